@@ -1,0 +1,1 @@
+"""Types, identity and configuration."""

@@ -1,0 +1,190 @@
+"""`miyar.toml`: the policy, the judges, and the user's own criteria and causes."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    model_validator,
+)
+
+from calibration.model.built_in_criteria import BUILT_IN_CRITERIA
+from calibration.model.causes import BUILT_IN_CAUSES, Cause
+from calibration.model.criteria import (
+    FAIL,
+    NO_CLAIMS,
+    PASS,
+    Criterion,
+    Kind,
+    ordinal_criterion,
+    pass_fail_criterion,
+    preference_criterion,
+)
+from calibration.model.errors import MiyarError
+from calibration.model.identity import Shown, digest, normalised
+from calibration.model.names import key_of
+from calibration.model.scale import Scale
+
+CONFIG_FILE = "miyar.toml"
+
+Key = Annotated[str, AfterValidator(key_of)]
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+ScaleText = Annotated[Scale, BeforeValidator(lambda text: Scale.parse(str(text)))]
+Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]
+Share = Annotated[Number, Field(ge=0, le=1)]
+
+
+class _Table(BaseModel):
+    # A misspelt key must not leave a default in force unnoticed.
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Policy(_Table):
+    """What "trusted" demands."""
+
+    kappa: Annotated[Number, Field(gt=0, lt=1)] = 0.6
+    max_missed_failures: Share = 1 / 3
+    max_unscored: Share = 0.05
+    max_skipped: Share = 0.10
+
+
+class JudgeTable(_Table):
+    model: Name | None = None
+    family: Name | None = None
+    scale: ScaleText | None = None
+    threshold: Number | None = None
+
+
+class CriterionTable(_Table):
+    """A user's criterion, or changes to a built-in one."""
+
+    kind: Kind | None = None
+    asks: Name | None = None
+    rubric: Name | None = None
+    shows: tuple[Shown, ...] | None = None
+    values: tuple[Key, ...] | None = None
+    passing: tuple[Key, ...] | None = None
+    scale: ScaleText | None = None
+    pass_at: Number | None = None
+    rule: Key | None = None
+    same_as: tuple[str, ...] = ()
+
+    def applied_to(self, name: str, base: Criterion | None) -> Criterion:
+        """The criterion that this table declares, over the built-in or undeclared one of its name."""
+        if name in BUILT_IN_CRITERIA and self._gives("kind", "shows", "values", "passing", "scale", "pass_at"):
+            raise ValueError("a built-in criterion takes only asks, rubric, rule and same_as")
+        criterion = self._shaped(name, base)
+        if self.rule is not None and self.rule not in criterion.rules:
+            raise ValueError(f"rule must be one of: {', '.join(criterion.rules)}")
+        changes: dict[str, Any] = self.model_dump(
+            include={"asks", "rubric", "shows", "rule", "same_as"}, exclude_none=True
+        )
+        if self._gives("asks", "rubric"):
+            wording = normalised(self.asks or ""), normalised(self.rubric or "")
+            changes["version"] = digest("rubric/1", *wording)[:8]
+        return criterion.model_copy(update=changes)
+
+    def _gives(self, *keys: str) -> bool:
+        return not self.model_fields_set.isdisjoint(keys)
+
+    def _shaped(self, name: str, base: Criterion | None) -> Criterion:
+        kind = self.kind or ("ordinal" if self.scale else base.kind if base else "choice")
+        if kind != "choice" and self._gives("values", "passing"):
+            raise ValueError('values and passing belong to kind = "choice"')
+        if kind != "ordinal" and self._gives("scale", "pass_at"):
+            raise ValueError('scale and pass_at belong together, to kind = "ordinal"')
+        same_kind = base if base and base.kind == kind else None
+        if kind == "ordinal":
+            return self._ordinal(name, same_kind)
+        if kind == "preference":
+            return same_kind or preference_criterion(name)
+        return self._choice(same_kind or pass_fail_criterion(name))
+
+    def _ordinal(self, name: str, base: Criterion | None) -> Criterion:
+        scale = self.scale or (base.scale if base else None)
+        if scale is None or not scale.grades:
+            raise ValueError('an ordinal criterion needs 3 to 101 whole grades, as in scale = "1..5"')
+        if self.pass_at is not None and not scale.low < self.pass_at <= scale.high:
+            raise ValueError(f"pass_at must be above {scale.low:g} and at most {scale.high:g}")
+        earlier = base.lowest_passing_grade if base and base.scale == scale else None
+        return ordinal_criterion(name, scale, earlier if self.pass_at is None else self.pass_at)
+
+    def _choice(self, base: Criterion) -> Criterion:
+        if not self._gives("values", "passing"):
+            return base
+        values, passing = self.values or (), set(self.passing or ())
+        if len(set(values)) != len(values) or not passing or not passing < set(values) - {NO_CLAIMS}:
+            raise ValueError("values must list each choice once, and passing some of them but not all")
+        if FAIL in passing or PASS in set(values) - passing:
+            raise ValueError("the value pass always passes, and fail never does")
+        return base.model_copy(update={"values": values, "rules": {PASS: self.passing}})
+
+
+class Config(_Table):
+    seed: Annotated[int, Field(strict=True, ge=0, lt=2**63)] = 0
+    policy: Policy = Policy()
+    judges: dict[str, JudgeTable] = {}
+    criteria: dict[Key, CriterionTable] = {}
+    causes: dict[Key, Cause] = {}
+
+    @model_validator(mode="after")
+    def _criteria_hold_together(self) -> Self:
+        for name in self.criteria:
+            try:
+                self.criterion(name)
+            except ValueError as error:
+                raise ValueError(f"[criteria.{name}]: {error}") from None
+        return self
+
+    def criterion(self, name: str, undeclared: Criterion | None = None) -> Criterion | None:
+        """The criterion of this name. `undeclared` is the shape that an import gave it, if any."""
+        base = BUILT_IN_CRITERIA.get(name, undeclared)
+        return self.criteria[name].applied_to(name, base) if name in self.criteria else base
+
+    def judge(self, name: str) -> JudgeTable:
+        """The table of `NAME/metric`, over that of `NAME`."""
+        tables = [self.judges[key] for key in (name.partition("/")[0], name) if key in self.judges]
+        return JudgeTable().model_copy(
+            update={key: getattr(table, key) for table in tables for key in table.model_fields_set}
+        )
+
+    @property
+    def all_causes(self) -> dict[str, Cause]:
+        return BUILT_IN_CAUSES | self.causes
+
+
+def read_config(path: Path) -> Config:
+    try:
+        return Config.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except UnicodeDecodeError:
+        raise MiyarError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise MiyarError(f"{path} is not valid TOML: {error}. Mend that line.") from None
+    except ValidationError as error:
+        raise MiyarError(f"{path}: {_first_fault(error)}") from None
+
+
+def _first_fault(error: ValidationError) -> str:
+    fault = error.errors()[0]
+    place = [str(part) for part in fault["loc"]]
+    if fault["type"] == "extra_forbidden":
+        tables: dict[str, type[BaseModel]] = {
+            "policy": Policy,
+            "judges": JudgeTable,
+            "criteria": CriterionTable,
+            "causes": Cause,
+        }
+        keys = ", ".join(tables.get(place[0], Config).model_fields)
+        return f"{'.'.join(place)} is not a setting. Remove it, or use one of: {keys}."
+    cause = fault["msg"].removeprefix("Value error, ").removeprefix("Input ").rstrip(".")
+    if not place:
+        return f"{cause}. Mend that table."
+    given = "" if fault["type"] in ("missing", "value_error") else f" is {fault['input']!r}, and"
+    return f"{'.'.join(place)}{given or ':'} {cause}. Mend that setting."

@@ -1,0 +1,99 @@
+"""What a person is asked about an item."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from calibration.model.identity import Shown
+from calibration.model.scale import UNIT, Scale
+
+Kind = Literal["choice", "ordinal", "preference"]
+
+PASS, FAIL = "pass", "fail"
+NO_CLAIMS = "no_claims"
+UNSCORED = "unscored"
+PREFERENCES = ("a", "b", "tie")
+FAITHFULNESS, PREFERENCE = "faithfulness", "preference"
+# The criterion of a file that names none.
+UNNAMED = "quality"
+FIRST_VERSION = "original"
+
+
+class Criterion(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    name: str
+    kind: Kind = "choice"
+    asks: str
+    rubric: str = ""
+    shows: tuple[Shown, ...] = ("contexts", "answer")
+    values: tuple[str, ...] = (PASS, FAIL)
+    meanings: dict[str, str] = {}
+    # Each rule lists the values that pass under it. Trust is decided under `rule`.
+    rules: dict[str, tuple[str, ...]] = {PASS: (PASS,)}
+    rule: str = PASS
+    version: str = FIRST_VERSION
+    same_as: tuple[str, ...] = ()
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """The rows and columns of the count table."""
+        return PREFERENCES if self.kind == "preference" else (PASS, FAIL)
+
+    @property
+    def scale(self) -> Scale:
+        return Scale(float(self.values[0]), float(self.values[-1])) if self.kind == "ordinal" else UNIT
+
+    @property
+    def lowest_passing_grade(self) -> float | None:
+        return float(self.rules[self.rule][0]) if self.kind == "ordinal" else None
+
+    def class_of(self, value: str, rule: str | None = None) -> str:
+        """A value as `pass` or `fail`. Preferences and `no_claims` stay as they are."""
+        if self.kind == "preference" or value in (PASS, FAIL, NO_CLAIMS):
+            return value
+        return PASS if value in self.rules[rule or self.rule] else FAIL
+
+    def default_threshold(self, scale: Scale) -> float:
+        """The lowest of a judge's numbers that passes, where nobody has said."""
+        if self.name == FAITHFULNESS:
+            return scale.high
+        if self.lowest_passing_grade is not None and scale == self.scale:
+            return self.lowest_passing_grade
+        return scale.above_midpoint
+
+    def accepts_version(self, version: str) -> bool:
+        return version == self.version or version in self.same_as
+
+
+def mirrored(value: str) -> str:
+    """A preference as it reads when the two answers change places."""
+    return {"a": "b", "b": "a"}.get(value, value)
+
+
+def pass_fail_criterion(name: str) -> Criterion:
+    asks = "Is this answer acceptable?" if name == UNNAMED else f"Does it pass on {name.replace('_', ' ')}?"
+    return Criterion(name=name, asks=asks)
+
+
+def preference_criterion(name: str) -> Criterion:
+    return Criterion(
+        name=name,
+        kind="preference",
+        asks=f"Which answer is better on {name.replace('_', ' ')}?",
+        values=PREFERENCES,
+        meanings={"a": "Answer A is better.", "b": "Answer B is better.", "tie": "Neither is better."},
+        rules={PREFERENCE: ()},
+        rule=PREFERENCE,
+    )
+
+
+def ordinal_criterion(name: str, scale: Scale, pass_at: float | None) -> Criterion:
+    lowest = scale.above_midpoint if pass_at is None else pass_at
+    return Criterion(
+        name=name,
+        kind="ordinal",
+        asks=f"How good is it on {name.replace('_', ' ')}, from {scale.low:g} to {scale.high:g}?",
+        values=scale.grades,
+        rules={PASS: tuple(grade for grade in scale.grades if float(grade) >= lowest)},
+    )

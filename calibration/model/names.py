@@ -1,0 +1,17 @@
+"""Names that people type in more than one way."""
+
+import re
+
+# Direction marks and other characters that take no room, which right-to-left spreadsheets add to cells.
+_INVISIBLE = re.compile("[\u200b\u200e\u200f\u061c\u202a-\u202e\u2066-\u2069\ufeff]")
+_SEPARATORS = re.compile(r"[\s_-]+")
+
+
+def visible(text: str) -> str:
+    """A short value without its outer spaces and invisible marks."""
+    return _INVISIBLE.sub("", text).strip()
+
+
+def key_of(text: str) -> str:
+    """`No claims`, `no-claims` and `NO_CLAIMS` are all `no_claims`."""
+    return _SEPARATORS.sub("_", visible(text).casefold())

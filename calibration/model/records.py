@@ -1,0 +1,170 @@
+"""The facts that a project stores. They come by the million, so they are light dataclasses."""
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Literal
+
+from calibration.model.criteria import Criterion
+from calibration.model.identity import Content, Shown, digest_number, textless_subject
+from calibration.model.judges import Judge
+from calibration.model.languages import UNKNOWN
+from calibration.model.scale import Scale
+
+DEFAULT_RUN = "default"
+
+# How a labelled item came before its reviewer: from a sample's queue, from a random draw made
+# elsewhere, or by someone's choice.
+Drawn = Literal["queue", "random", "picked"]
+
+
+def timestamp(moment: datetime | None = None) -> str:
+    """A moment, by default now, as text that sorts by time."""
+    return (moment or datetime.now(UTC)).astimezone(UTC).isoformat(timespec="microseconds")
+
+
+@dataclass(slots=True)
+class Item:
+    """`content` is None for an item that is known only by the user's id. It cannot be queued."""
+
+    id: str
+    content: Content | None
+    language: str = UNKNOWN
+
+    def subject(self, shows: tuple[Shown, ...]) -> int:
+        return textless_subject(self.id) if self.content is None else self.content.subject(shows)
+
+
+@dataclass(slots=True)
+class Origin:
+    """An item's place in a run. `details` holds its generators and its passage ids."""
+
+    run: str
+    item: str
+    case: str
+    details: dict[str, object] = field(default_factory=dict)
+    metadata: dict[str, object] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Alias:
+    """The user's own id for an item. `swapped` is the order of a pair under that id."""
+
+    run: str
+    own_id: str
+    item: str
+    swapped: bool = False
+
+
+@dataclass(slots=True)
+class Verdict:
+    """One output of a judge: a `value`, a `score`, or neither, which is the state "unscored".
+
+    A pair's value is in the stored order of its answers, and `swapped` says that the judge saw the other.
+    """
+
+    judge: Judge
+    criterion: str
+    run: str
+    item: str
+    subject: int
+    value: str | None = None
+    score: float | None = None
+    error: str | None = None
+    reason: str | None = None
+    repeat: str | None = None
+    swapped: bool = False
+    reversed: bool = False
+    created_at: str | None = None
+    metadata: dict[str, object] = field(default_factory=dict)
+
+    @property
+    def key(self) -> int:
+        """Equal for one judge's identical rows, which count once."""
+        return digest_number(
+            "verdict/1",
+            *(self.criterion, self.run, self.item, self.value, self.score, self.error, self.reason),
+            *(self.repeat, self.swapped, self.reversed, self.created_at),
+        )
+
+
+@dataclass(slots=True)
+class Scoring:
+    """What an import said about how one judge's numbers on one criterion are read."""
+
+    judge: Judge
+    criterion: str
+    scale: Scale | None = None
+    file_threshold: float | None = None
+    flag_threshold: float | None = None
+    # What miyar.toml said when the flag overruled it. Once that line changes, it rules again.
+    overruled_threshold: float | None = None
+    family: str | None = None
+
+
+@dataclass(slots=True)
+class Label:
+    """One reviewer's rating, or with no `value`, a skip. `blind` is None where a file did not say."""
+
+    criterion: str
+    version: str
+    item: str
+    subject: int
+    reviewer: str
+    value: str | None
+    causes: tuple[str, ...] = ()
+    claims: tuple[object, ...] = ()
+    note: str = ""
+    blind: bool | None = None
+    drawn: Drawn | None = None
+    swapped: bool = False
+    created_at: str | None = None
+    metadata: dict[str, object] = field(default_factory=dict)
+
+    @property
+    def key(self) -> int:
+        """Equal for labels that say the same, whenever they were made."""
+        return digest_number(
+            "label/1",
+            *(self.criterion, self.subject, self.reviewer, self.value),
+            *(sorted(self.causes), self.claims, self.note),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Pool:
+    """The frozen set of verdicts that a sample is drawn from. `judge` names whose verdicts set the strata."""
+
+    id: str
+    criterion: str
+    judge: str
+    seed: int
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    """An item of a pool, with the stratum that it was frozen in, and its place in the queue if drawn."""
+
+    pool: Pool
+    subject: int
+    item: str
+    language: str
+    verdict: str
+    position: int | None = None
+
+
+@dataclass(slots=True)
+class Batch:
+    """All that one import adds."""
+
+    sources: list[str] = field(default_factory=list)
+    criteria: dict[str, Criterion] = field(default_factory=dict)
+    items: dict[str, Item] = field(default_factory=dict)
+    changed_languages: list[str] = field(default_factory=list)
+    origins: dict[tuple[str, str], Origin] = field(default_factory=dict)
+    aliases: set[Alias] = field(default_factory=set)
+    verdicts: list[Verdict] = field(default_factory=list)
+    scorings: list[Scoring] = field(default_factory=list)
+    labels: list[Label] = field(default_factory=list)
+    members: list[Member] = field(default_factory=list)
+    notices: set[str] = field(default_factory=set)
+    warnings: list[str] = field(default_factory=list)

@@ -1,0 +1,22 @@
+"""Numbers and lists as they stand in a sentence."""
+
+from collections.abc import Sequence
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(words: Sequence[str]) -> str:
+    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def apart_from(number: float, bar: float, decimals: int = 2) -> str:
+    """The number, with enough decimals that it does not read as the bar that it is compared with."""
+    while decimals < 4 and number != bar and round(number, decimals) == round(bar, decimals):
+        decimals += 1
+    return f"{round(number, decimals) + 0.0:.{decimals}f}"
+
+
+def percent_apart_from(share: float, bound: float) -> str:
+    return apart_from(100 * share, 100 * bound, 0) + "%"

@@ -1,0 +1,1 @@
+"""The schema, its migrations and every query: the only SQL in miyar."""

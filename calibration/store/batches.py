@@ -1,0 +1,113 @@
+"""Writing an import: in short transactions, so reviewers can save meanwhile, and visible all at once."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+
+from sqlite_utils import Database
+
+from calibration.model.errors import MiyarError
+from calibration.model.judges import Judge
+from calibration.model.records import Batch, timestamp
+from calibration.store import judges, samples, settings
+from calibration.store.database import Store
+from calibration.store.labels import label_row
+from calibration.store.rows import Row, column, insert, json_or_null, to_json
+
+_ROWS_A_TRANSACTION = 5000
+# Each table comes after those that it refers to.
+_TABLES = ("items", "texts", "runs", "origins", "aliases", "verdicts", "labels", "notices")
+
+
+def write_batch(store: Store, batch: Batch, at_commit: Callable[[Database], None]) -> dict[str, int]:
+    """Store the batch whole or not at all, and count each table's new rows.
+
+    The caller holds `store.one_long_job()`, so any other pending batch belongs to an import that died.
+    """
+    _discard_pending(store)
+    try:
+        with store.writing() as db:
+            row = {"state": "pending", "sources": to_json(batch.sources), "created_at": timestamp()}
+            batch_id = db.table("batches").insert(row).last_rowid
+            judge_ids = {each.judge: judges.add_judge(db, each.judge) for each in batch.scorings}
+        added = dict.fromkeys(_TABLES, 0)
+        for table, rows in zip(_TABLES, _rows(batch, judge_ids), strict=True):
+            while chunk := [{**row, "batch": batch_id} for row in islice(rows, _ROWS_A_TRANSACTION)]:
+                with store.writing() as db:
+                    added[table] += insert(db, table, chunk)
+        with store.writing() as db:
+            db.execute("UPDATE batches SET state = 'committed' WHERE id = ?", [batch_id])
+            at_commit(db)
+            _commit_settings(db, batch)
+    except BaseException:
+        # On a full disk this can fail too. The rows stay unseen, and the next import clears them.
+        with suppress(MiyarError):
+            _discard_pending(store)
+        raise
+    return added
+
+
+def _commit_settings(db: Database, batch: Batch) -> None:
+    db.conn.executemany(
+        "UPDATE items SET language = ? WHERE id = ?",
+        [(batch.items[item_id].language, item_id) for item_id in batch.changed_languages],
+    )
+    settings.remember_criteria(db, batch.criteria.values())
+    for scoring in batch.scorings:
+        judges.save_scoring(db, scoring)
+    samples.save_members(db, batch.members)
+
+
+def _discard_pending(store: Store) -> None:
+    with store.writing() as db:
+        for batch_id in column(db, "SELECT id FROM batches WHERE state = 'pending'"):
+            for table in reversed(_TABLES):
+                db.execute(f"DELETE FROM {table} WHERE batch = ?", [batch_id])
+            db.execute("DELETE FROM batches WHERE id = ?", [batch_id])
+
+
+def _rows(batch: Batch, judge_ids: dict[Judge, int | None]) -> Iterable[Iterator[Row]]:
+    """The rows of each of `_TABLES`."""
+    yield (
+        {"id": item.id, "language": item.language, "has_text": item.content is not None}
+        for item in batch.items.values()
+    )
+    yield (
+        {
+            "item": item.id,
+            "question": content.question,
+            "contexts": to_json(content.contexts),
+            "answer": content.answer,
+            "answer_b": content.answer_b,
+            "reference": content.reference,
+        }
+        for item in batch.items.values()
+        if (content := item.content) is not None
+    )
+    yield ({"name": run} for run in dict.fromkeys(run for run, _ in batch.origins))
+    yield (
+        {
+            "item": origin.item,
+            "run": origin.run,
+            "case_id": origin.case,
+            "details": json_or_null(origin.details),
+            "metadata": json_or_null(origin.metadata),
+        }
+        for origin in batch.origins.values()
+    )
+    yield (
+        {"run": alias.run, "own_id": alias.own_id, "item": alias.item, "swapped": alias.swapped}
+        for alias in batch.aliases
+    )
+    as_given = ("criterion", "subject", "key", "run", "item", "value", "score", "swapped", "reversed")
+    remarks = ("repeat", "error", "reason", "created_at")
+    yield (
+        {
+            **{name: getattr(verdict, name) for name in as_given + remarks},
+            "judge": judge_ids[verdict.judge],
+            "metadata": json_or_null(verdict.metadata),
+        }
+        for verdict in batch.verdicts
+    )
+    yield (label_row(label) for label in batch.labels)
+    yield ({"text": notice} for notice in batch.notices)

@@ -1,0 +1,52 @@
+"""Items, their text, and their places in runs."""
+
+import json
+from collections.abc import Collection, Iterable
+
+from sqlite_utils import Database
+
+from calibration.model.identity import Content
+from calibration.model.records import Alias, Item, Origin
+from calibration.store.rows import column, from_json_or_null, to_json
+
+_CHOSEN = "IN (SELECT value FROM json_each(?))"
+
+
+def item_languages(db: Database, ids: Iterable[str]) -> dict[str, str]:
+    """The language of each of these items that is stored."""
+    sql = f"SELECT id, language FROM items WHERE id {_CHOSEN} AND batch IN committed"
+    return dict(db.execute(sql, [to_json(list(ids))]).fetchall())
+
+
+def items(db: Database, ids: Iterable[str] | None = None) -> dict[str, Item]:
+    """These items with their text, or all of them."""
+    sql = """SELECT id, language, question, contexts, answer, answer_b, reference
+             FROM items LEFT JOIN texts ON texts.item = items.id WHERE items.batch IN committed"""
+    rows = db.execute(sql) if ids is None else db.execute(f"{sql} AND id {_CHOSEN}", [to_json(list(ids))])
+    return {
+        item_id: Item(
+            item_id,
+            None if question is None else Content(question, tuple(json.loads(contexts)), *rest),
+            language,
+        )
+        for item_id, language, question, contexts, *rest in rows
+    }
+
+
+def runs(db: Database) -> list[str]:
+    return column(db, "SELECT name FROM runs WHERE batch IN committed ORDER BY batch, name")
+
+
+def origins(db: Database) -> list[Origin]:
+    sql = """SELECT run, item, case_id, details, metadata FROM origins
+             WHERE batch IN committed ORDER BY batch, run, item"""
+    return [
+        Origin(run, item, case, from_json_or_null(details), from_json_or_null(metadata))
+        for run, item, case, details, metadata in db.execute(sql)
+    ]
+
+
+def aliases(db: Database, in_runs: Collection[str]) -> list[Alias]:
+    sql = f"SELECT run, own_id, item, swapped FROM aliases WHERE run {_CHOSEN} AND batch IN committed"
+    rows = db.execute(sql, [to_json(list(in_runs))])
+    return [Alias(run, own_id, item, bool(swapped)) for run, own_id, item, swapped in rows]

@@ -1,0 +1,52 @@
+"""Labels: added, read and taken back, and never changed."""
+
+import json
+from typing import Any
+
+from sqlite_utils import Database
+
+from calibration.model.records import Label, timestamp
+from calibration.store.rows import Row, from_json_or_null, insert, json_or_null, to_json
+
+_AS_STORED = ("criterion", "version", "item", "subject", "reviewer", "value", "note", "drawn", "created_at")
+
+
+def label_row(label: Label) -> Row:
+    return {
+        **{name: getattr(label, name) for name in _AS_STORED},
+        "causes": to_json(label.causes),
+        "claims": to_json(label.claims),
+        "blind": label.blind,
+        "swapped": label.swapped,
+        "metadata": json_or_null(label.metadata),
+    }
+
+
+def _label(row: dict[str, Any]) -> Label:
+    return Label(
+        **{name: row[name] for name in _AS_STORED},
+        causes=tuple(json.loads(row["causes"])),
+        claims=tuple(json.loads(row["claims"])),
+        blind=None if row["blind"] is None else bool(row["blind"]),
+        swapped=bool(row["swapped"]),
+        metadata=from_json_or_null(row["metadata"]),
+    )
+
+
+def labels(db: Database, criterion: str) -> list[Label]:
+    sql = "SELECT * FROM standing_labels WHERE criterion = ? ORDER BY id"
+    return [_label(row) for row in db.query(sql, [criterion])]
+
+
+def label_of_event(db: Database, event: str) -> Label | None:
+    rows = list(db.query("SELECT * FROM standing_labels WHERE event = ?", [event]))
+    return _label(rows[0]) if rows else None
+
+
+def add_label(db: Database, event: str, label: Label) -> None:
+    """Save a label from the app. Saving the same event again changes nothing."""
+    insert(db, "labels", [{"event": event, **label_row(label)}], on_conflict="(event) DO NOTHING")
+
+
+def retract(db: Database, event: str) -> None:
+    db.execute("INSERT OR IGNORE INTO retractions SELECT id, ? FROM labels WHERE event = ?", [timestamp(), event])

@@ -1,0 +1,51 @@
+"""Moving rows between SQLite, records and frames."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from sqlite_utils import Database
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Row = Mapping[str, object]
+
+
+def to_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def json_or_null(value: Row) -> str | None:
+    return to_json(value) if value else None
+
+
+def from_json_or_null(text: str | None) -> dict[str, object]:
+    return dict(json.loads(text)) if text else {}
+
+
+def insert(db: Database, table: str, rows: Sequence[Row], *, on_conflict: str = "DO NOTHING") -> int:
+    """Add rows that share their keys, and say how many were written."""
+    if not rows:
+        return 0
+    columns, values = ", ".join(rows[0]), ", ".join(f":{name}" for name in rows[0])
+    sql = f"INSERT INTO {table} ({columns}) VALUES ({values}) ON CONFLICT {on_conflict}"
+    return db.conn.executemany(sql, rows).rowcount
+
+
+def one(db: Database, sql: str, parameters: Sequence[object] | dict[str, Any] = ()) -> Any:
+    """The first value of a query's first row, or None."""
+    row = db.execute(sql, parameters).fetchone()
+    return row[0] if row else None
+
+
+def column(db: Database, sql: str, parameters: Iterable[object] = ()) -> list[Any]:
+    return [row[0] for row in db.execute(sql, tuple(parameters))]
+
+
+def frame(db: Database, sql: str, parameters: Iterable[object], types: Mapping[str, str]) -> "pd.DataFrame":
+    """A query as a frame. `types` names every column, so an empty result has the same ones."""
+    import pandas as pd
+
+    rows = db.execute(sql, tuple(parameters)).fetchall()
+    return pd.DataFrame.from_records(rows, columns=list(types)).astype(types)

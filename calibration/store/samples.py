@@ -1,0 +1,70 @@
+"""Pools and their members."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from sqlite_utils import Database
+
+from calibration.model.records import Member, Pool, timestamp
+from calibration.store.rows import frame, insert, one
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def pools(db: Database, criterion: str) -> list[Pool]:
+    sql = "SELECT id, criterion, judge, seed FROM pools WHERE criterion = ? ORDER BY rowid"
+    return [Pool(*row) for row in db.execute(sql, [criterion])]
+
+
+def members(db: Database, criterion: str) -> dict[int, Member]:
+    """The members of the criterion's pools, by subject."""
+    by_id = {pool.id: pool for pool in pools(db, criterion)}
+    sql = "SELECT pool, subject, item, language, verdict, position FROM members WHERE criterion = ?"
+    return {row[1]: Member(by_id[row[0]], *row[1:]) for row in db.execute(sql, [criterion])}
+
+
+def member_frame(db: Database, criterion: str) -> "pd.DataFrame":
+    """The same, as the analysis takes them."""
+    sql = "SELECT subject, pool, language, verdict, position FROM members WHERE criterion = ?"
+    types = {
+        "subject": "int64",
+        **dict.fromkeys(("pool", "pool_language", "pool_verdict"), "str"),
+        "position": "float64",
+    }
+    return frame(db, sql, [criterion], types)
+
+
+def save_members(db: Database, changed: Sequence[Member]) -> None:
+    """Add members and their pools. A stored member can only gain a place in the queue."""
+    pool_rows = [
+        {
+            "id": pool.id,
+            "criterion": pool.criterion,
+            "judge": pool.judge,
+            "seed": pool.seed,
+            "created_at": timestamp(),
+        }
+        for pool in dict.fromkeys(member.pool for member in changed)
+    ]
+    insert(db, "pools", pool_rows)
+    rows = [
+        {
+            "criterion": member.pool.criterion,
+            "subject": member.subject,
+            "pool": member.pool.id,
+            "item": member.item,
+            "language": member.language,
+            "verdict": member.verdict,
+            "position": member.position,
+        }
+        for member in changed
+    ]
+    insert(db, "members", rows, on_conflict="DO UPDATE SET position = coalesce(position, excluded.position)")
+
+
+def sampled_judge(db: Database, criterion: str, subject: int) -> str | None:
+    """The judge whose verdict set this item's stratum."""
+    sql = "SELECT judge FROM members JOIN pools ON pools.id = pool WHERE members.criterion = ? AND subject = ?"
+    name: str | None = one(db, sql, [criterion, subject])
+    return name

@@ -1,0 +1,181 @@
+CREATE TABLE project (id TEXT NOT NULL);
+INSERT INTO project VALUES (lower(hex(randomblob(12))));
+
+-- The settings of miyar.toml, as they stood at each import and draw.
+CREATE TABLE configs (text TEXT NOT NULL UNIQUE, first_used_at TEXT NOT NULL);
+
+-- An import is written in many short transactions. Readers see its rows only once it is committed.
+CREATE TABLE batches (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    state TEXT NOT NULL CHECK (state IN ('pending', 'committed', 'withdrawn')),
+    sources TEXT NOT NULL,
+    created_at TEXT NOT NULL
+);
+CREATE VIEW committed AS SELECT id FROM batches WHERE state = 'committed';
+
+CREATE TABLE notices (text TEXT PRIMARY KEY, batch INTEGER NOT NULL REFERENCES batches);
+
+CREATE TABLE criteria (
+    name TEXT NOT NULL,
+    version TEXT NOT NULL,
+    definition TEXT NOT NULL,
+    used_at TEXT NOT NULL,
+    PRIMARY KEY (name, version)
+);
+
+CREATE TABLE items (
+    id TEXT PRIMARY KEY,
+    batch INTEGER NOT NULL REFERENCES batches,
+    language TEXT NOT NULL,
+    has_text INTEGER NOT NULL
+) WITHOUT ROWID;
+
+-- Apart from items, so that a report never pages through text.
+CREATE TABLE texts (
+    item TEXT PRIMARY KEY REFERENCES items,
+    batch INTEGER NOT NULL REFERENCES batches,
+    question TEXT NOT NULL,
+    contexts TEXT NOT NULL,
+    answer TEXT NOT NULL,
+    answer_b TEXT,
+    reference TEXT NOT NULL
+);
+
+CREATE TABLE runs (name TEXT PRIMARY KEY, batch INTEGER NOT NULL REFERENCES batches);
+
+CREATE TABLE origins (
+    item TEXT NOT NULL REFERENCES items,
+    run TEXT NOT NULL REFERENCES runs,
+    batch INTEGER NOT NULL REFERENCES batches,
+    case_id TEXT NOT NULL,
+    details TEXT,
+    metadata TEXT,
+    PRIMARY KEY (item, run)
+) WITHOUT ROWID;
+
+CREATE TABLE aliases (
+    run TEXT NOT NULL,
+    own_id TEXT NOT NULL,
+    item TEXT NOT NULL REFERENCES items,
+    swapped INTEGER NOT NULL,
+    batch INTEGER NOT NULL REFERENCES batches,
+    PRIMARY KEY (run, own_id, item, swapped)
+) WITHOUT ROWID;
+
+CREATE TABLE judges (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    fingerprint TEXT NOT NULL,
+    model TEXT,
+    config TEXT NOT NULL,
+    UNIQUE (name, fingerprint)
+);
+
+-- A row for each criterion that a judge has rated. It is written as the batch commits.
+CREATE TABLE scorings (
+    judge INTEGER NOT NULL REFERENCES judges,
+    criterion TEXT NOT NULL,
+    scale TEXT,
+    file_threshold REAL,
+    flag_threshold REAL,
+    overruled_threshold REAL,
+    family TEXT,
+    PRIMARY KEY (judge, criterion)
+);
+
+-- With neither value nor score, a verdict is unscored.
+CREATE TABLE verdicts (
+    judge INTEGER NOT NULL REFERENCES judges,
+    criterion TEXT NOT NULL,
+    subject INTEGER NOT NULL,
+    key INTEGER NOT NULL,
+    batch INTEGER NOT NULL REFERENCES batches,
+    run TEXT NOT NULL,
+    item TEXT NOT NULL,
+    value TEXT,
+    score REAL,
+    swapped INTEGER NOT NULL,
+    reversed INTEGER NOT NULL,
+    repeat TEXT,
+    error TEXT,
+    reason TEXT,
+    created_at TEXT,
+    metadata TEXT,
+    UNIQUE (judge, criterion, subject, key),
+    CHECK (value IS NULL OR score IS NULL)
+);
+
+-- A label made in the app has no batch. With no value it is a skip.
+CREATE TABLE labels (
+    id INTEGER PRIMARY KEY,
+    event TEXT UNIQUE,
+    batch INTEGER REFERENCES batches,
+    criterion TEXT NOT NULL,
+    version TEXT NOT NULL,
+    item TEXT NOT NULL REFERENCES items,
+    subject INTEGER NOT NULL,
+    reviewer TEXT NOT NULL,
+    value TEXT,
+    causes TEXT NOT NULL,
+    claims TEXT NOT NULL,
+    note TEXT NOT NULL,
+    blind INTEGER,
+    drawn TEXT NOT NULL CHECK (drawn IN ('queue', 'random', 'picked')),
+    swapped INTEGER NOT NULL,
+    created_at TEXT NOT NULL,
+    metadata TEXT
+);
+CREATE INDEX labels_by_subject ON labels (criterion, subject);
+CREATE INDEX labels_by_item ON labels (item);
+
+CREATE TRIGGER labels_never_change BEFORE UPDATE ON labels
+BEGIN SELECT RAISE(ABORT, 'labels are append-only'); END;
+
+CREATE TRIGGER labels_never_go BEFORE DELETE ON labels
+WHEN NOT EXISTS (SELECT 1 FROM batches WHERE id = OLD.batch AND state = 'pending')
+BEGIN SELECT RAISE(ABORT, 'labels are append-only'); END;
+
+-- A slip that its reviewer took back before seeing the verdict.
+CREATE TABLE retractions (label INTEGER PRIMARY KEY REFERENCES labels, created_at TEXT NOT NULL);
+
+CREATE VIEW standing_labels AS
+SELECT * FROM labels
+WHERE (batch IS NULL OR batch IN committed) AND id NOT IN (SELECT label FROM retractions);
+
+CREATE TABLE pools (
+    id TEXT PRIMARY KEY,
+    criterion TEXT NOT NULL,
+    judge TEXT NOT NULL,
+    seed INTEGER NOT NULL,
+    created_at TEXT NOT NULL
+);
+
+-- An item is in one pool for each criterion. It is in the queue once it has a position.
+CREATE TABLE members (
+    criterion TEXT NOT NULL,
+    subject INTEGER NOT NULL,
+    pool TEXT NOT NULL REFERENCES pools,
+    item TEXT NOT NULL,
+    language TEXT NOT NULL,
+    verdict TEXT NOT NULL,
+    position INTEGER,
+    PRIMARY KEY (criterion, subject)
+) WITHOUT ROWID;
+CREATE INDEX queue ON members (criterion, position, item) WHERE position IS NOT NULL;
+
+CREATE TABLE leases (
+    criterion TEXT NOT NULL,
+    subject INTEGER NOT NULL,
+    reviewer TEXT NOT NULL,
+    expires_at TEXT NOT NULL,
+    PRIMARY KEY (criterion, subject)
+);
+
+-- Who has been shown which verdict. Their later labels on it are not blind.
+CREATE TABLE reveals (
+    criterion TEXT NOT NULL,
+    subject INTEGER NOT NULL,
+    reviewer TEXT NOT NULL,
+    created_at TEXT NOT NULL,
+    PRIMARY KEY (criterion, subject, reviewer)
+);

@@ -1,0 +1,75 @@
+"""Reading verdicts."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from sqlite_utils import Database
+
+from calibration.model.records import Scoring, Verdict
+from calibration.store.judges import judge_id
+from calibration.store.rows import column, frame, from_json_or_null, to_json
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_OF_SCORING = "verdicts.judge = ? AND verdicts.criterion = ? AND verdicts.batch IN committed"
+_FRAME_TYPES = {
+    **dict.fromkeys(("subject", "key"), "int64"),
+    **dict.fromkeys(("item", "run", "case", "language", "value"), "str"),
+    "score": "float64",
+    **dict.fromkeys(("swapped", "reversed", "has_text"), "bool"),
+}
+
+
+def verdict_frame(db: Database, scoring: Scoring, subject: int | None = None) -> "pd.DataFrame":
+    """One judge's verdicts on one criterion, repeats and all, with no text. `value` is "" where there is none."""
+    sql = f"""SELECT subject, key, item, run, case_id, language, coalesce(value, ''), score,
+                     swapped, reversed, has_text
+              FROM verdicts JOIN items ON items.id = verdicts.item JOIN origins USING (item, run)
+              WHERE {_OF_SCORING}"""
+    parameters = [judge_id(db, scoring.judge), scoring.criterion]
+    if subject is None:
+        return frame(db, sql, parameters, _FRAME_TYPES)
+    return frame(db, f"{sql} AND subject = ?", [*parameters, subject], _FRAME_TYPES)
+
+
+def verdict_keys(db: Database, scoring: Scoring) -> set[int]:
+    sql = f"SELECT key FROM verdicts WHERE {_OF_SCORING}"
+    return set(column(db, sql, [judge_id(db, scoring.judge), scoring.criterion]))
+
+
+def verdicts(db: Database, scoring: Scoring, subjects: Iterable[int] | None = None) -> list[Verdict]:
+    sql = f"SELECT * FROM verdicts WHERE {_OF_SCORING}"
+    parameters: list[object] = [judge_id(db, scoring.judge), scoring.criterion]
+    if subjects is not None:
+        sql += " AND subject IN (SELECT value FROM json_each(?))"
+        parameters.append(to_json(list(subjects)))
+    as_stored = (
+        "criterion",
+        "run",
+        "item",
+        "subject",
+        "value",
+        "score",
+        "error",
+        "reason",
+        "repeat",
+        "created_at",
+    )
+    return [
+        Verdict(
+            scoring.judge,
+            **{name: row[name] for name in as_stored},
+            swapped=bool(row["swapped"]),
+            reversed=bool(row["reversed"]),
+            metadata=from_json_or_null(row["metadata"]),
+        )
+        for row in db.query(sql, parameters)
+    ]
+
+
+def judged_subjects(db: Database, criterion: str, among: Iterable[int]) -> set[int]:
+    sql = """SELECT DISTINCT subject FROM verdicts
+             WHERE judge IN (SELECT id FROM judges) AND criterion = ? AND batch IN committed
+               AND subject IN (SELECT value FROM json_each(?))"""
+    return set(column(db, sql, [criterion, to_json(list(among))]))
