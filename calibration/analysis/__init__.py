@@ -1,0 +1,1 @@
+"""Agreement and trust: frames in, results out."""

@@ -1,0 +1,51 @@
+"""Agreement measures on people × judge tables.
+
+Each takes tables shaped (..., K, K), with people's classes as rows and the judge's as columns, so one
+call measures one table or 20,000 draws. An undefined measure is NaN. In a pass/fail table, pass is first.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+
+def _ratio(part: Floats, whole: Floats) -> Floats:
+    return np.asarray(part / np.where(whole > 0, whole, np.nan))
+
+
+def agreement(tables: Floats) -> Floats:
+    """The share of items on the diagonal."""
+    return _ratio(np.einsum("...ii", tables), np.einsum("...ij->...", tables))
+
+
+def kappa(tables: Floats) -> Floats:
+    """Cohen's kappa: 1 - observed disagreement / the disagreement expected by chance.
+
+    >>> round(float(kappa(np.array([[40.0, 9.0], [6.0, 45.0]]))), 6)
+    0.699519
+    """
+    off_diagonal = 1 - np.eye(tables.shape[-1])
+    people, judge = np.einsum("...ij->...i", tables), np.einsum("...ij->...j", tables)
+    # Summing disagreements, and not subtracting from 1, keeps the chance term exactly 0 with one class.
+    by_chance = np.einsum("...j,...j", people @ off_diagonal, judge)
+    observed = np.einsum("...ij,ij", tables, off_diagonal) * np.einsum("...i->...", people)
+    return 1 - _ratio(observed, by_chance)
+
+
+def missed_failures(tables: Floats) -> Floats:
+    """Of what people fail, the share that the judge passes."""
+    return _ratio(tables[..., 1, 0], tables[..., 1, 0] + tables[..., 1, 1])
+
+
+def false_alarms(tables: Floats) -> Floats:
+    """Of what people pass, the share that the judge fails."""
+    return _ratio(tables[..., 0, 1], tables[..., 0, 0] + tables[..., 0, 1])
+
+
+def balanced_accuracy(tables: Floats, *, classes: NDArray[np.bool_]) -> Floats:
+    """The judge's mean accuracy over the chosen classes of people's labels. It needs two of them."""
+    if classes.sum() < 2:
+        return np.full(tables.shape[:-2], np.nan)
+    recalls = _ratio(np.einsum("...ii->...i", tables), np.einsum("...ij->...i", tables))
+    return np.asarray(recalls[..., classes].mean(axis=-1))

@@ -1,0 +1,86 @@
+"""The one estimator behind every interval: a Dirichlet posterior over the people × judge table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from calibration.stats.measures import Floats
+
+DRAWS = 20_000
+
+
+@dataclass(frozen=True)
+class Stratum:
+    """Items that share a group and the judge's verdict, and the labels drawn from them.
+
+    `shares` is the weighted share of each class among its labels, and `size` their effective number.
+    """
+
+    verdict: int
+    pool: float
+    shares: Floats
+    size: float
+
+
+def stratum(
+    verdict: int, pool: float, labels: NDArray[np.int64], weights: Floats, cluster_sizes: Floats, classes: int
+) -> Stratum:
+    """Summarise a stratum's labels.
+
+    Unequal weights cut their worth to Kish's effective size, (Σw)² / Σw². Labels of one case are taken to
+    move together, so each of m such labels is worth 1/m: the size is (Σw)² / Σ(m·w²).
+    """
+    if not len(labels):
+        return Stratum(verdict, pool, np.zeros(classes), 0.0)
+    total = weights.sum()
+    shares = np.bincount(labels, weights=weights, minlength=classes) / total
+    return Stratum(verdict, pool, shares, float(total**2 / (cluster_sizes * weights**2).sum()))
+
+
+def weighted_table(strata: Sequence[Stratum], classes: int) -> Floats:
+    """The pool's table as the labels estimate it. A verdict's labelled strata stand in for its others."""
+    table, pools = np.zeros((classes, classes)), np.zeros(classes)
+    for each in strata:
+        table[:, each.verdict] += each.pool * each.shares
+        pools[each.verdict] += each.pool
+    labelled = table.sum(axis=0)
+    return np.asarray(table * pools / np.where(labelled > 0, labelled, 1))
+
+
+def prior(classes: int) -> Floats:
+    """Mass 2, half of it on the diagonal: 0.5 a cell for pass and fail."""
+    diagonal = np.eye(classes)
+    return diagonal / classes + (1 - diagonal) / (classes * (classes - 1))
+
+
+def draw_tables(strata: Sequence[Stratum], classes: int, *, seed: int) -> Floats:
+    """Tables drawn from the posterior, shaped (DRAWS, classes, classes).
+
+    Each stratum's labels are Dirichlet(counts + prior), and its weight is Gamma(pool + prior mass). The
+    strata of a verdict share that column of the prior by their pools.
+    """
+    generator = np.random.default_rng(seed)
+    tables = np.zeros((DRAWS, classes, classes))
+    for verdict, column_prior in enumerate(prior(classes).T):
+        # A verdict that the judge never gave keeps its prior: the next item could still get it.
+        column = [each for each in strata if each.verdict == verdict] or [Stratum(verdict, 0.0, np.zeros(classes), 0.0)]
+        column_pool = sum(each.pool for each in column)
+        for each in column:
+            own_prior = column_prior * (each.pool / column_pool if column_pool else 1)
+            shares = generator.dirichlet(each.shares * each.size + own_prior, DRAWS)
+            weights = generator.gamma(each.pool + own_prior.sum(), size=DRAWS)
+            tables[:, :, verdict] += shares * weights[:, None]
+    return tables
+
+
+def draw_share(count: float, total: float, *, seed: int) -> Floats:
+    """Draws of a single share, under the same prior of 0.5 a side."""
+    return np.random.default_rng(seed).beta(count + 0.5, total - count + 0.5, DRAWS)
+
+
+def interval(point: float, draws: Floats, *, tail: float = 0.025) -> tuple[float, float]:
+    """The draws' percentiles, widened to hold the point estimate."""
+    low, high = np.nanquantile(draws, [tail, 1 - tail])
+    return min(float(low), point), max(float(high), point)
