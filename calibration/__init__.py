@@ -1,0 +1,26 @@
+"""miyar's library: measures how well an LLM judge agrees with people, language by language."""
+
+from calibration.model.errors import MiyarError
+from calibration.model.results import (
+    AgreementRow,
+    Estimate,
+    ExportResult,
+    ImportResult,
+    Report,
+    SampleResult,
+    Status,
+)
+from calibration.project import Project, report
+
+__all__ = [
+    "AgreementRow",
+    "Estimate",
+    "ExportResult",
+    "ImportResult",
+    "MiyarError",
+    "Project",
+    "Report",
+    "SampleResult",
+    "Status",
+    "report",
+]

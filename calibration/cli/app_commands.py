@@ -1,0 +1,59 @@
+"""The commands that start the app."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import click
+
+from calibration import Project
+from calibration.cli.options import named_project, port_option, project_folder, project_option
+from calibration.cli.output import say, show, suggest
+from calibration.project import DEMO_FOLDER
+from calibration.reporting import terminal
+from calibration.workflows.launching import LOOPBACK, app_command, is_loopback
+
+
+@click.command()
+@port_option
+@click.option("--host", default=LOOPBACK, show_default=True, metavar="H", help="The address to listen on.")
+@project_option
+def serve(port: int | None, host: str) -> None:
+    """Start the app."""
+    command = app_command(Project(project_folder()).folder, host, port)
+    if not is_loopback(host):
+        say(
+            f"Note: the app has no sign-in. Anyone who reaches {host} can read and label this project.",
+            err=True,
+        )
+    suggest("miyar report", "read the outcome once you have labelled")
+    _become(command)
+
+
+@click.command()
+@click.argument("folder", required=False, type=click.Path(path_type=Path), metavar="[DIR]")
+@click.option("--no-serve", is_flag=True, help="Make the project, and do not start the app.")
+@port_option
+@project_option
+def demo(folder: Path | None, no_serve: bool, port: int | None) -> None:
+    """Make the demo project and open it.
+
+    DIR is miyar-demo unless given. Labels that you add there are kept.
+    """
+    project = Project.demo(folder or named_project() or DEMO_FOLDER)
+    result = project.report()
+    show(result, terminal.report_lines(result), as_json=False, lines_hold_warnings=True)
+    if no_serve:
+        suggest("miyar serve", folder=project.folder)
+    else:
+        suggest("miyar report", "see what your labels change", folder=project.folder)
+        _become(app_command(project.folder, LOOPBACK, port, open_page="agreement"))
+
+
+def _become(command: list[str]) -> None:
+    """Replace this process with the app's, so that whatever stops the one stops the other."""
+    sys.stdout.flush()
+    if os.name == "posix":
+        os.execv(command[0], command)
+    sys.exit(subprocess.call(command))

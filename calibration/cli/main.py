@@ -1,0 +1,52 @@
+"""The `miyar` command."""
+
+import io
+import sys
+from typing import Any
+
+import click
+
+from calibration import MiyarError
+from calibration.cli import app_commands, data_commands
+from calibration.cli.options import project_option
+from calibration.reporting.terminal import without_controls
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (MiyarError, OSError) as error:
+            raise click.ClickException(without_controls(str(error))) from error
+
+
+@click.group(
+    cls=_Commands,
+    commands=[
+        app_commands.demo,
+        data_commands.init,
+        data_commands.import_,
+        data_commands.sample,
+        app_commands.serve,
+        data_commands.status,
+        data_commands.report,
+        data_commands.export,
+    ],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="miyar")
+@project_option
+def cli() -> None:
+    """Find out whether your LLM judge can be trusted, language by language."""
+
+
+def main() -> None:
+    # A terminal that cannot show a Hebrew name is no reason to lose the report.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    cli(prog_name="miyar")

@@ -1,0 +1,70 @@
+"""Flags that several commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+_PROJECT = "miyar.project"
+
+
+def _remember_project(context: click.Context, _: click.Parameter, folder: Path | None) -> None:
+    if folder is not None:
+        context.meta[_PROJECT] = folder
+
+
+def named_project() -> Path | None:
+    """The folder of `--project`, which may stand before the command or after it."""
+    return click.get_current_context().meta.get(_PROJECT)
+
+
+def project_folder() -> Path:
+    return named_project() or Path()
+
+
+project_option = click.option(
+    "--project",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    expose_value=False,
+    callback=_remember_project,
+    help="The project's folder. Default: the current one.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print only JSON on standard output.")
+port_option = click.option(
+    "--port", type=click.IntRange(0, 65535), metavar="N", help="Default: 8501, or any free port."
+)
+
+_READ_OPTIONS = [
+    click.option("--judge", metavar="NAME", help="The judge, for rows that name no rater."),
+    click.option("--model", metavar="M", help="The judge's model, for a file that does not say."),
+    click.option("--reviewer", metavar="NAME", help="The reviewer, for rows that name no rater."),
+    click.option("--criterion", metavar="C", help="The criterion, for a file that does not say."),
+    click.option("--language", metavar="TAG", help="The language, for a file that does not say."),
+    click.option("--scale", metavar="1..5", help="The scale of this file's numbers."),
+    click.option("--pass-at", type=float, metavar="X", help="The lowest number that passes."),
+    click.option("--encoding", metavar="NAME", help="The file's encoding, if not UTF-8."),
+    click.option("--blind", is_flag=True, help="The labels were made on random items, with no verdict in sight."),
+    click.option(
+        "--reviewer-column",
+        "reviewer_columns",
+        multiple=True,
+        metavar="NAME",
+        help="A column of one reviewer's labels. Repeatable.",
+    ),
+    click.option(
+        "--judge-column",
+        "judge_columns",
+        multiple=True,
+        metavar="NAME",
+        help="A column of one judge's verdicts. Repeatable.",
+    ),
+]
+
+
+def read_options(command: Command) -> Command:
+    for option in reversed(_READ_OPTIONS):
+        command = option(command)
+    return command

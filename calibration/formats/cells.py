@@ -1,0 +1,180 @@
+"""What a cell means, as people and programs write it. Each reader raises `CellError` with a remedy."""
+
+import json
+import math
+import re
+import unicodedata
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+from functools import lru_cache
+from typing import NamedTuple
+
+from dateutil import parser as date_parser
+
+from calibration.model.errors import CellError, quoted
+from calibration.model.names import key_of, visible
+from calibration.model.records import timestamp
+
+MISSING_WORDS = frozenset({"", "null", "none", "nan", "na", "n/a", "#n/a", "<na>", "nat", "_", "—", "–", "\\n"})
+_YES = "pass passed yes y true t ✓ ✔ כן עבר עובר نعم ناجح نجح بله بلی بلي آری آري قبول"
+_NO = "fail failed no n false f ✗ ✘ לא נכשל لا كلا راسب فشل خیر خير نه رد مردود"
+_TRUTH = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
+
+_NUMBER_SIGNS = str.maketrans("٫,،−٪", "...-%")
+_NUMBER = re.compile(r"(%?)\s*([+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)\s*(%?)")
+_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+_STARTS_AS_LIST = re.compile(r"""\[\s*["'“{]|\[\s*\]$""")
+_EXCEL_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
+
+
+class Value(NamedTuple):
+    """A rating as it was written. Only its criterion and scale can say what it means."""
+
+    text: str
+    word: str
+    number: float | None = None
+    is_percent: bool = False
+
+    @property
+    def is_missing(self) -> bool:
+        return self.word in MISSING_WORDS
+
+    @property
+    def truth(self) -> bool | None:
+        return _TRUTH.get(self.word)
+
+
+def is_blank(cell: object) -> bool:
+    if isinstance(cell, str):
+        return not cell or cell.isspace() or (len(cell) < 8 and not visible(cell))
+    return cell is None or (isinstance(cell, float) and math.isnan(cell))
+
+
+def is_missing(cell: object) -> bool:
+    """Blank, or a program's word for blank. Never ask this of an item's text: "None" is an answer."""
+    return is_blank(cell) or (isinstance(cell, str) and len(cell) < 12 and key_of(cell) in MISSING_WORDS)
+
+
+def text(cell: object) -> str:
+    """Text exactly as it was given."""
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, list | dict):
+        raise CellError("it holds a list or an object where text belongs. Give one string.")
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return "" if is_blank(cell) else str(cell)
+
+
+def name(cell: object) -> str:
+    return visible(text(cell))
+
+
+def value(cell: object) -> Value:
+    return _value(json.dumps(cell) if isinstance(cell, list | dict) else name(cell))
+
+
+@lru_cache(maxsize=4096)
+def _value(written: str) -> Value:
+    match = _NUMBER.fullmatch(written.translate(_NUMBER_SIGNS))
+    if match is None or not math.isfinite(float(match[2])):
+        return Value(written, key_of(written))
+    # Ragas writes 0.5 as 0.49999999995.
+    return Value(written, key_of(written), round(float(match[2]), 6) + 0.0, bool(match[1] or match[3]))
+
+
+def number(cell: object) -> Value:
+    read = value(cell)
+    if read.number is None:
+        raise CellError(f"{quoted(read.text)} is not a number. Write one, as in 0.5.")
+    return read
+
+
+def flag(cell: object) -> bool:
+    read = value(cell)
+    if read.number in (0, 1):
+        return read.number == 1
+    if read.truth is None:
+        raise CellError(f"{quoted(read.text)} is neither true nor false. Write one of those.")
+    return read.truth
+
+
+def parse_json(source: str) -> object:
+    try:
+        parsed = json.loads(source)
+        if _SURROGATE_ESCAPE.search(source):
+            json.dumps(parsed, ensure_ascii=False).encode()
+    except UnicodeEncodeError:
+        raise CellError("the text has half of an emoji (a lone \\ud800-\\udfff). Remove that escape.") from None
+    except json.JSONDecodeError as error:
+        line = f"line {error.lineno}, " if error.lineno > 1 else ""
+        raise CellError(
+            f"the JSON is broken at {line}character {error.colno} ({error.msg.removesuffix(' at')}). "
+            "Mend it, or write the file again if it was cut off."
+        ) from None
+    except (RecursionError, ValueError):
+        raise CellError("the JSON is nested too deeply, or has an endless number. Simplify it.") from None
+    return parsed
+
+
+def _as_list(cell: object) -> list[object] | None:
+    if isinstance(cell, str) and _STARTS_AS_LIST.match(visible(cell[:20])):
+        try:
+            cell = parse_json(cell.strip())
+        except CellError as error:
+            raise CellError(f'it starts as a list, but {error} A list is written ["one", "two"].') from None
+    return cell if isinstance(cell, list) else None
+
+
+def entries(cell: object) -> tuple[object, ...]:
+    """A JSON list. Anything else is a list of one."""
+    found = _as_list(cell)
+    return (cell,) if found is None else tuple(found)
+
+
+def passages(cell: object) -> tuple[str, ...]:
+    return tuple(text(passage) for passage in entries(cell))
+
+
+def names(cell: object) -> tuple[str, ...]:
+    """A JSON list, or names with commas between them."""
+    found = _as_list(cell)
+    parts = re.split(r"[,;|\n،؛]", name(cell).strip("[]")) if found is None else found
+    return tuple(cleaned for part in parts if (cleaned := name(part)))
+
+
+def mapping(cell: object) -> Mapping[str, object]:
+    parsed = parse_json(cell) if isinstance(cell, str) and cell.lstrip().startswith("{") else cell
+    if not isinstance(parsed, Mapping):
+        raise CellError(f'{quoted(cell)} is not a JSON object. Write one, as in {{"temperature": 0}}.')
+    return parsed
+
+
+def moment(cell: object) -> str:
+    """A date and time, taken as UTC unless it says otherwise."""
+    written = "".join(str(unicodedata.decimal(letter, letter)) for letter in name(cell))
+    try:
+        parsed = _parse_moment(written)
+        if parsed.year >= 1970:
+            return timestamp(parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC))
+    except CellError:
+        raise
+    except (ValueError, OverflowError, OSError):
+        pass
+    raise CellError(f"{quoted(written)} is not a date since 1970. Write it as 2026-01-31 14:05.")
+
+
+def _parse_moment(written: str) -> datetime:
+    count = _value(written).number
+    if count is not None and 20_000 < count < 80_000:
+        return _EXCEL_EPOCH + timedelta(seconds=round(count * 86_400))
+    if count is not None and 1e9 <= count < 1e13:
+        return datetime.fromtimestamp(count if count < 1e10 else count / 1000, UTC)
+    # A part that is left out would be taken from `default`, so two defaults show whether one is.
+    first, second = datetime(2001, 1, 1), datetime(2002, 2, 2)  # noqa: DTZ001
+    parsed = date_parser.parse(written, default=first)
+    if parsed != date_parser.parse(written, default=second):
+        raise ValueError(written)
+    if not re.match(r"\d{4}", written) and parsed != date_parser.parse(written, dayfirst=True):
+        raise CellError(f"in {quoted(written)} the day and the month could be either way. Write 2026-01-31.")
+    return parsed

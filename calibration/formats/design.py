@@ -1,0 +1,42 @@
+"""The `design` column: how an item was drawn. It lets an export give the project's own report."""
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from calibration.formats import cells
+from calibration.model.errors import CellError
+from calibration.model.names import key_of
+from calibration.model.records import Drawn
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class PoolPlace(_Strict):
+    """The item's pool, its stratum there with that stratum's size, and its place in the queue."""
+
+    id: str
+    judge: str
+    seed: int = Field(ge=0, lt=2**63)
+    language: str
+    verdict: str
+    size: int
+    position: int | None = Field(default=None, ge=0, lt=2**53)
+
+
+class Design(_Strict):
+    drawn: Drawn | None = None
+    pool: PoolPlace | None = None
+    skipped: bool = False
+    # Given only for a label made under a rubric that has since been replaced.
+    rubric: str | None = None
+
+
+def read_design(cell: object) -> Design:
+    is_word = isinstance(cell, str) and not cell.lstrip().startswith("{")
+    try:
+        return Design.model_validate({"drawn": key_of(str(cell))} if is_word else cells.mapping(cell))
+    except ValidationError:
+        raise CellError(
+            "it must be random, picked, or what `miyar export` wrote. If the column is your own, rename it."
+        ) from None

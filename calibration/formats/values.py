@@ -1,0 +1,60 @@
+"""What a written rating means under its criterion."""
+
+from calibration.formats.cells import Value
+from calibration.model.criteria import FAIL, PASS, Criterion
+from calibration.model.errors import CellError, quoted
+from calibration.model.scale import Scale
+
+_PREFERENCE_WORDS = {
+    **dict.fromkeys(("first", "answer", "answer_a"), "a"),
+    **dict.fromkeys(("second", "answer_b"), "b"),
+    **dict.fromkeys(("draw", "equal", "same"), "tie"),
+}
+
+
+def number_on(value: Value, scale: Scale) -> float | None:
+    """The number, with 80% as 0.8 on 0..1 and as 80 on 0..100."""
+    if value.number is not None and value.is_percent and scale.high != 100:
+        return round(value.number / 100, 6)
+    return value.number
+
+
+def named_value(value: Value, criterion: Criterion) -> str | None:
+    """One of the criterion's own words, or a plain pass or fail. None for anything else."""
+    if criterion.kind != "ordinal" and value.word in criterion.values:
+        return value.word
+    if criterion.kind == "preference":
+        return _PREFERENCE_WORDS.get(value.word)
+    if value.truth is None:
+        return None
+    return PASS if value.truth else FAIL
+
+
+def label_value(value: Value, criterion: Criterion, scale: Scale | None, pass_at: float | None) -> str | None:
+    """A person's rating, or None where they gave none. `scale` is that of the file's numbers, if declared."""
+    named = named_value(value, criterion)
+    if named is not None or value.is_missing:
+        return named
+    number = number_on(value, scale or criterion.scale)
+    if number is not None and criterion.kind == "ordinal" and f"{number:g}" in criterion.values:
+        if scale not in (None, criterion.scale):
+            raise CellError(
+                f"people rate {criterion.name} on {criterion.scale}, and this file is on {scale}. "
+                "Import it under another --criterion."
+            )
+        return f"{number:g}"
+    if number is not None and criterion.kind == "choice":
+        if scale is not None and scale.holds(number):
+            return PASS if number >= (criterion.default_threshold(scale) if pass_at is None else pass_at) else FAIL
+        if scale is None and number in (0, 1):
+            return PASS if number else FAIL
+    raise CellError(f"{quoted(value.text)} is not a value of {criterion.name}. {remedy(value, criterion)}")
+
+
+def remedy(value: Value, criterion: Criterion) -> str:
+    if criterion.kind == "ordinal":
+        return f"Use a whole number on {criterion.scale}."
+    choices = f"Use one of: {', '.join(criterion.values)}."
+    if value.number is not None and criterion.kind == "choice":
+        return f"{choices} For grades, give their range with --scale, as in --scale 1..5."
+    return f"{choices} If it rates something else, name that with --criterion."

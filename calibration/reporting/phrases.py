@@ -1,0 +1,129 @@
+"""Results in words, for the terminal and the app alike."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from calibration.model.languages import ALL, language_name
+from calibration.model.results import AgreementRow, Estimate, Outcome
+from calibration.model.wording import counted, listed
+
+OUTCOME_WORDS: dict[Outcome, str] = {
+    "trusted": "trusted",
+    "not_trusted": "not trusted",
+    "insufficient_evidence": "not yet",
+}
+NOT_CHECKED = "Position and family bias: not checked."
+
+
+@dataclass(frozen=True)
+class JudgeRows:
+    """One judge's rows on one criterion, by language. `title` tells it from others of its name."""
+
+    title: str
+    rows: dict[str, AgreementRow]
+
+    @property
+    def first(self) -> AgreementRow:
+        return next(iter(self.rows.values()))
+
+    @property
+    def overall(self) -> AgreementRow:
+        return self.rows.get(ALL, self.first)
+
+    def languages(self, outcome: Outcome) -> list[str]:
+        return [language for language, row in self.rows.items() if language != ALL and row.outcome == outcome]
+
+
+def judges_by_criterion(rows: Sequence[AgreementRow]) -> dict[str, list[JudgeRows]]:
+    """Each criterion's judges, those nearest to trust first."""
+    grouped: dict[tuple[str, str, str], dict[str, AgreementRow]] = defaultdict(dict)
+    for row in rows:
+        grouped[row.criterion, row.judge, row.fingerprint][row.language] = row
+    namesakes = Counter((criterion, judge) for criterion, judge, _ in grouped)
+    result: dict[str, list[JudgeRows]] = defaultdict(list)
+    for (criterion, judge, fingerprint), by_language in grouped.items():
+        title = judge if namesakes[criterion, judge] == 1 else f"{judge} ({fingerprint[:6]})"
+        result[criterion].append(JudgeRows(title, by_language))
+    return {criterion: sorted(judges, key=_distance_from_trust) for criterion, judges in result.items()}
+
+
+def _distance_from_trust(judge: JudgeRows) -> tuple[int, int, float]:
+    low = judge.overall.kappa.low
+    return -len(judge.languages("trusted")), len(judge.languages("not_trusted")), 1 if low is None else -low
+
+
+def languages_of(judges: Sequence[JudgeRows]) -> list[str]:
+    """The languages to show. The pooled row of a single language only repeats it."""
+    languages = sorted({language for judge in judges for language in judge.rows} - {ALL})
+    return [*languages, ALL] if len(languages) > 1 else languages
+
+
+def headline(judges: Sequence[JudgeRows]) -> str:
+    """The answer in a sentence or two. `judges` is in the order of `judges_by_criterion`."""
+    best = judges[0]
+    if len(judges) == 1:
+        opening = {"insufficient_evidence": "Not enough evidence yet"}.get(
+            best.overall.outcome, OUTCOME_WORDS[best.overall.outcome].capitalize()
+        )
+        return f"{opening}: {_standing(best)}."
+    trusted = [judge.title for judge in judges if judge.overall.outcome == "trusted"]
+    where = "in every language" if ALL in best.rows else f"in {language_name(best.first.language)}"
+    if trusted:
+        return f"Trusted {where}: {listed(trusted)} ({len(trusted)} of {len(judges)} judges)."
+    yet = "" if all(judge.overall.outcome == "not_trusted" for judge in judges) else " yet"
+    if best.languages("trusted"):
+        return f"Trusted in some languages only. The best of {len(judges)} judges, {_standing(best, ',')}."
+    return f"No judge is trusted{yet}. The best of {len(judges)}, {_standing(best, ',')}."
+
+
+def _standing(judge: JudgeRows, after_name: str = "") -> str:
+    phrases: dict[Outcome, str] = {
+        "trusted": "trusted in",
+        "not_trusted": "not trusted in",
+        "insufficient_evidence": "short of evidence in",
+    }
+    parts = [
+        f"{phrase} {listed([language_name(tag) for tag in tags])}"
+        for outcome, phrase in phrases.items()
+        if (tags := judge.languages(outcome))
+    ]
+    if judge.overall.outcome == "not_trusted" and not judge.languages("not_trusted"):
+        parts = ["under the bar with its languages taken together"]
+    return f"{judge.title}{after_name} is {'; '.join(parts)}"
+
+
+def judge_facts(row: AgreementRow) -> str:
+    facts = [f"model {row.model or 'unknown'}", f"fingerprint {row.fingerprint[:8]}"]
+    if row.threshold is not None:
+        facts.append(f"passes at {row.threshold:g}")
+    if row.other_rules:
+        facts.append(f"rule {row.rule}")
+    return ", ".join(facts)
+
+
+def explanation(row: AgreementRow) -> list[str]:
+    """The reasons, and what is needed next."""
+    needed = [f"Label at least {counted(row.labels_needed, 'more item')}."] if row.labels_needed else []
+    return [*row.reasons, *needed]
+
+
+def kappa_number(number: float) -> str:
+    return f"{round(number, 2) + 0.0:.2f}"
+
+
+def kappa_range(kappa: Estimate, joiner: str = " to ") -> str:
+    if kappa.low is None or kappa.high is None:
+        return ""
+    # A dash beside a minus sign is hard to read.
+    return (" to " if round(kappa.low, 2) < 0 else joiner).join(map(kappa_number, (kappa.low, kappa.high)))
+
+
+def kappa_text(kappa: Estimate, joiner: str = " to ") -> str:
+    return "-" if kappa.estimate is None else f"{kappa_number(kappa.estimate)} ({kappa_range(kappa, joiner)})"
+
+
+def share_text(share: Estimate, joiner: str = " to ") -> str:
+    if share.estimate is None or share.low is None or share.high is None:
+        return "-"
+    return f"{share.estimate:.0%} ({100 * share.low:.0f}{joiner}{100 * share.high:.0f})"

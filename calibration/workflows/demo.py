@@ -1,0 +1,23 @@
+"""Fills a project with the demo."""
+
+from pathlib import Path
+
+from calibration.formats.columns import COLUMNS
+from calibration.formats.files import read_file
+from calibration.model.errors import MiyarError
+from calibration.model.options import DEFAULT_FRACTION, Flags
+from calibration.workflows.importing.run import import_ratings
+from calibration.workflows.sampling import sample
+from calibration.workflows.status import status
+from calibration.workflows.workspace import Workspace
+
+
+def fill_with_demo(workspace: Workspace, ratings: Path, folder: Path) -> None:
+    _, first_row = next(read_file(ratings, "utf-8", COLUMNS))
+    before = status(workspace)
+    if before.items and first_row["data_notice"] not in workspace.notices():
+        raise MiyarError(f"{folder} holds a project of your own. Give the demo another folder: miyar demo DIR.")
+    if not before.items:
+        import_ratings(workspace, [ratings], None, Flags.checked())
+    if not before.queue:
+        sample(workspace, DEFAULT_FRACTION, None, str(first_row["judge"]), None)

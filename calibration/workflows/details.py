@@ -1,0 +1,53 @@
+"""What lies behind a cell of the report: its causes, and the items where judge and person disagree."""
+
+from collections import Counter
+from dataclasses import replace
+
+from calibration.model.errors import MiyarError
+from calibration.model.identity import Content
+from calibration.model.results import AgreementRow
+from calibration.model.review import CellDetail, Disagreement
+from calibration.store import items
+from calibration.store.verdicts import verdicts
+from calibration.workflows.reports import comparisons
+from calibration.workflows.showing import item_text, judge_said
+from calibration.workflows.workspace import Workspace
+
+
+def cell_detail(workspace: Workspace, row: AgreementRow, limit: int) -> CellDetail:
+    criterion = workspace.criterion(row.criterion)
+    scorings = [
+        each
+        for each in workspace.scorings(criterion.name)
+        if (each.judge.name, each.judge.fingerprint) == (row.judge, row.fingerprint)
+    ]
+    comparison = next(comparisons(workspace, criterion, scorings), None)
+    evidence = comparison.evidence().get(row.language) if comparison else None
+    if comparison is None or evidence is None:
+        raise MiyarError("The project has changed since this report was made. Make the report again.")
+    apart = [each for each in evidence.labels if each.is_compared and each.label_class != each.place.verdict]
+    # Missed failures first: they do the most harm.
+    page = sorted(apart, key=lambda each: each.place.verdict != criterion.classes[0])[:limit]
+    subjects = [each.label.subject for each in page]
+    certified_keys = set(comparison.verdicts["key"][comparison.verdicts["subject"].isin(subjects)])
+    with workspace.store.reading() as db:
+        said = {each.subject: each for each in verdicts(db, scorings[0], subjects) if each.key in certified_keys}
+        texts = items.items(db, (each.label.item for each in page))
+    disagreements = []
+    for each in page:
+        label, item = each.label, texts[each.label.item]
+        if item.content is None:
+            item = replace(item, content=Content(question=f"{each.case} (no text was imported)"))
+        disagreements.append(
+            Disagreement(
+                item=item_text(item, criterion),
+                reviewer=label.reviewer,
+                label=label.value or "",
+                causes=label.causes,
+                note=label.note,
+                said=judge_said(said[label.subject], each.place.verdict, label, criterion),
+            )
+        )
+    causes = Counter(cause for each in evidence.labels for cause in each.label.causes)
+    ranked = sorted(causes.items(), key=lambda pair: (-pair[1], pair[0]))
+    return CellDetail(causes=dict(ranked), disagreements=disagreements, total=len(apart))

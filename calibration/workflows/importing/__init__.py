@@ -1,0 +1,1 @@
+"""Turns files into one batch of facts, and stores it."""

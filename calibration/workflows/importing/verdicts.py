@@ -1,0 +1,201 @@
+"""Turns judges' rows into verdicts, and works out which judge each one is."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+from calibration.analysis.verdicts import score_reading
+from calibration.formats.values import named_value, number_on, remedy
+from calibration.model.criteria import NO_CLAIMS, PASS, Criterion, mirrored
+from calibration.model.errors import quoted
+from calibration.model.judges import Judge
+from calibration.model.options import Flags
+from calibration.model.records import Batch, Scoring, Verdict
+from calibration.model.results import MetricSummary
+from calibration.model.scale import Scale
+from calibration.model.wording import counted
+from calibration.store.verdicts import verdict_keys
+from calibration.workflows.importing.items import Match
+from calibration.workflows.workspace import Workspace
+
+
+@dataclass
+class Redeclared:
+    """Stored verdicts of an unknown model, imported again with `model`."""
+
+    judge: Judge
+    model: str
+    keys: set[int]
+
+
+@dataclass
+class VerdictImporter:
+    workspace: Workspace
+    batch: Batch
+    flags: Flags
+    redeclared: list[Redeclared] = field(default_factory=list)
+    # For each judge and criterion, a number for each scored verdict that has one, and None for each unscored.
+    _numbers: dict[tuple[str, str], list[float | None]] = field(default_factory=lambda: defaultdict(list))
+
+    def add(self, criterion: Criterion, matches: Sequence[Match]) -> None:
+        stored = self.workspace.scorings(criterion.name)
+        for judge, rows in self._by_judge(matches).items():
+            namesakes = [each for each in stored if replace(each.judge, model=judge.model) == judge]
+            self._add_judge(judge, criterion, rows, namesakes)
+
+    def metrics(self) -> dict[str, MetricSummary]:
+        names = [name for name, _ in self._numbers]
+        summaries = {}
+        for (name, criterion), numbers in sorted(self._numbers.items()):
+            scored = [number for number in numbers if number is not None]
+            has_mean = scored and self.batch.criteria[criterion].kind != "preference"
+            summaries[name if names.count(name) == 1 else f"{name}/{criterion}"] = MetricSummary(
+                scored=len(scored),
+                unscored=len(numbers) - len(scored),
+                mean=round(sum(scored) / len(scored), 6) if has_mean else None,
+            )
+        return summaries
+
+    def _by_judge(self, matches: Sequence[Match]) -> dict[Judge, list[Match]]:
+        by_name: dict[str, list[Match]] = defaultdict(list)
+        for match in matches:
+            by_name[match.rating.rater].append(match)
+        by_judge: dict[Judge, list[Match]] = defaultdict(list)
+        for name, rows in by_name.items():
+            # A failed call often names no model. Set apart as another judge, it would hide the failure.
+            model = self.flags.model or _only(row.rating.judge_model for row in rows)
+            config = _only(row.rating.judge_config for row in rows) or "{}"
+            for row in rows:
+                by_judge[Judge(name, row.rating.judge_model or model, row.rating.judge_config or config)].append(row)
+        return by_judge
+
+    def _add_judge(self, stated: Judge, criterion: Criterion, rows: list[Match], namesakes: list[Scoring]) -> None:
+        declared = self.workspace.config.judge(stated.name)
+        judge = replace(stated, model=stated.model or declared.model)
+        stated_scale = self._stated_scale(rows)
+        earlier = next((each for each in namesakes if each.judge == judge), None)
+        usual_scale = (earlier and earlier.scale) or declared.scale or criterion.scale
+        verdicts = {
+            verdict.key: verdict
+            for verdict in (_verdict(judge, criterion, row, stated_scale or usual_scale) for row in rows)
+        }
+        with self.workspace.store.reading() as db:
+            stored_keys = {each.judge: verdict_keys(db, each) for each in namesakes}
+
+        # The same verdicts again, with or without their model, are the same judge's.
+        twin = next((each for each in namesakes if verdicts.keys() <= stored_keys[each.judge]), None)
+        if twin and not (earlier and verdicts.keys() <= stored_keys[judge]):
+            if stated.model is None:
+                judge, earlier = twin.judge, twin
+            elif twin.judge.model is None:
+                self.redeclared.append(Redeclared(twin.judge, stated.model, set(verdicts)))
+                earlier = earlier or twin
+        scoring = self._scoring(replace(earlier or Scoring(judge, criterion.name), judge=judge), rows, stated_scale)
+        if stated_scale not in (None, usual_scale) and not stored_keys.get(judge, set()) <= verdicts.keys():
+            raise rows[0].rating.place.error(
+                f"the stored verdicts of {judge.name} are on {usual_scale}, and these on {stated_scale}. "
+                "Import them under another judge's name."
+            )
+        scale = score_reading(scoring, criterion, declared).scale
+        self._check_values(judge, criterion, rows, scale)
+        self.batch.scorings.append(scoring)
+        for verdict in verdicts.values():
+            verdict.judge = judge
+            self.batch.verdicts.append(verdict)
+            self._numbers[judge.name, criterion.name].append(_number(verdict, criterion, scale))
+
+    def _stated_scale(self, rows: list[Match]) -> Scale | None:
+        with_scale = [row.rating for row in rows if row.rating.value_scale]
+        for rating in with_scale:
+            if rating.value_scale != with_scale[0].value_scale:
+                raise rating.place.error(
+                    f"{rating.rater} is on {rating.value_scale} here, and on {with_scale[0].value_scale} at "
+                    f"{with_scale[0].place}. Give each scale a judge's name of its own."
+                )
+        return with_scale[0].value_scale if with_scale else self.flags.scale
+
+    def _scoring(self, scoring: Scoring, rows: list[Match], scale: Scale | None) -> Scoring:
+        """The stored scoring, with what this import says over it."""
+        declared = self.workspace.config.judge(scoring.judge.name)
+        scoring.scale = scale or scoring.scale
+        scoring.family = _only(row.rating.judge_family for row in rows) or scoring.family
+        on_scale = scoring.scale or declared.scale or self.batch.criteria[scoring.criterion].scale
+        thresholds = {number_on(row.rating.threshold, on_scale) or 0.0 for row in rows if row.rating.threshold}
+        if thresholds:
+            if len(thresholds | {scoring.file_threshold} - {None}) > 1:
+                self.batch.warnings.append(
+                    f"The files give {scoring.judge.name} more than one threshold. miyar takes "
+                    f"{max(thresholds):g} for all its verdicts, unless --pass-at or miyar.toml gives another."
+                )
+            scoring.file_threshold = max(thresholds)
+        if self.flags.pass_at is not None:
+            scoring.flag_threshold, scoring.overruled_threshold = self.flags.pass_at, declared.threshold
+        return scoring
+
+    def _check_values(self, judge: Judge, criterion: Criterion, rows: list[Match], scale: Scale) -> None:
+        """A few unusable values are the judge's failures. Many mean that the file is being misread."""
+        given = [row.rating for row in rows if not row.rating.error and not row.rating.value.is_missing]
+        unusable = [
+            rating
+            for rating in given
+            if named_value(rating.value, criterion) is None
+            and (
+                (number := number_on(rating.value, scale)) is None
+                or criterion.kind == "preference"
+                or not scale.holds(number)
+            )
+        ]
+        if not unusable:
+            return
+        off_scale = [each for each in unusable if each.value.number is not None and criterion.kind != "preference"]
+        first = (off_scale or unusable)[0]
+        fault = f"is off the scale {scale}" if off_scale else f"is not a value of {criterion.name}"
+        advice = (
+            "Give the judge's range with --scale, as in --scale 1..5." if off_scale else remedy(first.value, criterion)
+        )
+        extent = f"{len(unusable)} of {judge.name}'s {counted(len(given), 'value')}"
+        if len(unusable) > len(given) / 2 or len(off_scale) >= max(5, len(given) / 4):
+            raise first.place.error(f"{quoted(first.value.text)} {fault}; {extent} cannot be read. {advice}")
+        self.batch.warnings.append(f"{first.place}: {quoted(first.value.text)} {fault}. Left unscored: {extent}.")
+
+
+def _only(values: Iterable[str | None]) -> str | None:
+    distinct = set(values) - {None}
+    return distinct.pop() if len(distinct) == 1 else None
+
+
+def _verdict(judge: Judge, criterion: Criterion, match: Match, scale: Scale) -> Verdict:
+    rating = match.rating
+    verdict = Verdict(
+        judge,
+        criterion.name,
+        match.run,
+        match.item.id,
+        match.item.subject(criterion.shows),
+        error=rating.error,
+        reason=rating.reason,
+        repeat=rating.repeat,
+        swapped=match.swapped,
+        reversed=rating.reversed,
+        created_at=rating.created_at,
+        metadata=rating.metadata,
+    )
+    # Some tools write 0 beside an error. A judge that failed gave no score.
+    if rating.error:
+        return verdict
+    if (value := named_value(rating.value, criterion)) is not None:
+        verdict.value = mirrored(value) if match.swapped else value
+    elif rating.value.number is not None and criterion.kind != "preference":
+        # A number off the scale is kept, and read as unscored, so that the right scale can bring it back.
+        verdict.score = number_on(rating.value, scale)
+    elif not rating.value.is_missing:
+        verdict.error = f"unreadable value: {rating.value.text}"
+    return verdict
+
+
+def _number(verdict: Verdict, criterion: Criterion, scale: Scale) -> float | None:
+    if verdict.score is not None:
+        return verdict.score if scale.holds(verdict.score) else None
+    if verdict.value in (None, NO_CLAIMS):
+        return None
+    return float(criterion.class_of(verdict.value or "") == PASS)

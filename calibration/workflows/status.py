@@ -1,0 +1,40 @@
+"""Where a project stands, and what to do next."""
+
+import shlex
+
+from calibration.analysis.labels import peoples_labels
+from calibration.model.results import QueueProgress, Status
+from calibration.store import counts, items, labels, queue
+from calibration.workflows.workspace import Workspace
+
+
+def status(workspace: Workspace) -> Status:
+    criteria, scorings = workspace.criteria(), workspace.scorings()
+    with workspace.store.reading() as db:
+        totals, runs = counts.totals(db), items.runs(db)
+        progress = [each for criterion in criteria.values() for each in queue.progress(db, criterion)]
+        unsampled = {name: count for name, criterion in criteria.items() if (count := queue.unsampled(db, criterion))}
+        stored = {name: labels.labels(db, name) for name in criteria}
+    seed = workspace.config.seed
+    return Status(
+        items=totals["items"],
+        verdicts=totals["verdicts"],
+        labels=totals["labels"],
+        runs=runs,
+        judges=sorted({scoring.judge.name for scoring in scorings}),
+        queue=progress,
+        unsampled=unsampled,
+        disputes=sum(len(peoples_labels(stored[name], criteria[name], seed).disputed) for name in criteria),
+        next=_next_command(totals["verdicts"], progress, unsampled, len(criteria)),
+        warnings=workspace.notices(),
+    )
+
+
+def _next_command(verdicts: int, progress: list[QueueProgress], unsampled: dict[str, int], criteria: int) -> str:
+    if not verdicts:
+        return "miyar import FILE"
+    if any(each.open > each.skipped for each in progress):
+        return "miyar serve"
+    if unsampled:
+        return "miyar sample" + (f" --criterion {shlex.quote(next(iter(unsampled)))}" if criteria > 1 else "")
+    return "miyar report"

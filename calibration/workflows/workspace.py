@@ -1,0 +1,91 @@
+"""A store together with its configuration: what every workflow starts from."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from calibration.model.config import CONFIG_FILE, Config, read_config
+from calibration.model.criteria import FAIL, PASS, Criterion
+from calibration.model.errors import MiyarError, quoted
+from calibration.model.judges import selects
+from calibration.model.names import key_of
+from calibration.model.records import Scoring
+from calibration.store import counts, judges, settings
+from calibration.store.database import DATABASE_FILE, Store
+
+
+def project_config(folder: Path) -> Config:
+    if not (folder / CONFIG_FILE).is_file():
+        raise MiyarError(
+            f"{folder.resolve()} is not a miyar project: it has no {CONFIG_FILE}. "
+            "Make one with `miyar init`, or name another folder with --project."
+        )
+    return read_config(folder / CONFIG_FILE)
+
+
+@dataclass(frozen=True)
+class Workspace:
+    store: Store
+    config: Config
+
+    @classmethod
+    def open(cls, folder: Path) -> "Workspace":
+        config = project_config(folder)
+        workspace = cls(Store(folder / DATABASE_FILE), config)
+        workspace._fill_in_declared_models()
+        return workspace
+
+    def criteria(self) -> dict[str, Criterion]:
+        """The criteria that have ratings, as miyar.toml has them now."""
+        with self.store.reading() as db:
+            stored = settings.criteria(db)
+        return {name: self._current(earlier) for name, earlier in stored.items()}
+
+    def criterion(self, name: str) -> Criterion:
+        criteria = self.criteria()
+        if key_of(name) not in criteria:
+            known = f"Choose one of: {', '.join(criteria)}." if criteria else "Import some verdicts first."
+            raise MiyarError(f"Nothing has been rated on the criterion {quoted(name)}. {known}")
+        return criteria[key_of(name)]
+
+    def scorings(self, criterion: str | None = None, judge: str | None = None) -> list[Scoring]:
+        """Each judge with each criterion that it has rated. A `judge` that selects none is an error."""
+        with self.store.reading() as db:
+            found = [each for each in judges.scorings(db) if criterion in (None, each.criterion)]
+        chosen = [each for each in found if judge is None or selects(judge, each.judge.name)]
+        if judge is not None and not chosen:
+            names = ", ".join(dict.fromkeys(each.judge.name for each in found))
+            remedy = f"Choose one of: {names}." if names else "Import its verdicts first."
+            raise MiyarError(f"No judge named {quoted(judge)} has rated {criterion or 'anything'}. {remedy}")
+        return chosen
+
+    def notices(self) -> list[str]:
+        with self.store.reading() as db:
+            return settings.notices(db)
+
+    def revision(self) -> str:
+        with self.store.reading() as db:
+            return f"{settings.project_id(db)} {counts.growth(db)} {self.config.model_dump_json()}"
+
+    def _current(self, earlier: Criterion) -> Criterion:
+        try:
+            current = self.config.criterion(earlier.name, earlier) or earlier
+        except ValueError as error:
+            raise MiyarError(f"{CONFIG_FILE}: [criteria.{earlier.name}]: {error}. Mend that table.") from None
+        lost_values = set(earlier.values) - {PASS, FAIL, *current.values}
+        is_pair = {each.kind == "preference" for each in (earlier, current)}
+        if set(current.shows) != set(earlier.shows) or lost_values or len(is_pair) > 1:
+            raise MiyarError(
+                f"{CONFIG_FILE}: [criteria.{earlier.name}] no longer fits its stored ratings, which are of kind "
+                f"{earlier.kind}, with shows = {list(earlier.shows)} and values = {list(earlier.values)}. "
+                "Restore those, or declare it under a new name and import with --criterion."
+            )
+        return current
+
+    def _fill_in_declared_models(self) -> None:
+        """A model declared in miyar.toml fills in an unknown one, once. Changing it later renames nothing."""
+        if not self.config.judges:
+            return
+        for judge in {each.judge for each in self.scorings() if each.judge.model is None}:
+            if model := self.config.judge(judge.name).model:
+                with self.store.writing() as db:
+                    judges.declare_model(db, judge, model)
