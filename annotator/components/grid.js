@@ -1,0 +1,152 @@
+// The Agreement page. Every figure and sentence arrives ready; this only lays them out.
+
+const OUTCOME_MARKS = { trusted: "✓", not_trusted: "✗", insufficient_evidence: "…" };
+
+function outcomeBadge(cell) {
+  return el("span", { class: `badge ${cell.outcome}` }, `${OUTCOME_MARKS[cell.outcome]} ${cell.words}`);
+}
+
+// Kappa's interval on a track from 0 to 1, with a tick at the bar.
+function intervalTrack({ estimate, low, high }, bar) {
+  const at = (kappa) => `${100 * Math.max(0, kappa)}%`;
+  return el(
+    "span",
+    { class: "track", "aria-hidden": "true" },
+    estimate !== null && el("span", { class: "range", style: `left: ${at(low)}; right: ${at(1 - Math.max(0, high))}` }),
+    estimate !== null && el("span", { class: "point", style: `left: ${at(estimate)}` }),
+    el("span", { class: "bar", style: `left: ${at(bar)}` }),
+  );
+}
+
+function gridTable(data, choose) {
+  const cellButton = (cell, judge, language) =>
+    el(
+      "button",
+      {
+        class: `cell ${cell.outcome}`,
+        "aria-pressed": String(cell.id === data.detail.id),
+        "aria-label": `${judge.title}, ${language}: ${cell.words}, kappa ${cell.point ?? "undefined"} ${cell.range}`,
+        onclick: () => choose(cell.id, 1),
+      },
+      el("span", { class: "line" }, outcomeBadge(cell), el("span", { class: "quiet" }, `${cell.n} labels`)),
+      el(
+        "bdi",
+        { class: "line", dir: "ltr" },
+        cell.point ? el("strong", {}, cell.point) : el("span", { class: "quiet" }, "kappa undefined"),
+        el("span", { class: "quiet" }, cell.range),
+      ),
+      intervalTrack(cell.kappa, data.bar),
+    );
+  const rows = data.judges.map((judge) =>
+    el(
+      "tr",
+      {},
+      el("th", { scope: "row" }, el("bdi", {}, judge.title), el("p", { class: "quiet" }, judge.facts)),
+      judge.cells.map((cell, index) => el("td", {}, cell && cellButton(cell, judge, data.languages[index]))),
+    ),
+  );
+  const head = el("tr", {}, ["Judge", ...data.languages].map((title) => el("th", { scope: "col" }, title)));
+  return el("div", { class: "wide" }, el("table", { class: "cells" }, el("thead", {}, head), el("tbody", {}, rows)));
+}
+
+function countTable(table) {
+  const verdicts = Object.keys(Object.values(table)[0]);
+  const head = el("tr", {}, el("td"), verdicts.map((verdict) => el("th", { scope: "col" }, `Judge: ${verdict}`)));
+  const rows = Object.entries(table).map(([label, counts]) =>
+    el(
+      "tr",
+      {},
+      el("th", { scope: "row" }, `People: ${label}`),
+      verdicts.map((verdict) => el("td", { class: verdict === label ? "same" : null }, counts[verdict])),
+    ),
+  );
+  return el("table", { class: "counts" }, head, rows);
+}
+
+function causeList(causes) {
+  if (!causes.length) return el("p", { class: "quiet" }, "No label here names a cause.");
+  return causes.map(([title, count]) =>
+    el(
+      "div",
+      { class: "cause" },
+      el("bdi", {}, title),
+      el("span", {}, el("span", { class: "amount", style: `width: ${(100 * count) / causes[0][1]}%` })),
+      el("span", {}, count),
+    ),
+  );
+}
+
+function disagreement({ item, reviewer, label, causes, note, said }) {
+  const passages = el("summary", {}, `Passages · ${item.contexts.length}`);
+  return el(
+    "article",
+    { class: "disagreement" },
+    el(
+      "div",
+      {},
+      itemField(`Question · ${item.language_name}`, item.question, item, "question"),
+      answerFields(item),
+      item.contexts.length > 0 && el("details", {}, passages, passageList(item)),
+      item.reference && el("details", {}, el("summary", {}, "Reference answer"), textBlock(item.reference, item.direction, item.language)),
+    ),
+    el(
+      "div",
+      { class: "sides" },
+      el("p", {}, el("bdi", {}, reviewer), ": ", el("strong", {}, inWords(label))),
+      causes.length > 0 && el("p", { class: "quiet" }, causes.map(inWords).join(", ")),
+      note && textBlock(note, item.direction, item.language),
+      el("p", { class: "judge" }, el("bdi", {}, said.judge), ": ", el("strong", {}, verdictInWords(said))),
+      reasonBlock(said, item),
+    ),
+  );
+}
+
+function detailSection({ detail, pages }, choose) {
+  const panel = (title, ...content) => el("section", { class: "panel" }, el("h3", {}, title), content);
+  const figures = detail.figures.map(([name, figure, meaning]) =>
+    el("div", { class: "figure" }, el("span", {}, name), el("bdi", { dir: "ltr" }, figure), el("p", { class: "quiet" }, meaning)),
+  );
+  const left = detail.total - detail.disagreements.length;
+  return el(
+    "section",
+    { class: "detail" },
+    el("h2", {}, el("bdi", {}, detail.title), outcomeBadge(detail)),
+    el("p", { class: "reasons" }, detail.reasons.join(" ")),
+    el(
+      "div",
+      { class: "panels" },
+      panel("Weighted to all items, with 95% intervals", figures),
+      panel("Labelled items, as counted", countTable(detail.table), el("p", { class: "quiet" }, detail.apart)),
+      panel("Causes that reviewers named", causeList(detail.causes)),
+    ),
+    el("h2", {}, `Where the judge and people disagree: ${detail.total}`),
+    detail.disagreements.map(disagreement),
+    left > 0 && el("button", { onclick: () => choose(detail.id, pages + 1) }, `Show more (${left} left)`),
+  );
+}
+
+export default function ({ data, parentElement, setStateValue }) {
+  const page = (parentElement.page ??= parentElement.appendChild(el("div", { class: "miyar grid" })));
+  const choose = (cell, pages) => {
+    page.chosen = pages === 1 ? cell : null;
+    setStateValue("choice", { cell, pages });
+  };
+  const legend =
+    `Kappa is agreement with people on ${inWords(data.criterion)} beyond chance, shown with its 95% interval. ` +
+    `A judge is trusted once kappa is shown to reach ${data.bar}, the tick on each track. Choose a cell to open it.`;
+  const detail = detailSection(data, choose);
+  fill(
+    page,
+    el("h1", {}, data.headline),
+    el("p", { class: "quiet" }, legend),
+    gridTable(data, choose),
+    el("p", { class: "quiet notes" }, data.notes.join(" ")),
+    detail,
+  );
+  if (page.chosen === data.detail.id) {
+    page.chosen = null;
+    page.querySelector('[aria-pressed="true"]').focus({ preventScroll: true });
+    // Under a long grid, the detail would otherwise open out of sight.
+    detail.querySelector(".panels").scrollIntoView({ block: "nearest", behavior: "smooth" });
+  }
+}

@@ -1,0 +1,58 @@
+"""Starts Streamlit with nothing that reaches outside the machine."""
+
+import os
+import sys
+import threading
+import webbrowser
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import streamlit as st
+from starlette.middleware import Middleware
+from streamlit import net_util
+
+from annotator.card_routes import card_routes
+from annotator.guard import Guard
+from annotator.navigation import show_page
+from calibration import Project
+from calibration.workflows.launching import app_url, is_loopback
+
+SETTINGS = {
+    "browser.gatherUsageStats": False,
+    "server.headless": True,
+    "server.fileWatcherType": "none",
+    "server.baseUrlPath": "",
+    "server.enableCORS": True,
+    "server.enableAgentApi": False,
+    "client.toolbarMode": "minimal",
+    "client.showErrorLinks": False,
+    "logger.hideWelcomeMessage": True,
+    "runner.postScriptGC": False,
+    "theme.light.primaryColor": "#1c5fb8",
+    "theme.dark.primaryColor": "#5b9df0",
+}
+
+
+def stop_address_lookups() -> None:
+    """Streamlit asks outside hosts for this machine's address when a foreign page connects. No setting stops it."""
+    for lookup in ("get_external_ip", "get_internal_ip"):
+        setattr(net_util, lookup, lambda: None)
+
+
+def serve(project: Project, host: str, port: int, address_to_open: str | None) -> None:
+    @asynccontextmanager
+    async def announce(_: st.App) -> AsyncIterator[None]:
+        print(f"miyar is at {app_url(host, port)} (Ctrl-C stops it)", flush=True)
+        # With no desktop, `webbrowser` would start a text browser in this terminal.
+        has_desktop = sys.platform != "linux" or os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}
+        if address_to_open and has_desktop:
+            threading.Thread(target=webbrowser.open, args=[address_to_open], daemon=True).start()
+        yield
+
+    def page() -> None:
+        show_page(project)
+
+    stop_address_lookups()
+    guard = Middleware(Guard, loopback_only=is_loopback(host))
+    app = st.App(page, routes=card_routes(project), middleware=[guard], lifespan=announce)
+    app.run(config={**SETTINGS, "server.address": host, "server.port": port})

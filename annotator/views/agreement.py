@@ -1,0 +1,108 @@
+"""The Agreement page: a grid of judges and languages, and what lies behind the chosen cell."""
+
+import streamlit as st
+
+from annotator import components
+from calibration import AgreementRow, Project, Report
+from calibration.model.causes import cause_title
+from calibration.model.criteria import PASS
+from calibration.model.languages import ALL, language_name
+from calibration.reporting import phrases
+from calibration.reporting.phrases import JudgeRows
+
+_PAGE = 20
+
+
+@st.cache_data(max_entries=2, show_spinner="Working out the figures...")
+def _report(_project: Project, revision: str) -> Report:
+    return _project.report()
+
+
+def show_agreement(project: Project) -> None:
+    report = _report(project, project.revision())
+    by_criterion = phrases.judges_by_criterion(report.agreement)
+    if not by_criterion:
+        st.info("There are no verdicts yet. Run `miyar import FILE`, then reload this page.")
+        return
+    criterion = st.selectbox("Criterion", list(by_criterion)) if len(by_criterion) > 1 else next(iter(by_criterion))
+    judges = by_criterion[criterion]
+    languages = phrases.languages_of(judges)
+    choice = st.session_state.get("grid", {}).get("choice") or {}
+    cells = {_cell_id(row): (judge, row) for judge in judges for row in judge.rows.values()}
+    judge, row = cells.get(choice.get("cell", ""), (judges[0], _most_pressing(judges[0])))
+    components.grid()(
+        key="grid",
+        on_choice_change=lambda: None,
+        data={
+            "headline": phrases.headline(judges),
+            "criterion": criterion,
+            "bar": report.policy.kappa,
+            "languages": [language_name(language) for language in languages],
+            "judges": [
+                {
+                    "title": each.title,
+                    "facts": phrases.judge_facts(each.first),
+                    "cells": [_cell(each.rows[tag]) if tag in each.rows else None for tag in languages],
+                }
+                for each in judges
+            ],
+            "detail": _detail(project, judge, row, _PAGE * choice.get("pages", 1)),
+            "pages": choice.get("pages", 1),
+            "notes": [*report.warnings, phrases.NOT_CHECKED],
+        },
+    )
+
+
+def _cell_id(row: AgreementRow) -> str:
+    return f"{row.criterion} {row.judge} {row.fingerprint} {row.language}"
+
+
+def _most_pressing(judge: JudgeRows) -> AgreementRow:
+    languages = judge.languages("not_trusted") or judge.languages("insufficient_evidence") or list(judge.rows)
+    return judge.rows[languages[0]]
+
+
+def _cell(row: AgreementRow) -> dict[str, object]:
+    return {
+        "id": _cell_id(row),
+        "outcome": row.outcome,
+        "words": phrases.OUTCOME_WORDS[row.outcome],
+        "kappa": row.kappa.model_dump(),
+        "point": None if row.kappa.estimate is None else phrases.kappa_number(row.kappa.estimate),
+        "range": phrases.kappa_range(row.kappa),
+        "n": row.n,
+    }
+
+
+def _detail(project: Project, judge: JudgeRows, row: AgreementRow, limit: int) -> dict[str, object]:
+    detail = project.cell_detail(row, limit)
+    figures = [
+        ("Kappa", phrases.kappa_text(row.kappa), "Agreement beyond chance: 0 is none, and 1 is perfect."),
+        ("Agreement", phrases.share_text(row.agreement), "How often the judge and people say the same."),
+    ]
+    if PASS in row.table:
+        figures += [
+            ("Missed failures", phrases.share_text(row.missed_failures), "Of what people fail, what the judge passes."),
+            ("False alarms", phrases.share_text(row.false_alarms), "Of what people pass, what the judge fails."),
+        ]
+    figures += [
+        (
+            f"Kappa if “{cause_title(rule).lower()}” passes",
+            phrases.kappa_text(other.kappa),
+            "The same labels under the other rule.",
+        )
+        for rule, other in row.other_rules.items()
+    ]
+    return {
+        **_cell(row),
+        "title": f"{judge.title} in {'all languages' if row.language == ALL else language_name(row.language)}",
+        "reasons": phrases.explanation(row),
+        "figures": figures,
+        "table": row.table,
+        "apart": f"Of {row.verdicts:,} items, {row.unscored:,} are unscored."
+        + (f" Labelled as making no claim, and left out: {row.no_claims:,}." if row.no_claims else "")
+        + (f" Skipped: {row.skipped:,}." if row.skipped else ""),
+        "causes": [(cause_title(cause), count) for cause, count in detail.causes.items()],
+        "disagreements": [each.model_dump(mode="json") for each in detail.disagreements],
+        "total": detail.total,
+    }
