@@ -6,7 +6,7 @@ from annotator.views.agreement import show_agreement
 from annotator.views.review import show_review
 from calibration import MiyarError, Project
 
-_LESS_PADDING = "<style>[data-testid=stMainBlockContainer] { padding: 3rem 1.5rem 0.75rem; }</style>"
+_LESS_PADDING = "<style>[data-testid=stMainBlockContainer] { padding: 3.9rem 1.5rem 0.5rem; }</style>"
 
 
 def show_page(project: Project) -> None:

@@ -127,7 +127,7 @@ class CardView {
         answerFields(item),
         isRated && itemField("Reference", item.reference ?? "", item, "answer"),
       );
-      const heading = el("h3", {}, `Passages · ${item.contexts.length}`, el("span", {}, "Space or ↑ ↓ to scroll"));
+      const heading = el("h3", { class: item.context_direction }, `Passages · ${item.contexts.length}`, el("span", {}, "Space or ↑ ↓ to scroll"));
       fill(this.item, top, this.scroller && [heading, this.scroller], this.reference);
     }
     this.note.value = this.card.draft.note;

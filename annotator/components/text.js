@@ -32,7 +32,7 @@ function textBlock(text, direction, language, className = "") {
 
 function itemField(title, text, item, className) {
   const body = text.trim() ? textBlock(text, item.direction, item.language) : el("p", { class: "quiet" }, "Empty.");
-  return el("section", { class: `field ${className}` }, el("h3", {}, title), body);
+  return el("section", { class: `field ${className}` }, el("h3", { class: item.direction }, title), body);
 }
 
 function answerFields(item) {

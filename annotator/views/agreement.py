@@ -1,5 +1,7 @@
 """The Agreement page: a grid of judges and languages, and what lies behind the chosen cell."""
 
+from functools import lru_cache
+
 import streamlit as st
 
 from annotator import components
@@ -13,9 +15,10 @@ from calibration.reporting.phrases import JudgeRows
 _PAGE = 20
 
 
-@st.cache_data(max_entries=2, show_spinner="Working out the figures...")
-def _report(_project: Project, revision: str) -> Report:
-    return _project.report()
+@lru_cache(maxsize=1)
+def _report(project: Project, revision: str) -> Report:
+    """Kept from click to click, until `revision` says that the project has changed."""
+    return project.report()
 
 
 def show_agreement(project: Project) -> None:
@@ -100,7 +103,7 @@ def _detail(project: Project, judge: JudgeRows, row: AgreementRow, limit: int) -
         "figures": figures,
         "table": row.table,
         "apart": f"Of {row.verdicts:,} items, {row.unscored:,} are unscored."
-        + (f" Labelled as making no claim, and left out: {row.no_claims:,}." if row.no_claims else "")
+        + (f" {row.no_claims:,} labelled “no claims” are left out." if row.no_claims else "")
         + (f" Skipped: {row.skipped:,}." if row.skipped else ""),
         "causes": [(cause_title(cause), count) for cause, count in detail.causes.items()],
         "disagreements": [each.model_dump(mode="json") for each in detail.disagreements],

@@ -47,6 +47,7 @@ def strata(pool: Counter[Place], labels: Sequence[Labelled], classes: Sequence[s
         compared = [(each, weight) for each, weight in weighted[estimated] if each.is_compared]
         result.append(
             stratum(
+                estimated[:-1],
                 classes.index(verdict),
                 with_claims,
                 labels=np.array([classes.index(each.label_class) for each, _ in compared], dtype=np.int64),

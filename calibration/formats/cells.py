@@ -76,7 +76,8 @@ def value(cell: object) -> Value:
 
 @lru_cache(maxsize=4096)
 def _value(written: str) -> Value:
-    match = _NUMBER.fullmatch(written.translate(_NUMBER_SIGNS))
+    # Persian writes 0.25 as ۰/۲۵. With any other whole part, a slash may as well mean "out of".
+    match = _NUMBER.fullmatch(re.sub("^۰/", "0.", written).translate(_NUMBER_SIGNS))
     if match is None or not math.isfinite(float(match[2])):
         return Value(written, key_of(written))
     # Ragas writes 0.5 as 0.49999999995.

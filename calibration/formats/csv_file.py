@@ -54,8 +54,8 @@ def _find_header(top: list[str], source: str, known_columns: Collection[str]) ->
     best = (0, ",", 0)
     for separator in _SEPARATORS:
         with suppress(csv.Error):
-            for number, record in enumerate(csv.reader(top, delimiter=separator), 1):
-                known = len({key_of(cell.strip(' "')) for cell in record if len(cell) < 200} & set(known_columns))
+            for number, record in enumerate(csv.reader(top, delimiter=separator, skipinitialspace=True), 1):
+                known = len({key_of(cell) for cell in record if len(cell) < 200} & set(known_columns))
                 best = max(best, (known, separator, number), key=lambda found: found[0])
     if not best[0]:
         raise MiyarError(
@@ -68,7 +68,7 @@ def _find_header(top: list[str], source: str, known_columns: Collection[str]) ->
 def _records(lines: Iterable[str], source: str, separator: str) -> Iterator[tuple[Place, list[str]]]:
     number = 0
     try:
-        for number, record in enumerate(csv.reader(lines, delimiter=separator, strict=True), 1):
+        for number, record in enumerate(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True), 1):
             yield Place(source, "row", number), record
     except csv.Error as error:
         raise Place(source, "row", number + 1).error(
@@ -87,6 +87,6 @@ def _written(cell: object) -> object:
 
 
 def write(stream: TextIO, columns: list[str], rows: Iterable[Cells]) -> None:
-    writer = csv.writer(stream)
+    writer = csv.writer(stream, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(map(_written, columns))
     writer.writerows([_written(row.get(column)) for column in columns] for row in rows)

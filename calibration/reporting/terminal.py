@@ -95,8 +95,8 @@ def _detail(judge: JudgeRows, *, with_counts: bool) -> Iterator[RenderableType]:
     yield ""
     languages_by_reason: dict[str, list[str]] = defaultdict(list)
     for row in rows:
-        # The pooled row has a reason of its own only where no language is refused and it is.
-        if row.language != ALL or (row.outcome == "not_trusted" and not judge.languages("not_trusted")):
+        # Unless it is a refusal, the pooled row's reason only sums up the others.
+        if row.language != ALL or row.outcome == "not_trusted":
             languages_by_reason[" ".join(phrases.explanation(row))].append(language_name(row.language))
     for reason, languages in languages_by_reason.items():
         yield Text.assemble(plain(f"{listed(languages)}: ", "bold"), plain(reason))

@@ -1,6 +1,6 @@
 """The one estimator behind every interval: a Dirichlet posterior over the people × judge table."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +18,7 @@ class Stratum:
     `shares` is the weighted share of each class among its labels, and `size` their effective number.
     """
 
+    group: Hashable
     verdict: int
     pool: float
     shares: Floats
@@ -25,7 +26,13 @@ class Stratum:
 
 
 def stratum(
-    verdict: int, pool: float, labels: NDArray[np.int64], weights: Floats, cluster_sizes: Floats, classes: int
+    group: Hashable,
+    verdict: int,
+    pool: float,
+    labels: NDArray[np.int64],
+    weights: Floats,
+    cluster_sizes: Floats,
+    classes: int,
 ) -> Stratum:
     """Summarise a stratum's labels.
 
@@ -33,20 +40,29 @@ def stratum(
     move together, so each of m such labels is worth 1/m: the size is (Σw)² / Σ(m·w²).
     """
     if not len(labels):
-        return Stratum(verdict, pool, np.zeros(classes), 0.0)
+        return Stratum(group, verdict, pool, np.zeros(classes), 0.0)
     total = weights.sum()
     shares = np.bincount(labels, weights=weights, minlength=classes) / total
-    return Stratum(verdict, pool, shares, float(total**2 / (cluster_sizes * weights**2).sum()))
+    return Stratum(group, verdict, pool, shares, float(total**2 / (cluster_sizes * weights**2).sum()))
 
 
 def weighted_table(strata: Sequence[Stratum], classes: int) -> Floats:
-    """The pool's table as the labels estimate it. A verdict's labelled strata stand in for its others."""
-    table, pools = np.zeros((classes, classes)), np.zeros(classes)
+    """The pool's table as the labels estimate it.
+
+    A stratum with no label takes its group's labels, which gives the judge no credit there. Failing
+    that, it takes its verdict's.
+    """
+    labelled = [each for each in strata if each.size]
+    table = np.zeros((classes, classes))
     for each in strata:
-        table[:, each.verdict] += each.pool * each.shares
-        pools[each.verdict] += each.pool
-    labelled = table.sum(axis=0)
-    return np.asarray(table * pools / np.where(labelled > 0, labelled, 1))
+        if each.size:
+            table[:, each.verdict] += each.pool * each.shares
+            continue
+        like = [other for other in labelled if other.group == each.group]
+        if like := like or [other for other in labelled if other.verdict == each.verdict]:
+            shares = np.average([other.shares for other in like], axis=0, weights=[other.pool for other in like])
+            table[:, each.verdict] += each.pool * shares
+    return table
 
 
 def prior(classes: int) -> Floats:
@@ -65,7 +81,9 @@ def draw_tables(strata: Sequence[Stratum], classes: int, *, seed: int) -> Floats
     tables = np.zeros((DRAWS, classes, classes))
     for verdict, column_prior in enumerate(prior(classes).T):
         # A verdict that the judge never gave keeps its prior: the next item could still get it.
-        column = [each for each in strata if each.verdict == verdict] or [Stratum(verdict, 0.0, np.zeros(classes), 0.0)]
+        column = [each for each in strata if each.verdict == verdict] or [
+            Stratum(None, verdict, 0.0, np.zeros(classes), 0.0)
+        ]
         column_pool = sum(each.pool for each in column)
         for each in column:
             own_prior = column_prior * (each.pool / column_pool if column_pool else 1)

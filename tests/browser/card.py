@@ -1,0 +1,30 @@
+"""Drives the card as a reviewer does."""
+
+from playwright.sync_api import expect
+
+
+def open_card(page, app, reviewer="r1"):
+    page.goto(f"{app.url}?reviewer={reviewer}")
+    expect(page.locator(".question")).to_be_visible()
+
+
+def item_id(page):
+    return page.locator(".item").get_attribute("data-item")
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def label_item(page, *keys):
+    """Press the keys and Enter on the item in hand, and give its id."""
+    expect(page.locator(".question")).to_be_visible()
+    labelled = item_id(page)
+    press(page, *keys, "Enter")
+    expect(page.locator(".item")).not_to_have_attribute("data-item", labelled)
+    return labelled
+
+
+def wait_until_saved(page):
+    expect(page.get_by_role("status").filter(has_text="All saved")).to_be_visible()

@@ -1,0 +1,94 @@
+"""No label lands on the wrong item, and none is lost."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.card import item_id, label_item, open_card, press, wait_until_saved
+from tests.helpers import cell, verdict
+
+
+@pytest.fixture
+def labels(project, jsonl, exported, app, page):
+    """Opens the card on 20 items, and gives a function that reads the stored labels."""
+    project.import_(jsonl([verdict(n, 1, "fa") for n in range(100)]))
+    project.sample()
+    open_card(page, app.start())
+
+    def stored():
+        wait_until_saved(page)
+        return [(row["item"], row["value"]) for row in exported(project) if "reviewer" in row]
+
+    return stored
+
+
+def test_a_double_press_a_held_key_or_a_double_click_labels_one_item(labels, page):
+    first = label_item(page, "Digit1")
+    press(page, "Enter")
+    second = item_id(page)
+    for _ in range(15):
+        page.keyboard.down("Digit2")
+        page.keyboard.down("Enter")
+    page.keyboard.up("Digit2")
+    page.keyboard.up("Enter")
+    third = item_id(page)
+    page.get_by_role("radio", name="contradicted").click()
+    page.get_by_role("button", name="Save").dblclick()
+    fourth = item_id(page)
+    page.wait_for_timeout(500)
+    press(page, "KeyK", "KeyK", "Enter")
+    assert labels() == [(first, "supported"), (second, "unsupported"), (third, "contradicted"), (fourth, None)]
+
+
+def test_a_persian_layout_s_keys_work(labels, page):
+    first, session = item_id(page), page.context.new_cdp_session(page)
+    for code, key in [("Digit2", "۲"), ("KeyA", "ش")]:
+        session.send("Input.dispatchKeyEvent", {"type": "keyDown", "code": code, "key": key, "text": key})
+    expect(page.get_by_role("checkbox", name="Ungrounded claim")).to_be_checked()
+    press(page, "NumpadEnter")
+    assert labels() == [(first, "unsupported")]
+
+
+def test_a_slip_can_be_undone_and_a_draft_survives_a_reload(labels, page):
+    first = item_id(page)
+    press(page, "Digit3", "Enter", "KeyU")
+    assert (item_id(page), labels()) == (first, [])
+    press(page, "Digit1", "KeyN")
+    page.keyboard.type("half a note")
+    page.reload()
+    expect(page.get_by_label("Note")).to_have_value("half a note")
+    assert label_item(page) == first
+    assert labels() == [(first, "supported")]
+
+
+def test_labels_made_while_the_server_is_down_all_arrive_once(labels, app, page):
+    made = [label_item(page, "Digit1")]
+    wait_until_saved(page)
+    app.kill()
+    made += [label_item(page, "Digit1") for _ in range(3)]
+    expect(page.locator(".saving")).to_contain_text("Kept in this browser until it is saved: 3")
+    app.start()
+    wait_until_saved(page)
+    app.kill()
+    made.append(label_item(page, "Digit1"))
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.goto("about:blank")
+    open_card(page, app.start())
+    made.append(label_item(page, "Digit1"))
+    assert labels() == [(each, "supported") for each in made]
+    assert len(set(made)) == 6
+
+
+def test_a_skipped_pair_can_be_labelled_later_in_the_order_shown(project, jsonl, app, page):
+    pairs = [{"question": f"q{n}", "answer": f"good {n}", "answer_b": f"bad {n}", "language": "en"} for n in range(6)]
+    project.import_(jsonl([pair | {"judge": "j", "value": "a"} for pair in pairs]))
+    project.sample()
+    open_card(page, app.start())
+    page.wait_for_timeout(500)
+    press(page, "KeyK")
+    for left in range(6, 0, -1):
+        if left == 1:
+            page.get_by_role("button", name="Go back to what you skipped (1)").click()
+        label_item(page, "Digit1" if "good" in page.locator(".answer").first.inner_text() else "Digit2")
+    expect(page.locator(".last")).to_contain_text("The judge agrees")
+    row = cell(project.report(), "en")
+    assert (row.table["a"]["a"], row.skipped) == (6, 0)

@@ -1,0 +1,59 @@
+import itertools
+import os
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+from calibration import Project
+from calibration.cli.main import cli
+from tests.helpers import read_jsonl, write_jsonl
+
+settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project.init(tmp_path / "project")
+
+
+@pytest.fixture
+def jsonl(tmp_path):
+    """Writes rows to a new file, and gives its path."""
+    numbers = itertools.count()
+    return lambda rows: write_jsonl(tmp_path / f"ratings-{next(numbers)}.jsonl", rows)
+
+
+@pytest.fixture
+def exported(tmp_path):
+    """Gives a project's export as rows."""
+
+    def rows(project, *, todo=False):
+        project.export(tmp_path / "exported.jsonl", todo=todo)
+        return read_jsonl(tmp_path / "exported.jsonl")
+
+    return rows
+
+
+@pytest.fixture
+def miyar(tmp_path, monkeypatch):
+    """Runs the command in a scratch folder. An exception that would be a traceback fails the test."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "80")
+
+    def run(*arguments, exits=0):
+        result = CliRunner().invoke(cli, [str(each) for each in arguments], catch_exceptions=False)
+        assert result.exit_code == exits, result.output
+        return result
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def public_data():
+    folder = os.environ.get("MIYAR_PUBLIC_DATA")
+    if not folder:
+        pytest.skip("set MIYAR_PUBLIC_DATA to a folder that holds a clone of nomiracl")
+    return Path(folder)

@@ -1,0 +1,124 @@
+"""An error names the file, the row, the cause and the remedy. It exits 1 and stores nothing."""
+
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from tests.helpers import item, label, verdict, write_jsonl
+
+HEADER = "item,language,judge,reviewer,value\n"
+
+
+def lines(*rows):
+    return "".join(json.dumps(row) + "\n" for row in rows)
+
+
+BAD_FILES = {
+    "no-value.csv": ("item,judge,score\na,j,1\n", "row 2", "no value column", "--judge-column"),
+    "no-item.csv": ("judge,value\nj,1\n", "row 2", "no question, answer or item column", "Add"),
+    "no-header.csv": ("a,he,j,,1\n", "is a header", "Name the columns"),
+    "no-id.csv": (HEADER + "a,he,j,,1\n,he,j,,1\n", "row 3", "no text and no id", "Fill in"),
+    "no-rater.csv": (HEADER + "a,he,,,1\n", "row 2", "nobody who gave it", "--judge NAME"),
+    "two-raters.csv": (HEADER + "a,he,j,r1,1\n", "row 2", "both a judge and a reviewer", "row of its own"),
+    "unknown-value.csv": (HEADER + "a,he,j,,1\n\na,he,,r1,maybe\n", "row 4", "'maybe'", "pass, fail"),
+    "a-ratio.jsonl": (lines(label(1, 0.5)), "line 1", "'0.5'", "supported, unsupported"),
+    "off-scale.csv": (HEADER + "a,he,j,,4\nb,he,j,,5\nc,he,j,,1\n", "row 2", "off the scale 0..1", "--scale"),
+    "unknown-words.csv": (HEADER + "a,he,j,,good\nb,he,j,,bad\n", "row 2", "'good'", "pass, fail"),
+    "language.csv": (HEADER + "a,xx,j,,1\n", "row 2", "'xx' is not a language", "he, ar, fa"),
+    "shared-id.csv": (HEADER + "a,he,j,,1\na,fa,j,,1\n", "row 3", "row 2", "id of its own"),
+    "extra-cell.csv": (HEADER + "a,he,j,,0,5\n", "row 2", "6 cells", "quotes"),
+    "open-quote.csv": (HEADER + 'a,he,j,,1\nb,he,j,,"1\n', "row 3", "broken", "Save it again"),
+    "twin-columns.csv": ("item,judge,value,Value\na,j,1,0\n", "row 1", "two columns", "Rename"),
+    "python-list.csv": ("question,contexts\nq,['a']\n", "row 2", "contexts", '["one", "two"]'),
+    "foreign-item.csv": (HEADER + f"mi_{'0' * 24},he,,r1,pass\n", "row 2", "not in this project", "Import into"),
+    "broken.jsonl": (lines(verdict(1, 1)) + '{"question": "cut', "line 2", "JSON is broken", "Mend it"),
+    "not-an-object.jsonl": (lines(verdict(1, 1), 7), "line 2", "not a JSON object", "Write each"),
+    "deep.jsonl": ('{"a":' + "[" * 100_000, "line 1", "nested too deeply", "Simplify"),
+    "half-emoji.jsonl": (lines(verdict(1, 1, answer="\ud83d")), "line 1", "half of an emoji", "Remove"),
+    "object-passage.jsonl": (lines(item(1, contexts=[{"text": "a"}])), "line 1", "contexts", "one string"),
+    "object-rater.jsonl": (lines(verdict(1, 1, judge={"name": "j"})), "line 1", "judge", "one string"),
+    "pair.jsonl": (lines(verdict(1, 1, answer_b="b")), "line 1", "two answers", "preference"),
+    "half-pair.jsonl": (lines(verdict(1, "a", criterion="preference")), "line 1", "two answers", "answer_b"),
+    "empty.jsonl": ("", "no rows", "Give a file"),
+    "empty.csv": ("\n\n", "no rows", "Give a file"),
+    "header-only.csv": (HEADER, "no rows", "Give a file"),
+    "workbook.xlsx": ("PK", ".csv", "Save it as"),
+}
+
+
+def dump():
+    with closing(sqlite3.connect("miyar.db")) as connection:
+        return list(connection.iterdump())
+
+
+@pytest.mark.parametrize("name", BAD_FILES)
+def test_a_bad_file_is_explained_and_nothing_is_stored(miyar, name):
+    content, *expected = BAD_FILES[name]
+    miyar("init")
+    before = dump()
+    Path(name).write_text(content, encoding="utf-8")
+    good = write_jsonl(Path("good.jsonl"), [verdict(9, 1, judge="another")])
+    for command in ("import", "report"):
+        result = miyar(command, good, name, "--json", exits=1)
+        assert result.stdout == ""
+        assert [words for words in (name, *expected) if words not in result.stderr] == []
+    assert dump() == before
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ("[policy\n", "line 1"),
+        ("[policy]\nkapa = 0.7", "policy.kapa is not a setting. Remove it, or use one of: kappa,"),
+        ("[policy]\nkappa = 60", "policy.kappa is 60, and should be less than 1"),
+        ("[policy]\nkappa = nan", "policy.kappa"),
+        ('[judges.j]\nscale = "5"', "as in 1..5"),
+        ('[judges.j]\nthreshold = "high"', "judges.j.threshold"),
+        ('[criteria.tone]\nvalues = ["a", "b"]', "[criteria.tone]: values must list"),
+        ('[criteria.tone]\nkind = "ordinal"', 'scale = "1..5"'),
+        ('[criteria.faithfulness]\nrule = "lax"', "supported, not_contradicted"),
+        ('[criteria.faithfulness]\nshows = ["answer"]', "a built-in criterion takes only"),
+        ("[causes.late]\n", "causes.late.stage"),
+    ],
+)
+def test_bad_settings_are_explained(miyar, settings, expected):
+    Path("miyar.toml").write_text(settings)
+    message = miyar("status", exits=1).stderr
+    assert "miyar.toml" in message
+    assert expected in message
+    assert not Path("miyar.db").exists()
+
+
+@pytest.mark.parametrize("command", ["status", "report", "sample", "serve", "import x.csv", "export --out x.csv"])
+def test_a_folder_that_is_no_project(miyar, command):
+    assert "miyar init" in miyar(*command.split(), exits=1).stderr
+    assert list(Path().iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("import missing.csv", "missing.csv cannot be read"),
+        ("import .", "cannot be read"),
+        ("import good.jsonl --scale 5", "as in 1..5"),
+        ("import good.jsonl --pass-at 4", "--scale"),
+        ("import good.jsonl --encoding klingon", "--encoding 'klingon'"),
+        ("import good.jsonl --judge-column Score", "no column 'score'"),
+        ("sample --fraction 20", "as in --fraction 0.2"),
+        ("sample --judge other", "Choose one of: j"),
+        ("report --criterion tone", "Choose one of: faithfulness"),
+        ("report --language fa", "Choose one of: he"),
+        ("export --out out.xlsx", ".csv and .jsonl"),
+        ("export --out missing/out.csv", "cannot be written"),
+        ("demo . --no-serve", "a project of your own"),
+    ],
+)
+def test_bad_flags_are_explained(miyar, command, expected):
+    miyar("init")
+    miyar("import", write_jsonl(Path("good.jsonl"), [verdict(1, 1)]))
+    before = dump()
+    assert expected in miyar(*command.split(), exits=1).stderr
+    assert dump() == before

@@ -1,0 +1,108 @@
+"""The server's side of labelling."""
+
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+
+import pytest
+
+from calibration import MiyarError
+from calibration.model.review import Submission
+from calibration.store import queue
+from tests.helpers import cell, verdict
+
+
+@pytest.fixture
+def desk(project, jsonl):
+    project.import_(jsonl([verdict(n, n % 2, reason="because") for n in range(60)]))
+    project.sample(1)
+    return project.review_desk()
+
+
+def save(desk, item, value, event=None, reviewer="r1"):
+    about = {"criterion": "faithfulness", "version": "original", "item": item.id}
+    desk.save(Submission(event=event or item.id, reviewer=reviewer, value=value, **about))
+
+
+def held(desk, reviewer="r1", **options):
+    return desk.lease(reviewer, "faithfulness", **options).items
+
+
+def test_a_label_sent_twice_is_stored_once(project, desk):
+    first, *rest = held(desk)
+    save(desk, first, "supported")
+    save(desk, first, "supported")
+    assert project.status().labels == 1
+    assert held(desk)[:4] == rest
+
+
+def test_no_verdict_is_given_without_a_standing_label(desk):
+    skipped, undone, *_ = held(desk)
+    save(desk, skipped, None)
+    save(desk, undone, "supported")
+    desk.undo(undone.id)
+    for event in ("never sent", skipped.id, undone.id):
+        with pytest.raises(MiyarError, match="only after"):
+            desk.reveal(event)
+
+
+def test_an_undone_slip_reopens_its_item_and_the_next_label_is_blind(project, desk):
+    first = held(desk)[0]
+    save(desk, first, "contradicted", "slip")
+    desk.undo("slip")
+    assert (held(desk)[0], cell(project.report()).n) == (first, 0)
+    save(desk, first, "supported")
+    assert sum(cell(project.report()).table["pass"].values()) == 1
+
+
+def test_after_the_verdict_a_label_stands(project, desk):
+    first = held(desk)[0]
+    save(desk, first, "supported")
+    said = desk.reveal(first.id)
+    assert (said.judge, said.reason, said.agrees) == ("j", "because", said.verdict == "pass")
+    desk.undo(first.id)
+    save(desk, first, "contradicted", "second thoughts")
+    assert sum(cell(project.report()).table["pass"].values()) == 1
+    assert project.status().disputes == 1
+
+
+def test_reviewers_hold_different_items_until_they_leave_or_lapse(desk, monkeypatch):
+    first = held(desk, "r1")
+    assert not {each.id for each in first} & {each.id for each in held(desk, "r2")}
+    desk.release("r1")
+    monkeypatch.setattr(queue, "_LEASE", timedelta(seconds=-1))
+    assert held(desk, "r3") == first == held(desk, "r4")
+
+
+def test_a_skip_is_passed_over_for_its_reviewer_alone(desk):
+    first = held(desk)[0]
+    save(desk, first, None)
+    assert first not in held(desk)
+    assert held(desk, skipped=True) == [first]
+    desk.release("r1")
+    assert held(desk, "r2")[0] == first
+
+
+def test_too_many_skips_block_trust_until_they_are_labelled(project, desk):
+    def truth(item):
+        return "supported" if item.question[-2] in "13579" else "unsupported"
+
+    done = 0
+    while items := held(desk):
+        save(desk, items[0], None if done < 7 else truth(items[0]), f"first {done}")
+        done += 1
+    row = cell(project.report())
+    assert (row.skipped, row.outcome) == (7, "insufficient_evidence")
+    assert "skipped 12%" in row.reasons[0]
+    for item in held(desk, skipped=True):
+        save(desk, item, truth(item))
+    assert cell(project.report()).outcome == "trusted"
+
+
+def test_many_reviewers_saving_at_once_lose_nothing(project, desk):
+    def work(reviewer):
+        while items := held(desk, reviewer):
+            save(desk, items[0], "supported", f"{reviewer} {items[0].id}", reviewer)
+
+    with ThreadPoolExecutor(6) as threads:
+        list(threads.map(work, "abcdef"))
+    assert (project.status().labels, cell(project.report()).n) == (60, 60)

@@ -1,0 +1,116 @@
+"""Nothing is lost, and nothing is half there."""
+
+import sqlite3
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+
+from calibration import MiyarError, Project
+from calibration.store import batches, migrations
+from tests.helpers import label, verdict
+
+DIE_BEFORE_COMMIT = """
+import os, sys
+from calibration import Project
+from calibration.store import batches
+batches._commit_settings = lambda *_: os._exit(9)
+Project(sys.argv[1]).import_(sys.argv[2])
+"""
+
+
+def sql(project, statement):
+    with closing(sqlite3.connect(project.folder / "miyar.db", isolation_level=None)) as connection:
+        return connection.execute(statement).fetchall()
+
+
+def test_a_newer_database_is_refused_untouched(project, jsonl):
+    sql(project, f"PRAGMA user_version = {migrations.SCHEMA_VERSION + 1}")
+    before = (project.folder / "miyar.db").read_bytes()
+    for attempt in (lambda: Project(project.folder), project.report, lambda: project.import_(jsonl([verdict(1, 1)]))):
+        with pytest.raises(MiyarError, match=r"newer miyar.*Upgrade"):
+            attempt()
+    assert (project.folder / "miyar.db").read_bytes() == before
+
+
+def test_the_schema_version_counts_the_migrations(project):
+    assert sql(project, "SELECT count(*) FROM _sqlite_migrations") == sql(project, "PRAGMA user_version")
+
+
+@pytest.mark.parametrize("fails", [False, True])
+def test_a_later_migration_applies_whole_or_not_at_all(project, jsonl, monkeypatch, fails):
+    project.import_(jsonl([verdict(1, 1), label(1, "supported")]))
+    later = migrations.Migrations("miyar")
+    later()(migrations.first_schema)
+
+    @later()
+    def add_table(db):
+        db.executescript("CREATE TABLE later (id INTEGER);")
+        if fails:
+            raise MiyarError("stopped")
+
+    monkeypatch.setattr(migrations, "migrations", later)
+    monkeypatch.setattr(migrations, "SCHEMA_VERSION", 2)
+    if fails:
+        with pytest.raises(MiyarError, match="stopped"):
+            project.status()
+    else:
+        assert project.status().labels == 1
+    assert sql(project, "PRAGMA user_version") == [(1 if fails else 2,)]
+    assert sql(project, "SELECT count(*) FROM sqlite_master WHERE name = 'later'") == [(int(not fails),)]
+
+
+def test_starting_together_migrates_once(tmp_path):
+    (tmp_path / "miyar.toml").touch()
+    with ThreadPoolExecutor(8) as threads:
+        project, *_ = threads.map(Project, [tmp_path] * 8)
+    assert len(sql(project, "SELECT * FROM project")) == 1
+
+
+def test_a_file_that_is_not_ours_is_left_alone(project):
+    sql(project, "PRAGMA application_id = 1")
+    with pytest.raises(MiyarError, match="not a miyar database"):
+        project.status()
+    (project.folder / "miyar.db").write_text("not a database at all, and long enough to have a header")
+    with pytest.raises(MiyarError, match="Restore it from a copy"):
+        project.status()
+
+
+@pytest.mark.parametrize("statement", ["UPDATE labels SET value = 'fail'", "DELETE FROM labels"])
+def test_labels_are_append_only(project, jsonl, statement):
+    project.import_(jsonl([label(1, "supported")]))
+    with pytest.raises(sqlite3.IntegrityError, match="append-only"):
+        sql(project, statement)
+
+
+def test_an_interrupted_import_leaves_nothing(project, jsonl, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(batches, "_commit_settings", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        project.import_(jsonl([verdict(1, 1), label(1, "supported")]))
+    assert [sql(project, f"SELECT * FROM {table}") for table in ("items", "verdicts", "labels", "batches")] == [[]] * 4
+
+
+def test_a_killed_import_is_never_seen_and_can_be_repeated(project, jsonl):
+    ratings, empty = jsonl([verdict(1, 1), label(1, "supported")]), project.status()
+    died = subprocess.run([sys.executable, "-c", DIE_BEFORE_COMMIT, project.folder, ratings], check=False)
+    assert (died.returncode, len(sql(project, "SELECT * FROM verdicts"))) == (9, 1)
+    assert (project.status(), project.report().agreement) == (empty, [])
+    result = project.import_(ratings)
+    assert (result.new_items, result.new_verdicts, result.new_labels) == (1, 1, 1)
+    assert sql(project, "PRAGMA foreign_key_check") == []
+
+
+def test_imports_at_the_same_time_all_arrive_once(project, jsonl):
+    files = [
+        jsonl([row for n in range(start, start + 20) for row in (verdict(n, 1), label(n, "pass"))])
+        for start in (0, 10, 20, 0)
+    ]
+    with ThreadPoolExecutor(4) as threads:
+        assert sum(result.new_labels for result in threads.map(project.import_, files)) == 40
+    status = project.status()
+    assert (status.items, status.verdicts, status.labels) == (40, 40, 40)
