@@ -23,6 +23,9 @@ VARIANTS = {
     "percentages": CLEAN.replace("0.75", "75%").replace("0.25", "٢٥٪"),
     "persian digits": CLEAN.replace("0.75", "۰٫۷۵").replace("0.25", "۰/۲۵"),
     "direction marks": CLEAN.replace("pass", "\u200fכן").replace("fail", "خیر\u200e").replace("he", "\u202bhe\u202c"),
+    "full stops and wide letters": CLEAN.replace("pass", "Pass.")
+    .replace("fail", "ｆａｉｌ")
+    .replace("0.75", "０．７５"),
     "ones and zeros": CLEAN.replace("pass", "1").replace("fail", "0.0"),
     "r's missing values": CLEAN.replace("j,,", "j,NA,").replace(",,r1", ",NA,r1").replace("NA,\n", "NA,NA\n"),
     "an index column": "".join(f"{n or ''},{line}\n" for n, line in enumerate(CLEAN.splitlines())),

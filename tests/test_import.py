@@ -185,6 +185,11 @@ def test_a_corrected_sheet_replaces_its_earlier_value(project, jsonl):
     assert cell(project.report()).agreement.estimate == 1
 
 
+def test_a_misspelt_criterion_is_pointed_out(project, jsonl):
+    [warning] = project.import_(jsonl([verdict(1, 1, criterion="Faithfullness")])).warnings
+    assert "apart from faithfulness" in warning
+
+
 def test_a_criterion_of_one_s_own(project, jsonl):
     configure(project, '[criteria.Tone]\nvalues = ["Polite", "curt", "rude"]\npassing = ["polite", "curt"]')
     ratings = [verdict(1, "curt"), label(1, "POLITE"), verdict(2, 0.9), label(2, "rude")]

@@ -20,7 +20,7 @@ _YES = "pass passed yes y true t ✓ ✔ כן עבר עובר نعم ناجح ن
 _NO = "fail failed no n false f ✗ ✘ לא נכשל لا كلا راسب فشل خیر خير نه رد مردود"
 _TRUTH = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
 
-_NUMBER_SIGNS = str.maketrans("٫,،−٪", "...-%")
+_NUMBER_SIGNS = str.maketrans("٫,،．−٪", "....-%")
 _NUMBER = re.compile(r"(%?)\s*([+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)\s*(%?)")
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _STARTS_AS_LIST = re.compile(r"""\[\s*["'“{]|\[\s*\]$""")

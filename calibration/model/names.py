@@ -1,6 +1,7 @@
 """Names that people type in more than one way."""
 
 import re
+import unicodedata
 
 # Direction marks and other characters that take no room, which right-to-left spreadsheets add to cells.
 _INVISIBLE = re.compile("[\u200b\u200e\u200f\u061c\u202a-\u202e\u2066-\u2069\ufeff]")
@@ -13,5 +14,5 @@ def visible(text: str) -> str:
 
 
 def key_of(text: str) -> str:
-    """`No claims`, `no-claims` and `NO_CLAIMS` are all `no_claims`."""
-    return _SEPARATORS.sub("_", visible(text).casefold())
+    """`No claims.`, `no-claims` and `NO_CLAIMS` are all `no_claims`."""
+    return _SEPARATORS.sub("_", visible(unicodedata.normalize("NFKC", text)).casefold().removesuffix("."))

@@ -135,6 +135,7 @@ def test_long_lists_of_disagreements_and_other_criteria(project, jsonl, app, pag
     expect(page.locator(".disagreement")).to_have_count(20)
     page.get_by_role("button", name="Show more (5 left)").click()
     expect(page.locator(".disagreement")).to_have_count(25)
-    page.get_by_role("combobox", name="Criterion").fill("tone")
+    page.reload()
+    page.get_by_role("combobox", name="Criterion").click()
     page.get_by_role("option", name="tone").click()
     expect(page.locator(".cell")).to_contain_text("2 labels")

@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from difflib import get_close_matches
 
+from calibration.model.built_in_criteria import BUILT_IN_CRITERIA
 from calibration.model.criteria import (
     PREFERENCE,
     UNNAMED,
@@ -39,6 +41,9 @@ def group_by_criterion(
         assert criterion is not None
         batch.criteria[name] = criterion
         _check_content(batch, criterion, rows)
+        known = [*BUILT_IN_CRITERIA, *workspace.config.criteria, *stored]
+        if name not in known and (alike := get_close_matches(name, known, n=1, cutoff=0.8)):
+            batch.warnings.append(f"{name} is taken as a new criterion, apart from {alike[0]}. Check its spelling.")
     return groups
 
 

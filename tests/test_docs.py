@@ -1,0 +1,85 @@
+"""The manual's examples run, and it leaves out no command, flag or column."""
+
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import calibration
+from calibration import AgreementRow
+from calibration.cli.main import cli
+from calibration.formats.columns import COLUMNS
+from tests.helpers import cell, configure
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def page(name):
+    return (ROOT / name).read_text(encoding="utf-8")
+
+
+def blocks(name, language):
+    return re.findall(rf"```{language}\n(.*?)```", page(name), re.DOTALL)
+
+
+def run_commands(miyar, name):
+    """Run a page's commands, but for those that install, clone or serve. Give the last one's output."""
+    for line in "".join(blocks(name, "sh")).splitlines():
+        program, *arguments = shlex.split(line, comments=True)
+        if program == "python":
+            subprocess.run([sys.executable, ROOT / arguments[0], *arguments[1:]], check=True)
+        elif program == "miyar" and arguments[0] != "serve":
+            output = miyar(*arguments).stdout
+    return output
+
+
+def test_every_command_flag_column_and_key_is_documented():
+    flags = {flag for command in cli.commands.values() for each in command.params for flag in each.opts if "-" in flag}
+    assert [name for name in cli.commands if f"`miyar {name}" not in page("docs/commands.md")] == []
+    assert [flag for flag in flags if not re.search(rf"{flag}[ `]", page("docs/commands.md"))] == []
+    assert [column for column in COLUMNS if f"`{column}`" not in page("docs/ratings-file.md")] == []
+    assert [key for key in AgreementRow.model_fields if f"`{key}`" not in page("docs/reports.md")] == []
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_links_lead_somewhere(path):
+    for target, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page(path)):
+        linked = path.parent / target if target else path
+        assert linked.is_file()
+        assert not heading or f"# {heading.replace('-', ' ')}\n" in page(linked).lower()
+
+
+def test_the_readme_s_way_from_a_file_to_a_report(miyar):
+    Path("verdicts.jsonl").write_text(blocks("README.md", "json")[0], encoding="utf-8")
+    assert run_commands(miyar, "README.md").startswith("Not enough evidence yet: my-judge")
+
+
+def test_the_python_example(miyar, capsys):
+    Path("verdicts.jsonl").write_text(blocks("README.md", "json")[0], encoding="utf-8")
+    Path("ratings.csv").write_text(blocks("docs/ratings-file.md", "csv")[0], encoding="utf-8")
+    exec(blocks("docs/commands.md", "python")[0])
+    assert "my-judge he insufficient_evidence None" in capsys.readouterr().out
+    assert calibration.report("ratings.csv").to_frame()["agreement.estimate"].tolist() == [1, 1]
+
+
+def test_the_configuration_examples(project, tmp_path):
+    configure(project, "\n".join(blocks("docs/configuration.md", "toml")))
+    (tmp_path / "ratings.csv").write_text("item,language,value\na,he,4\n")
+    project.import_(tmp_path / "ratings.csv", judge="my-judge", criterion="faithfulness")
+    row = cell(project.report())
+    assert (row.model, row.threshold, row.rule) == ("some-model-2026-01", 4, "not_contradicted")
+
+
+def test_the_nomiracl_walk_through(miyar, public_data, tmp_path, monkeypatch):
+    (tmp_path / "nomiracl").symlink_to(public_data.resolve() / "nomiracl")
+    (tmp_path / "miyar").mkdir()
+    monkeypatch.chdir(tmp_path / "miyar")
+    assert "Next: miyar serve --project ../persian" in run_commands(miyar, "docs/nomiracl.md")
+    persian = calibration.Project("../persian")
+    assert (persian.sample().size, persian.sample(0.4).added) == (100, 99)
+    for large in tmp_path.glob("*.jsonl"):
+        large.unlink()
