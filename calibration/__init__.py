@@ -1,5 +1,7 @@
 """miyar's library: measures how well an LLM judge agrees with people, language by language."""
 
+from calibration.model.comparisons import Comparison
+from calibration.model.decisions import DecideResult
 from calibration.model.errors import MiyarError
 from calibration.model.results import (
     AgreementRow,
@@ -14,6 +16,8 @@ from calibration.project import Project, report
 
 __all__ = [
     "AgreementRow",
+    "Comparison",
+    "DecideResult",
     "Estimate",
     "ExportResult",
     "ImportResult",

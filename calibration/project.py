@@ -3,15 +3,19 @@
 Workflows are imported where they are used, so that a command loads only the libraries it needs.
 """
 
+import getpass
 import os
 import subprocess
+from collections.abc import Sequence
 from importlib.resources import as_file, files
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, Unpack
 
+from calibration.model.comparisons import Comparison
 from calibration.model.config import CONFIG_FILE
+from calibration.model.decisions import DecideResult
 from calibration.model.errors import MiyarError
-from calibration.model.options import DEFAULT_FRACTION, Flags, ReadOptions
+from calibration.model.options import Flags, ReadOptions, as_names
 from calibration.model.results import AgreementRow, ExportResult, ImportResult, Report, SampleResult, Status
 from calibration.workflows.launching import LOOPBACK, app_command
 from calibration.workflows.workspace import Workspace
@@ -65,16 +69,23 @@ class Project:
 
     def sample(
         self,
-        fraction: float = DEFAULT_FRACTION,
+        fraction: float | None = None,
         *,
         seed: int | None = None,
         judge: str | None = None,
         criterion: str | None = None,
+        quotas: Sequence[str] = (),
+        more: int = 0,
+        next_checkpoint: bool = False,
+        language: str | None = None,
+        overlap: float | None = None,
     ) -> SampleResult:
-        """Draw or extend the review queue, until it holds `fraction` of the judged items."""
-        from calibration.workflows.sampling import sample
+        """Draw until the queue holds `fraction` of the judged items: 0.2, unless this is a top-up."""
+        from calibration.workflows.sampling import SampleRequest, sample
 
-        return sample(self._open(), fraction, seed, judge, criterion)
+        tag = Flags.checked(language=language).language
+        request = SampleRequest(fraction, seed, judge, criterion, as_names(quotas), more, next_checkpoint, tag, overlap)
+        return sample(self._open(), request)
 
     def serve(self, *, port: int | None = None, host: str = LOOPBACK) -> "subprocess.Popen[bytes]":
         """Start the app, and return its process. The app prints its address."""
@@ -92,6 +103,7 @@ class Project:
         criterion: str | None = None,
         language: str | None = None,
         pass_at: float | None = None,
+        by: Sequence[str] = (),
     ) -> Report:
         """Agreement and an outcome for each criterion, judge and language, or for those named."""
         from calibration.workflows.reports import report
@@ -103,13 +115,30 @@ class Project:
             criterion=flags.criterion,
             language=flags.language,
             pass_at=pass_at,
+            by=as_names(by),
         )
 
-    def export(self, out: StrPath, *, todo: bool = False) -> ExportResult:
+    def compare(self, a: str, b: str, *, criterion: str | None = None) -> Comparison:
+        """Two judges on the labels that both have scored."""
+        from calibration.workflows.comparing import compare
+
+        return compare(self._open(), a, b, criterion)
+
+    def decide(
+        self, judge: str, *, criterion: str | None = None, author: str | None = None, note: str = ""
+    ) -> DecideResult:
+        """Apply the policy, record the outcome in each language, and write miyar-decisions.json."""
+        from calibration.workflows.deciding import decide
+
+        return decide(self._open(), self.folder, judge, criterion, author or _user_name(), note)
+
+    def export(
+        self, out: StrPath, *, todo: bool = False, reviewer: str | None = None, force: bool = False
+    ) -> ExportResult:
         """Write the ratings or, with `todo`, the queue's open items, in the format of the file's ending."""
         from calibration.workflows.exporting import export
 
-        return export(self._open(), Path(out), todo=todo)
+        return export(self._open(), Path(out), todo=todo, reviewer=reviewer, force=force)
 
     # The methods below serve the app, and are not part of the stable interface.
 
@@ -128,8 +157,17 @@ class Project:
         return cell_detail(self._open(), row, limit)
 
 
-def report(*sources: "Source", project: StrPath | None = None, **options: Unpack[ReadOptions]) -> Report:
+def report(
+    *sources: "Source", project: StrPath | None = None, by: Sequence[str] = (), **options: Unpack[ReadOptions]
+) -> Report:
     """The report on ratings files or DataFrames, with nothing stored. `project` lends its miyar.toml."""
     from calibration.workflows.reports import report_on_files
 
-    return report_on_files(sources, Flags.checked(**options), None if project is None else Path(project))
+    return report_on_files(sources, Flags.checked(**options), None if project is None else Path(project), as_names(by))
+
+
+def _user_name() -> str:
+    try:
+        return getpass.getuser()
+    except (OSError, KeyError):
+        return "unknown"

@@ -42,8 +42,10 @@ def test_a_judge_that_mostly_fails_is_refused():
     assert row.table["fail"]["unscored"] == 60
 
 
-def test_grades_pass_at_the_given_one():
-    row = cell(calibration.report(CASES / "unused-grades.csv", scale="1..5", pass_at=4), "ar")
+@pytest.mark.parametrize("criterion", [None, "correctness"])
+def test_unused_grades_stay_on_the_scale(criterion):
+    row = cell(calibration.report(CASES / "unused-grades.csv", scale="1..5", pass_at=4, criterion=criterion), "ar")
+    assert row.grades.quadratic_kappa.estimate == pytest.approx(0.563, abs=5e-4)
     assert row.table == {"pass": {"pass": 2, "fail": 1, "unscored": 0}, "fail": {"pass": 1, "fail": 4, "unscored": 0}}
 
 

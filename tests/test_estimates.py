@@ -90,4 +90,4 @@ def test_a_stratum_with_no_label_gives_the_judge_no_credit():
         posterior.Stratum("sampled as fail", 1, 15, np.array([0.0, 1.0]), 10),
         posterior.Stratum("sampled as fail", 0, 5, np.zeros(2), 0),
     ]
-    assert posterior.weighted_table(strata, 2).tolist() == [[80, 0], [5, 15]]
+    assert posterior.weighted_table(strata, (2, 2)).tolist() == [[80, 0], [5, 15]]

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import calibration
 from calibration import MiyarError, Project
 from calibration.model.review import Submission
-from tests.helpers import CASES, cell, item, label, number_of, read_csv, read_jsonl, verdict, write_jsonl
+from tests.helpers import CASES, cell, item, label, number_of, read_csv, read_jsonl, verdict, write_csv, write_jsonl
 
 
 @pytest.fixture
@@ -25,7 +25,7 @@ def varied(project, jsonl, exported):
         rows.append(pair | {"answer": "y", "answer_b": "x", "reviewer": "r1", "value": "ba"[n % 3 == 0]})
     project.import_(jsonl(rows))
     project.import_(CASES / "unused-grades.csv", scale="1..5", pass_at=2, criterion="tone", run="grades")
-    project.sample(0.3, judge="j")
+    project.sample(0.3, judge="j", quotas=["topic=billing:40%"])
     todo = exported(project, todo=True)
     values = ["supported" if number_of(row) % 7 else "contradicted" for row in todo[:60]]
     project.import_(jsonl([row | {"value": value} for row, value in zip(todo, values, strict=False)]), reviewer="r2")
@@ -33,6 +33,9 @@ def varied(project, jsonl, exported):
         event="e", reviewer="r3", criterion="faithfulness", version="original", item=todo[60]["item"], value=None
     )
     project.review_desk().save(skip)
+    project.import_(jsonl([verdict(n, 1, judge_model=None, run="unknown model") for n in range(400, 410)]))
+    project.import_(jsonl([verdict(410, None, run="unknown model")]))
+    project.import_(jsonl([verdict(0, 1, judge="graded", value_scale="1..5")]), pass_at=5)
     return project
 
 
@@ -66,7 +69,8 @@ def test_a_sample_cut_from_its_pool_is_refused(varied, exported, jsonl):
     with pytest.raises(MiyarError, match="cannot be weighed"):
         calibration.report(jsonl([row for row in rows if row["item"] in labelled]))
     persian = calibration.report(jsonl([row for row in rows if row["language"] == "fa"]))
-    assert cell(persian, "fa") == cell(varied.report(), "fa")
+    assert cell(persian, "fa").checkpoint == cell(varied.report(), "fa").checkpoint
+    assert cell(persian, "fa").kappa == cell(varied.report(), "fa").kappa
 
 
 def test_a_mangled_pair_keeps_its_order(project, jsonl, exported):
@@ -103,3 +107,21 @@ def test_any_text_comes_back_as_it_was(before, after, passages, ending):
         second.export(folder / "out.jsonl")
         [row] = read_jsonl(folder / "out.jsonl")
     assert {key: row.get(key, []) for key in text} == text
+
+
+def test_an_export_does_not_write_over_labels_that_are_not_imported_yet(project, jsonl, tmp_path):
+    source = jsonl([verdict(n, 1) for n in range(20)])
+    project.import_(source)
+    project.sample()
+    sheet = tmp_path / "todo.csv"
+    project.export(sheet, todo=True)
+    project.export(sheet, todo=True)
+    write_csv(sheet, [row | {"value": "supported"} for row in read_csv(sheet)[:3]])
+    for precious in (sheet, jsonl([verdict(99, 1)])):
+        before = precious.read_bytes()
+        with pytest.raises(MiyarError, match="would write over it"):
+            project.export(precious, todo=True)
+        assert precious.read_bytes() == before
+    project.import_(sheet, reviewer="r1")
+    assert project.export(sheet, todo=True).rows == 7
+    assert project.export(precious, force=True).rows == 23

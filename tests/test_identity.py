@@ -44,7 +44,15 @@ def test_both_orders_of_a_pair_are_one_item():
 
 def test_keys_addresses_and_thresholds_are_outside_the_fingerprint():
     plain = {"temperature": 0, "max_tokens": 9}
-    dressed = plain | {"temperature": 0.0, "API-Key": "s", "base_url": "u", "threshold": 1, "family": "f"}
+    dressed = plain | {
+        "temperature": 0.0,
+        "API-Key": "s",
+        "baseURL": "u",
+        "openaiApiKey": "s",
+        "accessToken": "s",
+        "threshold": 1,
+        "family": "f",
+    }
     assert canonical_config(dressed) == canonical_config(plain) != canonical_config(plain | {"max_tokens": 10})
 
 
@@ -55,7 +63,8 @@ def test_keys_addresses_and_thresholds_are_outside_the_fingerprint():
         *[(each, "fa") for each in ("Farsi", "fa_IR", "Persian", "فارسی", "pes")],
         ("ar-EG", "ar"),
         ("he/English", "he/en"),
-        ("unknown", "und"),
+        *[(each, "und") for each in ("unknown", "mul", "unk")],
+        ("Modern Standard Arabic", "ar"),
     ],
 )
 def test_language_spellings(written, tag):

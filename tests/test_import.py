@@ -209,3 +209,73 @@ def test_a_changed_rubric_sets_old_labels_aside_unless_it_is_the_same(project, j
     assert 'same_as = ["original"]' in report.warnings[0]
     configure(project, '[criteria.faithfulness]\nrubric = "Be stricter."\nsame_as = ["original"]')
     assert cell(project.report()).n == 1
+
+
+def test_labels_made_anew_under_a_new_rubric_count_though_they_say_the_same(project, jsonl, exported):
+    project.import_(jsonl([verdict(n, 1) for n in range(5)]))
+    project.sample()
+    old = jsonl([row | {"value": "supported"} for row in exported(project, todo=True)])
+    project.import_(old, reviewer="r1")
+    configure(project, '[criteria.faithfulness]\nrubric = "Be stricter."')
+    assert "created_at" in project.import_(old, reviewer="r1").warnings[0]
+    assert cell(project.report()).n == 0
+    project.import_(jsonl([row | {"value": "supported"} for row in exported(project, todo=True)]), reviewer="r1")
+    assert cell(project.report()).n == 5
+
+
+def test_going_back_to_a_corrected_value_is_not_dropped_in_silence(project, jsonl):
+    for value in ("supported", "contradicted"):
+        project.import_(jsonl([verdict(1, 1), label(1, value)]))
+    assert "since corrected" in project.import_(jsonl([label(1, "supported")])).warnings[0]
+    assert project.import_(jsonl([label(1, "contradicted")])).warnings == []
+
+
+@pytest.mark.parametrize("admission", [{"design": "picked"}, {"blind": False}])
+def test_labels_later_admitted_to_be_picked_or_sighted_stop_counting(project, jsonl, admission):
+    project.import_(jsonl([verdict(1, 1), label(1, "supported")]))
+    project.import_(jsonl([label(1, "supported", **admission)]))
+    assert cell(project.report()).n == 0
+
+
+def test_labels_that_come_before_their_text_follow_it(project, jsonl):
+    labels = jsonl([{"item": "a", "criterion": "faithfulness", "reviewer": "r1", "value": "supported"}])
+    project.import_(labels)
+    project.import_(jsonl([verdict(1, 1, id="a")]))
+    assert project.import_(labels).new_labels == 0
+    assert (cell(project.report()).n, project.status().labels) == (1, 1)
+
+
+@pytest.mark.parametrize("names_cases", ["the verdicts", "the labels"])
+@pytest.mark.parametrize("labels_first", [False, True])
+def test_a_case_counts_whichever_import_names_it(project, jsonl, names_cases, labels_first):
+    files = {
+        "the verdicts": [verdict(n, n % 2) for n in range(60)],
+        "the labels": [label(n, ("fail", "pass")[n % 2]) for n in range(60)],
+    }
+    files[names_cases] = [row | {"case": n % 5} for n, row in enumerate(files[names_cases])]
+    for rows in list(files.values())[:: -1 if labels_first else 1]:
+        project.import_(jsonl(rows))
+    assert "these 60 labels are on 5" in cell(project.report()).reasons[-1]
+
+
+def test_row_numbers_that_pass_for_cases_are_pointed_out(project, jsonl):
+    [warning] = project.import_(jsonl([verdict(n % 2, 1, id=n, answer=f"a{n}") for n in range(40)])).warnings
+    assert "40 cases and only 2 different questions" in warning
+
+
+@pytest.mark.parametrize("thresholds", [(0.9, 0.5), (0.5, 0.9)])
+def test_a_later_file_does_not_loosen_the_threshold_of_earlier_verdicts(project, jsonl, thresholds):
+    results = [project.import_(jsonl([verdict(n, 1, threshold=each)])) for n, each in enumerate(thresholds)]
+    assert "more than one threshold" in results[1].warnings[0]
+    assert cell(project.report()).threshold == 0.9
+
+
+def test_a_very_wide_scale_can_be_read_back(project, jsonl):
+    project.import_(jsonl([verdict(1, 7, criterion="reach")]), scale="0..1000000")
+    assert cell(project.report()).threshold == 500_000
+
+
+def test_common_other_names_for_the_text(project, jsonl):
+    names = {"question": "Query", "contexts": "retrieved_contexts", "answer": "response"}
+    project.import_(jsonl([{names.get(key, key): value for key, value in verdict(1, 1).items()}]))
+    assert project.import_(jsonl([verdict(1, 1)])).new_items == 0

@@ -14,7 +14,7 @@ from tests.helpers import cell, verdict
 @pytest.fixture
 def desk(project, jsonl):
     project.import_(jsonl([verdict(n, n % 2, reason="because") for n in range(60)]))
-    project.sample(1)
+    project.sample(1, overlap=0.1)
     return project.review_desk()
 
 
@@ -92,17 +92,27 @@ def test_too_many_skips_block_trust_until_they_are_labelled(project, desk):
         done += 1
     row = cell(project.report())
     assert (row.skipped, row.outcome) == (7, "insufficient_evidence")
-    assert "skipped 12%" in row.reasons[0]
+    assert "passed over 12%" in row.reasons[0]
     for item in held(desk, skipped=True):
         save(desk, item, truth(item))
     assert cell(project.report()).outcome == "trusted"
 
 
-def test_many_reviewers_saving_at_once_lose_nothing(project, desk):
+def test_many_reviewers_at_once_lose_nothing_and_share_the_planned_tenth(project, desk):
     def work(reviewer):
         while items := held(desk, reviewer):
             save(desk, items[0], "supported", f"{reviewer} {items[0].id}", reviewer)
 
     with ThreadPoolExecutor(6) as threads:
         list(threads.map(work, "abcdef"))
-    assert (project.status().labels, cell(project.report()).n) == (60, 60)
+    report = project.report()
+    assert (project.status().labels, cell(report).n, report.reviewers[0].n) == (66, 60, 6)
+
+
+def test_a_sheet_does_not_make_blind_someone_who_has_seen_the_verdict(project, desk, jsonl, exported):
+    todo = exported(project, todo=True)[:5]
+    project.import_(jsonl([row | {"value": "supported", "blind": False} for row in todo]), reviewer="r1")
+    project.import_(jsonl([row | {"value": "contradicted"} for row in todo]), reviewer="r1")
+    assert cell(project.report()).n == 0
+    project.import_(jsonl([row | {"value": "contradicted"} for row in todo]), reviewer="r2")
+    assert cell(project.report()).n == 5

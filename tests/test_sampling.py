@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from calibration import MiyarError, Project
 from calibration.sampling import allocation
-from tests.helpers import cell, label, number_of, read_csv, table_rows, verdict, write_csv
+from tests.helpers import cell, configure, label, number_of, read_csv, table_rows, verdict, write_csv
 
 LANGUAGES = ("he", "ar", "fa")
 
@@ -140,11 +140,123 @@ def test_items_with_no_text_cannot_be_queued(project, jsonl):
         project.sample()
 
 
-@given(
-    st.dictionaries(st.sampled_from(["pass", "fail", "unscored"]), st.integers(1, 80), min_size=1), st.integers(0, 99)
-)
-def test_a_larger_sample_holds_the_smaller(sizes, total):
-    for split in (allocation.by_verdict, allocation.by_language):
-        smaller = split(total, sizes)
-        assert smaller.total() == min(total, sum(sizes.values()))
-        assert smaller <= split(total + 1, sizes) <= Counter(sizes)
+def test_imported_labels_speak_only_for_their_own_run_inside_a_wider_pool(project, jsonl, exported):
+    def truth(n):
+        return "supported" if n % 2 else "unsupported"
+
+    project.import_(jsonl([row for n in range(220) for row in (verdict(n, n % 2), label(n, truth(n)))]), run="old")
+    project.import_(jsonl([verdict(n, n // 2 % 2) for n in range(220, 2220)]), run="coin flips")
+    assert "leave out 2,000 verdicts" in " ".join(project.report().warnings)
+    project.sample()
+    project.import_(jsonl(filled(exported(project, todo=True)[:40], truth)))
+    row = cell(project.report())
+    assert (row.outcome, row.kappa.estimate < 0.4) == ("insufficient_evidence", True)
+
+
+def test_filling_in_only_the_easy_rows_earns_no_trust_however_many_labels_were_imported(project, jsonl, exported):
+    def truth(n):
+        return "supported" if n % 2 else "unsupported"
+
+    project.import_(jsonl([verdict(n, n % 2) for n in range(600)] + [label(n, truth(n)) for n in range(200)]))
+    project.sample()
+    project.import_(jsonl(filled(exported(project, todo=True)[:30:2], truth)))
+    row = cell(project.report())
+    assert (row.skipped, row.outcome) == (14, "insufficient_evidence")
+
+
+def test_a_draw_made_elsewhere_is_not_taken_for_the_queue(project, jsonl):
+    project.import_(jsonl([verdict(n, n % 2) for n in range(600)]))
+    project.sample()
+    project.import_(jsonl([label(n, "supported" if n % 2 else "unsupported") for n in range(100)]))
+    assert (cell(project.report()).skipped, cell(project.report()).outcome) == (0, "trusted")
+
+
+def kinds(count):
+    """One item in ten is unanswerable. The judge passes everything."""
+    return [verdict(n, 1, Kind="Unanswerable" if n % 10 == 0 else "plain", ticket=n) for n in range(count)]
+
+
+@pytest.mark.parametrize("when", ["with the draw", "later", "in the settings"])
+def test_a_quota_adds_to_the_random_part_and_is_weighed_back_and_reported_apart(project, jsonl, exported, when):
+    project.import_(jsonl(kinds(400)))
+    if when == "later":
+        project.sample()
+    if when == "in the settings":
+        configure(project, '[sampling]\nquotas = ["kind=unanswerable:75%", "kind=not yet seen:5"]')
+    result = project.sample(quotas=[] if when == "in the settings" else ["KIND=unanswerable:30"])
+    todo = exported(project, todo=True)
+    assert (
+        result.by_quota == {"kind=unanswerable": 30} == {"kind=unanswerable": sum(number_of(r) % 10 == 0 for r in todo)}
+    )
+    assert 95 <= result.size <= 108
+    assert project.sample(quotas=["kind=unanswerable:30"]).added == 0
+    project.import_(jsonl(filled(todo, lambda n: "supported" if n % 10 else "unsupported")))
+    report = project.report()
+    assert cell(report).agreement.estimate == pytest.approx(0.9)
+    apart = {
+        (row.by, row.value): (row.is_quota, row.agreement.estimate) for row in report.slices if row.language == "he"
+    }
+    assert apart == {("kind", "Unanswerable"): (True, 0), ("kind", "plain"): (False, 1)}
+
+
+def test_a_quota_on_cross_language_items(project, jsonl):
+    project.import_(jsonl([verdict(n, 1, context_language="en" if n < 50 else "he") for n in range(500)]))
+    assert project.sample(quotas=["cross_language=true:25"]).by_language == {"he": 90, "he/en": 25}
+
+
+def test_a_top_up_by_count_keeps_the_pools_rates_level(project, jsonl, exported):
+    for start in (0, 300):
+        project.import_(jsonl(judged(300, start)), run=f"from {start}")
+        project.sample()
+    result = project.sample(more=20, language="Farsi")
+    assert (result.added, result.by_language) == (20, {"ar": 40, "fa": 60, "he": 40})
+    assert Counter(number_of(row) // 300 for row in exported(project, todo=True)[120:]) == {0: 10, 1: 10}
+    assert "no more items" in project.sample(more=1000).warnings[0]
+
+
+def test_a_top_up_to_the_next_checkpoint(project, jsonl, exported):
+    project.import_(
+        jsonl(
+            [verdict(n, int(n % 10 > 0)) for n in range(180)]
+            + [verdict(10 * n + 5, 1, "fa") for n in (*range(8), *range(9, 13))]
+        )
+    )
+    project.sample()
+    project.import_(
+        jsonl(filled(exported(project, todo=True), lambda n: "supported" if n % 10 and n % 17 else "unsupported"))
+    )
+    result = project.sample(next_checkpoint=True)
+    assert result.by_language == {"fa": 12, "he": 50}
+    assert result.warnings == ["The next checkpoint in Persian needs 18 new questions too."]
+    assert project.sample(next_checkpoint=True).added == 0
+
+
+def test_reruns_of_one_question_set_move_on_to_other_questions_and_add_up(project, jsonl, exported):
+    for run in range(5):
+        project.import_(jsonl([verdict(n, n % 2, answer=f"answer {run}") for n in range(100)]), run=str(run))
+        project.sample()
+        project.import_(jsonl(filled(exported(project, todo=True), lambda n: "supported" if n % 2 else "unsupported")))
+    asked = {row["question"] for row in exported(project) if "reviewer" in row}
+    # Independent draws would reach about 67.
+    assert len(asked) >= 80
+    row = cell(project.report())
+    assert (row.n, row.checkpoint.labels, row.outcome) == (100, 70, "trusted")
+
+
+def test_a_second_reviewer_s_sheet_has_the_shared_items(project, jsonl, exported, tmp_path):
+    project.import_(jsonl(judged(300)))
+    assert project.sample(overlap=0.25).for_two_reviewers == 15
+    project.import_(jsonl(filled(exported(project, todo=True), lambda _: "supported")))
+    assert [project.export(tmp_path / "s.csv", todo=True, reviewer=name).rows for name in (None, "r1", "r2")] == [
+        0,
+        0,
+        15,
+    ]
+    assert sum(each.second_wanted for each in project.status().queue) == 15
+
+
+@given(st.dictionaries(st.sampled_from(["pass", "fail", "unscored"]), st.integers(1, 80), min_size=1))
+def test_every_item_gets_a_turn_and_every_stratum_an_early_one(sizes):
+    turns = list(allocation.turns(sizes, allocation.verdict_shares(sizes, failure_share=1 / 3), one_each=True))
+    assert Counter(turns) == sizes
+    assert set(turns[: len(sizes)]) == set(sizes)

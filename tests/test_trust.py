@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import calibration
 from calibration.stats.checkpoints import tail_at
-from tests.helpers import cell, configure, label, table_rows, verdict
+from tests.helpers import CASES, cell, configure, label, table_rows, verdict
 
 
 def report_on(rows, **options):
@@ -21,8 +21,8 @@ def report_on(rows, **options):
     [
         ([[15, 0], [0, 14]], "insufficient_evidence", 20, 1),
         ([[15, 0], [0, 15]], "trusted", 30, 0),
-        ([[27, 0], [0, 3]], "insufficient_evidence", 30, 20),
-        ([[46, 2], [2, 10]], "insufficient_evidence", 50, 10),
+        ([[27, 0], [0, 3]], "insufficient_evidence", 30, 40),
+        ([[46, 2], [2, 10]], "insufficient_evidence", 50, 90),
         ([[1, 4], [4, 1]], "not_trusted", 10, None),
         ([[1, 4], [4, 0]], "insufficient_evidence", None, 21),
         ([[85, 0], [15, 0]], "not_trusted", 100, None),
@@ -43,7 +43,7 @@ def test_tails_tighten_late_and_on_ordinal_scales():
 
 def test_missing_too_many_failures_withholds_trust_though_kappa_clears_the_bar():
     row = cell(report_on(table_rows([[680, 0], [25, 45]])))
-    assert row.checkpoint.kappa_low > 0.6
+    assert row.checkpoint.kappa.low > 0.6
     assert (row.outcome, row.reasons[:1]) == (
         "insufficient_evidence",
         ["The judge passes 36% of what people fail; the policy allows 33%."],
@@ -88,7 +88,7 @@ def test_many_answers_to_few_questions_do_not_earn_trust():
     rows = table_rows([[50, 0], [0, 50]])
     clustered = cell(report_on([row | {"case": f"q{index // 20}"} for index, row in enumerate(rows)]))
     assert (clustered.n, clustered.outcome) == (100, "insufficient_evidence")
-    assert "only new questions will help" in clustered.reasons[-1]
+    assert "Only new questions will help" in clustered.advice[0]
     assert clustered.kappa.low < cell(report_on(rows)).kappa.low - 0.2
 
 
@@ -114,11 +114,133 @@ def test_the_policy_sets_the_bar(project, jsonl):
     assert cell(project.report()).outcome == "not_trusted"
 
 
-def test_a_changed_prompt_is_a_new_judge_with_no_trust():
-    changed = {"item": "new", "language": "he", "judge": "j", "value": "pass", "judge_config": {"prompt": "v2"}}
-    rows = [row | {"judge_config": {"prompt": "v1"}} for row in table_rows([[50, 0], [0, 50]])]
-    outcomes = {row.n: row.outcome for row in report_on([*rows, changed]).agreement}
-    assert outcomes == {100: "trusted", 0: "insufficient_evidence"}
+@pytest.mark.parametrize(
+    ("before", "after", "said"),
+    [
+        ({}, {"judge_model": "cheap"}, "model (unknown to cheap)"),
+        ({}, {"judge_config": {"prompt": "A long prompt. " * 9}}, "prompt"),
+        (
+            {"judge_config": {"prompt_language": "en"}},
+            {"judge_config": {"prompt_language": "he"}},
+            "prompt_language (en to he)",
+        ),
+        ({"judge_config": {"prompt_url": "v1"}}, {"judge_config": {"prompt_url": "v2"}}, "prompt_url (v1 to v2)"),
+    ],
+)
+def test_a_changed_judge_has_no_trust_and_the_report_says_what_changed(before, after, said):
+    changed = {"item": "new", "language": "he", "judge": "j", "value": "pass", **after}
+    report = report_on([*(row | before for row in table_rows([[50, 0], [0, 50]])), changed])
+    assert {row.n: row.outcome for row in report.agreement} == {100: "trusted", 0: "insufficient_evidence"}
+    assert any(warning.endswith(f"What changed: {said}.") for warning in report.warnings)
+
+
+def test_one_refusal_does_not_excuse_hundreds_of_failed_calls():
+    rows = [row for n in range(60) for row in (verdict(n, n % 2), label(n, ("unsupported", "supported")[n % 2]))]
+    rows += [verdict(n, None, error="timeout") for n in range(60, 560)] + [label(60, "no_claims")]
+    assert cell(report_on(rows)).outcome == "insufficient_evidence"
+
+
+def test_labelled_items_with_no_verdict_are_pointed_out():
+    labels = [{"item": f"x{n}", "language": "he", "reviewer": "r1", "value": "fail"} for n in range(140)]
+    assert "j has no verdict on 140 labelled items" in " ".join(
+        report_on(table_rows([[30, 0], [0, 30]]) + labels).warnings
+    )
+
+
+def test_the_best_of_many_judges_needs_more_evidence():
+    rows = table_rows([[14, 0], [0, 16]])
+    rows[0]["value"], rows[1]["value"] = "pass", "pass"
+    alone = cell(report_on(rows))
+    rivals = [row | {"judge": f"rival {n}", "value": "pass"} for row in rows if "judge" in row for n in range(9)]
+    among = cell(report_on(rows + rivals, judge="j"))
+    assert (alone.checkpoint.tried, among.checkpoint.tried) == (1, 10)
+    assert (alone.outcome, among.outcome) == ("trusted", "insufficient_evidence")
+    assert among.checkpoint.kappa.high == alone.checkpoint.kappa.high
+
+
+def test_the_judge_that_a_sample_was_drawn_for_pays_nothing_for_rivals(project, jsonl, exported):
+    project.import_(jsonl([verdict(n, n % 2, judge=name) for n in range(150) for name in ("first", "second")]))
+    project.sample(judge="second")
+    project.import_(jsonl([row | {"value": "supported"} for row in exported(project, todo=True)]), reviewer="r1")
+    configure(project, '[judges.second]\nmodel = "declared later"')
+    assert {row.judge: row.checkpoint.tried for row in project.report(language="he").agreement} == {
+        "first": 2,
+        "second": 1,
+    }
+
+
+def test_labels_drawn_on_one_judge_s_failures_are_weighed_back_for_another():
+    rows = pd.read_csv(CASES / "quota-sample.csv")
+    yes_man = rows[rows["judge"].notna()].assign(judge="yes-man", value="pass")
+    row = cell(calibration.report(pd.concat([rows, yes_man])), judge="yes-man")
+    assert row.agreement.estimate == pytest.approx(0.9 * 0.92 + 0.1 * 0.05)
+
+
+@pytest.mark.parametrize(
+    ("table", "outcome"),
+    [
+        ([[190, 4], [1, 25]], "trusted"),
+        ([[210, 4], [0, 6]], "insufficient_evidence"),
+        ([[150, 50], [0, 20]], "not_trusted"),
+    ],
+)
+def test_the_error_rates_can_stand_in_for_kappa(project, jsonl, table, outcome):
+    configure(project, '[policy]\nmeasure = "error_rates"\nkappa = 0.99')
+    project.import_(jsonl(table_rows(table)))
+    row = cell(project.report())
+    assert row.outcome == outcome
+    assert "kappa" not in " ".join(row.reasons)
+
+
+@pytest.mark.parametrize(
+    ("policy", "families", "outcomes", "said"),
+    [
+        ('languages = ["Hebrew"]', {}, ("trusted", "trusted"), "every language"),
+        ('languages = ["he", "fa"]', {}, ("trusted", "insufficient_evidence"), "requires Persian"),
+        ('checks = ["position"]', {}, ("insufficient_evidence",) * 2, "position bias check"),
+        ("other_family = true", {"judge_family": "a", "generator_family": "b"}, ("trusted",) * 2, "clears"),
+        ("other_family = true", {"judge_family": "a", "generator_family": "A"}, ("not_trusted",) * 2, "another family"),
+        ("other_family = true", {"judge_family": "a"}, ("insufficient_evidence",) * 2, "generator_family"),
+    ],
+)
+def test_what_else_a_policy_can_demand(project, jsonl, policy, families, outcomes, said):
+    configure(project, f"[policy]\n{policy}")
+    project.import_(jsonl([row | families for row in table_rows([[50, 0], [0, 50]])]))
+    rows = project.report().agreement
+    assert tuple(row.outcome for row in rows) == outcomes
+    assert said in " ".join(reason for row in rows for reason in row.reasons)
+
+
+def test_a_slice_that_fails_inside_a_trusted_language_is_pointed_out():
+    plain = [row | {"kind": "plain"} for row in table_rows([[150, 0], [0, 150]])]
+    report = report_on(plain + [row | {"kind": "tables"} for row in table_rows([[3, 7], [7, 3]], start=300)])
+    assert "j is trusted in Hebrew, but not where kind is tables." in report.warnings
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [verdict(1, 1), label(1, "supported")],
+        [verdict(1, 1), label(2, "supported"), label(2, "no_claims", reviewer="r2")],
+        [row for n in range(40) for row in (verdict(n, None), label(n, "supported"))],
+        [row for n in range(40) for row in (verdict(n, n / 40), label(n, "no_claims"))],
+        [
+            row
+            for n in range(40)
+            for row in (verdict(n, n / 40), label(n, "supported"), label(n, "pass", reviewer="r2"))
+        ],
+        [row for n in range(40) for row in (verdict(n, 0), label(n, "unsupported"))],
+    ],
+    ids=["one label", "no overlap", "all unscored", "all refusals", "people pass all", "all fail"],
+)
+def test_thin_evidence_gives_no_nan_no_crash_and_no_trust(miyar, jsonl, rows):
+    miyar("init")
+    miyar(
+        "import", jsonl([*rows, *(row | {"judge": "k"} for row in rows if "judge" in row)]), "--blind", "--model", "m"
+    )
+    for command in ("report", "compare j k", "decide --judge j", "sample --next", "status"):
+        assert "nan" not in miyar(*command.split()).stdout.lower().split()
+        assert '"trusted"' not in miyar(*command.split(), "--json").stdout
 
 
 RATINGS = st.lists(
@@ -130,6 +252,10 @@ RATINGS = st.lists(
             st.sampled_from(["supported", "contradicted", "no_claims"]),
             st.sampled_from(["he", "fa"]),
             st.sampled_from(["r1", "r2"]),
+            design=st.sampled_from([None, None, "picked"]),
+            blind=st.sampled_from([None, True, False]),
+            case=st.sampled_from([None, "a", "b"]),
+            topic=st.sampled_from([None, "x", "y"]),
         ),
     ),
     min_size=1,
@@ -143,5 +269,6 @@ def test_row_order_reviewers_names_and_duplicates_change_nothing(rows, random):
         row | {"reviewer": {"r1": "z", "r2": "a"}[row["reviewer"]]} if "reviewer" in row else row for row in rows
     ]
     first, second = report_on(rows), report_on(random.sample(renamed * 2, 2 * len(rows)))
-    assert first.agreement == second.agreement
-    assert all(row["outcome"] != "trusted" and row["reasons"] for row in json.loads(first.to_json())["agreement"])
+    assert (first.agreement, first.slices) == (second.agreement, second.slices)
+    assert [(row.kappa, row.alpha) for row in first.reviewers] == [(row.kappa, row.alpha) for row in second.reviewers]
+    assert all(row["reasons"] for row in json.loads(first.to_json())["agreement"])

@@ -21,6 +21,8 @@ class Card {
     for (const type of ["keydown", "pointerdown", "wheel"]) {
       document.addEventListener(type, () => (this.activeAt = Date.now()), { signal, capture: true, passive: true });
     }
+    // Closing another tab of this reviewer's lets go of the items that this one holds.
+    window.addEventListener("focus", () => this.sync(), { signal });
     window.addEventListener("pagehide", () => this.leave(), { signal });
     window.addEventListener("beforeunload", (event) => this.trouble && this.outbox.entries.size && event.preventDefault(), { signal });
     const chosen = this.recall("queue") ?? {};
@@ -65,6 +67,7 @@ class Card {
     this.remember("queue", this.queue);
     this.ahead = [];
     this.progress = [];
+    this.secondLooks = [];
     this.ownSkips = 0;
     // Items dealt with here, which a reply that was already on its way may still list.
     this.handled = new Set();
@@ -84,7 +87,7 @@ class Card {
     return { size, done: Math.min(size, rows.reduce((sum, row) => sum + row.done, this.uncounted.size)) };
   }
 
-  show(item, draft = this.recall("draft")) {
+  show(item, draft = item && this.setAside?.item === item.id ? this.setAside : this.recall("draft")) {
     const fresh = { item: item?.id, criterion: this.criterion.name, value: null, causes: [], note: "" };
     this.current = item;
     this.draft = draft && draft.item === fresh.item && draft.criterion === fresh.criterion ? draft : fresh;
@@ -129,8 +132,9 @@ class Card {
     const label = { ...draft, event: randomId(), reviewer, version, value, note };
     this.outbox.add("save", { label });
     this.remember("draft", null);
+    if (this.setAside?.item === item.id) this.setAside = null;
     this.handled.add(item.id);
-    if (value !== null) this.uncounted.add(label);
+    if (value !== null && !this.secondLooks.includes(item.id)) this.uncounted.add(label);
     const last = (this.last = { item, draft, label, canUndo: true, isDue: false, said: null });
     setTimeout(() => {
       last.isDue = true;
@@ -149,6 +153,7 @@ class Card {
     this.handled.delete(last.item.id);
     this.uncounted.delete(last.label);
     if (this.current) this.ahead.unshift(this.current);
+    this.setAside = this.draft;
     this.last = null;
     this.show(last.item, last.draft);
     this.view.drawLast();
@@ -200,8 +205,11 @@ class Card {
     const passed_over = [...unsent, ...(queue.skipped ? this.handled : [])];
     const lease = await this.ask("next", { reviewer: this.setup.reviewer, ...queue, passed_over });
     if (queue !== this.queue) return;
+    // The rubric has changed, and labels made under the one on screen would not count.
+    if (lease.version !== this.criterion.version) return window.location.reload();
     for (const label of counted) this.uncounted.delete(label);
     this.progress = lease.progress;
+    this.secondLooks = lease.second_looks;
     this.ownSkips = lease.own_skips;
     this.ahead = lease.items.filter(({ id }) => id !== this.current?.id && !this.handled.has(id));
     this.isLoading = this.isSyncDue;

@@ -9,7 +9,12 @@ function withKeys(causes) {
   return causes.map((cause) => ({ ...cause, letter: free[cause.stage].shift() }));
 }
 
-function digitFor(index) {
+// On a scale such as 0..10 the digit is the grade. Pressing 7 must not give 6.
+function digitFor(criterion, index) {
+  const value = criterion.values[index];
+  if (criterion.kind === "ordinal" && criterion.values.every((grade) => /^(\d|10)$/.test(grade))) {
+    return value !== "10" ? value : criterion.values[0] === "0" ? "-" : "0";
+  }
   return index < 10 ? String((index + 1) % 10) : null;
 }
 
@@ -27,7 +32,7 @@ function handleKey(event, card) {
   if (event.code in SCROLL_KEYS) {
     if (isControl) return;
     event.preventDefault();
-    card.view.scrollPassages(SCROLL_KEYS[event.code] * (event.shiftKey ? -1 : 1));
+    card.view.scroll(SCROLL_KEYS[event.code] * (event.shiftKey ? -1 : 1));
     return;
   }
   const action = isEnter ? enterAction(card, target, isControl) : actionFor(event.code, card);
@@ -42,8 +47,8 @@ function enterAction(card, target, isControl) {
 }
 
 function actionFor(code, card) {
-  const digit = /^(?:Digit|Numpad)(\d)$/.exec(code)?.[1];
-  const value = card.criterion.values.find((_, index) => digitFor(index) === digit);
+  const digit = code === "Minus" ? "-" : /^(?:Digit|Numpad)(\d)$/.exec(code)?.[1];
+  const value = card.criterion.values.find((_, index) => digitFor(card.criterion, index) === digit);
   if (value !== undefined) return () => card.pick(value);
   const cause = card.causes.find((each) => `Key${each.letter}` === code);
   if (cause) return () => card.toggleCause(cause.key);

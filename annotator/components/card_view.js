@@ -70,7 +70,7 @@ class CardView {
         text,
       );
     const values = criterion.values.map((value, index) =>
-      option("radio", value, digitFor(index), () => card.pick(value), null, [
+      option("radio", value, digitFor(criterion, index), () => card.pick(value), null, [
         el("strong", {}, inWords(value)),
         el("span", { class: "quiet" }, criterion.meanings[value]),
       ]),
@@ -130,6 +130,8 @@ class CardView {
       const heading = el("h3", { class: item.context_direction }, `Passages · ${item.contexts.length}`, el("span", {}, "Space or ↑ ↓ to scroll"));
       fill(this.item, top, this.scroller && [heading, this.scroller], this.reference);
     }
+    // In a narrow window the controls are under the item, and the next one would open out of sight.
+    if (this.root.isConnected && this.root.getBoundingClientRect().top < 0) this.root.scrollIntoView();
     this.note.value = this.card.draft.note;
     this.drawDraft();
   }
@@ -198,9 +200,14 @@ class CardView {
     );
   }
 
-  scrollPassages(screens) {
-    const scroller = this.scroller ?? this.item.firstElementChild;
-    scroller.scrollBy({ top: screens * scroller.clientHeight });
+  // In reading order: a long answer to its end, then the passages.
+  scroll(screens) {
+    const panes = [this.item.firstElementChild, this.scroller].filter(Boolean);
+    for (const pane of screens > 0 ? panes : panes.reverse()) {
+      const before = pane.scrollTop;
+      pane.scrollBy({ top: screens * pane.clientHeight });
+      if (pane.scrollTop !== before) return;
+    }
   }
 
   toggleReference() {

@@ -2,6 +2,10 @@
 
 const OUTCOME_MARKS = { trusted: "✓", not_trusted: "✗", insufficient_evidence: "…" };
 
+function labels(count) {
+  return `${count} label${count === 1 ? "" : "s"}`;
+}
+
 function outcomeBadge(cell) {
   return el("span", { class: `badge ${cell.outcome}` }, `${OUTCOME_MARKS[cell.outcome]} ${cell.words}`);
 }
@@ -28,7 +32,7 @@ function gridTable(data, choose) {
         "aria-label": `${judge.title}, ${language}: ${cell.words}, kappa ${cell.point ?? "undefined"} ${cell.range}`,
         onclick: () => choose(cell.id, 1),
       },
-      el("span", { class: "line" }, outcomeBadge(cell), el("span", { class: "quiet" }, `${cell.n} labels`)),
+      el("span", { class: "line" }, outcomeBadge(cell), el("span", { class: "quiet" }, labels(cell.n))),
       el(
         "bdi",
         { class: "line", dir: "ltr" },
@@ -46,7 +50,7 @@ function gridTable(data, choose) {
     ),
   );
   const head = el("tr", {}, ["Judge", ...data.languages].map((title) => el("th", { scope: "col" }, title)));
-  return el("div", { class: "wide" }, el("table", { class: "cells" }, el("thead", {}, head), el("tbody", {}, rows)));
+  return el("div", { class: "wide" }, el("table", { class: "cells", style: `--columns: ${data.languages.length}` }, el("thead", {}, head), el("tbody", {}, rows)));
 }
 
 function countTable(table) {
@@ -63,15 +67,33 @@ function countTable(table) {
   return el("table", { class: "counts" }, head, rows);
 }
 
+function barRow(title, share, figure) {
+  const bar = el("span", {}, el("span", { class: "amount", style: `width: ${100 * share}%` }));
+  return el("div", { class: "bar-row" }, el("bdi", {}, title), bar, el("span", {}, figure));
+}
+
 function causeList(causes) {
   if (!causes.length) return el("p", { class: "quiet" }, "No label here names a cause.");
-  return causes.map(([title, count]) =>
+  return causes.map(([title, count]) => barRow(title, count / causes[0][1], count));
+}
+
+function thresholdPanel({ current, best, held_out_kappa, held_out_agreement, auc, curve }) {
+  const percent = (share) => `${Math.round(100 * share)}%`;
+  const verdict = best === current ? `The current one, ${current}, fits best.` : `${best} fits best; the current one is ${current}.`;
+  const heldOut = `On labels that did not choose it, kappa is ${held_out_kappa?.toFixed(2) ?? "undefined"} and agreement ${percent(held_out_agreement)}.`;
+  const ranking = `An item that people pass outscores one that they fail ${percent(auc)} of the time (AUC). What people pass, by score:`;
+  const points = curve.map(({ score, pass_rate, n }) => barRow(`${+score.toFixed(2)} (${labels(n)})`, pass_rate, percent(pass_rate)));
+  return [el("p", {}, verdict), el("p", { class: "quiet" }, `${heldOut} ${ranking}`), ...points];
+}
+
+function sliceList(slices) {
+  return slices.map((slice) =>
     el(
       "div",
-      { class: "cause" },
-      el("bdi", {}, title),
-      el("span", {}, el("span", { class: "amount", style: `width: ${(100 * count) / causes[0][1]}%` })),
-      el("span", {}, count),
+      { class: "figure" },
+      el("bdi", { class: "name" }, slice.title),
+      outcomeBadge(slice),
+      el("p", { class: "quiet" }, `Kappa ${slice.point ? `${slice.point} (${slice.range})` : "undefined"}, on ${labels(slice.n)}.`),
     ),
   );
 }
@@ -118,6 +140,8 @@ function detailSection({ detail, pages }, choose) {
       panel("Weighted to all items, with 95% intervals", figures),
       panel("Labelled items, as counted", countTable(detail.table), el("p", { class: "quiet" }, detail.apart)),
       panel("Causes that reviewers named", causeList(detail.causes)),
+      detail.tuning && panel("Threshold", thresholdPanel(detail.tuning)),
+      detail.slices.length > 0 && panel("Kinds of item", sliceList(detail.slices)),
     ),
     el("h2", {}, `Where the judge and people disagree: ${detail.total}`),
     detail.disagreements.map(disagreement),

@@ -44,12 +44,12 @@ def show_agreement(project: Project) -> None:
             "judges": [
                 {
                     "title": each.title,
-                    "facts": phrases.judge_facts(each.first),
+                    "facts": phrases.judge_facts(each),
                     "cells": [_cell(each.rows[tag]) if tag in each.rows else None for tag in languages],
                 }
                 for each in judges
             ],
-            "detail": _detail(project, judge, row, _PAGE * choice.get("pages", 1)),
+            "detail": _detail(project, report, judge, row, _PAGE * choice.get("pages", 1)),
             "pages": choice.get("pages", 1),
             "notes": [*report.warnings, phrases.NOT_CHECKED],
         },
@@ -77,7 +77,7 @@ def _cell(row: AgreementRow) -> dict[str, object]:
     }
 
 
-def _detail(project: Project, judge: JudgeRows, row: AgreementRow, limit: int) -> dict[str, object]:
+def _detail(project: Project, report: Report, judge: JudgeRows, row: AgreementRow, limit: int) -> dict[str, object]:
     detail = project.cell_detail(row, limit)
     figures = [
         ("Kappa", phrases.kappa_text(row.kappa), "Agreement beyond chance: 0 is none, and 1 is perfect."),
@@ -96,8 +96,32 @@ def _detail(project: Project, judge: JudgeRows, row: AgreementRow, limit: int) -
         )
         for rule, other in row.other_rules.items()
     ]
+    if row.grades:
+        figures.append(
+            (
+                "Quadratic kappa",
+                phrases.kappa_text(row.grades.quadratic_kappa),
+                "On the grades, where a near miss costs little.",
+            )
+        )
+    figures += [
+        (
+            "People with each other",
+            phrases.kappa_text(people.kappa),
+            f"Their own kappa, on {people.n:,} items labelled twice.",
+        )
+        for people in report.reviewers
+        if (people.criterion, people.language) == (row.criterion, row.language)
+    ]
+    tuning = next((each for each in report.thresholds if judge.owns(each) and each.language == row.language), None)
     return {
         **_cell(row),
+        "tuning": tuning and tuning.model_dump(),
+        "slices": [
+            {**_cell(each), "title": f"{each.by} = {each.value}"}
+            for each in report.slices
+            if judge.owns(each) and each.language == row.language
+        ],
         "title": f"{judge.title} in {'all languages' if row.language == ALL else language_name(row.language)}",
         "reasons": phrases.explanation(row),
         "figures": figures,

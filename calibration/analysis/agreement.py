@@ -1,117 +1,101 @@
-"""A judge's rows in the report: one a language, and one for all."""
+"""Turns measured cells into the report's rows."""
 
 import math
 from collections import Counter
-from dataclasses import dataclass
 from functools import partial
 
-import numpy as np
 import pandas as pd
 
-from calibration.analysis import estimates
-from calibration.analysis.evidence import Evidence, evidence_by_language
-from calibration.analysis.labels import PeoplesLabels
-from calibration.analysis.trust import Findings, Ruling, rule_on, rule_on_all
-from calibration.analysis.verdicts import ScoreReading, verdict_classes
-from calibration.model.config import Config
-from calibration.model.criteria import NO_CLAIMS, UNSCORED, Criterion
-from calibration.model.judges import Judge
+from calibration.analysis import advice
+from calibration.analysis.cells import Cell
+from calibration.analysis.estimates import Estimator
+from calibration.analysis.grades import grades_by_language
+from calibration.analysis.needs import Need, need_of
+from calibration.analysis.study import Judged, Study
+from calibration.model.criteria import NO_CLAIMS, UNSCORED
 from calibration.model.languages import ALL
-from calibration.model.results import AgreementRow, Estimate, RuleAgreement
+from calibration.model.results import AgreementRow, RuleAgreement
 from calibration.stats import measures
 
 
-@dataclass(frozen=True)
-class Comparison:
-    """One judge's certified verdicts on one criterion, and what they are compared with."""
-
-    judge: Judge
-    criterion: Criterion
-    reading: ScoreReading
-    verdicts: pd.DataFrame
-    members: pd.DataFrame
-    people: PeoplesLabels
-    config: Config
-
-    def evidence(self, rule: str | None = None) -> dict[str, Evidence]:
-        """The evidence of each language, and last of them all together."""
-        classed = self.verdicts.assign(verdict=verdict_classes(self.verdicts, self.criterion, self.reading, rule))
-        found = evidence_by_language(classed, self.members, self.people, self.criterion, self.config.seed, rule)
-        return {**found, ALL: Evidence.pooled(found.values())}
-
-
-def agreement_rows(comparison: Comparison, evidence: dict[str, Evidence]) -> list[AgreementRow]:
-    criterion = comparison.criterion
-    other_rules = {rule: comparison.evidence(rule) for rule in criterion.rules if rule != criterion.rule}
-    rulings: dict[str, Ruling] = {}
-    return [
-        _row(
-            comparison,
-            language,
-            cell,
-            {rule: cells[language] for rule, cells in other_rules.items()},
-            rulings,
+def agreement_rows(
+    study: Study, judged: Judged, cells: dict[str, Cell], items: pd.DataFrame, *, with_needs: bool, name_criterion: bool
+) -> list[AgreementRow]:
+    """A row for each of `cells`, which were measured on `items`."""
+    criterion, classes, reading = study.criterion, study.criterion.classes, judged.reading
+    other_rules = {rule: _under_rule(study, judged, items, rule) for rule in criterion.rules if rule != criterion.rule}
+    grades = grades_by_language(study, judged, items)
+    gives_numbers = bool(items["score"].notna().any())
+    needs = {
+        language: need_of(study, cell)
+        for language, cell in cells.items()
+        if with_needs and language != ALL and cell.ruling.waits_for_labels
+    }
+    rows = []
+    for language, cell in cells.items():
+        evidence, estimator, findings = cell.evidence, cell.estimator, cell.findings
+        covered = [tag for tag in cells if tag != ALL] if language == ALL else [language]
+        thresholds = {reading.threshold_in(tag) for tag in covered}
+        counts = Counter((each.label_class, each.place.verdict) for each in evidence.labels)
+        causes = Counter(cause for each in evidence.labels if each.disagrees for cause in each.label.causes)
+        need = _total(cell, [needs[tag] for tag in covered if tag in needs])
+        command = advice.top_up_command(cell, need, language, criterion.name if name_criterion else None)
+        raw_kappa = float(measures.kappa(cell.raw))
+        rows.append(
+            AgreementRow(
+                criterion=criterion.name,
+                judge=judged.judge.name,
+                language=language,
+                fingerprint=judged.judge.fingerprint,
+                model=judged.judge.model,
+                threshold=thresholds.pop() if gives_numbers and len(thresholds) == 1 else None,
+                tuned=gives_numbers and any(map(reading.is_tuned, covered)),
+                rule=criterion.rule,
+                verdicts=evidence.verdicts,
+                n=findings.compared,
+                unscored=evidence.unscored,
+                no_claims=sum(each.label_class == NO_CLAIMS for each in evidence.labels),
+                skipped=evidence.skipped,
+                table={
+                    label: {verdict: counts[label, verdict] for verdict in (*classes, UNSCORED)} for label in classes
+                },
+                agreement=estimator.estimate(measures.agreement),
+                kappa=findings.kappa,
+                missed_failures=findings.missed_failures,
+                false_alarms=findings.false_alarms,
+                balanced_accuracy=estimator.estimate(
+                    partial(measures.balanced_accuracy, classes=cell.raw.sum(axis=1) > 0)
+                ),
+                raw_kappa=None if math.isnan(raw_kappa) else raw_kappa,
+                disagreement_causes=dict(sorted(causes.items(), key=lambda pair: (-pair[1], pair[0]))),
+                other_rules={rule: by_language[language] for rule, by_language in other_rules.items()},
+                grades=grades.get(language),
+                outcome=cell.ruling.outcome,
+                reasons=cell.ruling.reasons,
+                checkpoint=findings.checkpoint,
+                labels_needed=need.labels,
+                new_questions_needed=need.new_questions,
+                advice=list(advice.on_labels(cell, needs[language], language, command)) if language in needs else [],
+                command=command if language in needs else None,
+            )
         )
-        for language, cell in evidence.items()
-    ]
+    return rows
 
 
-def _row(
-    comparison: Comparison,
-    language: str,
-    evidence: Evidence,
-    other_rules: dict[str, Evidence],
-    rulings: dict[str, Ruling],
-) -> AgreementRow:
-    """`rulings` gathers each language's ruling, for the pooled row that comes last."""
-    criterion, seed, classes = comparison.criterion, comparison.config.seed, comparison.criterion.classes
-    counts = Counter((each.label_class, each.place.verdict) for each in evidence.labels)
-    raw = np.array([[counts[label, verdict] for verdict in classes] for label in classes], dtype=float)
-    compared = int(raw.sum())
-    estimator = estimates.Estimator(evidence.pool, evidence.labels, criterion, seed)
-    has_failures = criterion.kind != "preference"
-    fresh = estimates.one_label_a_case(evidence.labels)
-    findings = Findings(
-        language=language,
-        compared=compared,
-        fresh=sum(each.is_compared for each in fresh),
-        cases=evidence.cases,
-        only_class=next((name for name in classes if counts[name, name] == compared > 0), None),
-        checkpoint=estimates.at_checkpoint(evidence.pool, fresh, criterion, seed),
-        kappa=estimator.estimate(measures.kappa),
-        missed_failures=estimator.estimate(measures.missed_failures) if has_failures else Estimate(),
-        unscored=estimates.unscored_share(evidence, criterion, seed),
-        skipped_share=evidence.skipped / max(evidence.skipped + len(evidence.labels), 1),
-    )
-    ruling = rule_on(findings, comparison.config.policy)
-    rulings[language] = ruling = rule_on_all(ruling, rulings) if language == ALL else ruling
-    raw_kappa = float(measures.kappa(raw))
-    return AgreementRow(
-        criterion=criterion.name,
-        judge=comparison.judge.name,
-        language=language,
-        fingerprint=comparison.judge.fingerprint,
-        model=comparison.judge.model,
-        threshold=comparison.reading.threshold if comparison.verdicts["score"].notna().any() else None,
-        rule=criterion.rule,
-        verdicts=evidence.verdicts,
-        n=compared,
-        unscored=evidence.unscored,
-        no_claims=sum(each.label_class == NO_CLAIMS for each in evidence.labels),
-        skipped=evidence.skipped,
-        table={label: {verdict: counts[label, verdict] for verdict in (*classes, UNSCORED)} for label in classes},
-        agreement=estimator.estimate(measures.agreement),
-        kappa=findings.kappa,
-        missed_failures=findings.missed_failures,
-        false_alarms=estimator.estimate(measures.false_alarms) if has_failures else Estimate(),
-        balanced_accuracy=estimator.estimate(partial(measures.balanced_accuracy, classes=raw.sum(axis=1) > 0)),
-        raw_kappa=None if math.isnan(raw_kappa) else raw_kappa,
-        other_rules={rule: _under_rule(cell, criterion, seed) for rule, cell in other_rules.items()},
-        checkpoint=findings.checkpoint,
-        **ruling._asdict(),
-    )
+def _total(cell: Cell, needs: list[Need]) -> Need:
+    if cell.ruling.outcome == "trusted":
+        return Need(0, 0, None)
+    if cell.ruling.outcome == "not_trusted" or not needs or any(need.labels is None for need in needs):
+        return Need(None, None, None)
+    return Need(sum(need.labels or 0 for need in needs), sum(need.new_questions or 0 for need in needs), None)
 
 
-def _under_rule(evidence: Evidence, criterion: Criterion, seed: int) -> RuleAgreement:
-    estimator = estimates.Estimator(evidence.pool, evidence.labels, criterion, seed)
-    return RuleAgreement(agreement=estimator.estimate(measures.agreement), kappa=estimator.estimate(measures.kappa))
+def _under_rule(study: Study, judged: Judged, items: pd.DataFrame, rule: str) -> dict[str, RuleAgreement]:
+    estimators = {
+        language: Estimator(evidence.pool, evidence.labels, study.criterion.classes, study.config.seed)
+        for language, evidence in study.evidence_under(rule, judged, items).items()
+    }
+    return {
+        language: RuleAgreement(agreement=each.estimate(measures.agreement), kappa=each.estimate(measures.kappa))
+        for language, each in estimators.items()
+    }

@@ -4,6 +4,9 @@ import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import product
+
+import numpy as np
 
 from calibration.analysis.evidence import Evidence, Labelled, Place
 from calibration.analysis.weighting import strata
@@ -12,64 +15,97 @@ from calibration.model.results import Checkpoint, Estimate
 from calibration.stats import checkpoints, measures, posterior
 from calibration.stats.measures import Floats
 
+Tails = tuple[float, float]
+_USUAL_TAILS = (0.025, 0.025)
+
+
+def joint_verdict(first: str, second: str) -> str:
+    return UNSCORED if UNSCORED in (first, second) else f"{first} {second}"
+
 
 class Estimator:
-    """The weighted table of some labels, and its posterior."""
+    """The weighted table of some labels, and its posterior. With `joint`, a column is two judges' verdicts."""
 
-    def __init__(self, pool: Counter[Place], labels: Sequence[Labelled], criterion: Criterion, seed: int) -> None:
-        self._strata = strata(pool, labels, criterion.classes)
-        self._classes = len(criterion.classes)
+    def __init__(
+        self,
+        pool: Counter[Place],
+        labels: Sequence[Labelled],
+        classes: Sequence[str],
+        seed: int,
+        *,
+        joint: bool = False,
+    ) -> None:
+        verdicts = [joint_verdict(*pair) for pair in product(classes, classes)] if joint else classes
+        self._strata = strata(pool, labels, classes, verdicts)
+        self._prior = posterior.joint_prior(len(classes)) if joint else posterior.prior(len(classes))
         self._seed = seed
-        self.table = posterior.weighted_table(self._strata, self._classes)
+        self.table = posterior.weighted_table(self._strata, self._prior.shape)
 
     @cached_property
-    def _draws(self) -> Floats:
-        return posterior.draw_tables(self._strata, self._classes, seed=self._seed)
+    def draws(self) -> Floats:
+        return posterior.draw_tables(self._strata, self._prior, seed=self._seed)
 
-    def estimate(self, measure: Callable[[Floats], Floats], *, tail: float = 0.025) -> Estimate:
+    @cached_property
+    def effective_counts(self) -> Floats:
+        """The table as unweighted labels would give it: each verdict's column at its effective size."""
+        counts = np.zeros_like(self.table)
+        for verdict, column in enumerate(self.table.T):
+            if own := [each for each in self._strata if each.verdict == verdict and each.size]:
+                size = sum(each.pool for each in own) ** 2 / sum(each.pool**2 / each.size for each in own)
+                counts[:, verdict] = size * column / column.sum()
+        return counts
+
+    def estimate(self, measure: Callable[[Floats], Floats], tails: Tails = _USUAL_TAILS) -> Estimate:
         point = float(measure(self.table))
-        return Estimate() if math.isnan(point) else _estimate(point, measure(self._draws), tail)
+        return Estimate() if math.isnan(point) else estimate_from(point, measure(self.draws), tails)
 
 
-def _estimate(point: float, draws: Floats, tail: float) -> Estimate:
-    low, high = posterior.interval(point, draws, tail=tail)
+def estimate_from(point: float, draws: Floats, tails: Tails = _USUAL_TAILS) -> Estimate:
+    if math.isnan(point):
+        return Estimate()
+    low, high = posterior.interval(point, draws, tails)
     # Rounding drops the dust of summing in another order, so equal evidence gives equal figures.
     return Estimate(estimate=round(point, 10) + 0.0, low=round(low, 10), high=round(high, 10))
 
 
-def one_label_a_case(labels: Sequence[Labelled]) -> list[Labelled]:
-    """Answers to one question succeed and fail together, so only the first is fresh evidence."""
-    compared_cases: set[tuple[str, str]] = set()
-    kept = []
-    for each in labels:
-        case = each.place.language, each.case
-        if case not in compared_cases:
-            kept.append(each)
-            if each.is_compared:
-                compared_cases.add(case)
-    return kept
+def at_checkpoint(evidence: Evidence, criterion: Criterion, tried: int, seed: int) -> Checkpoint | None:
+    """The rule's bounds on the first labels, up to the largest checkpoint that their questions reach.
 
-
-def at_checkpoint(
-    pool: Counter[Place], fresh: Sequence[Labelled], criterion: Criterion, seed: int
-) -> Checkpoint | None:
-    """Kappa's bounds on the first labels, up to the largest checkpoint reached."""
-    compared = [index for index, each in enumerate(fresh) if each.is_compared]
-    count = checkpoints.checkpoint_reached(len(compared))
+    A question's later labels stay in, at a discount. Dropping them would drop the hard questions most.
+    """
+    count = checkpoints.checkpoint_reached(evidence.fresh)
     if count is None:
         return None
+    first: list[Labelled] = []
+    questions = set()
+    for each in evidence.labels:
+        first.append(each)
+        if each.is_compared:
+            questions.add(each.question)
+        if len(questions) == count:
+            break
+    estimator = Estimator(evidence.pool, first, criterion.classes, seed)
     tail = checkpoints.tail_at(count, ordinal=criterion.kind == "ordinal")
-    kappa = Estimator(pool, fresh[: compared[count - 1] + 1], criterion, seed).estimate(measures.kappa, tail=tail)
-    return Checkpoint(labels=count, kappa_low=kappa.low, kappa_high=kappa.high)
+    error_rates = {
+        name: Estimate() if criterion.kind == "preference" else estimator.estimate(measure, (tail, tail / tried))
+        for name, measure in (("missed_failures", measures.missed_failures), ("false_alarms", measures.false_alarms))
+    }
+    return Checkpoint(
+        labels=count, tried=tried, kappa=estimator.estimate(measures.kappa, (tail / tried, tail)), **error_rates
+    )
 
 
 def unscored_share(evidence: Evidence, criterion: Criterion, seed: int) -> Estimate:
     """The share of items that the judge failed to score, less those with nothing to score."""
+    if not evidence.unscored:
+        return Estimate(estimate=0, low=0, high=0)
     point = evidence.unscored / evidence.verdicts
     draws = posterior.draw_share(evidence.unscored, evidence.verdicts, seed=seed)
     if NO_CLAIMS in criterion.values:
         labels = [each.label_class for each in evidence.labels if each.place.verdict == UNSCORED]
         with_claims = len(labels) - labels.count(NO_CLAIMS)
-        point *= with_claims / len(labels) if labels else 1
+        # The unlabelled rest go by the posterior mean, so that one refusal does not excuse them all.
+        rest = (with_claims + 0.5) / (len(labels) + 1) if labels else 1
+        point = (with_claims + rest * (evidence.unscored - len(labels))) / evidence.verdicts
         draws *= posterior.draw_share(with_claims, len(labels), seed=seed + 1)
-    return _estimate(point, draws, 0.025)
+    return estimate_from(point, draws)

@@ -16,6 +16,8 @@ class PeoplesLabels:
     """`counted` holds each subject's label. The two counts are of labels that are left out."""
 
     counted: dict[int, Label] = field(default_factory=dict)
+    # Each reviewer's last blind value, on the subjects that two or more have labelled.
+    shared: dict[int, dict[str, str]] = field(default_factory=dict)
     skipped: set[int] = field(default_factory=set)
     disputed: set[int] = field(default_factory=set)
     not_blind: int = 0
@@ -33,9 +35,12 @@ def peoples_labels(labels: Iterable[Label], criterion: Criterion, seed: int) -> 
             result.by_old_rubric[label.version] = result.by_old_rubric.get(label.version, 0) + 1
     for subject, said in by_subject.items():
         rated = [label for label in said if label.value is not None]
-        blind = [label for label in rated if label.blind is not False]
+        blind = [label for label in _as_last_described(rated) if label.blind is not False]
         if blind:
             result.counted[subject] = _counted(blind, seed)
+            if len(names := {label.reviewer for label in blind}) > 1:
+                last = sorted(_last_of_each(blind, names), key=lambda label: label.value or "")
+                result.shared[subject] = {label.reviewer: label.value or "" for label in last}
             if _is_disputed(rated, result.counted[subject]):
                 result.disputed.add(subject)
         else:
@@ -43,6 +48,19 @@ def peoples_labels(labels: Iterable[Label], criterion: Criterion, seed: int) -> 
             if len(rated) < len(said):
                 result.skipped.add(subject)
     return result
+
+
+def _as_last_described(rated: list[Label]) -> list[Label]:
+    """A label that is given again as hand-picked, or as not blind, loses the benefit of the doubt."""
+    if len(rated) < 2:
+        return rated
+    sighted = {label.key for label in rated if label.blind is False}
+    picked = {label.key for label in rated if label.drawn == "picked"}
+    return [
+        replace(label, drawn="picked") if label.drawn == "random" and label.key in picked else label
+        for label in rated
+        if label.blind is not None or label.key not in sighted
+    ]
 
 
 def _time(label: Label) -> str:

@@ -4,16 +4,23 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from calibration.model.config import Policy
+from calibration.model.criteria import Criterion
 from calibration.model.languages import UNKNOWN, language_name
 from calibration.model.results import Checkpoint, Estimate, Outcome
-from calibration.model.wording import apart_from, counted, listed, percent_apart_from
-from calibration.stats.checkpoints import CHECKPOINTS, FIRST_TRUSTING, next_trusting_checkpoint
+from calibration.model.wording import apart_from, listed, percent_apart_from
+from calibration.stats import measures
+from calibration.stats.checkpoints import CHECKPOINTS, FIRST_TRUSTING
+from calibration.stats.forecast import Bar
+
+_TITLES = {"kappa": "kappa", "missed_failures": "the share of failures missed", "false_alarms": "the false alarm rate"}
 
 
 @dataclass(frozen=True)
 class Findings:
-    """What the rule looks at. `fresh` counts the compared labels, one a case."""
+    """What the rule looks at. `fresh` counts the different questions among the `compared` labels."""
 
     language: str
     compared: int
@@ -23,14 +30,19 @@ class Findings:
     checkpoint: Checkpoint | None
     kappa: Estimate
     missed_failures: Estimate
+    false_alarms: Estimate
     unscored: Estimate
     skipped_share: float
+    # None where the judge's family, or that of any generator, is unknown.
+    is_other_family: bool | None
 
 
 class Ruling(NamedTuple):
+    """`waits_for_labels` says that more labels may lift one of the objections."""
+
     outcome: Outcome
     reasons: list[str]
-    labels_needed: int | None
+    waits_for_labels: bool = False
 
 
 class _Objection(NamedTuple):
@@ -40,63 +52,86 @@ class _Objection(NamedTuple):
     reason: str
 
 
-def rule_on(findings: Findings, policy: Policy) -> Ruling:
-    objections = [*_kappa_objections(findings, policy), *_bound_objections(findings, policy)]
+def missed_failures_bar(policy: Policy) -> Bar:
+    return Bar("missed_failures", measures.missed_failures, policy.max_missed_failures, is_ceiling=True)
+
+
+def bars_of(policy: Policy, criterion: Criterion) -> list[Bar]:
+    """What a checkpoint must show. Pairs have no failures, so they are always held to kappa."""
+    if policy.measure == "kappa" or criterion.kind == "preference":
+        return [Bar("kappa", measures.kappa, policy.kappa, is_ceiling=False)]
+    return [missed_failures_bar(policy), Bar("false_alarms", measures.false_alarms, policy.max_false_alarms, True)]
+
+
+def rule_on(findings: Findings, policy: Policy, criterion: Criterion) -> Ruling:
+    bars = bars_of(policy, criterion)
+    objections = [
+        *(objection for bar in bars for objection in _bar_objections(findings, bar)),
+        *(_missed_failures_objections(findings, policy) if bars[0].name == "kappa" else ()),
+        *_other_objections(findings, policy),
+    ]
     if refusals := [each.reason for each in objections if each.effect == "refuses"]:
-        return Ruling("not_trusted", refusals, None)
-    if findings.checkpoint and findings.checkpoint.kappa_low is not None and not objections:
-        reason = (
-            f"On the first {findings.checkpoint.labels} labels, kappa is at least "
-            f"{apart_from(findings.checkpoint.kappa_low, policy.kappa)}, which clears the bar of {policy.kappa:g}."
-        )
-        return Ruling("trusted", [reason], 0)
-    reasons = [each.reason for each in objections]
-    target = next_trusting_checkpoint(findings.fresh)
-    if target is None or findings.language == UNKNOWN or all(each.effect != "waits" for each in objections):
-        return Ruling("insufficient_evidence", reasons, None)
-    if findings.fresh < findings.compared:
-        reasons.append(f"Trust counts one label a question: {findings.fresh} of these {findings.compared}.")
-    if findings.cases < target:
-        reasons.append(
-            f"The next checkpoint needs {target} different questions, and the judge has seen {findings.cases}: "
-            "only new questions will help."
-        )
-    return Ruling("insufficient_evidence", reasons, target - findings.fresh)
+        return Ruling("not_trusted", refusals)
+    if findings.checkpoint and not objections:
+        return Ruling("trusted", [_cleared(findings.checkpoint, bar) for bar in bars])
+    reasons = list(dict.fromkeys(each.reason for each in objections))
+    waits = findings.language != UNKNOWN and any(each.effect == "waits" for each in objections)
+    if waits and findings.fresh < findings.compared:
+        reasons.append(f"Trust counts different questions: these {findings.compared} labels are on {findings.fresh}.")
+    return Ruling("insufficient_evidence", reasons, waits)
 
 
-def _kappa_objections(findings: Findings, policy: Policy) -> Iterator[_Objection]:
-    checkpoint, bar = findings.checkpoint, policy.kappa
-    low, high = (checkpoint.kappa_low, checkpoint.kappa_high) if checkpoint else (None, None)
-    first = f"On the first {checkpoint.labels if checkpoint else 0} labels"
+def _number(value: float, bar: Bar) -> str:
+    return percent_apart_from(value, bar.bound) if bar.is_ceiling else apart_from(value, bar.bound)
+
+
+def _bound(bar: Bar) -> str:
+    return f"the bound of {bar.bound:.0%}" if bar.is_ceiling else f"the bar of {bar.bound:g}"
+
+
+def _first(checkpoint: Checkpoint) -> str:
+    return f"On the first {checkpoint.labels} labels"
+
+
+def _cleared(checkpoint: Checkpoint, bar: Bar) -> str:
+    shown: Estimate = getattr(checkpoint, bar.name)
+    limit = f"at most {_number(shown.high or 0, bar)}" if bar.is_ceiling else f"at least {_number(shown.low or 0, bar)}"
+    return f"{_first(checkpoint)}, {_TITLES[bar.name]} is {limit}, which clears {_bound(bar)}."
+
+
+def _bar_objections(findings: Findings, bar: Bar) -> Iterator[_Objection]:
+    checkpoint, title = findings.checkpoint, _TITLES[bar.name]
+    shown: Estimate = getattr(checkpoint, bar.name) if checkpoint else Estimate()
+    worst, best = (shown.high, shown.low) if bar.is_ceiling else (shown.low, shown.high)
+    overall: float | None = getattr(findings, bar.name).estimate
+
+    def misses(value: float | None) -> bool:
+        return value is not None and not bar.is_met(np.array(value))
+
     if not findings.compared:
         yield _Objection("waits", "No labelled item has a verdict to compare with yet.")
     elif findings.only_class is not None:
         seen = {"pass": "No failures seen", "fail": "No passes seen"}.get(findings.only_class, "One value seen")
+        said = f"people and the judge said {findings.only_class} on every labelled item"
+        yield _Objection("waits", f"{seen}: {said}, so kappa is undefined.")
+    elif checkpoint and best is not None and misses(best):
+        limit = f"at least {_number(best, bar)}, over" if bar.is_ceiling else f"at most {_number(best, bar)}, under"
+        yield _Objection("refuses", f"{_first(checkpoint)}, {title} is {limit} {_bound(bar)}.")
+    elif checkpoint is None or findings.fresh < FIRST_TRUSTING:
+        yield _Objection("waits", f"Trust needs {FIRST_TRUSTING} or more labelled questions, not {findings.fresh}.")
+    elif shown.low is None or shown.high is None:
+        yield _Objection("waits", f"{_first(checkpoint)}, people gave one value only, so {title} is undefined.")
+    elif misses(worst):
+        span = f"{_number(shown.low, bar)} to {_number(shown.high, bar)}"
         yield _Objection(
-            "waits",
-            f"{seen}: people and the judge said {findings.only_class} on every labelled item, so kappa is undefined.",
+            "waits", f"{_first(checkpoint)}, {title} could be anywhere from {span}, against {_bound(bar)}."
         )
-    elif high is not None and high < bar:
-        yield _Objection("refuses", f"{first}, kappa is at most {apart_from(high, bar)}, under the bar of {bar:g}.")
-    elif findings.fresh < FIRST_TRUSTING:
-        yield _Objection("waits", f"Only {counted(findings.fresh, 'label')}: trust needs {FIRST_TRUSTING} or more.")
-    elif low is None or high is None:
-        yield _Objection("waits", f"{first}, people and the judge gave one value only, so kappa is undefined.")
-    elif low < bar:
-        yield _Objection(
-            "waits",
-            f"{first}, kappa could be anywhere from {apart_from(low, bar)} to {apart_from(high, bar)}, "
-            f"and the bar is {bar:g}.",
-        )
-    elif findings.kappa.estimate is not None and findings.kappa.estimate < bar:
-        yield _Objection(
-            "waits",
-            f"{first}, kappa cleared the bar of {bar:g}, but on all {findings.compared} it has fallen to "
-            f"{apart_from(findings.kappa.estimate, bar)}.",
-        )
+    elif overall is not None and misses(overall):
+        now = f"on all {findings.compared} it is {_number(overall, bar)}"
+        yield _Objection("waits", f"{_first(checkpoint)}, {title} cleared {_bound(bar)}, but {now}.")
 
 
-def _bound_objections(findings: Findings, policy: Policy) -> Iterator[_Objection]:
+def _missed_failures_objections(findings: Findings, policy: Policy) -> Iterator[_Objection]:
     """A bound that the estimate misses withholds trust. It refuses only when the whole interval misses it."""
     missed, bound = findings.missed_failures, policy.max_missed_failures
     if missed.estimate is not None and missed.low is not None and round(missed.estimate - bound, 9) > 0:
@@ -105,6 +140,9 @@ def _bound_objections(findings: Findings, policy: Policy) -> Iterator[_Objection
             f"The judge passes {percent_apart_from(missed.estimate, bound)} of what people fail; "
             f"the policy allows {bound:.0%}.",
         )
+
+
+def _other_objections(findings: Findings, policy: Policy) -> Iterator[_Objection]:
     unscored, bound = findings.unscored, policy.max_unscored
     if unscored.estimate is not None and unscored.low is not None and unscored.estimate > bound:
         yield _Objection(
@@ -115,28 +153,35 @@ def _bound_objections(findings: Findings, policy: Policy) -> Iterator[_Objection
     if findings.skipped_share > policy.max_skipped:
         yield _Objection(
             "withholds",
-            f"Reviewers skipped {percent_apart_from(findings.skipped_share, policy.max_skipped)} of their items; "
-            f"the policy allows {policy.max_skipped:.0%}. Label the skipped ones.",
+            f"Reviewers passed over {percent_apart_from(findings.skipped_share, policy.max_skipped)} of the queue; "
+            f"the policy allows {policy.max_skipped:.0%}. Label those.",
         )
     if findings.language == UNKNOWN:
         yield _Objection(
+            "withholds", "An unknown language is never trusted. Import again with a language column or --language."
+        )
+    for check in policy.checks:
+        yield _Objection("withholds", f"The policy demands the {check} bias check, which has not been run.")
+    if policy.other_family and findings.is_other_family is False:
+        yield _Objection("refuses", "The policy demands a judge of another family than the generator's.")
+    elif policy.other_family and findings.is_other_family is None:
+        yield _Objection(
             "withholds",
-            "An unknown language is never trusted. Import again with a language column or --language.",
+            "The policy demands a judge of another family. Declare its family, and each item's generator_family.",
         )
 
 
-def rule_on_all(pooled: Ruling, by_language: Mapping[str, Ruling]) -> Ruling:
-    """Pooling can refuse a judge. It cannot trust one: that takes every language."""
+def rule_on_all(pooled: Ruling, by_language: Mapping[str, Ruling], required: tuple[str, ...]) -> Ruling:
+    """Pooling can refuse a judge. It cannot trust one: that takes every language, and every required one."""
     names = {
         outcome: listed([language_name(tag) for tag, each in by_language.items() if each.outcome == outcome])
         for outcome in ("not_trusted", "insufficient_evidence")
     }
+    reasons = [f"Not enough evidence yet in {waiting}."] if (waiting := names["insufficient_evidence"]) else []
+    if missing := [language_name(tag) for tag in required if tag not in by_language]:
+        reasons.append(f"The policy requires {listed(missing)}, where the judge has no verdicts.")
     if names["not_trusted"]:
-        return Ruling("not_trusted", [f"Not trusted in {names['not_trusted']}, whatever the pooled figure."], None)
-    if not names["insufficient_evidence"]:
-        return Ruling("trusted", ["Trusted in every language."], 0)
-    if pooled.outcome == "not_trusted":
-        return pooled
-    needed = [each.labels_needed for each in by_language.values() if each.labels_needed]
-    reason = f"Not enough evidence yet in {names['insufficient_evidence']}."
-    return Ruling("insufficient_evidence", [reason], sum(needed) or None)
+        return Ruling("not_trusted", [f"Not trusted in {names['not_trusted']}, whatever the pooled figure."])
+    if not reasons:
+        return Ruling("trusted", ["Trusted in every language."])
+    return pooled if waiting and pooled.outcome == "not_trusted" else Ruling("insufficient_evidence", reasons)

@@ -11,7 +11,7 @@ from calibration import Project
 from calibration.cli.options import named_project, port_option, project_folder, project_option
 from calibration.cli.output import say, show, suggest
 from calibration.project import DEMO_FOLDER
-from calibration.reporting import terminal
+from calibration.reporting.terminal_report import report_lines
 from calibration.workflows.launching import LOOPBACK, app_command, is_loopback
 
 
@@ -43,7 +43,7 @@ def demo(folder: Path | None, no_serve: bool, port: int | None) -> None:
     """
     project = Project.demo(folder or named_project() or DEMO_FOLDER)
     result = project.report()
-    show(result, terminal.report_lines(result), as_json=False, lines_hold_warnings=True)
+    show(result, report_lines(result), as_json=False, lines_hold_warnings=True)
     if no_serve:
         suggest("miyar serve", folder=project.folder)
     else:

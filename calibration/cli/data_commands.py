@@ -1,23 +1,17 @@
-"""The commands that fill a project and read it."""
+"""The commands that fill a project, and empty it into files."""
 
 import shlex
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
 import click
 
-import calibration
 from calibration import Project
-from calibration.cli.options import json_option, named_project, project_folder, project_option, read_options
+from calibration.cli.options import FILE, json_option, project_folder, project_option, read_options
 from calibration.cli.output import say, show, suggest
 from calibration.model.config import CONFIG_FILE
-from calibration.model.options import DEFAULT_FRACTION, ReadOptions
-from calibration.model.wording import counted
+from calibration.model.options import ReadOptions
 from calibration.reporting import terminal
-from calibration.reporting.next_step import after_report
-
-_FILE = click.Path(path_type=Path, readable=False)
-_ON_A_PROJECT = ("judge", "criterion", "language", "pass_at")
 
 
 @click.command()
@@ -31,7 +25,7 @@ def init() -> None:
 
 
 @click.command("import")
-@click.argument("files", nargs=-1, required=True, type=_FILE)
+@click.argument("files", nargs=-1, required=True, type=FILE)
 @click.option("--run", metavar="NAME", help="The run, for a file that does not say. Default: default.")
 @read_options
 @project_option
@@ -45,17 +39,20 @@ def import_(files: tuple[Path, ...], run: str | None, as_json: bool, **options: 
 
 
 @click.command()
-@click.option(
-    "--fraction", type=float, default=DEFAULT_FRACTION, show_default=True, help="The share of judged items to queue."
-)
+@click.option("--fraction", type=float, metavar="X", help="The share of judged items to queue. Default: 0.2.")
 @click.option("--seed", type=int, metavar="N", help="The same seed draws the same items. Default: miyar.toml's.")
 @click.option("--judge", metavar="NAME", help="Whose items to draw from, with its failures drawn more often.")
 @click.option("--criterion", metavar="C", help="Default: the only one judged, else faithfulness.")
+@click.option("--quota", "quotas", multiple=True, metavar="COLUMN=VALUE:N", help="At least N such items. Repeatable.")
+@click.option("--more", type=int, default=0, metavar="N", help="Top up by N items.")
+@click.option("--next", "next_checkpoint", is_flag=True, help="Top up by what the next checkpoint needs.")
+@click.option("--language", metavar="TAG", help="Top up in this language only.")
+@click.option("--overlap", type=float, metavar="X", help="The share of new items for two reviewers. Default: 0.1.")
 @project_option
 @json_option
-def sample(fraction: float, seed: int | None, judge: str | None, criterion: str | None, as_json: bool) -> None:
+def sample(as_json: bool, **options: Any) -> None:
     """Draw or extend the review queue."""
-    result = Project(project_folder()).sample(fraction, seed=seed, judge=judge, criterion=criterion)
+    result = Project(project_folder()).sample(**options)
     show(result, terminal.sample_lines(result), as_json=as_json)
     suggest("miyar serve" if result.open else "miyar report", as_json=as_json)
 
@@ -71,64 +68,24 @@ def status(as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("files", nargs=-1, type=_FILE)
-@read_options
-@project_option
-@json_option
-def report(files: tuple[Path, ...], as_json: bool, **options: Unpack[ReadOptions]) -> None:
-    """Show agreement and outcomes, of the project or of FILES.
-
-    On the project, --judge, --criterion and --language choose what to show, and --pass-at tries a threshold.
-    """
-    if files:
-        has_settings = named_project() is not None or Path(CONFIG_FILE).is_file()
-        result = calibration.report(*files, project=project_folder() if has_settings else None, **options)
-        command = f"miyar import {shlex.join(map(str, files))}{_as_typed(options)}"
-        command, purpose = (
-            command if has_settings else f"miyar init && {command}",
-            "label more and see the items",
-        )
-    else:
-        if unused := [name for name, given in options.items() if given and name not in _ON_A_PROJECT]:
-            raise click.UsageError(f"{_flag(unused[0])} says how to read a file, and no file was given.")
-        project = Project(project_folder())
-        result = project.report(
-            judge=options["judge"],
-            criterion=options["criterion"],
-            language=options["language"],
-            pass_at=options["pass_at"],
-        )
-        command, purpose = after_report(result, project.status())
-    show(result, terminal.report_lines(result), as_json=as_json, lines_hold_warnings=True)
-    suggest(command, purpose, as_json=as_json)
-
-
-def _flag(option: str) -> str:
-    return "--" + option.replace("_", "-").replace("columns", "column")
-
-
-def _as_typed(options: ReadOptions) -> str:
-    words = []
-    for name, given in options.items():
-        for value in given if isinstance(given, tuple) else [given]:
-            if value is not None and value is not False:
-                words += [_flag(name)] if value is True else [_flag(name), str(value)]
-    return "".join(f" {shlex.quote(word)}" for word in words)
-
-
-@click.command()
-@click.option("--out", required=True, type=_FILE, metavar="FILE", help="A name that ends in .jsonl or .csv.")
+@click.option("--out", required=True, type=FILE, metavar="FILE", help="A name that ends in .jsonl or .csv.")
 @click.option("--todo", is_flag=True, help="Only the queue's open items, to label in a spreadsheet.")
+@click.option(
+    "--reviewer", metavar="NAME", help="Whose --todo sheet it is. Adds the items that want a second reviewer."
+)
+@click.option("--force", is_flag=True, help="Replace FILE even if it holds ratings that the project lacks.")
 @project_option
 @json_option
-def export(out: Path, todo: bool, as_json: bool) -> None:
+def export(out: Path, todo: bool, reviewer: str | None, force: bool, as_json: bool) -> None:
     """Write the ratings, or the items left to label."""
-    result = Project(project_folder()).export(out, todo=todo)
-    show(result, [terminal.plain(f"Wrote {counted(result.rows, 'row')} to {out}.")], as_json=as_json)
+    result = Project(project_folder()).export(out, todo=todo, reviewer=reviewer, force=force)
+    show(result, terminal.export_lines(result), as_json=as_json)
     path = shlex.quote(str(out))
     if not todo:
         suggest(f"miyar report {path}", as_json=as_json)
     elif result.rows:
-        suggest(f"miyar import {path}", "bring it back with reviewer and value filled in", as_json=as_json)
+        suggest(
+            f"miyar import {path}{'' if reviewer else ' --reviewer NAME'}", "bring it back filled in", as_json=as_json
+        )
     else:
         suggest("miyar sample", "queue items, since none is open", as_json=as_json)

@@ -7,9 +7,9 @@ from typing import Any
 import click
 
 from calibration import MiyarError
-from calibration.cli import app_commands, data_commands
+from calibration.cli import app_commands, data_commands, result_commands
 from calibration.cli.options import project_option
-from calibration.reporting.terminal import without_controls
+from calibration.reporting.terminal_text import without_controls
 
 
 class _Commands(click.Group):
@@ -34,7 +34,9 @@ class _Commands(click.Group):
         data_commands.sample,
         app_commands.serve,
         data_commands.status,
-        data_commands.report,
+        result_commands.report,
+        result_commands.compare,
+        result_commands.decide,
         data_commands.export,
     ],
     context_settings={"help_option_names": ["-h", "--help"]},

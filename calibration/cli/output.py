@@ -9,7 +9,7 @@ from rich.console import Console, RenderableType
 
 from calibration.cli.options import named_project
 from calibration.model.results import Result
-from calibration.reporting.terminal import without_controls
+from calibration.reporting.terminal_text import without_controls
 
 
 def say(message: str, *, err: bool = False) -> None:
@@ -31,6 +31,6 @@ def show(result: Result, lines: Iterable[RenderableType], *, as_json: bool, line
 def suggest(command: str, purpose: str = "", *, as_json: bool = False, folder: Path | None = None) -> None:
     """Name the next command, as it can be typed from here."""
     folder = folder or named_project()
-    if folder is not None:
+    if folder is not None and command.startswith("miyar"):
         command += f" --project {shlex.quote(str(folder))}"
     say(f"Next{', to ' + purpose if purpose else ''}: {command}", err=as_json)

@@ -100,9 +100,13 @@ def flag(cell: object) -> bool:
     return read.truth
 
 
+def _finite_or_none(written: str) -> float | None:
+    return float(written) if math.isfinite(float(written)) else None
+
+
 def parse_json(source: str) -> object:
     try:
-        parsed = json.loads(source)
+        parsed = json.loads(source, parse_constant=lambda _: None, parse_float=_finite_or_none)
         if _SURROGATE_ESCAPE.search(source):
             json.dumps(parsed, ensure_ascii=False).encode()
     except UnicodeEncodeError:
@@ -122,8 +126,10 @@ def _as_list(cell: object) -> list[object] | None:
     if isinstance(cell, str) and _STARTS_AS_LIST.match(visible(cell[:20])):
         try:
             cell = parse_json(cell.strip())
-        except CellError as error:
-            raise CellError(f'it starts as a list, but {error} A list is written ["one", "two"].') from None
+        except CellError:
+            raise CellError(
+                'it starts as a list, and is not JSON. Write ["one", "two"], as json.dumps does, or save JSON Lines.'
+            ) from None
     return cell if isinstance(cell, list) else None
 
 
@@ -134,7 +140,10 @@ def entries(cell: object) -> tuple[object, ...]:
 
 
 def passages(cell: object) -> tuple[str, ...]:
-    return tuple(text(passage) for passage in entries(cell))
+    found = entries(cell)
+    if any(isinstance(passage, list | dict) for passage in found):
+        raise CellError("a passage is an object or a list. Give each passage as one string.")
+    return tuple(map(text, found))
 
 
 def names(cell: object) -> tuple[str, ...]:

@@ -6,6 +6,14 @@ PASSAGE_IDS = ("context_ids", "gold_ids")
 JUDGE_ONLY = ("judge_model", "judge_family", "judge_config", "error", "repeat", "reversed")
 REVIEWER_ONLY = ("causes", "claims", "blind")
 
+# Read as the column beside them, in a row that lacks it.
+OTHER_NAMES = {
+    **dict.fromkeys(("query", "user_input"), "question"),
+    **dict.fromkeys(("passages", "retrieved_contexts", "retrieval_context"), "contexts"),
+    **dict.fromkeys(("response", "actual_output"), "answer"),
+    **dict.fromkeys(("reference_answer", "expected_output"), "reference"),
+}
+
 COLUMNS = (
     *("item", "id", "run", "case", "language", "context_language"),
     *TEXT,

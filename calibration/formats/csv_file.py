@@ -59,8 +59,9 @@ def _find_header(top: list[str], source: str, known_columns: Collection[str]) ->
                 best = max(best, (known, separator, number), key=lambda found: found[0])
     if not best[0]:
         raise MiyarError(
-            f"{source}: none of its first {_HEADER_WITHIN} rows is a header. Name the columns, as in "
-            "question,contexts,answer,language,judge,value. If they are named, the file may need --encoding."
+            f"{source}: none of its first {_HEADER_WITHIN} rows is a header that miyar knows. It starts "
+            f"{quoted(''.join(top).strip())}. Name the columns as in question,contexts,answer,language,judge,value"
+            + (", or name the file's --encoding." if "\0" in top[0] else ".")
         )
     return best[1], best[2]
 

@@ -20,7 +20,10 @@ class PoolPlace(_Strict):
     seed: int = Field(ge=0, lt=2**63)
     language: str
     verdict: str
+    groups: tuple[str, ...] = ()
     size: int
+    number: float = Field(ge=0, le=1)
+    reviewers: int = Field(default=1, ge=1, le=2)
     position: int | None = Field(default=None, ge=0, lt=2**53)
 
 
@@ -28,6 +31,10 @@ class Design(_Strict):
     drawn: Drawn | None = None
     pool: PoolPlace | None = None
     skipped: bool = False
+    # The number that became a label's pass or fail.
+    grade: float | None = Field(default=None, allow_inf_nan=False)
+    # On a verdict whose threshold was chosen with the labels in sight: the one that stood before.
+    first_threshold: float | None = Field(default=None, allow_inf_nan=False)
     # Given only for a label made under a rubric that has since been replaced.
     rubric: str | None = None
 

@@ -1,7 +1,8 @@
 """Picks the format by the file's ending, and opens the file."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
@@ -36,14 +37,20 @@ def read_file(path: Path, encoding: str, known_columns: Collection[str]) -> Rows
 
 
 def write_file(path: Path, rows: Sequence[Cells], *, empty_columns: Sequence[str]) -> None:
-    """Write the whole file or nothing: what stood at `path` survives a failure."""
     if path.suffix.lower() not in _WRITERS:
         raise MiyarError(f"{path}: miyar writes {' and '.join(_WRITERS)} files. End the name in one of those.")
     write, encoding = _WRITERS[path.suffix.lower()]
+    with replacing(path, encoding) as stream:
+        write(stream, columns_of(rows, COLUMNS) or list(empty_columns), rows)
+
+
+@contextmanager
+def replacing(path: Path, encoding: str) -> Iterator[TextIO]:
+    """Write the whole file or nothing: what stood at `path` survives a failure."""
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
         with draft.open("w", encoding=encoding, newline="") as stream:
-            write(stream, columns_of(rows, COLUMNS) or list(empty_columns), rows)
+            yield stream
         draft.replace(path)
     except OSError as error:
         raise MiyarError(f"{path} cannot be written: {error.strerror}. Choose another place.") from None

@@ -9,8 +9,8 @@ from calibration.formats import cells, columns
 from calibration.formats.design import Design, read_design
 from calibration.formats.table import Cells, Place, Rows
 from calibration.model.criteria import PREFERENCE
-from calibration.model.errors import CellError, MiyarError, quoted
-from calibration.model.identity import Content
+from calibration.model.errors import CellError, NoRowsError, quoted
+from calibration.model.identity import Content, is_item_id
 from calibration.model.judges import canonical_config
 from calibration.model.languages import language_tag, parse_slice
 from calibration.model.names import key_of, visible
@@ -92,7 +92,9 @@ _column_key = lru_cache(maxsize=4096)(key_of)
 
 
 def known_columns(flags: Flags) -> frozenset[str]:
-    return _KNOWN | {key_of(column) for column in (*flags.judge_columns, *flags.reviewer_columns)}
+    return _KNOWN.union(columns.OTHER_NAMES) | {
+        key_of(column) for column in (*flags.judge_columns, *flags.reviewer_columns)
+    }
 
 
 class RatingsReader:
@@ -136,6 +138,12 @@ class RatingsReader:
             by_key[key] = cell
             if key not in self._headers:
                 self._headers[key] = visible(header)
+        # In an export, a column of such a name is the user's metadata.
+        if not is_item_id(str(by_key.get("item"))):
+            for key, usual in columns.OTHER_NAMES.items():
+                if key in by_key and usual not in by_key and key not in self._rater_columns:
+                    by_key[usual] = by_key.pop(key)
+                    self._headers.setdefault(usual, self._headers[key])
         return by_key
 
     def _ratings(self, place: Place, row: Cells) -> Iterator[Rating]:
@@ -204,14 +212,14 @@ class RatingsReader:
         if not rating.value.is_missing:
             raise CellError(
                 "it has a value, and nobody who gave it. Fill in the judge or reviewer column, "
-                "or pass --judge NAME or --reviewer NAME."
+                "or pass --reviewer NAME for people's labels or --judge NAME for verdicts."
             )
         return None, ""
 
     def _check_columns(self, ratings: list[Rating]) -> None:
         if not ratings:
-            raise MiyarError(f"{self._source} has no rows. Give a file with a row for each rating.")
-        found = f"Its columns are: {', '.join(list(self._headers.values())[:20])}."
+            raise NoRowsError(f"{self._source} has no rows. Give a file with a row for each rating.")
+        found = f"Its columns are: {', '.join(list(dict.fromkeys(self._headers.values()))[:20])}."
         first = ratings[0].place
         for key, role in self._rater_columns.items():
             if key not in self._headers:

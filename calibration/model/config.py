@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -29,7 +29,10 @@ from calibration.model.criteria import (
 )
 from calibration.model.errors import MiyarError
 from calibration.model.identity import Shown, digest, normalised
+from calibration.model.judges import Judge
+from calibration.model.languages import parse_slice
 from calibration.model.names import key_of
+from calibration.model.quotas import Quota
 from calibration.model.scale import Scale
 
 CONFIG_FILE = "miyar.toml"
@@ -39,6 +42,7 @@ Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 ScaleText = Annotated[Scale, BeforeValidator(lambda text: Scale.parse(str(text)))]
 Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]
 Share = Annotated[Number, Field(ge=0, le=1)]
+Language = Annotated[str, AfterValidator(parse_slice)]
 
 
 class _Table(BaseModel):
@@ -49,10 +53,22 @@ class _Table(BaseModel):
 class Policy(_Table):
     """What "trusted" demands."""
 
+    measure: Literal["kappa", "error_rates"] = "kappa"
     kappa: Annotated[Number, Field(gt=0, lt=1)] = 0.6
     max_missed_failures: Share = 1 / 3
+    max_false_alarms: Share = 0.10
     max_unscored: Share = 0.05
     max_skipped: Share = 0.10
+    days: Annotated[int, Field(strict=True, ge=1, le=3650)] = 30
+    languages: tuple[Language, ...] = ()
+    checks: tuple[Literal["position", "family"], ...] = ()
+    other_family: Annotated[bool, Field(strict=True)] = False
+
+
+class Sampling(_Table):
+    failure_share: Annotated[Share, Field(lt=1)] = 1 / 3
+    overlap: Share = 0.10
+    quotas: tuple[Annotated[Quota, BeforeValidator(lambda text: Quota.parse(str(text)))], ...] = ()
 
 
 class JudgeTable(_Table):
@@ -130,7 +146,10 @@ class CriterionTable(_Table):
 class Config(_Table):
     seed: Annotated[int, Field(strict=True, ge=0, lt=2**63)] = 0
     policy: Policy = Policy()
+    sampling: Sampling = Sampling()
     judges: dict[str, JudgeTable] = {}
+    # By criterion, then judge, then language.
+    thresholds: dict[Key, dict[str, dict[Language, Number]]] = {}
     criteria: dict[Key, CriterionTable] = {}
     causes: dict[Key, Cause] = {}
 
@@ -155,6 +174,11 @@ class Config(_Table):
             update={key: getattr(table, key) for table in tables for key in table.model_fields_set}
         )
 
+    def tuned_thresholds(self, judge: Judge, criterion: str) -> dict[str, float]:
+        """The thresholds adopted for this very judge, by language."""
+        tables = self.thresholds.get(criterion, {})
+        return {tag: value for key in sorted(tables) if judge.is_called(key) for tag, value in tables[key].items()}
+
     @property
     def all_causes(self) -> dict[str, Cause]:
         return BUILT_IN_CAUSES | self.causes
@@ -177,6 +201,7 @@ def _first_fault(error: ValidationError) -> str:
     if fault["type"] == "extra_forbidden":
         tables: dict[str, type[BaseModel]] = {
             "policy": Policy,
+            "sampling": Sampling,
             "judges": JudgeTable,
             "criteria": CriterionTable,
             "causes": Cause,

@@ -5,6 +5,10 @@ class MiyarError(Exception):
     """Something the user can mend. The message says where, why and how."""
 
 
+class NoRowsError(MiyarError):
+    """A file with nothing in it."""
+
+
 class CellError(ValueError):
     """A value that cannot be read. Whoever knows the file and row turns it into a `MiyarError`."""
 

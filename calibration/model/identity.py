@@ -12,6 +12,8 @@ Shown = Literal["contexts", "answer", "reference"]
 
 # The prefix keeps a spreadsheet from reading an id as a number.
 _ITEM_ID = re.compile(r"mi_[0-9a-f]{24}")
+# `lot` gives a number under this.
+LOTS = 2**56
 _CANONICAL = json.JSONEncoder(ensure_ascii=False, sort_keys=True, separators=(",", ":"))
 
 

@@ -9,8 +9,10 @@ from calibration.model.identity import digest
 
 # These say how a judge is reached or read, not what it answers. They are never stored: some are secret.
 _OUTSIDE_FINGERPRINT = re.compile(
-    r"(.*_)?(api_?key(_env)?|key|secret|password|token|authorization|headers|url|endpoint|api_base)"
-    r"|threshold|family"
+    r".*(apikey|secret|password|credential|authorization).*"
+    r"|.*((access|auth|api|bearer|hf|session|refresh|ad)token|(access|private|subscription)key(id)?|headers)"
+    r"|.*(baseurl|apibase|apiurl|endpoint(url)?)"
+    r"|key|token|url|host|threshold|family"
 )
 
 
@@ -30,6 +32,33 @@ class Judge:
     def fingerprint(self) -> str:
         return digest("judge/1", self.model, self.settings)[:16]
 
+    @property
+    def exact_name(self) -> str:
+        return exact_name(self.name, self.fingerprint)
+
+    def is_called(self, wanted: str) -> bool:
+        """`NAME` fits every judge of that name, and `NAME@fingerprint` one."""
+        name, _, start = wanted.rpartition("@")
+        return wanted == self.name or (name == self.name and len(start) >= 4 and self.fingerprint.startswith(start))
+
+    def is_selected_by(self, wanted: str) -> bool:
+        """`NAME` also selects each `NAME/metric`."""
+        return self.is_called(wanted) or self.name.startswith(wanted + "/")
+
+    def changes_from(self, earlier: "Judge") -> list[str]:
+        """What differs, in words. Long values, such as prompts, are only named."""
+        before, after = ({"model": each.model} | each.settings for each in (earlier, self))
+        changes = []
+        for key in dict.fromkeys([*before, *after]):
+            if before.get(key) != after.get(key):
+                old, new = ("unknown" if each.get(key) is None else str(each[key]) for each in (before, after))
+                changes.append(key if max(len(old), len(new)) > 40 else f"{key} ({old} to {new})")
+        return changes
+
+
+def exact_name(name: str, fingerprint: str) -> str:
+    return f"{name}@{fingerprint[:8]}"
+
 
 def canonical_config(config: Mapping[str, object]) -> str:
     """A judge's settings as canonical JSON, less keys, addresses, threshold and family."""
@@ -41,14 +70,9 @@ def _inside_fingerprint(value: object) -> object:
         return {
             key: _inside_fingerprint(inner)
             for key, inner in value.items()
-            if inner is not None and not _OUTSIDE_FINGERPRINT.fullmatch(key.lower().replace("-", "_"))
+            if inner is not None and not _OUTSIDE_FINGERPRINT.fullmatch(re.sub("[-_ ]", "", key.lower()))
         }
     if isinstance(value, list):
         return [_inside_fingerprint(inner) for inner in value]
     # A temperature of 0 and one of 0.0 are one setting.
     return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
-def selects(wanted: str, name: str) -> bool:
-    """`NAME` selects all of a judge's metrics, and `NAME/metric` one."""
-    return name == wanted or name.startswith(wanted + "/")

@@ -1,5 +1,7 @@
 """Language tags, and the slices that figures are given for."""
 
+import re
+from contextlib import suppress
 from functools import cache
 
 import langcodes
@@ -15,7 +17,7 @@ _RIGHT_TO_LEFT_SCRIPTS = {"Arab", "Hebr", "Syrc", "Thaa", "Nkoo", "Adlm", "Rohg"
 @cache
 def language_tag(text: str) -> str:
     """The language's own subtag: `iw`, `he-IL` and `Hebrew` are all `he`."""
-    if text.casefold() in ("unknown", "other", "mixed", "n/a"):
+    if text.casefold() in ("unknown", "other", "mixed", "n/a", "unk", "mix", "mul", "mis", "zxx"):
         return UNKNOWN
     try:
         language = (
@@ -26,9 +28,18 @@ def language_tag(text: str) -> str:
     except LookupError:
         language = None
     # "all" is a real tag, but here it would pass for the pooled row.
-    if language is None or language.language == ALL:
+    if language is None or language.language == ALL or _names_several(text):
         raise CellError(f"{quoted(text)} is not a language. Use one tag such as he, ar, fa or en.")
     return language.language or UNKNOWN
+
+
+def _names_several(text: str) -> bool:
+    """langcodes reads "Hebrew and Arabic" as Hebrew."""
+    found = set()
+    for word in re.findall(r"\w{4,}", text):
+        with suppress(LookupError):
+            found.add(langcodes.find(word).language)
+    return len(found) > 1
 
 
 def slice_of(language: str, context_language: str | None) -> str:

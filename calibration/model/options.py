@@ -64,14 +64,15 @@ class Flags:
                 pass_at=pass_at,
                 encoding=_codec(options.get("encoding") or "utf-8"),
                 blind=options.get("blind", False),
-                reviewer_columns=_names(options.get("reviewer_columns", ())),
-                judge_columns=_names(options.get("judge_columns", ())),
+                reviewer_columns=as_names(options.get("reviewer_columns", ())),
+                judge_columns=as_names(options.get("judge_columns", ())),
             )
         except CellError as error:
             raise MiyarError(str(error)) from None
 
 
-def _names(columns: Sequence[str]) -> tuple[str, ...]:
+def as_names(columns: Sequence[str]) -> tuple[str, ...]:
+    """One name is as good as a list of one."""
     return (columns,) if isinstance(columns, str) else tuple(columns)
 
 

@@ -17,9 +17,13 @@ DEFAULT_RUN = "default"
 Drawn = Literal["queue", "random", "picked"]
 
 
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
 def timestamp(moment: datetime | None = None) -> str:
     """A moment, by default now, as text that sorts by time."""
-    return (moment or datetime.now(UTC)).astimezone(UTC).isoformat(timespec="microseconds")
+    return (moment or now()).astimezone(UTC).isoformat(timespec="microseconds")
 
 
 @dataclass(slots=True)
@@ -95,9 +99,13 @@ class Scoring:
     criterion: str
     scale: Scale | None = None
     file_threshold: float | None = None
+    # Only where a file gives its languages different ones.
+    file_thresholds: dict[str, float] = field(default_factory=dict)
     flag_threshold: float | None = None
     # What miyar.toml said when the flag overruled it. Once that line changes, it rules again.
     overruled_threshold: float | None = None
+    # The threshold that was fixed before any label could sway it. Any other counts as tuned.
+    first_threshold: float | None = None
     family: str | None = None
 
 
@@ -117,6 +125,8 @@ class Label:
     blind: bool | None = None
     drawn: Drawn | None = None
     swapped: bool = False
+    # The number that a person gave, where it became a pass or a fail.
+    grade: float | None = None
     created_at: str | None = None
     metadata: dict[str, object] = field(default_factory=dict)
 
@@ -142,14 +152,21 @@ class Pool:
 
 @dataclass(frozen=True, slots=True)
 class Member:
-    """An item of a pool, with the stratum that it was frozen in, and its place in the queue if drawn."""
+    """An item of a pool. Its stratum is its language, verdict and quota `groups`.
+
+    A stratum is drawn in the order of `number`. Once drawn, it has a `position` in the queue.
+    """
 
     pool: Pool
     subject: int
     item: str
     language: str
     verdict: str
+    case: str
+    number: float
+    groups: tuple[str, ...] = ()
     position: int | None = None
+    reviewers: int = 1
 
 
 @dataclass(slots=True)
@@ -161,10 +178,14 @@ class Batch:
     items: dict[str, Item] = field(default_factory=dict)
     changed_languages: list[str] = field(default_factory=list)
     origins: dict[tuple[str, str], Origin] = field(default_factory=dict)
+    # What the rows say of stored items. An empty case names none.
+    amended_origins: list[Origin] = field(default_factory=list)
     aliases: set[Alias] = field(default_factory=set)
     verdicts: list[Verdict] = field(default_factory=list)
     scorings: list[Scoring] = field(default_factory=list)
     labels: list[Label] = field(default_factory=list)
+    # Stored labels that `labels` holds again, on the text of their item.
+    moved_labels: list[int] = field(default_factory=list)
     members: list[Member] = field(default_factory=list)
     notices: set[str] = field(default_factory=set)
     warnings: list[str] = field(default_factory=list)

@@ -1,6 +1,7 @@
 """What the commands return. Each result's `to_json` is what `--json` prints."""
 
 import json
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal
 
 from pydantic import BaseModel, ConfigDict
@@ -16,6 +17,12 @@ JSON_SCHEMA = 1
 
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+def as_frame(rows: Sequence[Record]) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.json_normalize([row.model_dump() for row in rows])
 
 
 class Result(Record):
@@ -39,11 +46,25 @@ class RuleAgreement(Record):
 
 
 class Checkpoint(Record):
-    """The first labels of a cell, on which its outcome is decided, and the bounds they put on kappa."""
+    """The first labels of a cell, on which its outcome is decided.
+
+    Its intervals are the rule's, and wider than 95%. On the side that grants trust they are wider still
+    where several judges or thresholds were `tried`.
+    """
 
     labels: int
-    kappa_low: float | None
-    kappa_high: float | None
+    tried: int
+    kappa: Estimate
+    missed_failures: Estimate
+    false_alarms: Estimate
+
+
+class Grades(Record):
+    """Agreement on the grades themselves, before they become pass and fail."""
+
+    kappa: Estimate
+    quadratic_kappa: Estimate
+    alpha: Estimate
 
 
 class AgreementRow(Record):
@@ -55,6 +76,7 @@ class AgreementRow(Record):
     fingerprint: str
     model: str | None
     threshold: float | None
+    tuned: bool
     rule: str
     verdicts: int
     n: int
@@ -68,22 +90,107 @@ class AgreementRow(Record):
     false_alarms: Estimate
     balanced_accuracy: Estimate
     raw_kappa: float | None
+    disagreement_causes: dict[str, int]
     other_rules: dict[str, RuleAgreement]
+    grades: Grades | None
     outcome: Outcome
     reasons: list[str]
     checkpoint: Checkpoint | None
     labels_needed: int | None
+    new_questions_needed: int | None
+    advice: list[str]
+    command: str | None
+
+
+class SliceRow(AgreementRow):
+    """The same, for the items whose column `by` is `value`."""
+
+    by: str
+    value: str
+    is_quota: bool
+
+
+class ReviewerAgreement(Record):
+    n: int
+    kappa: Estimate
+
+
+class ReviewersRow(Record):
+    """People against each other, on the `n` items that two or more of them labelled."""
+
+    criterion: str
+    language: str
+    n: int
+    kappa: Estimate
+    alpha: Estimate
+    against_the_rest: dict[str, ReviewerAgreement]
+
+
+class CurvePoint(Record):
+    """Labelled items with about this score, and the weighted share of them that people pass."""
+
+    score: float
+    pass_rate: float
+    n: int
+
+
+class ThresholdRow(Record):
+    """The threshold that fits one language's labels best. The held-out figures are what to expect of it."""
+
+    criterion: str
+    judge: str
+    language: str
+    fingerprint: str
+    n: int
+    current: float
+    best: float
+    held_out_kappa: float | None
+    held_out_agreement: float
+    auc: float
+    curve: list[CurvePoint]
+    setting: str
+
+
+class DecisionState(Record):
+    """The last decision on a judge in one language."""
+
+    criterion: str
+    judge: str
+    language: str
+    fingerprint: str
+    outcome: Outcome
+    expires_at: str
+    expired: bool
+
+
+class DisagreeingItem(Record):
+    criterion: str
+    judge: str
+    fingerprint: str
+    language: str
+    item: str
+    case: str
+    question: str | None
+    label: str
+    verdict: str
+    causes: list[str]
 
 
 class Report(Result):
     policy: Policy
     agreement: list[AgreementRow]
+    slices: list[SliceRow] = []
+    reviewers: list[ReviewersRow] = []
+    thresholds: list[ThresholdRow] = []
+    disagreements: list[DisagreeingItem] = []
+    decisions: list[DecisionState] = []
 
-    def to_frame(self) -> "pd.DataFrame":
-        """A row for each criterion, judge and language, with columns such as `kappa.estimate`."""
-        import pandas as pd
-
-        return pd.json_normalize([row.model_dump() for row in self.agreement])
+    def to_frame(
+        self,
+        part: Literal["agreement", "slices", "reviewers", "thresholds", "disagreements", "decisions"] = "agreement",
+    ) -> "pd.DataFrame":
+        """One of the lists as a table, with columns such as `kappa.estimate`."""
+        return as_frame(getattr(self, part))
 
 
 class MetricSummary(Record):
@@ -114,6 +221,8 @@ class SampleResult(Result):
     added: int
     open: int
     by_language: dict[str, int]
+    by_quota: dict[str, int]
+    for_two_reviewers: int
 
 
 class QueueProgress(Record):
@@ -122,6 +231,8 @@ class QueueProgress(Record):
     size: int
     done: int
     skipped: int
+    # Labelled once, and meant for two reviewers.
+    second_wanted: int
 
     @property
     def open(self) -> int:
@@ -139,9 +250,13 @@ class Status(Result):
     queue: list[QueueProgress]
     unsampled: dict[str, int]
     disputes: int
+    decisions: list[DecisionState]
     next: str
 
 
 class ExportResult(Result):
+    """`values` says, for a --todo sheet, what can be filled in for each criterion."""
+
+    values: dict[str, list[str]]
     path: str
     rows: int

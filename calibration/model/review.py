@@ -36,7 +36,11 @@ class ReviewSetup(Record):
 
 
 class Lease(Record):
+    """`second_looks` are the items that count as labelled already, so labelling them moves no progress."""
+
+    version: str
     items: list[ItemText]
+    second_looks: list[str]
     progress: list[QueueProgress]
     own_skips: int
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from calibration.model.errors import CellError, quoted
 
-_NUMBER = r"(-?\d+(?:\.\d+)?)"
+_NUMBER = r"(-?\d{1,9}(?:\.\d{1,6})?)"
 _SCALE = re.compile(rf"\s*{_NUMBER}\s*(?:\.\.|-|–|to)\s*{_NUMBER}\s*")
 _MOST_GRADES = 101
 
@@ -23,7 +23,7 @@ class Scale(NamedTuple):
         return cls(float(match[1]), float(match[2]))
 
     def __str__(self) -> str:
-        return f"{self.low:g}..{self.high:g}"
+        return "..".join(f"{end:f}".rstrip("0").rstrip(".") for end in self)
 
     def holds(self, number: float) -> bool:
         return self.low <= number <= self.high

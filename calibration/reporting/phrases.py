@@ -4,9 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from calibration.model.judges import exact_name
 from calibration.model.languages import ALL, language_name
-from calibration.model.results import AgreementRow, Estimate, Outcome
-from calibration.model.wording import counted, listed
+from calibration.model.results import AgreementRow, DisagreeingItem, Estimate, Outcome, ThresholdRow
+from calibration.model.wording import listed
 
 OUTCOME_WORDS: dict[Outcome, str] = {
     "trusted": "trusted",
@@ -31,6 +32,16 @@ class JudgeRows:
     def overall(self) -> AgreementRow:
         return self.rows.get(ALL, self.first)
 
+    @property
+    def thresholds(self) -> str:
+        """One number, or one for each language where they differ. Empty for a judge that gives no numbers."""
+        if self.overall.threshold is not None:
+            return f"{self.overall.threshold:g}"
+        return ", ".join(f"{row.threshold:g} ({tag})" for tag, row in self.rows.items() if row.threshold is not None)
+
+    def owns(self, row: AgreementRow | ThresholdRow | DisagreeingItem) -> bool:
+        return all(getattr(row, name) == getattr(self.first, name) for name in ("criterion", "judge", "fingerprint"))
+
     def languages(self, outcome: Outcome) -> list[str]:
         return [language for language, row in self.rows.items() if language != ALL and row.outcome == outcome]
 
@@ -43,14 +54,14 @@ def judges_by_criterion(rows: Sequence[AgreementRow]) -> dict[str, list[JudgeRow
     namesakes = Counter((criterion, judge) for criterion, judge, _ in grouped)
     result: dict[str, list[JudgeRows]] = defaultdict(list)
     for (criterion, judge, fingerprint), by_language in grouped.items():
-        title = judge if namesakes[criterion, judge] == 1 else f"{judge} ({fingerprint[:6]})"
+        title = judge if namesakes[criterion, judge] == 1 else exact_name(judge, fingerprint)
         result[criterion].append(JudgeRows(title, by_language))
     return {criterion: sorted(judges, key=_distance_from_trust) for criterion, judges in result.items()}
 
 
 def _distance_from_trust(judge: JudgeRows) -> tuple[int, int, float]:
-    low = judge.overall.kappa.low
-    return -len(judge.languages("trusted")), len(judge.languages("not_trusted")), 1 if low is None else -low
+    kappa = judge.overall.kappa.estimate
+    return -len(judge.languages("trusted")), len(judge.languages("not_trusted")), 1 if kappa is None else -kappa
 
 
 def languages_of(judges: Sequence[JudgeRows]) -> list[str]:
@@ -93,10 +104,11 @@ def _standing(judge: JudgeRows, after_name: str = "") -> str:
     return f"{judge.title}{after_name} is {'; '.join(parts)}"
 
 
-def judge_facts(row: AgreementRow) -> str:
+def judge_facts(judge: JudgeRows) -> str:
+    row = judge.first
     facts = [f"model {row.model or 'unknown'}", f"fingerprint {row.fingerprint[:8]}"]
-    if row.threshold is not None:
-        facts.append(f"passes at {row.threshold:g}")
+    if judge.thresholds:
+        facts.append(f"passes at {judge.thresholds}")
     if row.other_rules:
         facts.append(f"rule {row.rule}")
     return ", ".join(facts)
@@ -104,8 +116,7 @@ def judge_facts(row: AgreementRow) -> str:
 
 def explanation(row: AgreementRow) -> list[str]:
     """The reasons, and what is needed next."""
-    needed = [f"Label at least {counted(row.labels_needed, 'more item')}."] if row.labels_needed else []
-    return [*row.reasons, *needed]
+    return [*row.reasons, *row.advice]
 
 
 def kappa_number(number: float) -> str:

@@ -1,4 +1,4 @@
-"""How many labels each language and each verdict gets."""
+"""In what order strata take their turns."""
 
 import heapq
 from collections import Counter
@@ -7,31 +7,28 @@ from itertools import islice
 
 from calibration.model.criteria import FAIL
 
-# Failures are rare, and kappa's interval turns on them.
-FAILURE_SHARE = 1 / 3
 
+def turns(sizes: Mapping[str, int], shares: Mapping[str, float], *, one_each: bool) -> Iterator[str]:
+    """Each group's name `sizes` times, ordered so that any first few keep to `shares` (Sainte-Laguë).
 
-def apportion(total: int, sizes: Mapping[str, int], shares: Mapping[str, float], *, one_each: bool) -> Counter[str]:
-    """Split `total` by `shares`, with no group over its size, by the Sainte-Laguë method.
-
-    A larger total never takes from a group, so a sample can be extended.
+    A larger sample therefore holds every smaller one. With `one_each`, no group waits for its first turn.
     """
 
-    def turns(group: str) -> Iterator[tuple[float, str]]:
+    def own_turns(group: str) -> Iterator[tuple[float, str]]:
         for taken in range(sizes[group]):
             yield (-shares[group] if one_each and not taken else (taken + 0.5) / shares[group]), group
 
-    return Counter(group for _, group in islice(heapq.merge(*map(turns, sizes)), total))
+    return (group for _, group in heapq.merge(*map(own_turns, sizes)))
 
 
 def by_language(total: int, sizes: Mapping[str, int]) -> Counter[str]:
-    return apportion(total, sizes, sizes, one_each=False)
+    return Counter(islice(turns(sizes, sizes, one_each=False), total))
 
 
-def by_verdict(total: int, sizes: Mapping[str, int]) -> Counter[str]:
-    """The judge's failures get a third, or their natural share if that is larger. No verdict goes unseen."""
+def verdict_shares(sizes: Mapping[str, int], *, failure_share: float) -> dict[str, float]:
+    """Failures are rare and kappa turns on them, so they get `failure_share`, or their natural share if larger."""
     shares: dict[str, float] = dict(sizes)
-    others = sum(size for verdict, size in sizes.items() if verdict != FAIL)
     if FAIL in sizes:
-        shares[FAIL] = max(sizes[FAIL], others * FAILURE_SHARE / (1 - FAILURE_SHARE))
-    return apportion(total, sizes, shares, one_each=True)
+        others = sum(sizes.values()) - sizes[FAIL]
+        shares[FAIL] = max(sizes[FAIL], others * failure_share / (1 - failure_share))
+    return shares

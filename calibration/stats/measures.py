@@ -19,18 +19,35 @@ def agreement(tables: Floats) -> Floats:
     return _ratio(np.einsum("...ii", tables), np.einsum("...ij->...", tables))
 
 
-def kappa(tables: Floats) -> Floats:
+def kappa(tables: Floats, *, quadratic: bool = False) -> Floats:
     """Cohen's kappa: 1 - observed disagreement / the disagreement expected by chance.
+
+    With `quadratic`, a disagreement costs its squared distance. The table must then hold the whole scale.
 
     >>> round(float(kappa(np.array([[40.0, 9.0], [6.0, 45.0]]))), 6)
     0.699519
     """
-    off_diagonal = 1 - np.eye(tables.shape[-1])
+    steps = np.arange(tables.shape[-1])
+    costs = (steps[:, None] - steps) ** 2.0 if quadratic else 1 - np.eye(len(steps))
     people, judge = np.einsum("...ij->...i", tables), np.einsum("...ij->...j", tables)
     # Summing disagreements, and not subtracting from 1, keeps the chance term exactly 0 with one class.
-    by_chance = np.einsum("...j,...j", people @ off_diagonal, judge)
-    observed = np.einsum("...ij,ij", tables, off_diagonal) * np.einsum("...i->...", people)
+    by_chance = np.einsum("...j,...j", people @ costs, judge)
+    observed = np.einsum("...ij,ij", tables, costs) * np.einsum("...i->...", people)
     return 1 - _ratio(observed, by_chance)
+
+
+def alpha(tables: Floats, *, values: float, ordinal: bool = False) -> Floats:
+    """Krippendorff's alpha. `values` is the number of ratings that could be paired: two an item for two raters.
+
+    On an ordinal scale, the distance between two grades is the share of ratings that lie between them.
+    """
+    coincidences = tables + np.swapaxes(tables, -1, -2)
+    totals = np.einsum("...ij->...i", coincidences)
+    ranks = np.cumsum(totals, axis=-1) - totals / 2
+    costs = (ranks[..., :, None] - ranks[..., None, :]) ** 2 if ordinal else 1 - np.eye(tables.shape[-1])
+    observed = np.einsum("...ij,...ij", coincidences, costs) * np.einsum("...i->...", totals)
+    by_chance = np.einsum("...i,...j,...ij", totals, totals, costs)
+    return 1 - (1 - 1 / max(values, 1)) * _ratio(observed, by_chance)
 
 
 def missed_failures(tables: Floats) -> Floats:

@@ -46,14 +46,14 @@ def stratum(
     return Stratum(group, verdict, pool, shares, float(total**2 / (cluster_sizes * weights**2).sum()))
 
 
-def weighted_table(strata: Sequence[Stratum], classes: int) -> Floats:
+def weighted_table(strata: Sequence[Stratum], shape: tuple[int, ...]) -> Floats:
     """The pool's table as the labels estimate it.
 
     A stratum with no label takes its group's labels, which gives the judge no credit there. Failing
     that, it takes its verdict's.
     """
     labelled = [each for each in strata if each.size]
-    table = np.zeros((classes, classes))
+    table = np.zeros(shape)
     for each in strata:
         if each.size:
             table[:, each.verdict] += each.pool * each.shares
@@ -71,15 +71,23 @@ def prior(classes: int) -> Floats:
     return diagonal / classes + (1 - diagonal) / (classes * (classes - 1))
 
 
-def draw_tables(strata: Sequence[Stratum], classes: int, *, seed: int) -> Floats:
-    """Tables drawn from the posterior, shaped (DRAWS, classes, classes).
+def joint_prior(classes: int) -> Floats:
+    """A prior over label × (verdict A, verdict B) that leaves each judge alone with the usual one."""
+    single = prior(classes)
+    joint = single[:, :, None] * single[:, None, :] / single.sum(axis=1)[:, None, None]
+    return np.asarray(joint.reshape(classes, -1))
+
+
+def draw_tables(strata: Sequence[Stratum], table_prior: Floats, *, seed: int) -> Floats:
+    """`DRAWS` tables from the posterior, each shaped like the prior.
 
     Each stratum's labels are Dirichlet(counts + prior), and its weight is Gamma(pool + prior mass). The
     strata of a verdict share that column of the prior by their pools.
     """
     generator = np.random.default_rng(seed)
-    tables = np.zeros((DRAWS, classes, classes))
-    for verdict, column_prior in enumerate(prior(classes).T):
+    classes = len(table_prior)
+    tables = np.zeros((DRAWS, *table_prior.shape))
+    for verdict, column_prior in enumerate(table_prior.T):
         # A verdict that the judge never gave keeps its prior: the next item could still get it.
         column = [each for each in strata if each.verdict == verdict] or [
             Stratum(None, verdict, 0.0, np.zeros(classes), 0.0)
@@ -98,7 +106,12 @@ def draw_share(count: float, total: float, *, seed: int) -> Floats:
     return np.random.default_rng(seed).beta(count + 0.5, total - count + 0.5, DRAWS)
 
 
-def interval(point: float, draws: Floats, *, tail: float = 0.025) -> tuple[float, float]:
+def draw_counted_tables(counts: Floats, *, seed: int) -> Floats:
+    """The same for a table with no known totals, such as one of people against each other."""
+    return np.random.default_rng(seed).gamma(counts + prior(len(counts)), size=(DRAWS, *counts.shape))
+
+
+def interval(point: float, draws: Floats, tails: tuple[float, float] = (0.025, 0.025)) -> tuple[float, float]:
     """The draws' percentiles, widened to hold the point estimate."""
-    low, high = np.nanquantile(draws, [tail, 1 - tail])
+    low, high = np.nanquantile(draws, [tails[0], 1 - tails[1]])
     return min(float(low), point), max(float(high), point)

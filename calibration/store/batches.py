@@ -52,6 +52,17 @@ def _commit_settings(db: Database, batch: Batch) -> None:
         "UPDATE items SET language = ? WHERE id = ?",
         [(batch.items[item_id].language, item_id) for item_id in batch.changed_languages],
     )
+    db.conn.executemany(
+        """UPDATE origins SET case_id = coalesce(nullif(?, ''), case_id),
+                              details = nullif(json_patch(coalesce(details, '{}'), ?), '{}'),
+                              metadata = nullif(json_patch(coalesce(metadata, '{}'), ?), '{}')
+           WHERE item = ? AND run = ?""",
+        [
+            (each.case, to_json(each.details), to_json(each.metadata), each.item, each.run)
+            for each in batch.amended_origins
+        ],
+    )
+    insert(db, "retractions", [{"label": label, "created_at": timestamp()} for label in batch.moved_labels])
     settings.remember_criteria(db, batch.criteria.values())
     for scoring in batch.scorings:
         judges.save_scoring(db, scoring)

@@ -50,3 +50,7 @@ def aliases(db: Database, in_runs: Collection[str]) -> list[Alias]:
     sql = f"SELECT run, own_id, item, swapped FROM aliases WHERE run {_CHOSEN} AND batch IN committed"
     rows = db.execute(sql, [to_json(list(in_runs))])
     return [Alias(run, own_id, item, bool(swapped)) for run, own_id, item, swapped in rows]
+
+
+def questions(db: Database, ids: Iterable[str]) -> dict[str, str]:
+    return dict(db.execute(f"SELECT item, question FROM texts WHERE item {_CHOSEN}", [to_json(list(ids))]).fetchall())

@@ -1,5 +1,6 @@
 """Judges, and how their numbers are read."""
 
+import json
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -9,6 +10,8 @@ from calibration.model.judges import Judge
 from calibration.model.records import Scoring
 from calibration.model.scale import Scale
 from calibration.store.rows import insert, one, to_json
+
+_AS_STORED = ("criterion", "file_threshold", "flag_threshold", "overruled_threshold", "first_threshold", "family")
 
 
 def judge_id(db: Database, judge: Judge) -> int | None:
@@ -24,25 +27,25 @@ def add_judge(db: Database, judge: Judge) -> int | None:
 
 
 def scorings(db: Database) -> list[Scoring]:
-    """Every judge with each criterion that it has rated."""
-    sql = """SELECT name, model, config, criterion, scale, file_threshold, flag_threshold,
-                    overruled_threshold, family
-             FROM scorings JOIN judges ON judges.id = scorings.judge ORDER BY criterion, name, fingerprint"""
+    """Every judge with each criterion that it has rated. Judges of one name come oldest first."""
+    sql = "SELECT * FROM scorings JOIN judges ON judges.id = scorings.judge ORDER BY criterion, name, judges.id"
     return [
-        Scoring(Judge(name, model, config), criterion, Scale.parse(scale) if scale else None, *rest)
-        for name, model, config, criterion, scale, *rest in db.execute(sql)
+        Scoring(
+            Judge(row["name"], row["model"], row["config"]),
+            scale=Scale.parse(row["scale"]) if row["scale"] else None,
+            file_thresholds=json.loads(row["file_thresholds"]),
+            **{name: row[name] for name in _AS_STORED},
+        )
+        for row in db.query(sql)
     ]
 
 
 def save_scoring(db: Database, scoring: Scoring) -> None:
     row = {
         "judge": add_judge(db, scoring.judge),
-        "criterion": scoring.criterion,
         "scale": scoring.scale and str(scoring.scale),
-        "file_threshold": scoring.file_threshold,
-        "flag_threshold": scoring.flag_threshold,
-        "overruled_threshold": scoring.overruled_threshold,
-        "family": scoring.family,
+        "file_thresholds": to_json(scoring.file_thresholds),
+        **{name: getattr(scoring, name) for name in _AS_STORED},
     }
     db.table("scorings").insert(row, replace=True)
 
@@ -55,10 +58,11 @@ def declare_model(db: Database, judge: Judge, model: str, keys: Collection[int] 
            WHERE judge = :old AND (:keys IS NULL OR key IN (SELECT value FROM json_each(:keys)))""",
         {**ids, "keys": None if keys is None else to_json(list(keys))},
     )
+    db.execute("UPDATE pools SET judge = ? WHERE judge = ?", [replace(judge, model=model).exact_name, judge.exact_name])
+    copied = ", ".join(("scale", "file_thresholds", *_AS_STORED))
     has_verdicts = "EXISTS (SELECT 1 FROM verdicts WHERE judge = {} AND criterion = scorings.criterion)"
     db.execute(
-        f"""INSERT OR IGNORE INTO scorings
-            SELECT :new, criterion, scale, file_threshold, flag_threshold, overruled_threshold, family
+        f"""INSERT OR IGNORE INTO scorings (judge, {copied}) SELECT :new, {copied}
             FROM scorings WHERE judge = :old AND {has_verdicts.format(":new")}""",
         ids,
     )

@@ -8,7 +8,7 @@ from sqlite_utils import Database
 from calibration.model.records import Label, timestamp
 from calibration.store.rows import Row, from_json_or_null, insert, json_or_null, to_json
 
-_AS_STORED = ("criterion", "version", "item", "subject", "reviewer", "value", "note", "drawn", "created_at")
+_AS_STORED = ("criterion", "version", "item", "subject", "reviewer", "value", "note", "drawn", "grade", "created_at")
 
 
 def label_row(label: Label) -> Row:
@@ -50,3 +50,15 @@ def add_label(db: Database, event: str, label: Label) -> None:
 
 def retract(db: Database, event: str) -> None:
     db.execute("INSERT OR IGNORE INTO retractions SELECT id, ? FROM labels WHERE event = ?", [timestamp(), event])
+
+
+def has_labels(db: Database, criterion: str) -> bool:
+    return db.execute("SELECT 1 FROM standing_labels WHERE criterion = ?", [criterion]).fetchone() is not None
+
+
+def unjudged_labels(db: Database, item_ids: list[str]) -> dict[int, Label]:
+    """The labels on these items that no verdict matches, by their row."""
+    sql = """SELECT * FROM standing_labels AS labels WHERE item IN (SELECT value FROM json_each(?))
+             AND NOT EXISTS (SELECT 1 FROM verdicts WHERE judge IN (SELECT id FROM judges) AND batch IN committed
+                                                      AND criterion = labels.criterion AND subject = labels.subject)"""
+    return {row["id"]: _label(row) for row in db.query(sql, [to_json(item_ids)])}

@@ -1,12 +1,13 @@
 """Pools and their members."""
 
+import json
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from sqlite_utils import Database
 
 from calibration.model.records import Member, Pool, timestamp
-from calibration.store.rows import frame, insert, one
+from calibration.store.rows import frame, insert, one, to_json
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,25 +19,30 @@ def pools(db: Database, criterion: str) -> list[Pool]:
 
 
 def members(db: Database, criterion: str) -> dict[int, Member]:
-    """The members of the criterion's pools, by subject."""
+    """The members of the criterion's pools by subject, the oldest pool's first."""
     by_id = {pool.id: pool for pool in pools(db, criterion)}
-    sql = "SELECT pool, subject, item, language, verdict, position FROM members WHERE criterion = ?"
-    return {row[1]: Member(by_id[row[0]], *row[1:]) for row in db.execute(sql, [criterion])}
+    sql = """SELECT pool, subject, item, language, verdict, case_id, number, quota_groups, position, reviewers
+             FROM members JOIN pools ON pools.id = pool WHERE members.criterion = ? ORDER BY pools.rowid"""
+    return {
+        subject: Member(by_id[pool], subject, item, language, verdict, case, number, tuple(json.loads(groups)), *place)
+        for pool, subject, item, language, verdict, case, number, groups, *place in db.execute(sql, [criterion])
+    }
 
 
 def member_frame(db: Database, criterion: str) -> "pd.DataFrame":
     """The same, as the analysis takes them."""
-    sql = "SELECT subject, pool, language, verdict, position FROM members WHERE criterion = ?"
+    sql = """SELECT subject, pool, judge, language, verdict, quota_groups, position
+             FROM members JOIN pools ON pools.id = pool WHERE members.criterion = ?"""
     types = {
         "subject": "int64",
-        **dict.fromkeys(("pool", "pool_language", "pool_verdict"), "str"),
+        **dict.fromkeys(("pool", "pool_judge", "pool_language", "pool_verdict", "pool_groups"), "str"),
         "position": "float64",
     }
     return frame(db, sql, [criterion], types)
 
 
 def save_members(db: Database, changed: Sequence[Member]) -> None:
-    """Add members and their pools. A stored member can only gain a place in the queue."""
+    """Add members and their pools. A stored member can only gain quota groups, reviewers and a place in the queue."""
     pool_rows = [
         {
             "id": pool.id,
@@ -56,11 +62,17 @@ def save_members(db: Database, changed: Sequence[Member]) -> None:
             "item": member.item,
             "language": member.language,
             "verdict": member.verdict,
+            "case_id": member.case,
+            "number": member.number,
+            "quota_groups": to_json(member.groups),
             "position": member.position,
+            "reviewers": member.reviewers,
         }
         for member in changed
     ]
-    insert(db, "members", rows, on_conflict="DO UPDATE SET position = coalesce(position, excluded.position)")
+    update = """DO UPDATE SET position = coalesce(position, excluded.position),
+                              quota_groups = excluded.quota_groups, reviewers = excluded.reviewers"""
+    insert(db, "members", rows, on_conflict=update)
 
 
 def sampled_judge(db: Database, criterion: str, subject: int) -> str | None:

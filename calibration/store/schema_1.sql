@@ -77,8 +77,10 @@ CREATE TABLE scorings (
     criterion TEXT NOT NULL,
     scale TEXT,
     file_threshold REAL,
+    file_thresholds TEXT NOT NULL,
     flag_threshold REAL,
     overruled_threshold REAL,
+    first_threshold REAL,
     family TEXT,
     PRIMARY KEY (judge, criterion)
 );
@@ -122,6 +124,7 @@ CREATE TABLE labels (
     blind INTEGER,
     drawn TEXT NOT NULL CHECK (drawn IN ('queue', 'random', 'picked')),
     swapped INTEGER NOT NULL,
+    grade REAL,
     created_at TEXT NOT NULL,
     metadata TEXT
 );
@@ -135,7 +138,7 @@ CREATE TRIGGER labels_never_go BEFORE DELETE ON labels
 WHEN NOT EXISTS (SELECT 1 FROM batches WHERE id = OLD.batch AND state = 'pending')
 BEGIN SELECT RAISE(ABORT, 'labels are append-only'); END;
 
--- A slip that its reviewer took back before seeing the verdict.
+-- A slip that its reviewer took back before seeing the verdict, or a label that has moved from an id to its text.
 CREATE TABLE retractions (label INTEGER PRIMARY KEY REFERENCES labels, created_at TEXT NOT NULL);
 
 CREATE VIEW standing_labels AS
@@ -158,7 +161,11 @@ CREATE TABLE members (
     item TEXT NOT NULL,
     language TEXT NOT NULL,
     verdict TEXT NOT NULL,
+    case_id TEXT NOT NULL,
+    number REAL NOT NULL,
+    quota_groups TEXT NOT NULL,
     position INTEGER,
+    reviewers INTEGER NOT NULL,
     PRIMARY KEY (criterion, subject)
 ) WITHOUT ROWID;
 CREATE INDEX queue ON members (criterion, position, item) WHERE position IS NOT NULL;
@@ -168,8 +175,11 @@ CREATE TABLE leases (
     subject INTEGER NOT NULL,
     reviewer TEXT NOT NULL,
     expires_at TEXT NOT NULL,
-    PRIMARY KEY (criterion, subject)
+    PRIMARY KEY (criterion, subject, reviewer)
 );
+
+-- Every decision ever made, each as the JSON of miyar-decisions.json.
+CREATE TABLE decisions (id INTEGER PRIMARY KEY, decision TEXT NOT NULL);
 
 -- Who has been shown which verdict. Their later labels on it are not blind.
 CREATE TABLE reveals (

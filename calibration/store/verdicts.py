@@ -16,6 +16,7 @@ _OF_SCORING = "verdicts.judge = ? AND verdicts.criterion = ? AND verdicts.batch 
 _FRAME_TYPES = {
     **dict.fromkeys(("subject", "key"), "int64"),
     **dict.fromkeys(("item", "run", "case", "language", "value"), "str"),
+    **dict.fromkeys(("generator", "generator_family", "generator_b_family", "metadata"), "str"),
     "score": "float64",
     **dict.fromkeys(("swapped", "reversed", "has_text"), "bool"),
 }
@@ -23,8 +24,11 @@ _FRAME_TYPES = {
 
 def verdict_frame(db: Database, scoring: Scoring, subject: int | None = None) -> "pd.DataFrame":
     """One judge's verdicts on one criterion, repeats and all, with no text. `value` is "" where there is none."""
-    sql = f"""SELECT subject, key, item, run, case_id, language, coalesce(value, ''), score,
-                     swapped, reversed, has_text
+    sql = f"""SELECT subject, key, item, run, case_id, language, coalesce(value, ''),
+                     coalesce(json_extract(details, '$.generator'), ''),
+                     coalesce(json_extract(details, '$.generator_family'), ''),
+                     coalesce(json_extract(details, '$.generator_b_family'), ''),
+                     coalesce(origins.metadata, ''), score, swapped, reversed, has_text
               FROM verdicts JOIN items ON items.id = verdicts.item JOIN origins USING (item, run)
               WHERE {_OF_SCORING}"""
     parameters = [judge_id(db, scoring.judge), scoring.criterion]

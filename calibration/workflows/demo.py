@@ -5,9 +5,9 @@ from pathlib import Path
 from calibration.formats.columns import COLUMNS
 from calibration.formats.files import read_file
 from calibration.model.errors import MiyarError
-from calibration.model.options import DEFAULT_FRACTION, Flags
+from calibration.model.options import Flags
 from calibration.workflows.importing.run import import_ratings
-from calibration.workflows.sampling import sample
+from calibration.workflows.sampling import SampleRequest, sample
 from calibration.workflows.status import status
 from calibration.workflows.workspace import Workspace
 
@@ -20,4 +20,4 @@ def fill_with_demo(workspace: Workspace, ratings: Path, folder: Path) -> None:
     if not before.items:
         import_ratings(workspace, [ratings], None, Flags.checked())
     if not before.queue:
-        sample(workspace, DEFAULT_FRACTION, None, str(first_row["judge"]), None)
+        sample(workspace, SampleRequest(judge=str(first_row["judge"])))

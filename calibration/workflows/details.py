@@ -9,8 +9,8 @@ from calibration.model.results import AgreementRow
 from calibration.model.review import CellDetail, Disagreement
 from calibration.store import items
 from calibration.store.verdicts import verdicts
-from calibration.workflows.reports import comparisons
 from calibration.workflows.showing import item_text, judge_said
+from calibration.workflows.studies import load_study
 from calibration.workflows.workspace import Workspace
 
 
@@ -21,15 +21,15 @@ def cell_detail(workspace: Workspace, row: AgreementRow, limit: int) -> CellDeta
         for each in workspace.scorings(criterion.name)
         if (each.judge.name, each.judge.fingerprint) == (row.judge, row.fingerprint)
     ]
-    comparison = next(comparisons(workspace, criterion, scorings), None)
-    evidence = comparison.evidence().get(row.language) if comparison else None
-    if comparison is None or evidence is None:
+    study = load_study(workspace, criterion)
+    judged = next((each for each in study.judges if scorings and each.judge == scorings[0].judge), None)
+    evidence = study.evidence(study.items(judged)).get(row.language) if judged else None
+    if judged is None or evidence is None:
         raise MiyarError("The project has changed since this report was made. Make the report again.")
-    apart = [each for each in evidence.labels if each.is_compared and each.label_class != each.place.verdict]
-    # Missed failures first: they do the most harm.
-    page = sorted(apart, key=lambda each: each.place.verdict != criterion.classes[0])[:limit]
+    apart = evidence.disagreements
+    page = apart[:limit]
     subjects = [each.label.subject for each in page]
-    certified_keys = set(comparison.verdicts["key"][comparison.verdicts["subject"].isin(subjects)])
+    certified_keys = set(judged.verdicts["key"][judged.verdicts["subject"].isin(subjects)])
     with workspace.store.reading() as db:
         said = {each.subject: each for each in verdicts(db, scorings[0], subjects) if each.key in certified_keys}
         texts = items.items(db, (each.label.item for each in page))

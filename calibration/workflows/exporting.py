@@ -8,38 +8,45 @@ from calibration.analysis.verdicts import score_reading
 from calibration.formats.design import Design, PoolPlace
 from calibration.formats.files import write_file
 from calibration.formats.table import Cells
-from calibration.model.criteria import Criterion, mirrored
+from calibration.model.criteria import FIRST_VERSION, Criterion, mirrored
 from calibration.model.identity import Content
 from calibration.model.languages import split_slice
 from calibration.model.records import Item, Label, Member, Origin, Scoring, Verdict
 from calibration.model.results import ExportResult
-from calibration.model.scale import UNIT
+from calibration.model.scale import UNIT, Scale
 from calibration.store import items, labels, queue, samples
 from calibration.store.verdicts import verdicts
 from calibration.workflows.importing.origins import in_other_order
+from calibration.workflows.overwriting import check_replaceable
 from calibration.workflows.workspace import Workspace
 
 
-def export(workspace: Workspace, path: Path, *, todo: bool) -> ExportResult:
-    rows = _todo_rows(workspace) if todo else list(_Export(workspace).rows())
+def export(workspace: Workspace, path: Path, *, todo: bool, reviewer: str | None, force: bool) -> ExportResult:
+    if not force and path.is_file():
+        check_replaceable(path, _Export(workspace).rows())
+    rows = _todo_rows(workspace, reviewer) if todo else list(_Export(workspace).rows())
     write_file(path, rows, empty_columns=("item", "reviewer", "value"))
-    return ExportResult(path=str(path), rows=len(rows), warnings=workspace.notices())
+    criteria = workspace.criteria()
+    values = {name: list(criteria[name].values) for name in {str(row["criterion"]) for row in rows if todo}}
+    return ExportResult(path=str(path), rows=len(rows), values=values, warnings=workspace.notices())
 
 
-def _todo_rows(workspace: Workspace) -> list[Cells]:
+def _todo_rows(workspace: Workspace, reviewer: str | None) -> list[Cells]:
     """The queue's open items, with what a reviewer is shown and nothing that hints at a verdict."""
     rows = []
     notice = " ".join(workspace.notices())
     for criterion in workspace.criteria().values():
         with workspace.store.reading() as db:
-            open_ids = queue.open_items(db, criterion)
+            open_ids = queue.open_items(db, criterion, reviewer)
             found = items.items(db, open_ids)
         shown = {"question", *criterion.shows, *(["answer_b"] if "answer" in criterion.shows else [])}
         for item_id in open_ids:
             item = found[item_id]
             text = {name: cell for name, cell in _text(item.content).items() if name in shown}
             known = _filled({"item": item.id, **_language(item), **text, "data_notice": notice})
-            to_fill = dict.fromkeys(("reviewer", "value", "reason", "causes"), "")
+            to_fill = {"reviewer": reviewer or "", "value": "", "reason": "", "causes": ""}
+            if criterion.version != FIRST_VERSION:
+                known["design"] = Design(rubric=criterion.version).model_dump(exclude_defaults=True)
             rows.append({**known, "criterion": criterion.name, **to_fill, "blind": True})
     return rows
 
@@ -67,11 +74,15 @@ class _Export:
             for scoring in self._workspace.scorings(criterion.name):
                 with self._workspace.store.reading() as db:
                     stored_verdicts = verdicts(db, scoring)
-                of_judge = self._judge_cells(
-                    scoring, criterion, any(each.score is not None for each in stored_verdicts)
-                )
+                reading = score_reading(scoring, criterion, self._workspace.config)
+                of_judge = self._judge_cells(scoring, criterion, reading.scale)
+                gives_numbers = any(each.score is not None for each in stored_verdicts)
                 for verdict in stored_verdicts:
-                    yield self._verdict_row(verdict, of_judge, Design(pool=places.get(verdict.subject)))
+                    language = self._items[verdict.item].language
+                    threshold = reading.threshold_in(language) if gives_numbers else None
+                    first = reading.first_threshold if gives_numbers and reading.is_tuned(language) else None
+                    design = Design(pool=places.get(verdict.subject), first_threshold=first)
+                    yield self._verdict_row(verdict, of_judge | {"threshold": threshold}, design)
             for label in stored_labels:
                 yield self._label_row(label, criterion, places.get(label.subject))
         for by_run in self._origins.values():
@@ -98,17 +109,15 @@ class _Export:
             "data_notice": self._notice,
         }
 
-    def _judge_cells(self, scoring: Scoring, criterion: Criterion, gives_numbers: bool) -> Cells:
+    def _judge_cells(self, scoring: Scoring, criterion: Criterion, scale: Scale) -> Cells:
         judge, declared = scoring.judge, self._workspace.config.judge(scoring.judge.name)
-        reading = score_reading(scoring, criterion, declared)
         return {
             "criterion": criterion.name,
             "judge": judge.name,
             "judge_model": judge.model,
             "judge_family": declared.family or scoring.family,
             "judge_config": judge.settings or None,
-            "threshold": reading.threshold if gives_numbers else None,
-            "value_scale": str(reading.scale) if reading.scale != UNIT or criterion.kind == "ordinal" else None,
+            "value_scale": str(scale) if scale != UNIT or criterion.kind == "ordinal" else None,
         }
 
     def _verdict_row(self, verdict: Verdict, of_judge: Cells, design: Design) -> Cells:
@@ -128,7 +137,7 @@ class _Export:
 
     def _label_row(self, label: Label, criterion: Criterion, place: PoolPlace | None) -> Cells:
         rubric = None if criterion.accepts_version(label.version) else label.version
-        design = Design(drawn=label.drawn, pool=place, skipped=label.value is None, rubric=rubric)
+        design = Design(drawn=label.drawn, pool=place, skipped=label.value is None, grade=label.grade, rubric=rubric)
         cells = {
             **self._item_cells(next(iter(self._origins[label.item].values())), swapped=label.swapped),
             **label.metadata,
@@ -160,7 +169,10 @@ def _pool_places(members: dict[int, Member]) -> dict[int, PoolPlace]:
             language=each.language,
             verdict=each.verdict,
             size=sizes[each.pool, each.language, each.verdict],
+            groups=each.groups,
+            number=each.number,
             position=each.position,
+            reviewers=each.reviewers,
         )
         for subject, each in members.items()
     }

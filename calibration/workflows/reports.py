@@ -1,42 +1,35 @@
-"""Gathers what the analysis needs, and builds the report."""
+"""Builds the report."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
-from calibration.analysis.agreement import Comparison, agreement_rows
-from calibration.analysis.labels import PeoplesLabels, peoples_labels
-from calibration.analysis.verdicts import certified, score_reading
+from calibration.analysis import advice
+from calibration.analysis.agreement import agreement_rows
+from calibration.analysis.attributes import Attributes
+from calibration.analysis.cells import Cell, cells_by_language
+from calibration.analysis.people import reviewers_rows
+from calibration.analysis.slices import slice_rows
+from calibration.analysis.study import Judged, Study
+from calibration.analysis.tuning import threshold_row
 from calibration.formats.sources import Source
-from calibration.model.config import CONFIG_FILE, Config
-from calibration.model.criteria import Criterion
+from calibration.model.config import Config
 from calibration.model.errors import MiyarError, quoted
-from calibration.model.judges import selects
 from calibration.model.languages import ALL
+from calibration.model.names import key_of
 from calibration.model.options import Flags
-from calibration.model.records import Scoring
-from calibration.model.results import Report
-from calibration.model.wording import counted
-from calibration.store import labels, samples
+from calibration.model.results import DisagreeingItem, Report
+from calibration.store import items
 from calibration.store.database import Store
-from calibration.store.verdicts import verdict_frame
+from calibration.workflows import report_warnings
 from calibration.workflows.importing.run import import_ratings
+from calibration.workflows.status import decision_states
+from calibration.workflows.studies import load_study, questions
 from calibration.workflows.workspace import Workspace, project_config
 
-
-def comparisons(
-    workspace: Workspace, criterion: Criterion, scorings: Sequence[Scoring], pass_at: float | None = None
-) -> Iterator[Comparison]:
-    config = workspace.config
-    with workspace.store.reading() as db:
-        stored, members = labels.labels(db, criterion.name), samples.member_frame(db, criterion.name)
-    people = peoples_labels(stored, criterion, config.seed)
-    for scoring in scorings:
-        with workspace.store.reading() as db:
-            verdicts = verdict_frame(db, scoring)
-        reading = score_reading(scoring, criterion, config.judge(scoring.judge.name), pass_at)
-        yield Comparison(scoring.judge, criterion, reading, certified(verdicts, config.seed), members, people, config)
+# For each judge and language. The app lists them all.
+_DISAGREEMENTS_SHOWN = 10
+_LISTS = ("agreement", "slices", "reviewers", "thresholds", "disagreements", "decisions")
 
 
 def report(
@@ -46,53 +39,117 @@ def report(
     criterion: str | None = None,
     language: str | None = None,
     pass_at: float | None = None,
+    by: Sequence[str] = (),
 ) -> Report:
     criteria = workspace.criteria()
-    scorings = workspace.scorings(workspace.criterion(criterion).name if criterion else None, judge)
-    rows, warnings = [], workspace.notices()
-    for name in dict.fromkeys(scoring.criterion for scoring in scorings):
-        chosen = [scoring for scoring in scorings if scoring.criterion == name]
-        for comparison in comparisons(workspace, criteria[name], chosen, pass_at):
-            evidence = comparison.evidence()
-            rows += agreement_rows(comparison, evidence)
-            warnings += _label_warnings(comparison.people, comparison.criterion)
-            if any(each.label.drawn == "random" for each in evidence[ALL].labels):
-                warnings.append("Imported labels are taken as drawn at random within language and verdict.")
-            if any(each.label.blind is None for each in evidence[ALL].labels):
-                warnings.append("Imported labels that do not say are taken as blind: made with no verdict in sight.")
-    if language is not None:
-        known = ", ".join(sorted({row.language for row in rows} - {ALL}))
-        rows = [row for row in rows if row.language == language]
-        if not rows:
-            raise MiyarError(f"No verdict is in the language {quoted(language)}. Choose one of: {known}.")
-    for (_, name), count in Counter((scoring.criterion, scoring.judge.name) for scoring in scorings).items():
-        if count > 1:
-            warnings.append(f"{name} has run with {count} different models or settings. Each is a judge of its own.")
-    return Report(policy=workspace.config.policy, agreement=rows, warnings=list(dict.fromkeys(warnings)))
-
-
-def _label_warnings(people: PeoplesLabels, criterion: Criterion) -> Iterator[str]:
-    if people.not_blind:
-        yield f"Not counted, since the verdict was in sight: {counted(people.not_blind, 'label')} on {criterion.name}."
-    if picked := sum(label.drawn == "picked" for label in people.counted.values()):
-        yield f"Hand-picked, and counted only once the queue reaches them: {counted(picked, 'label')}."
-    if people.disputed:
-        yield f"People's labels differ on {counted(len(people.disputed), 'item')}. The first reviewer's stands."
-    for version, count in people.by_old_rubric.items():
-        yield (
-            f"Not counted, since the rubric of {criterion.name} has changed: {counted(count, 'label')}. If it "
-            f'still asks the same, add same_as = ["{version}"] under [criteria.{criterion.name}] in {CONFIG_FILE}.'
+    chosen = workspace.scorings(workspace.criterion(criterion).name if criterion else None, judge)
+    result = Report(policy=workspace.config.policy, agreement=[], warnings=workspace.notices())
+    names = (
+        [key_of(criterion)] if criterion else dict.fromkeys(each.criterion for each in chosen) if judge else criteria
+    )
+    studies = [load_study(workspace, criteria[name], pass_at, judge) for name in names]
+    _check_columns(studies, by)
+    for study in studies:
+        _add_study(
+            result,
+            workspace,
+            study,
+            [each for each in study.judges if not judge or each.judge.is_selected_by(judge)],
+            by,
         )
+    shown = {(each.criterion, each.judge.name) for each in chosen}
+    result.decisions.extend(each for each in decision_states(workspace) if (each.criterion, each.judge) in shown)
+    result.warnings[:] = dict.fromkeys([*result.warnings, *report_warnings.about_decisions(result.decisions)])
+    return result if language is None else _in_language(result, language)
 
 
-def report_on_files(sources: Sequence[Source], flags: Flags, folder: Path | None) -> Report:
+def _add_study(result: Report, workspace: Workspace, study: Study, shown: Sequence[Judged], by: Sequence[str]) -> None:
+    with workspace.store.reading() as db:
+        shared = {subject: study.people.counted[subject].item for subject in study.people.shared}
+        languages = items.item_languages(db, shared.values())
+    reviewers = reviewers_rows(study, {subject: languages[item] for subject, item in shared.items()})
+    cells = {judged: cells_by_language(study, judged) for judged in study.judges}
+    names_criterion = len(workspace.criteria()) > 1
+    rows, slices = [], []
+    for judged in shown:
+        tuned = {tag: threshold_row(study, judged, tag, cell) for tag, cell in cells[judged].items() if tag != ALL}
+        for row in agreement_rows(
+            study, judged, cells[judged], study.items(judged), with_needs=True, name_criterion=names_criterion
+        ):
+            rivals = {
+                other.judge: theirs[row.language]
+                for other, theirs in cells.items()
+                if other is not judged and row.language in theirs
+            }
+            people = next((each for each in reviewers if each.language == row.language), None)
+            row.advice.extend(
+                advice.on_the_judge(row, rivals, tuned.get(row.language), people, study.config.policy.kappa)
+            )
+            rows.append(row)
+        result.warnings.extend(report_warnings.about_coverage(study, judged, cells[judged]))
+        slices += slice_rows(study, judged, by)
+        result.thresholds.extend(each for each in tuned.values() if each)
+        result.disagreements.extend(_disagreements(workspace, study, judged, cells[judged]))
+    result.agreement.extend(rows)
+    result.slices.extend(slices)
+    result.reviewers.extend(reviewers)
+    result.warnings.extend(
+        [
+            *report_warnings.about_labels(study),
+            *report_warnings.about_judges(study),
+            *report_warnings.about_slices(rows, slices),
+        ]
+    )
+
+
+def _disagreements(workspace: Workspace, study: Study, judged: Judged, cells: dict[str, Cell]) -> list[DisagreeingItem]:
+    apart = [
+        each
+        for language, cell in cells.items()
+        if language != ALL
+        for each in cell.evidence.disagreements[:_DISAGREEMENTS_SHOWN]
+    ]
+    asked = questions(workspace, (each.label.item for each in apart))
+    return [
+        DisagreeingItem(
+            criterion=study.criterion.name,
+            judge=judged.judge.name,
+            fingerprint=judged.judge.fingerprint,
+            language=each.place.language,
+            item=each.label.item,
+            case=each.case,
+            question=asked.get(each.label.item),
+            label=each.label_class if study.criterion.kind == "preference" else each.label.value or "",
+            verdict=each.place.verdict,
+            causes=list(each.label.causes),
+        )
+        for each in apart
+    ]
+
+
+def _check_columns(studies: Sequence[Study], by: Sequence[str]) -> None:
+    if by:
+        known = dict.fromkeys(
+            name for study in studies for each in study.judges for name in Attributes(each.verdicts).names
+        )
+        if unknown := [name for name in by if key_of(name) not in known]:
+            raise MiyarError(f"No item has the column {quoted(unknown[0])}. Slice by one of: {', '.join(known)}.")
+
+
+def _in_language(result: Report, language: str) -> Report:
+    known = sorted({row.language for row in result.agreement} - {ALL})
+    if language not in known:
+        raise MiyarError(f"No verdict is in the language {quoted(language)}. Choose one of: {', '.join(known)}.")
+    kept = {name: [row for row in getattr(result, name) if row.language == language] for name in _LISTS}
+    return result.model_copy(update=kept)
+
+
+def report_on_files(sources: Sequence[Source], flags: Flags, folder: Path | None, by: Sequence[str]) -> Report:
     """The report of a throwaway project, with the settings of the one in `folder`."""
     config = Config() if folder is None else project_config(folder)
     with closing(Store()) as store:
         workspace = Workspace(store, config)
         imported = import_ratings(workspace, sources, None, flags)
         # Where the files name their own judges, --judge chooses among them.
-        scorings = workspace.scorings()
-        is_named = flags.judge is not None and any(selects(flags.judge, each.judge.name) for each in scorings)
-        result = report(workspace, judge=flags.judge if is_named else None)
+        result = report(workspace, judge=flags.judge if workspace.scorings() else None, by=by)
     return result.model_copy(update={"warnings": list(dict.fromkeys(imported.warnings + result.warnings))})

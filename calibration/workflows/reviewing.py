@@ -67,7 +67,9 @@ class ReviewDesk:
             )
             found = items.items(db, held)
             return Lease(
+                version=criterion.version,
                 items=[item_text(found[item_id], criterion) for item_id in held],
+                second_looks=[item_id for item_id, is_labelled in held.items() if is_labelled],
                 progress=queue.progress(db, criterion),
                 own_skips=queue.own_skips(db, criterion, reviewer, language),
             )
@@ -122,14 +124,14 @@ class ReviewDesk:
             sampled_judge = samples.sampled_judge(db, label.criterion, label.subject)
         config, criterion = self._workspace.config, self._workspace.criterion(label.criterion)
         scorings = self._workspace.scorings(criterion.name)
-        for scoring in sorted(scorings, key=lambda each: each.judge.name != sampled_judge):
+        for scoring in sorted(scorings, key=lambda each: each.judge.exact_name != sampled_judge):
             with self._store.reading() as db:
                 calls = {each.key: each for each in verdicts(db, scoring, [label.subject])}
                 if not calls:
                     continue
                 frame = verdict_frame(db, scoring, label.subject)
             chosen = certified(frame, config.seed)
-            reading = score_reading(scoring, criterion, config.judge(scoring.judge.name))
+            reading = score_reading(scoring, criterion, config)
             verdict_class = verdict_classes(chosen, criterion, reading).iloc[0]
             return judge_said(calls[chosen["key"].iloc[0]], verdict_class, label, criterion)
         return None

@@ -1,60 +1,116 @@
 """Freezes new verdicts into a pool, and draws from every pool of a criterion."""
 
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
 import pandas as pd
 
-from calibration.analysis.verdicts import certified, score_reading, verdict_classes
-from calibration.model.criteria import FAITHFULNESS, UNSCORED, Criterion
-from calibration.model.errors import MiyarError
-from calibration.model.identity import digest
-from calibration.model.records import Member, Pool, Scoring
+from calibration.analysis.attributes import Attributes
+from calibration.analysis.cells import cells_by_language
+from calibration.analysis.study import Judged, Study
+from calibration.model.criteria import FAITHFULNESS, UNSCORED
+from calibration.model.errors import CellError, MiyarError, quoted
+from calibration.model.languages import ALL, language_name
+from calibration.model.options import DEFAULT_FRACTION
+from calibration.model.quotas import Quota
+from calibration.model.records import Member
 from calibration.model.results import SampleResult
 from calibration.model.wording import counted
-from calibration.sampling.draw import extend_queue
+from calibration.sampling.allocation import verdict_shares
+from calibration.sampling.draw import Draw
+from calibration.sampling.pools import Candidate, new_pool
+from calibration.stats.checkpoints import next_trusting_checkpoint
 from calibration.store import queue, samples, settings
-from calibration.store.verdicts import verdict_frame
+from calibration.workflows.studies import load_study
+from calibration.workflows.thresholds import fix_thresholds
 from calibration.workflows.workspace import Workspace
 
 # The stratum of an item that only other judges have rated.
 _NOT_JUDGED = "none"
 
 
-def sample(
-    workspace: Workspace, fraction: float, seed: int | None, judge: str | None, criterion_name: str | None
-) -> SampleResult:
-    if not 0 < fraction <= 1:
-        raise MiyarError(f"--fraction is {fraction:g}. Give a share above 0 and at most 1, as in --fraction 0.2.")
-    if seed is not None and not 0 <= seed < 2**63:
-        raise MiyarError(f"--seed is {seed}. Give a whole number from 0 to 2**63 - 1.")
+@dataclass(frozen=True)
+class SampleRequest:
+    fraction: float | None = None
+    seed: int | None = None
+    judge: str | None = None
+    criterion: str | None = None
+    quotas: Sequence[str] = ()
+    more: int = 0
+    next_checkpoint: bool = False
+    language: str | None = None
+    overlap: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.fraction is not None and not 0 < self.fraction <= 1:
+            raise MiyarError(
+                f"--fraction is {self.fraction:g}. Give a share above 0 and at most 1, as in --fraction 0.2."
+            )
+        if self.overlap is not None and not 0 <= self.overlap <= 1:
+            raise MiyarError(f"--overlap is {self.overlap:g}. Give a share from 0 to 1, as in --overlap 0.1.")
+        if self.seed is not None and not 0 <= self.seed < 2**63:
+            raise MiyarError(f"--seed is {self.seed}. Give a whole number from 0 to 2**63 - 1.")
+        if not 0 <= self.more < 2**31:
+            raise MiyarError(f"--more is {self.more}. Give the number of items to add.")
+        if self.language and not self.is_top_up:
+            raise MiyarError("--language says where to top up. Give it with --more N or --next.")
+
+    @property
+    def is_top_up(self) -> bool:
+        return bool(self.more or self.next_checkpoint)
+
+
+def sample(workspace: Workspace, request: SampleRequest) -> SampleResult:
+    config, warnings = workspace.config, workspace.notices()
     with workspace.store.one_long_job():
-        criterion = workspace.criterion(criterion_name or _default_criterion(workspace, judge))
+        criterion = workspace.criterion(request.criterion or _default_criterion(workspace, request.judge))
+        chosen = {each.judge for each in workspace.scorings(criterion.name, request.judge)}
+        study = load_study(workspace, criterion)
+        judges = [each for each in study.judges if each.judge in chosen]
         with workspace.store.reading() as db:
-            pools, earlier = samples.pools(db, criterion.name), samples.members(db, criterion.name)
-        pool_seed = workspace.config.seed if seed is None else seed
-        fresh, textless = _new_pool(workspace, criterion, judge, pool_seed, set(earlier))
-        members = [*sorted(earlier.values(), key=lambda member: pools.index(member.pool)), *fresh]
+            earlier = list(samples.members(db, criterion.name).values())
+        fresh = _new_pool(study, judges, config.seed if request.seed is None else request.seed, earlier)
+        members = [*earlier, *fresh]
+        textless = len({subject for each in judges for subject in each.verdicts["subject"][~each.verdicts["has_text"]]})
         if not members:
             cause = "They have ids and no text; import them with it." if textless else "Import some first."
             raise MiyarError(f"There are no verdicts on {criterion.name} that a reviewer could be shown. {cause}")
-        added = extend_queue(members, fraction)
+        last = members[-1].pool
+        lead = next((each for each in judges if each.judge.exact_name == last.judge), judges[0])
+
+        draw = Draw(members, partial(verdict_shares, failure_share=config.sampling.failure_share))
+        if request.fraction is not None or not request.is_top_up:
+            draw.fill(request.fraction or DEFAULT_FRACTION)
+        _meet_quotas(draw, study, request.quotas)
+        warnings += _top_up(draw, study, lead, request, {member.language for member in members})
+        changed = draw.finish(config.sampling.overlap if request.overlap is None else request.overlap)
+
+        fix_thresholds(workspace)
         with workspace.store.writing() as db:
-            samples.save_members(db, [*fresh, *added])
+            samples.save_members(db, [*fresh, *changed])
             settings.remember_criteria(db, [criterion])
-            settings.remember_config(db, workspace.config.model_dump_json())
+            settings.remember_config(db, config.model_dump_json())
             progress = queue.progress(db, criterion)
 
-    warnings = workspace.notices()
+    queued = [member for member in {each.subject: each for each in (*members, *changed)}.values() if member.position]
+    added = len(queued) - sum(member.position is not None for member in earlier)
     if textless:
         warnings.append(f"Left out, since there is no text to show: {counted(textless, 'item')}.")
-    last = members[-1].pool
-    if not fresh and seed not in (None, last.seed):
+    if not fresh and request.seed not in (None, last.seed):
         warnings.append(f"The sample keeps the seed that it was first drawn with, {last.seed}.")
+    if added < request.more:
+        warnings.append("There are no more items to draw. Import verdicts on new questions.")
     return SampleResult(
         criterion=criterion.name,
-        judge=last.judge,
-        size=sum(each.size for each in progress),
-        added=len(added),
+        judge=last.judge.rpartition("@")[0],
+        size=len(queued),
+        added=added,
         open=sum(each.open for each in progress),
         by_language={each.language: each.size for each in progress},
+        by_quota=dict(sorted(Counter(group for member in queued for group in member.groups).items())),
+        for_two_reviewers=sum(member.reviewers > 1 for member in queued),
         warnings=warnings,
     )
 
@@ -68,32 +124,56 @@ def _default_criterion(workspace: Workspace, judge: str | None) -> str:
     return judged[0] if len(judged) == 1 else FAITHFULNESS
 
 
-def _new_pool(
-    workspace: Workspace, criterion: Criterion, judge: str | None, seed: int, pooled: set[int]
-) -> tuple[list[Member], int]:
-    """The judged items that are in no pool yet, and the number that cannot be for want of text.
-
-    Of several judges, the one that scored most of them sets the strata.
-    """
+def _new_pool(study: Study, judges: Sequence[Judged], seed: int, earlier: Sequence[Member]) -> list[Member]:
+    """The judged items with text that are in no pool yet. The judge that scored most of them sets the strata."""
     frames = [
-        (scoring.judge.name, _classed(workspace, scoring, criterion))
-        for scoring in workspace.scorings(criterion.name, judge)
+        (each, items[items["has_text"] & items["pool"].isna()]) for each in judges for items in [study.items(each)]
     ]
-    textless = {subject for _, frame in frames for subject in frame["subject"][~frame["has_text"]]}
-    frames = [(name, frame[frame["has_text"] & ~frame["subject"].isin(pooled)]) for name, frame in frames]
     if all(frame.empty for _, frame in frames):
-        return [], len(textless)
-    frames.sort(key=lambda named: -int((named[1]["verdict"] != UNSCORED).sum()))
+        return []
+    frames.sort(key=lambda pair: -int((pair[1]["verdict"] != UNSCORED).sum()))
     (lead, first), *others = frames
     items = pd.concat([first, *(frame.assign(verdict=_NOT_JUDGED) for _, frame in others)]).drop_duplicates("subject")
-    rows = sorted(zip(*(items[name].tolist() for name in ("subject", "item", "language", "verdict")), strict=True))
-    pool = Pool(digest("pool/1", criterion.name, lead, seed, rows)[:12], criterion.name, lead, seed)
-    return [Member(pool, *row) for row in rows], len(textless)
+    candidates = list(map(Candidate, *(items[name].tolist() for name in Candidate._fields)))
+    return new_pool(study.criterion.name, lead.judge.exact_name, seed, candidates, earlier)
 
 
-def _classed(workspace: Workspace, scoring: Scoring, criterion: Criterion) -> pd.DataFrame:
-    with workspace.store.reading() as db:
-        verdicts = verdict_frame(db, scoring)
-    verdicts = certified(verdicts, workspace.config.seed)
-    reading = score_reading(scoring, criterion, workspace.config.judge(scoring.judge.name))
-    return verdicts.assign(verdict=verdict_classes(verdicts, criterion, reading))
+def _meet_quotas(draw: Draw, study: Study, asked: Sequence[str]) -> None:
+    try:
+        flagged = [Quota.parse(text) for text in asked]
+    except CellError as error:
+        raise MiyarError(str(error)) from None
+    quotas = [*study.config.sampling.quotas, *flagged]
+    if not quotas:
+        return
+    items = pd.concat([each.verdicts for each in study.judges]).drop_duplicates(["subject", "run"], ignore_index=True)
+    attributes = Attributes(items)
+    for quota in quotas:
+        subjects = set(items["subject"][attributes.having(quota.column, quota.value)])
+        # A standing quota may wait for a run that has such items. One that was typed now is a slip.
+        if not subjects and quota in flagged:
+            values = list(attributes.groups(quota.column))[:10]
+            known = (
+                f"Its values include: {', '.join(values)}." if values else f"Use one of: {', '.join(attributes.names)}."
+            )
+            raise MiyarError(f"No item has {quoted(quota.value)} in the column {quoted(quota.column)}. {known}")
+        draw.meet(quota, subjects)
+
+
+def _top_up(draw: Draw, study: Study, lead: Judged, request: SampleRequest, languages: set[str]) -> list[str]:
+    if request.language and request.language not in languages:
+        raise MiyarError(
+            f"No item to draw is in {quoted(request.language)}. Choose one of: {', '.join(sorted(languages))}."
+        )
+    draw.add(request.more, request.language)
+    warnings = []
+    for language, cell in cells_by_language(study, lead).items() if request.next_checkpoint else ():
+        target = next_trusting_checkpoint(cell.findings.fresh)
+        if target and language != ALL and request.language in (None, language) and cell.ruling.waits_for_labels:
+            missing = cell.labels_for(target)
+            draw.add_cases(missing, language, {each.case for each in cell.evidence.labels})
+            if (short := missing - cell.evidence.open_cases - cell.evidence.spare_cases) > 0:
+                warnings.append(
+                    f"The next checkpoint in {language_name(language)} needs {counted(short, 'new question')} too."
+                )
+    return warnings

@@ -3,8 +3,9 @@
 import shlex
 
 from calibration.analysis.labels import peoples_labels
-from calibration.model.results import QueueProgress, Status
-from calibration.store import counts, items, labels, queue
+from calibration.model.records import timestamp
+from calibration.model.results import DecisionState, QueueProgress, Status
+from calibration.store import counts, decisions, items, labels, queue
 from calibration.workflows.workspace import Workspace
 
 
@@ -25,9 +26,21 @@ def status(workspace: Workspace) -> Status:
         queue=progress,
         unsampled=unsampled,
         disputes=sum(len(peoples_labels(stored[name], criteria[name], seed).disputed) for name in criteria),
+        decisions=decision_states(workspace),
         next=_next_command(totals["verdicts"], progress, unsampled, len(criteria)),
         warnings=workspace.notices(),
     )
+
+
+def decision_states(workspace: Workspace) -> list[DecisionState]:
+    with workspace.store.reading() as db:
+        latest = {each.key: each for each in decisions.decisions(db)}
+    return [
+        DecisionState(
+            **each.model_dump(include=set(DecisionState.model_fields)), expired=each.expires_at <= timestamp()
+        )
+        for _, each in sorted(latest.items())
+    ]
 
 
 def _next_command(verdicts: int, progress: list[QueueProgress], unsampled: dict[str, int], criteria: int) -> str:

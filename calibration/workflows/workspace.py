@@ -6,7 +6,6 @@ from pathlib import Path
 from calibration.model.config import CONFIG_FILE, Config, read_config
 from calibration.model.criteria import FAIL, PASS, Criterion
 from calibration.model.errors import MiyarError, quoted
-from calibration.model.judges import selects
 from calibration.model.names import key_of
 from calibration.model.records import Scoring
 from calibration.store import counts, judges, settings
@@ -51,7 +50,7 @@ class Workspace:
         """Each judge with each criterion that it has rated. A `judge` that selects none is an error."""
         with self.store.reading() as db:
             found = [each for each in judges.scorings(db) if criterion in (None, each.criterion)]
-        chosen = [each for each in found if judge is None or selects(judge, each.judge.name)]
+        chosen = [each for each in found if judge is None or each.judge.is_selected_by(judge)]
         if judge is not None and not chosen:
             names = ", ".join(dict.fromkeys(each.judge.name for each in found))
             remedy = f"Choose one of: {names}." if names else "Import its verdicts first."
@@ -66,11 +65,15 @@ class Workspace:
         with self.store.reading() as db:
             return f"{settings.project_id(db)} {counts.growth(db)} {self.config.model_dump_json()}"
 
-    def _current(self, earlier: Criterion) -> Criterion:
+    def declared(self, undeclared: Criterion) -> Criterion:
+        """A criterion with what miyar.toml, or miyar itself, says of its name."""
         try:
-            current = self.config.criterion(earlier.name, earlier) or earlier
+            return self.config.criterion(undeclared.name, undeclared) or undeclared
         except ValueError as error:
-            raise MiyarError(f"{CONFIG_FILE}: [criteria.{earlier.name}]: {error}. Mend that table.") from None
+            raise MiyarError(f"{CONFIG_FILE}: [criteria.{undeclared.name}]: {error}. Mend that table.") from None
+
+    def _current(self, earlier: Criterion) -> Criterion:
+        current = self.declared(earlier)
         lost_values = set(earlier.values) - {PASS, FAIL, *current.values}
         is_pair = {each.kind == "preference" for each in (earlier, current)}
         if set(current.shows) != set(earlier.shows) or lost_values or len(is_pair) > 1:

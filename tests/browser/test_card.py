@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.card import item_id, label_item, open_card, press, wait_until_saved
-from tests.helpers import cell, verdict
+from tests.helpers import cell, configure, verdict
 
 
 @pytest.fixture
@@ -66,7 +66,10 @@ def test_labels_made_while_the_server_is_down_all_arrive_once(labels, app, page)
     app.kill()
     made += [label_item(page, "Digit1") for _ in range(3)]
     expect(page.locator(".saving")).to_contain_text("Kept in this browser until it is saved: 3")
+    page.wait_for_timeout(3200)
+    expect(page.locator(".last")).not_to_contain_text("The judge")
     app.start()
+    expect(page.locator(".last")).to_contain_text("The judge agrees")
     wait_until_saved(page)
     app.kill()
     made.append(label_item(page, "Digit1"))
@@ -92,3 +95,31 @@ def test_a_skipped_pair_can_be_labelled_later_in_the_order_shown(project, jsonl,
     expect(page.locator(".last")).to_contain_text("The judge agrees")
     row = cell(project.report(), "en")
     assert (row.table["a"]["a"], row.skipped) == (6, 0)
+
+
+def test_undoing_keeps_the_next_item_s_draft_and_a_new_rubric_reloads_the_card(labels, project, page):
+    label_item(page, "Digit1")
+    press(page, "Digit2", "KeyN")
+    page.keyboard.type("kept")
+    press(page, "Escape", "KeyU", "Enter")
+    expect(page.get_by_label("Note")).to_have_value("kept")
+    configure(project, '[criteria.faithfulness]\nrubric = "Be stricter."')
+    label_item(page)
+    expect(page.get_by_text("Be stricter.")).to_be_visible()
+    expect(page.locator(".progress")).to_have_text("0 of 20 labelled")
+
+
+def test_a_digit_is_the_grade_and_a_long_item_is_read_from_its_top(project, jsonl, exported, app, page):
+    rows = [verdict(n, 5, "en", criterion="fluency", answer=f"{n} " + "A long answer. " * 400) for n in range(3)]
+    project.import_(jsonl(rows), scale="0..10")
+    project.sample()
+    open_card(page, app.start())
+    press(page, "Space")
+    assert page.locator(".asked").evaluate("pane => pane.scrollTop") > 100
+    label_item(page, "Digit7")
+    page.set_viewport_size({"width": 700, "height": 400})
+    page.get_by_role("radio", name="10").click()
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator(".question")).to_be_in_viewport()
+    wait_until_saved(page)
+    assert [row["value"] for row in exported(project) if "reviewer" in row] == ["7", "10"]

@@ -11,7 +11,20 @@ SECRETS = {"judge": "SECRET-judge", "judge_model": "SECRET-model", "generator": 
 # Every key that the card is sent before a label is saved. None of them can carry a verdict or a stratum.
 BLIND_KEYS = {
     *("items", "id", "question", "contexts", "answer", "answer_b", "reference", "direction", "context_direction"),
-    *("language", "language_name", "context_language", "progress", "criterion", "size", "done", "skipped", "own_skips"),
+    *(
+        "language",
+        "language_name",
+        "context_language",
+        "progress",
+        "criterion",
+        "size",
+        "done",
+        "skipped",
+        "own_skips",
+        "second_looks",
+        "second_wanted",
+        "version",
+    ),
 }
 
 
@@ -64,7 +77,7 @@ def test_the_main_job(miyar, project, jsonl, exported, app, page):
     page.get_by_role("link", name="Agreement").click()
     page.get_by_role("button", name="SECRET-judge, Hebrew").click()
     expect(page.locator(".detail h2").first).to_contain_text("SECRET-judge in Hebrew")
-    expect(page.locator(".cause")).to_have_text("Ranked low1")
+    expect(page.locator(".bar-row")).to_have_text("Ranked low1")
     expect(page.locator(".disagreement .question")).to_contain_text(labels["he"]["question"])
     expect(page.locator(".counts tr").nth(1)).to_have_text("People: pass010")
 

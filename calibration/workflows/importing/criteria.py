@@ -34,12 +34,7 @@ def group_by_criterion(
     for match in rated:
         groups[_name(match, flags, only_judged if match.rating.role == "reviewer" else UNNAMED)].append(match)
     for name, rows in groups.items():
-        try:
-            criterion = workspace.config.criterion(name, _undeclared(name, rows, flags, stored.get(name)))
-        except ValueError as error:
-            raise MiyarError(f"miyar.toml: [criteria.{name}]: {error}. Mend that table.") from None
-        assert criterion is not None
-        batch.criteria[name] = criterion
+        batch.criteria[name] = criterion = workspace.declared(_undeclared(name, rows, flags, stored.get(name)))
         _check_content(batch, criterion, rows)
         known = [*BUILT_IN_CRITERIA, *workspace.config.criteria, *stored]
         if name not in known and (alike := get_close_matches(name, known, n=1, cutoff=0.8)):

@@ -2,15 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from calibration.formats.values import label_value
 from calibration.model.criteria import Criterion, mirrored
 from calibration.model.errors import CellError
+from calibration.model.identity import textless_item_id
 from calibration.model.options import Flags
 from calibration.model.records import Batch, Label, timestamp
 from calibration.model.wording import counted
 from calibration.store import labels as stored_labels
+from calibration.store import queue
 from calibration.store.verdicts import judged_subjects
 from calibration.workflows.importing.items import Match
 from calibration.workflows.workspace import Workspace
@@ -24,28 +26,68 @@ class LabelImporter:
     batch: Batch
     flags: Flags
     total: int = 0
+    new: int = 0
     # One time for all that have none, so that row order says nothing of who was first.
     _now: str = field(default_factory=timestamp)
 
     def add(self, criterion: Criterion, matches: Sequence[Match], queued: set[int]) -> None:
+        read = [(match, label) for match in matches if (label := self._label(criterion, match, queued))]
+        # A draw made elsewhere meets the queue only by chance. A returned sheet lies wholly in it.
+        is_sheet = all(label.subject in queued for _, label in read if label.drawn is None)
+        for match, label in read:
+            from_queue = label.subject in queued and (is_sheet or match.rating.item == label.item)
+            label.drawn = label.drawn or ("queue" if from_queue else "random")
         distinct = {
-            (label.key, label.version, label.blind, label.created_at): label
-            for match in matches
-            if (label := self._label(criterion, match, queued))
+            (label.key, label.version, label.blind, label.drawn, label.created_at): (
+                label,
+                bool(match.rating.design.rubric),
+            )
+            for match, label in read
         }
-        labels = list(distinct.values())
-        rated = [label for label in labels if label.value is not None]
+        rated = [label for label, _ in distinct.values() if label.value is not None]
         self.total += len(rated)
-        stored: dict[int, list[Label]] = defaultdict(list)
+        earlier: dict[tuple[int, str], list[Label]] = defaultdict(list)
         with self.workspace.store.reading() as db:
             for label in stored_labels.labels(db, criterion.name):
-                stored[label.key].append(label)
+                earlier[label.subject, label.reviewer].append(label)
+            seen_at = queue.verdicts_seen_at(db, criterion.name)
             judged = judged_subjects(db, criterion.name, (label.subject for label in rated))
         self._warn(criterion, rated, judged)
-        for label in labels:
-            if not any(_is_stored_as(label, other) for other in stored[label.key]):
-                label.created_at = label.created_at or self._now
-                self.batch.labels.append(label)
+
+        outdated = 0
+        for label, states_rubric in distinct.values():
+            own = earlier[label.subject, label.reviewer]
+            if twins := [other for other in own if _is_stored_as(label, other, states_rubric)]:
+                last = max(other.created_at or "" for other in own)
+                stands = any(twin.created_at == last and criterion.accepts_version(twin.version) for twin in twins)
+                outdated += label.created_at is None and not stands
+                continue
+            label.created_at = label.created_at or self._now
+            if seen_at.get((label.subject, label.reviewer), label.created_at) < label.created_at:
+                label.blind = False
+            self.batch.labels.append(label)
+            self.new += label.value is not None
+        if outdated:
+            self.batch.warnings.append(
+                f"Imported before, and since corrected or under an older rubric: {counted(outdated, 'label')}. "
+                "They are left as they are. If they were made anew, give them a created_at and import again."
+            )
+
+    def follow_texts(self) -> None:
+        """Move labels that waited under an id to the text that this import gives that id."""
+        claims: dict[str, set[tuple[str, bool]]] = defaultdict(set)
+        for alias in self.batch.aliases:
+            if self.batch.items[alias.item].content is not None:
+                claims[textless_item_id(alias.run, alias.own_id)].add((alias.item, alias.swapped))
+        with self.workspace.store.reading() as db:
+            waiting = stored_labels.unjudged_labels(db, [item for item, texts in claims.items() if len(texts) == 1])
+        criteria = self.workspace.criteria() if waiting else {}
+        for label_id, label in waiting.items():
+            [(item_id, swapped)] = claims[label.item]
+            subject = self.batch.items[item_id].subject(criteria[label.criterion].shows)
+            value = mirrored(label.value) if swapped and label.value else label.value
+            self.batch.labels.append(replace(label, item=item_id, subject=subject, value=value, swapped=swapped))
+            self.batch.moved_labels.append(label_id)
 
     def _label(self, criterion: Criterion, match: Match, queued: set[int]) -> Label | None:
         rating, subject = match.rating, match.item.subject(criterion.shows)
@@ -73,10 +115,11 @@ class LabelImporter:
             claims=rating.claims,
             note=rating.reason or "",
             blind=rating.blind if rating.blind is not None else self.flags.blind or None,
-            drawn=rating.design.drawn or ("queue" if subject in queued else "random"),
+            drawn=rating.design.drawn,
             swapped=match.swapped,
+            grade=rating.value.number if was_converted else rating.design.grade,
             created_at=rating.created_at,
-            metadata=rating.metadata | ({"grade": rating.value.number} if was_converted else {}),
+            metadata=rating.metadata,
         )
 
     def _warn(self, criterion: Criterion, labels: list[Label], judged: set[int]) -> None:
@@ -92,6 +135,12 @@ class LabelImporter:
             )
 
 
-def _is_stored_as(label: Label, stored: Label) -> bool:
-    """Whether a row adds nothing to a stored label that says the same. What the row leaves out, it does not change."""
-    return label.created_at in (None, stored.created_at) and label.blind in (None, stored.blind)
+def _is_stored_as(label: Label, stored: Label, states_rubric: bool) -> bool:
+    """Whether a row adds nothing to a stored label. What the row leaves out, it does not change."""
+    return (
+        label.key == stored.key
+        and label.created_at in (None, stored.created_at)
+        and (label.blind in (None, stored.blind) or (label.blind, stored.blind) == (True, False))
+        and (label.drawn != "picked" or stored.drawn == "picked")
+        and (label.version == stored.version or not states_rubric)
+    )

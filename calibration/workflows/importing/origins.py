@@ -1,30 +1,65 @@
 """Puts each item in its run, with its case and metadata."""
 
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 
 from calibration.model.records import Batch, Origin
+from calibration.model.wording import counted
 from calibration.workflows.importing.items import Match
 
 
 def add_origins(batch: Batch, matches: Sequence[Match], new_items: Collection[str]) -> None:
     """People label content, so a label puts no stored item in a run. Nor does a bare row of a --todo sheet."""
-    placed: set[str] = set()
-    for rating, run, item, swapped in sorted(matches, key=lambda match: match.rating.role == "reviewer"):
-        origin = batch.origins.get((run, item.id))
-        if origin is None:
-            only_points = rating.role == "reviewer" or (not rating.role and not rating.run and rating.item == item.id)
-            if only_points and (item.id in placed or item.id not in new_items):
-                continue
-            case = item.content.default_case if item.content else rating.item or rating.id or item.id
-            origin = batch.origins[run, item.id] = Origin(run, item.id, case)
-            placed.add(item.id)
-        named_case = rating.case or (rating.id if rating.content else None)
-        if named_case:
-            is_default = item.content is None or origin.case == item.content.default_case
-            origin.case = named_case if is_default else min(origin.case, named_case)
-        details = in_other_order(rating.details, answers=swapped, passages=rating.reversed)
-        origin.details = details | origin.details
-        origin.metadata = rating.metadata | origin.metadata
+    rows_of: dict[tuple[str, str], list[Match]] = defaultdict(list)
+    for match in matches:
+        rows_of[match.run, match.item.id].append(match)
+    placing = {key for key, rows in rows_of.items() if not all(map(_only_points, rows))}
+    placed = {item_id for _, item_id in placing}
+    for (run, item_id), rows in sorted(rows_of.items()):
+        first, content = rows[0].rating, rows[0].item.content
+        named = min(
+            filter(None, (row.rating.case or (row.rating.id if row.rating.content else None) for row in rows)),
+            default=None,
+        )
+        details = _agreed(
+            in_other_order(row.rating.details, answers=row.swapped, passages=row.rating.reversed) for row in rows
+        )
+        said = Origin(run, item_id, named or "", details, _agreed(row.rating.metadata for row in rows))
+        if item_id not in new_items and (said.case or said.details or said.metadata):
+            batch.amended_origins.append(said)
+        if (run, item_id) in placing or (item_id in new_items and item_id not in placed):
+            case = named or (content.default_case if content else first.item or first.id or item_id)
+            batch.origins[run, item_id] = Origin(run, item_id, case, said.details, said.metadata)
+            placed.add(item_id)
+    _warn_of_row_numbers(batch)
+
+
+def _only_points(match: Match) -> bool:
+    rating = match.rating
+    return rating.role == "reviewer" or (not rating.role and not rating.run and rating.item == match.item.id)
+
+
+def _agreed(rows: Iterable[dict[str, object]]) -> dict[str, object]:
+    """The cells on which an item's rows do not differ. One that does, such as a latency, is the rating's own."""
+    agreed: dict[str, object] = {}
+    torn = set()
+    for row in rows:
+        torn |= {column for column, cell in row.items() if agreed.setdefault(column, cell) != cell}
+    return {column: cell for column, cell in agreed.items() if column not in torn}
+
+
+def _warn_of_row_numbers(batch: Batch) -> None:
+    pairs = {
+        (each.case, content.default_case)
+        for each in batch.origins.values()
+        if (content := batch.items[each.item].content)
+    }
+    cases, questions = len({case for case, _ in pairs}), len({question for _, question in pairs})
+    if cases >= 10 and cases > 2 * questions:
+        batch.warnings.append(
+            f"There are {cases:,} cases and only {counted(questions, 'different question')}. Trust counts each case as "
+            "a question of its own, so if the id or case column only numbers the rows, rename it item."
+        )
 
 
 def in_other_order(details: dict[str, object], *, answers: bool, passages: bool) -> dict[str, object]:

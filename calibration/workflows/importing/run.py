@@ -19,6 +19,7 @@ from calibration.workflows.importing.labels import LabelImporter
 from calibration.workflows.importing.origins import add_origins
 from calibration.workflows.importing.samples import restore_samples
 from calibration.workflows.importing.verdicts import VerdictImporter
+from calibration.workflows.thresholds import fix_thresholds
 from calibration.workflows.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -30,11 +31,13 @@ def import_ratings(workspace: Workspace, sources: Sequence[Source], run: str | N
     batch = Batch(sources=[source_name(source) for source in sources])
     batch.notices = {rating.data_notice for rating in ratings if rating.data_notice}
     with workspace.store.one_long_job():
+        fix_thresholds(workspace)
         finder = ItemFinder(workspace.store, batch, visible(run or "") or DEFAULT_RUN, flags.language)
         matches = finder.match(ratings)
         add_origins(batch, matches, finder.new_items)
         verdicts = VerdictImporter(workspace, batch, flags)
         labels = LabelImporter(workspace, batch, flags)
+        labels.follow_texts()
         for name, rows in group_by_criterion(workspace, batch, matches, flags).items():
             criterion = batch.criteria[name]
             verdicts.add(criterion, [row for row in rows if row.rating.role == "judge"])
@@ -55,7 +58,7 @@ def import_ratings(workspace: Workspace, sources: Sequence[Source], run: str | N
         verdicts=len(batch.verdicts),
         new_verdicts=max(added["verdicts"] - sum(len(each.keys) for each in verdicts.redeclared), 0),
         labels=labels.total,
-        new_labels=sum(label.value is not None for label in batch.labels),
+        new_labels=labels.new,
         languages=dict(sorted(languages.items())),
         metrics=verdicts.metrics(),
         warnings=[*sorted(batch.notices), *batch.warnings, *_warnings(matches, languages[UNKNOWN])],

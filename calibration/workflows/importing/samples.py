@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from calibration.model.criteria import Criterion
 from calibration.model.records import Batch, Member, Pool
@@ -24,8 +25,15 @@ def restore_samples(store: Store, batch: Batch, criterion: Criterion, matches: S
                 "its item is already in another sample of this project, and the two cannot be weighed together. "
                 "Import the file into an empty project."
             )
-        if stored is None or (stored.position is None and place.position is not None):
-            members[subject] = Member(pool, subject, match.item.id, place.language, place.verdict, place.position)
+        case = batch.origins[match.run, match.item.id].case if (match.run, match.item.id) in batch.origins else ""
+        known = stored or Member(pool, subject, match.item.id, place.language, place.verdict, case, place.number)
+        members[subject] = replace(
+            known,
+            groups=tuple(sorted({*known.groups, *place.groups})),
+            position=known.position or place.position,
+            reviewers=max(known.reviewers, place.reviewers),
+        )
+        if members[subject] != stored:
             batch.members.append(members[subject])
     sizes = Counter((member.pool.id, member.language, member.verdict) for member in members.values())
     for match, place in described:

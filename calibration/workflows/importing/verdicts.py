@@ -12,7 +12,7 @@ from calibration.model.judges import Judge
 from calibration.model.options import Flags
 from calibration.model.records import Batch, Scoring, Verdict
 from calibration.model.results import MetricSummary
-from calibration.model.scale import Scale
+from calibration.model.scale import UNIT, Scale
 from calibration.model.wording import counted
 from calibration.store.verdicts import verdict_keys
 from calibration.workflows.importing.items import Match
@@ -57,16 +57,18 @@ class VerdictImporter:
         return summaries
 
     def _by_judge(self, matches: Sequence[Match]) -> dict[Judge, list[Match]]:
-        by_name: dict[str, list[Match]] = defaultdict(list)
-        for match in matches:
-            by_name[match.rating.rater].append(match)
         by_judge: dict[Judge, list[Match]] = defaultdict(list)
-        for name, rows in by_name.items():
-            # A failed call often names no model. Set apart as another judge, it would hide the failure.
-            model = self.flags.model or _only(row.rating.judge_model for row in rows)
-            config = _only(row.rating.judge_config for row in rows) or "{}"
-            for row in rows:
-                by_judge[Judge(name, row.rating.judge_model or model, row.rating.judge_config or config)].append(row)
+        failed = []
+        for match in matches:
+            rating = match.rating
+            stated = Judge(rating.rater, rating.judge_model or self.flags.model, rating.judge_config or "{}")
+            if rating.error or rating.value.is_missing:
+                failed.append((stated, match))
+            else:
+                by_judge[stated].append(match)
+        runs = {judge: {row.run for row in rows} for judge, rows in by_judge.items()}
+        for stated, match in failed:
+            by_judge[stated if stated in runs else _judge_that_failed(stated, match, runs)].append(match)
         return by_judge
 
     def _add_judge(self, stated: Judge, criterion: Criterion, rows: list[Match], namesakes: list[Scoring]) -> None:
@@ -90,13 +92,19 @@ class VerdictImporter:
             elif twin.judge.model is None:
                 self.redeclared.append(Redeclared(twin.judge, stated.model, set(verdicts)))
                 earlier = earlier or twin
-        scoring = self._scoring(replace(earlier or Scoring(judge, criterion.name), judge=judge), rows, stated_scale)
-        if stated_scale not in (None, usual_scale) and not stored_keys.get(judge, set()) <= verdicts.keys():
+        replaces_all = stored_keys.get(judge, set()) <= verdicts.keys()
+        scoring = replace(earlier or Scoring(judge, criterion.name), judge=judge)
+        scoring = self._scoring(scoring, rows, stated_scale, replaces_all)
+        if stated_scale not in (None, usual_scale) and not replaces_all:
             raise rows[0].rating.place.error(
                 f"the stored verdicts of {judge.name} are on {usual_scale}, and these on {stated_scale}. "
                 "Import them under another judge's name."
             )
-        scale = score_reading(scoring, criterion, declared).scale
+        reading = score_reading(scoring, criterion, self.workspace.config)
+        if scoring.first_threshold is None or stated_scale not in (None, usual_scale):
+            exported = (row.rating.design.first_threshold for row in rows)
+            scoring.first_threshold = next((each for each in exported if each is not None), reading.threshold)
+        scale = reading.scale
         self._check_values(judge, criterion, rows, scale)
         self.batch.scorings.append(scoring)
         for verdict in verdicts.values():
@@ -114,20 +122,28 @@ class VerdictImporter:
                 )
         return with_scale[0].value_scale if with_scale else self.flags.scale
 
-    def _scoring(self, scoring: Scoring, rows: list[Match], scale: Scale | None) -> Scoring:
+    def _scoring(self, scoring: Scoring, rows: list[Match], scale: Scale | None, replaces_all: bool) -> Scoring:
         """The stored scoring, with what this import says over it."""
         declared = self.workspace.config.judge(scoring.judge.name)
         scoring.scale = scale or scoring.scale
         scoring.family = _only(row.rating.judge_family for row in rows) or scoring.family
         on_scale = scoring.scale or declared.scale or self.batch.criteria[scoring.criterion].scale
-        thresholds = {number_on(row.rating.threshold, on_scale) or 0.0 for row in rows if row.rating.threshold}
-        if thresholds:
-            if len(thresholds | {scoring.file_threshold} - {None}) > 1:
-                self.batch.warnings.append(
-                    f"The files give {scoring.judge.name} more than one threshold. miyar takes "
-                    f"{max(thresholds):g} for all its verdicts, unless --pass-at or miyar.toml gives another."
-                )
-            scoring.file_threshold = max(thresholds)
+        given: dict[str, set[float]] = defaultdict(set)
+        for row in rows:
+            if row.rating.threshold:
+                given[row.item.language].add(number_on(row.rating.threshold, on_scale) or 0.0)
+        by_language = {language: max(thresholds) for language, thresholds in given.items()}
+        if len(set(by_language.values())) > 1:
+            scoring.file_thresholds = by_language
+        elif by_language:
+            if scoring.file_threshold is not None and not replaces_all:
+                next(iter(given.values())).add(scoring.file_threshold)
+            scoring.file_threshold, scoring.file_thresholds = max(map(max, given.values())), {}
+        if any(len(thresholds) > 1 for thresholds in given.values()):
+            self.batch.warnings.append(
+                f"The files give {scoring.judge.name} more than one threshold in a language. miyar takes the "
+                "highest for all its verdicts, unless --pass-at or miyar.toml gives another."
+            )
         if self.flags.pass_at is not None:
             scoring.flag_threshold, scoring.overruled_threshold = self.flags.pass_at, declared.threshold
         return scoring
@@ -151,12 +167,30 @@ class VerdictImporter:
         first = (off_scale or unusable)[0]
         fault = f"is off the scale {scale}" if off_scale else f"is not a value of {criterion.name}"
         advice = (
-            "Give the judge's range with --scale, as in --scale 1..5." if off_scale else remedy(first.value, criterion)
+            f"Give the judge's range with --scale, as in --scale {'1..5' if scale == UNIT else UNIT}."
+            if off_scale
+            else remedy(first.value, criterion)
         )
         extent = f"{len(unusable)} of {judge.name}'s {counted(len(given), 'value')}"
         if len(unusable) > len(given) / 2 or len(off_scale) >= max(5, len(given) / 4):
             raise first.place.error(f"{quoted(first.value.text)} {fault}; {extent} cannot be read. {advice}")
         self.batch.warnings.append(f"{first.place}: {quoted(first.value.text)} {fault}. Left unscored: {extent}.")
+
+
+def _judge_that_failed(stated: Judge, match: Match, runs: dict[Judge, set[str]]) -> Judge:
+    """A failed call often names no model. Set apart as another judge, it would hide the failure."""
+    fitting = [
+        judge
+        for judge in runs
+        if judge.name == stated.name and stated.model in (None, judge.model) and stated.config in ("{}", judge.config)
+    ]
+    fitting = [judge for judge in fitting if match.run in runs[judge]] or fitting
+    if len(fitting) > 1:
+        raise match.rating.place.error(
+            f"this failed call could belong to any of {len(fitting)} judges named {stated.name}. "
+            "Fill in its judge_model and judge_config."
+        )
+    return fitting[0] if fitting else stated
 
 
 def _only(values: Iterable[str | None]) -> str | None:

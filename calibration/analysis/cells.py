@@ -1,0 +1,85 @@
+"""Measures one judge in one language, and rules on it."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from calibration.analysis import estimates
+from calibration.analysis.evidence import Evidence
+from calibration.analysis.study import Judged, Study
+from calibration.analysis.trust import Findings, Ruling, rule_on, rule_on_all
+from calibration.model.languages import ALL
+from calibration.model.names import key_of
+from calibration.model.results import Estimate
+from calibration.stats import measures
+from calibration.stats.measures import Floats
+
+
+@dataclass
+class Cell:
+    """`raw` is the table of counts, with no weights. `tried` divides the tail that grants trust."""
+
+    evidence: Evidence
+    estimator: estimates.Estimator
+    raw: Floats
+    tried: int
+    findings: Findings
+    ruling: Ruling
+
+    def labels_for(self, checkpoint: int) -> int:
+        """How many more labels reach it. Refusals and unscored verdicts use up labels, and bring it no nearer."""
+        useful = (self.findings.compared + 1) / (len(self.evidence.labels) + 1)
+        return math.ceil(round((checkpoint - self.findings.fresh) / useful, 9))
+
+
+def cells_by_language(study: Study, judged: Judged, items: pd.DataFrame | None = None) -> dict[str, Cell]:
+    """A cell for each language and then the pooled one, on all the judge's items or on those given."""
+    items = study.items(judged) if items is None else items
+    cells: dict[str, Cell] = {}
+    for language, evidence in study.evidence(items).items():
+        if language != ALL:
+            cells[language] = _cell(study, judged, language, evidence, items[items["language"] == language])
+            continue
+        only = next(iter(cells.values())) if len(cells) == 1 else None
+        pooled = Cell(**vars(only)) if only else _cell(study, judged, ALL, evidence, items)
+        rulings = {tag: cell.ruling for tag, cell in cells.items()}
+        pooled.ruling = rule_on_all(pooled.ruling, rulings, study.config.policy.languages)
+        cells[ALL] = pooled
+    return cells
+
+
+def _cell(study: Study, judged: Judged, language: str, evidence: Evidence, items: pd.DataFrame) -> Cell:
+    criterion, policy, seed, classes = study.criterion, study.config.policy, study.config.seed, study.criterion.classes
+    counts = Counter((each.label_class, each.place.verdict) for each in evidence.labels)
+    raw = np.array([[counts[label, verdict] for verdict in classes] for label in classes], dtype=float)
+    compared, tried = int(raw.sum()), study.tried(judged, language, evidence)
+    estimator = estimates.Estimator(evidence.pool, evidence.labels, classes, seed)
+    from_queue = sum(each.label.drawn == "queue" for each in evidence.labels)
+    is_pair = criterion.kind == "preference"
+    findings = Findings(
+        language=language,
+        compared=compared,
+        fresh=evidence.fresh,
+        cases=evidence.cases,
+        only_class=next((name for name in classes if counts[name, name] == compared > 0), None),
+        checkpoint=estimates.at_checkpoint(evidence, criterion, tried, seed),
+        kappa=estimator.estimate(measures.kappa),
+        missed_failures=Estimate() if is_pair else estimator.estimate(measures.missed_failures),
+        false_alarms=Estimate() if is_pair else estimator.estimate(measures.false_alarms),
+        unscored=estimates.unscored_share(evidence, criterion, seed),
+        skipped_share=evidence.skipped / max(evidence.skipped + from_queue, 1),
+        is_other_family=_is_other_family(judged.family, items, is_pair) if policy.other_family else None,
+    )
+    return Cell(evidence, estimator, raw, tried, findings, rule_on(findings, policy, criterion))
+
+
+def _is_other_family(family: str | None, items: pd.DataFrame, is_pair: bool) -> bool | None:
+    """An unknown family is never a different one."""
+    columns = ("generator_family", "generator_b_family") if is_pair else ("generator_family",)
+    generators = {key_of(name) for column in columns for name in items[column].unique()}
+    if family is not None and key_of(family) in generators:
+        return False
+    return None if family is None or "" in generators else True

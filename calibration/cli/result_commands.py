@@ -1,0 +1,100 @@
+"""The commands that measure judges, and decide on them."""
+
+import shlex
+from pathlib import Path
+from typing import Unpack
+
+import click
+
+import calibration
+from calibration import Project
+from calibration.cli.options import FILE, json_option, named_project, project_folder, project_option, read_options
+from calibration.cli.output import show, suggest
+from calibration.model.config import CONFIG_FILE
+from calibration.model.options import ReadOptions
+from calibration.reporting import terminal
+from calibration.reporting.next_step import after_report
+from calibration.reporting.terminal_report import report_lines
+
+_ON_A_PROJECT = ("judge", "criterion", "language", "pass_at")
+
+
+@click.command()
+@click.argument("files", nargs=-1, type=FILE)
+@click.option("--by", multiple=True, metavar="COLUMN", help="Also give the figures for each value of this column.")
+@read_options
+@project_option
+@json_option
+def report(files: tuple[Path, ...], by: tuple[str, ...], as_json: bool, **options: Unpack[ReadOptions]) -> None:
+    """Show agreement and outcomes, of the project or of FILES.
+
+    On the project, --judge, --criterion and --language choose what to show, and --pass-at tries a threshold.
+    """
+    if files:
+        has_settings = named_project() is not None or Path(CONFIG_FILE).is_file()
+        result = calibration.report(*files, project=project_folder() if has_settings else None, by=by, **options)
+        typed = shlex.join(map(str, files)) + _as_typed(options)
+        command, purpose = (
+            f"{'' if has_settings else 'miyar init && '}miyar import {typed}",
+            "label more and see the items",
+        )
+        if not result.agreement:
+            command, purpose = f"miyar report {typed} --judge-column NAME", "name the column of verdicts"
+    else:
+        if unused := [name for name, given in options.items() if given and name not in _ON_A_PROJECT]:
+            raise click.UsageError(f"{_flag(unused[0])} says how to read a file, and no file was given.")
+        project = Project(project_folder())
+        result = project.report(
+            judge=options["judge"],
+            criterion=options["criterion"],
+            language=options["language"],
+            pass_at=options["pass_at"],
+            by=by,
+        )
+        command, purpose = after_report(result, project.status())
+    show(result, report_lines(result, with_slices=bool(by)), as_json=as_json, lines_hold_warnings=True)
+    suggest(command, purpose, as_json=as_json)
+
+
+def _flag(option: str) -> str:
+    return "--" + option.replace("_", "-").replace("columns", "column")
+
+
+def _as_typed(options: ReadOptions) -> str:
+    words = []
+    for name, given in options.items():
+        for value in given if isinstance(given, tuple) else [given]:
+            if value is not None and value is not False:
+                words += [_flag(name)] if value is True else [_flag(name), str(value)]
+    return "".join(f" {shlex.quote(word)}" for word in words)
+
+
+@click.command()
+@click.argument("a")
+@click.argument("b")
+@click.option("--criterion", metavar="C", help="Default: each that both have rated.")
+@project_option
+@json_option
+def compare(a: str, b: str, criterion: str | None, as_json: bool) -> None:
+    """Compare the judges A and B on the same labels."""
+    result = Project(project_folder()).compare(a, b, criterion=criterion)
+    show(result, terminal.comparison_lines(result), as_json=as_json)
+    better = result.differences[-1].better
+    suggest(f"miyar report --judge {shlex.quote(better)}" if better else "miyar report", as_json=as_json)
+
+
+@click.command()
+@click.option("--judge", required=True, metavar="NAME", help="The judge to decide on.")
+@click.option("--criterion", metavar="C", help="Default: each that it has rated.")
+@click.option("--author", metavar="NAME", help="Who decides. Default: your user name.")
+@click.option("--note", default="", metavar="TEXT", help="Kept with the decision.")
+@project_option
+@json_option
+def decide(judge: str, criterion: str | None, author: str | None, note: str, as_json: bool) -> None:
+    """Apply the policy, and record the decision for git."""
+    result = Project(project_folder()).decide(judge, criterion=criterion, author=author, note=note)
+    show(result, terminal.decision_lines(result), as_json=as_json)
+    if all(each.outcome == "trusted" for each in result.decisions):
+        suggest(f"git add {shlex.quote(result.path)}", as_json=as_json)
+    else:
+        suggest(f"miyar report --judge {shlex.quote(judge)}", "see what would help", as_json=as_json)

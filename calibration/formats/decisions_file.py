@@ -1,0 +1,39 @@
+"""`miyar-decisions.json`: the last decision on each judge, criterion and language, to keep in git."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+from pydantic import BaseModel, Field, ValidationError
+
+from calibration.formats.files import replacing
+from calibration.model.decisions import Decision
+from calibration.model.errors import MiyarError
+
+_VERSION = 1
+
+
+class _Versioned(BaseModel):
+    version: int = Field(alias="schema")
+
+
+class _File(_Versioned):
+    decisions: list[Decision]
+
+
+def read_decisions(path: Path) -> list[Decision]:
+    if not path.exists():
+        return []
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        if _Versioned.model_validate_json(text).version > _VERSION:
+            raise MiyarError(f"{path} was written by a newer miyar. It has not been touched. Upgrade miyar.")
+        return _File.model_validate_json(text).decisions
+    except (ValidationError, UnicodeError):
+        raise MiyarError(f"{path} is damaged, perhaps by a merge. Restore it from git, or move it away.") from None
+
+
+def write_decisions(path: Path, decisions: Iterable[Decision]) -> None:
+    rows = [each.model_dump(mode="json") for each in sorted(decisions, key=lambda each: each.key)]
+    with replacing(path, "utf-8") as stream:
+        stream.write(json.dumps({"schema": _VERSION, "decisions": rows}, ensure_ascii=False, indent=2) + "\n")

@@ -1,0 +1,47 @@
+"""Two judges on the same labels."""
+
+from typing import TYPE_CHECKING
+
+from calibration.model.results import Estimate, Record, Result, as_frame
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class ComparisonRow(Record):
+    """Differences are A less B. `better` names a judge only where kappa's whole interval is on its side."""
+
+    criterion: str
+    language: str
+    n: int
+    kappa_a: Estimate
+    kappa_b: Estimate
+    kappa_difference: Estimate
+    agreement_difference: Estimate
+    missed_failures_difference: Estimate
+    only_a_right: int
+    only_b_right: int
+    better: str | None
+
+
+class PartingItem(Record):
+    """A labelled item on which the two judges differ."""
+
+    criterion: str
+    language: str
+    item: str
+    case: str
+    question: str | None
+    label: str
+    a: str
+    b: str
+
+
+class Comparison(Result):
+    a: str
+    b: str
+    differences: list[ComparisonRow]
+    items: list[PartingItem]
+
+    def to_frame(self) -> "pd.DataFrame":
+        return as_frame(self.differences)

@@ -1,0 +1,47 @@
+"""A recorded outcome, with all that it rested on. It holds no item text, so it can be kept in git."""
+
+from calibration.model.config import Policy
+from calibration.model.results import Checkpoint, Estimate, Outcome, Record, Result
+
+DECISIONS_FILE = "miyar-decisions.json"
+
+
+class Decision(Record):
+    """`weighted_table` is the people × judge table, weighted to all items and scaled to its effective size."""
+
+    judge: str
+    criterion: str
+    language: str
+    fingerprint: str
+    model: str
+    outcome: Outcome
+    reasons: list[str]
+    decided_at: str
+    expires_at: str
+    author: str
+    note: str
+    policy: Policy
+    threshold: float | None
+    scale: str
+    rule: str
+    rubric: str
+    n: int
+    table: dict[str, dict[str, int]]
+    weighted_table: dict[str, dict[str, float]]
+    checkpoint: Checkpoint | None
+    kappa: Estimate
+    missed_failures: Estimate
+    false_alarms: Estimate
+    labels_digest: str
+
+    @property
+    def key(self) -> tuple[str, str, str, str]:
+        return self.judge, self.criterion, self.fingerprint, self.language
+
+
+class DecideResult(Result):
+    """`advice` says what the languages that are short of evidence need."""
+
+    path: str
+    decisions: list[Decision]
+    advice: list[str]

@@ -1,0 +1,144 @@
+"""The report in a terminal: the outcome first, and all of it on one screen."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from calibration.model.criteria import FAIL, PASS, UNSCORED
+from calibration.model.languages import ALL, language_name
+from calibration.model.results import AgreementRow, Outcome, Report
+from calibration.model.wording import counted, listed
+from calibration.reporting import phrases
+from calibration.reporting.phrases import JudgeRows
+from calibration.reporting.terminal_text import STYLES, item_line, outcome_text, paragraph, plain, table
+
+_SHORT_WORDS: dict[Outcome, str] = {"trusted": "yes", "not_trusted": "no", "insufficient_evidence": "not yet"}
+_ITEMS_SHOWN = 4
+
+
+def report_lines(report: Report, *, with_slices: bool = False) -> Iterator[RenderableType]:
+    """The outcome first. With several judges, a grid, and the detail of the best."""
+    by_criterion = phrases.judges_by_criterion(report.agreement)
+    if not by_criterion:
+        yield plain("There are no verdicts to report on.")
+    for criterion, judges in by_criterion.items():
+        yield plain(phrases.headline(judges), f"bold {STYLES[judges[0].overall.outcome]}")
+        is_alone = len(by_criterion) == len(judges) == 1
+        if not is_alone:
+            yield plain(f"\nTrusted on {criterion}? With kappa; --judge NAME gives one in full.")
+            yield _grid(judges)
+        if len(by_criterion) == 1:
+            yield from _detail(judges[0], with_counts=is_alone)
+            yield from _beside(report, judges[0], with_slices=with_slices, with_items=is_alone)
+        yield ""
+    notes = [*report.warnings, *([phrases.NOT_CHECKED] if by_criterion else [])]
+    if notes:
+        yield plain(" ".join(notes), "dim")
+
+
+def _grid(judges: Sequence[JudgeRows]) -> Table:
+    def cell(row: AgreementRow | None) -> Text:
+        if row is None:
+            return plain("")
+        kappa = "" if row.kappa.estimate is None else f" {phrases.kappa_number(row.kappa.estimate)}"
+        return plain(_SHORT_WORDS[row.outcome] + kappa, STYLES[row.outcome])
+
+    def title(judge: JudgeRows) -> str:
+        return judge.title + (f" >={judge.thresholds}" if judge.thresholds else "")
+
+    languages = phrases.languages_of(judges)
+    rows = [[title(judge), *(cell(judge.rows.get(language)) for language in languages)] for judge in judges]
+    return table(["Judge", *languages], rows)
+
+
+def _detail(judge: JudgeRows, *, with_counts: bool) -> Iterator[RenderableType]:
+    rows = [judge.rows[language] for language in phrases.languages_of([judge])]
+    yield plain(f"\n{judge.title} on {judge.first.criterion}: {phrases.judge_facts(judge)}")
+    shares = {"agreement": "Agreement"}
+    if PASS in judge.first.table:
+        shares |= {"missed_failures": "Missed fails", "false_alarms": "False alarms"}
+    figures = [
+        [
+            row.language,
+            outcome_text(row.outcome),
+            row.n,
+            phrases.kappa_text(row.kappa, "-"),
+            *(phrases.share_text(getattr(row, key), "-") for key in shares),
+        ]
+        for row in rows
+    ]
+    yield table(["", "Outcome", "n", "Kappa (95%)", *shares.values()], figures, gap=1)
+    if with_counts:
+        yield ""
+        yield _counts(rows)
+    yield ""
+    languages_by_reason: dict[str, list[str]] = defaultdict(list)
+    for row in rows:
+        # Unless it is a refusal, the pooled row's reason only sums up the others.
+        if row.language != ALL or row.outcome == "not_trusted":
+            languages_by_reason[" ".join(phrases.explanation(row))].append(language_name(row.language))
+    for reason, languages in languages_by_reason.items():
+        yield paragraph(listed(languages), reason)
+
+
+def _counts(rows: Sequence[AgreementRow]) -> Table:
+    classes = list(rows[0].table)
+    names = {
+        (PASS, PASS): "Both pass",
+        (FAIL, FAIL): "Both fail",
+        (FAIL, PASS): "Missed",
+        (PASS, FAIL): "False alarm",
+    }
+    if PASS not in classes:
+        names = {(label, verdict): f"{label}/{verdict}" for label in classes for verdict in classes}
+    apart = {"unscored": UNSCORED.capitalize()} | {
+        key: title for key, title in {"no_claims": "No claims", "skipped": "Skipped"}.items() if getattr(rows[-1], key)
+    }
+    counts = [
+        [
+            row.language,
+            *(row.table[label][verdict] for label, verdict in names),
+            *(getattr(row, key) for key in apart),
+        ]
+        for row in rows
+    ]
+    return table(
+        ["" if PASS in classes else "People/judge", *names.values(), *apart.values()],
+        counts,
+        gap=1 + (PASS in classes),
+    )
+
+
+def _beside(report: Report, judge: JudgeRows, *, with_slices: bool, with_items: bool) -> Iterator[RenderableType]:
+    """People's own agreement, grades, slices and disagreements, where there are any."""
+    shown = phrases.languages_of([judge])
+    people = [
+        row for row in report.reviewers if row.criterion == judge.first.criterion and row.language in shown and row.n
+    ]
+    if people:
+        figures = "; ".join(f"{row.language} {phrases.kappa_text(row.kappa, '-')} on {row.n}" for row in people)
+        yield plain(f"People's kappa with each other: {figures}.")
+    if graded := [(language, grades) for language in shown if (grades := judge.rows[language].grades)]:
+        figures = "; ".join(
+            f"{language} {phrases.kappa_text(grades.quadratic_kappa, '-')}" for language, grades in graded
+        )
+        yield plain(f"Quadratic kappa on the grades: {figures}.")
+    slices = [row for row in report.slices if judge.owns(row) and row.language in (ALL, *shown[: len(shown) == 1])]
+    slices = list({(row.by, row.value): row for row in slices if with_slices or row.is_quota}.values())
+    if slices:
+        yield ""
+        rows = [
+            [f"{row.by}={row.value}", outcome_text(row.outcome), row.n, phrases.kappa_text(row.kappa, "-")]
+            for row in slices
+        ]
+        yield table(["Slice", "Outcome", "n", "Kappa (95%)"], rows)
+    apart = [each for each in report.disagreements if judge.owns(each)]
+    if with_items and any(each.question for each in apart):
+        causes = ", ".join(f"{cause} {count}" for cause, count in list(judge.overall.disagreement_causes.items())[:4])
+        total = judge.overall.n - sum(counts[label] for label, counts in judge.overall.table.items())
+        yield plain(f"\nThe judge and people disagree on {counted(total, 'item')}{f' ({causes})' if causes else ''}:")
+        for each in apart[:_ITEMS_SHOWN]:
+            yield item_line(f"people {each.label}, judge {each.verdict}", each.question, each.case)

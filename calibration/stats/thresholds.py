@@ -1,0 +1,78 @@
+"""Choosing the score at which a judge passes. scikit-learn is loaded only if there is one to choose."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from calibration.model.scale import Scale
+from calibration.stats import measures
+from calibration.stats.measures import Floats
+
+Flags = NDArray[np.bool_]
+_STEPS = 20
+_FOLDS = 5
+_CURVE_BINS = 5
+
+
+class Tuning(NamedTuple):
+    """`held_out` is the weighted table of verdicts whose threshold was chosen without their own label."""
+
+    best: float
+    held_out: Floats
+    auc: float
+
+
+def candidates(scores: Floats, scale: Scale) -> Floats:
+    """The round thresholds that split these scores differently: grades, or twentieths of the scale.
+
+    Keeping them few keeps down the price of having tried them.
+    """
+    steps = len(scale.grades) - 1 if 0 < len(scale.grades) <= _STEPS else _STEPS
+    grid = np.linspace(scale.high, scale.low, steps + 1).round(6)
+    failed = np.searchsorted(np.sort(scores), grid)
+    splits, first = np.unique(failed, return_index=True)
+    return np.asarray(grid[first[(splits > 0) & (splits < len(scores))]])
+
+
+def _tables(passes: Flags, verdicts: Flags, weights: Floats) -> Floats:
+    """People × judge tables, one for each row of `verdicts`."""
+    people = np.stack([passes, ~passes]) * weights
+    return np.asarray(np.einsum("ln,v...n->...lv", people, np.stack([verdicts, ~verdicts])))
+
+
+def _best(passes: Flags, scores: Floats, weights: Floats, options: Floats) -> float:
+    kappas = np.nan_to_num(measures.kappa(_tables(passes, scores >= options[:, None], weights)), nan=-1).round(9)
+    tied = options[kappas == kappas.max()]
+    return float(tied[len(tied) // 2])
+
+
+def tune(passes: Flags, scores: Floats, weights: Floats, cases: NDArray[np.str_], options: Floats) -> Tuning:
+    """The option with the highest weighted kappa. A question's answers stay in one fold."""
+    from sklearn.metrics import roc_auc_score
+    from sklearn.model_selection import GroupKFold
+
+    verdicts = np.zeros(len(scores), dtype=bool)
+    for train, test in GroupKFold(_FOLDS).split(scores, passes, cases):
+        verdicts[test] = scores[test] >= _best(passes[train], scores[train], weights[train], options)
+    return Tuning(
+        _best(passes, scores, weights, options),
+        _tables(passes, verdicts, weights),
+        float(roc_auc_score(passes, scores, sample_weight=weights)),
+    )
+
+
+def calibration_curve(passes: Flags, scores: Floats, weights: Floats, scale: Scale) -> list[tuple[float, float, int]]:
+    """For each fifth of the scale: the mean score, the share that people pass, and the labels.
+
+    scikit-learn's own curve takes no weights.
+    """
+    bins = np.digitize(scores, np.linspace(scale.low, scale.high, _CURVE_BINS + 1)[1:-1].round(6))
+    return [
+        (
+            float(np.average(scores[inside], weights=weights[inside])),
+            float(np.average(passes[inside], weights=weights[inside])),
+            int(inside.sum()),
+        )
+        for inside in (bins == number for number in np.unique(bins))
+    ]

@@ -1,0 +1,40 @@
+"""Keeps an export from writing over ratings that exist nowhere else, such as a sheet that is being filled in."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from calibration.formats.ratings import Rating
+from calibration.formats.sources import read_ratings
+from calibration.formats.table import Cells
+from calibration.model.errors import MiyarError, NoRowsError
+from calibration.model.identity import is_item_id
+from calibration.model.options import Flags
+
+_ANYONE = "?"
+
+
+def check_replaceable(path: Path, stored: Iterable[Cells]) -> None:
+    """`stored` is the project as export rows."""
+    try:
+        rated = [each for each in read_ratings([path], Flags.checked(reviewer=_ANYONE)) if not each.value.is_missing]
+    except NoRowsError:
+        return
+    except MiyarError:
+        raise MiyarError(f"{path} exists, and is no export. Choose another name, or replace it with --force.") from None
+    known = {
+        (row["item"], role, rater)
+        for row in (stored if rated else ())
+        for role in ("judge", "reviewer")
+        if role in row
+        for rater in (row[role], _ANYONE)
+    }
+    for rating in rated:
+        if (_item(rating), rating.role, rating.rater) not in known:
+            raise rating.place.error(
+                "this rating is not in the project, and the export would write over it. "
+                "Import the file first, choose another name, or replace it with --force."
+            )
+
+
+def _item(rating: Rating) -> str | None:
+    return rating.content.item_id if rating.content and not is_item_id(rating.item or "") else rating.item or rating.id

@@ -1,0 +1,76 @@
+"""What a reader of a report must know beside its figures."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+
+from calibration.analysis.cells import Cell
+from calibration.analysis.study import Judged, Study
+from calibration.model.config import CONFIG_FILE
+from calibration.model.languages import ALL, language_name
+from calibration.model.results import AgreementRow, DecisionState, SliceRow
+from calibration.model.wording import counted, listed
+from calibration.stats.checkpoints import FIRST_TRUSTING
+
+
+def about_labels(study: Study) -> Iterator[str]:
+    people, name = study.people, study.criterion.name
+    if any(label.drawn == "random" for label in people.counted.values()):
+        yield "Imported labels are taken as drawn at random within language and verdict."
+    if any(label.blind is None for label in people.counted.values()):
+        yield "Imported labels that do not say are taken as blind: made with no verdict in sight."
+    if people.not_blind:
+        yield f"Not counted, since the verdict was in sight: {counted(people.not_blind, 'label')} on {name}."
+    if picked := sum(label.drawn == "picked" for label in people.counted.values()):
+        yield f"Hand-picked, and counted only once the queue reaches them: {counted(picked, 'label')}."
+    if people.disputed:
+        yield f"Labels differ on {counted(len(people.disputed), 'item')}. The first reviewer's blind one stands."
+    for version, count in people.by_old_rubric.items():
+        yield (
+            f"Not counted, since the rubric of {name} has changed: {counted(count, 'label')}. If it "
+            f'still asks the same, add same_as = ["{version}"] under [criteria.{name}] in {CONFIG_FILE}.'
+        )
+
+
+def about_coverage(study: Study, judged: Judged, cells: Mapping[str, Cell]) -> Iterator[str]:
+    """What the figures of a judge that may be trusted leave out."""
+    if not cells[ALL].findings.compared or all(cell.ruling.outcome == "not_trusted" for cell in cells.values()):
+        return
+    name, items = judged.judge.name, study.items(judged)
+    if missing := len(study.people.counted.keys() - items["subject"].tolist()):
+        yield (
+            f"{name} has no verdict on {counted(missing, 'labelled item')}. If it failed on them, import those rows "
+            "with an empty value: failures count against it."
+        )
+    labelled = [cell.evidence for language, cell in cells.items() if language != ALL and cell.evidence.labels]
+    if unweighted := sum(each.verdicts - each.pool.total() for each in labelled):
+        yield f"The figures leave out {counted(unweighted, 'verdict')} of {name}, from runs or samples with no label."
+    if any(cell.tried > 1 and cell.findings.fresh >= FIRST_TRUSTING for cell in cells.values()):
+        yield "Trust takes more labels where several judges or thresholds were tried on them."
+
+
+def about_judges(study: Study) -> Iterator[str]:
+    for earlier, later in pairwise(each.judge for each in study.judges):
+        if earlier.name == later.name:
+            yield (
+                f"{later.exact_name} is a new judge, and has none of the trust of {earlier.exact_name}. "
+                f"What changed: {listed(later.changes_from(earlier))}."
+            )
+    for key in study.config.thresholds.get(study.criterion.name, {}):
+        if not any(each.judge.is_called(key) for each in study.judges):
+            yield f"The thresholds for {key} in {CONFIG_FILE} are not in use: no judge has that name and fingerprint."
+
+
+def about_slices(rows: Sequence[AgreementRow], slices: Sequence[SliceRow]) -> Iterator[str]:
+    trusted = {(row.fingerprint, row.judge, row.language) for row in rows if row.outcome == "trusted"}
+    for row in slices:
+        if (
+            row.outcome == "not_trusted"
+            and row.language != ALL
+            and (row.fingerprint, row.judge, row.language) in trusted
+        ):
+            yield f"{row.judge} is trusted in {language_name(row.language)}, but not where {row.by} is {row.value}."
+
+
+def about_decisions(decisions: Sequence[DecisionState]) -> Iterator[str]:
+    for judge in dict.fromkeys(each.judge for each in decisions if each.expired and each.outcome == "trusted"):
+        yield f"A decision to trust {judge} has expired. Deciding again takes fresh labels."

@@ -1,0 +1,42 @@
+"""Loads what the analysis needs to know of one criterion."""
+
+from collections.abc import Iterable
+
+from calibration.analysis.labels import peoples_labels
+from calibration.analysis.study import Judged, Study
+from calibration.analysis.verdicts import certified, score_reading
+from calibration.model.criteria import Criterion
+from calibration.model.records import Scoring
+from calibration.store import items, labels, queue, samples
+from calibration.store.verdicts import verdict_frame
+from calibration.workflows.workspace import Workspace
+
+
+def load_judged(workspace: Workspace, scoring: Scoring, criterion: Criterion, pass_at: float | None = None) -> Judged:
+    config = workspace.config
+    with workspace.store.reading() as db:
+        verdicts = verdict_frame(db, scoring)
+    family = config.judge(scoring.judge.name).family or scoring.family
+    reading = score_reading(scoring, criterion, config, pass_at)
+    return Judged(scoring.judge, family, reading, certified(verdicts, config.seed))
+
+
+def load_study(
+    workspace: Workspace, criterion: Criterion, pass_at: float | None = None, judge: str | None = None
+) -> Study:
+    """Always with every judge, since how many were tried bears on each. `pass_at` is for those that `judge` selects."""
+    with workspace.store.reading() as db:
+        stored, members = labels.labels(db, criterion.name), samples.member_frame(db, criterion.name)
+        held = queue.held_subjects(db, criterion.name)
+    judges = [
+        load_judged(workspace, each, criterion, pass_at if judge is None or each.judge.is_selected_by(judge) else None)
+        for each in workspace.scorings(criterion.name)
+    ]
+    people = peoples_labels(stored, criterion, workspace.config.seed)
+    return Study(criterion, judges, members, people, workspace.config, held).on_labels(people.counted)
+
+
+def questions(workspace: Workspace, item_ids: Iterable[str]) -> dict[str, str]:
+    """The question of each of these items that has text."""
+    with workspace.store.reading() as db:
+        return items.questions(db, item_ids)

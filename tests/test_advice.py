@@ -1,0 +1,73 @@
+"""Most judges end as "not yet" or "not trusted", and that answer has to be useful."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import calibration
+from tests.helpers import cell, number_of, table_rows, verdict
+
+
+@pytest.fixture
+def first_report(miyar, project, jsonl, exported):
+    """What a new user with 100 questions and 20 labels reads. People fail one answer in ten."""
+
+    def report(judge_passes):
+        project.import_(jsonl([verdict(n, int(judge_passes(n)), "en") for n in range(100)]))
+        assert project.sample().size == 20
+        labels = [
+            row
+            | (
+                {"value": "supported"}
+                if number_of(row) % 10
+                else {"value": "unsupported", "causes": "ungrounded_claim"}
+            )
+            for row in exported(project, todo=True)
+        ]
+        project.import_(jsonl(labels), reviewer="r1")
+        printed = miyar("report", "--project", project.folder).stdout
+        assert len(printed.splitlines()) <= 28
+        return " ".join(printed.split())
+
+    return report
+
+
+def test_a_useless_judge_is_refused_with_its_disagreements_and_their_causes(first_report):
+    printed = first_report(lambda n: n % 3 > 0)
+    assert printed.startswith("Not trusted")
+    assert re.search(
+        r"disagree on \d+ items \(ungrounded_claim \d\): people unsupported, judge pass: What does", printed
+    )
+    assert "another judge" in printed
+
+
+def test_a_good_judge_is_told_how_many_labels_and_new_questions_it_needs(first_report, project):
+    printed = first_report(lambda n: n % 10 > 0 and n % 50 != 1)
+    row = cell(project.report(), "en")
+    assert printed.startswith("Not enough evidence yet")
+    assert f"at least about {row.labels_needed} more in English" in printed
+    assert row.new_questions_needed == max(row.labels_needed - 80, 0)
+    assert f"about {row.new_questions_needed} new question" in printed
+    assert f"`miyar sample --more {min(row.labels_needed, 80)} --language en`" in printed
+
+
+def test_a_judge_nearer_the_bar_needs_more_and_one_under_it_is_out_of_reach():
+    def row_with(errors):
+        return cell(calibration.report(pd.DataFrame(table_rows([[50 - errors, errors], [errors, 50 - errors]]))))
+
+    rows = [row_with(errors) for errors in (6, 8, 14)]
+    assert {row.outcome for row in rows} == {"insufficient_evidence"}
+    assert 0 < rows[0].labels_needed < rows[1].labels_needed
+    assert (rows[2].labels_needed, rows[2].advice[0]) == (None, "More labels are very unlikely to bring trust.")
+
+
+def test_with_no_failures_seen_the_advice_is_harder_questions():
+    assert "gets wrong" in cell(calibration.report(pd.DataFrame(table_rows([[40, 0], [0, 0]])))).advice[-1]
+
+
+def test_a_better_judge_is_named():
+    rows = table_rows([[15, 15], [15, 15]])
+    rival = [{**row, "reviewer": np.nan, "judge": "better"} for row in rows if "reviewer" in row]
+    assert "The judge better does better" in cell(calibration.report(pd.DataFrame(rows + rival)), judge="j").advice[0]
