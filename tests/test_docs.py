@@ -12,7 +12,9 @@ import calibration
 from calibration import AgreementRow
 from calibration.cli.main import cli
 from calibration.formats.columns import COLUMNS
-from tests.helpers import cell, configure
+from calibration.model.config import Policy
+from calibration.model.decisions import Decision
+from tests.helpers import cell, configure, verdict, write_jsonl
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -42,6 +44,8 @@ def test_every_command_flag_column_and_key_is_documented():
     assert [name for name in cli.commands if f"`miyar {name}" not in page("docs/commands.md")] == []
     assert [flag for flag in flags if not re.search(rf"{flag}[ `]", page("docs/commands.md"))] == []
     assert [column for column in COLUMNS if f"`{column}`" not in page("docs/ratings-file.md")] == []
+    assert [key for key in Decision.model_fields if f"`{key}`" not in page("docs/deciding.md")] == []
+    assert [key for key in Policy.model_fields if f"\n{key} = " not in page("docs/configuration.md")] == []
     assert [key for key in AgreementRow.model_fields if f"`{key}`" not in page("docs/reports.md")] == []
 
 
@@ -64,6 +68,16 @@ def test_the_python_example(miyar, capsys):
     exec(blocks("docs/commands.md", "python")[0])
     assert "my-judge he insufficient_evidence None" in capsys.readouterr().out
     assert calibration.report("ratings.csv").to_frame()["agreement.estimate"].tolist() == [1, 1]
+
+
+def test_the_sampling_comparing_and_deciding_examples(miyar):
+    kinds = [{"kind": "unanswerable"}, {"context_language": "en"}]
+    rows = [verdict(n, 1, judge=name, **kinds[n % 2]) for n in range(100) for name in ("my-judge", "daily", "lenient")]
+    miyar("init")
+    miyar("import", write_jsonl(Path("verdicts.jsonl"), rows), "--model", "m")
+    assert "cross_language=true 25, kind=unanswerable 20" in run_commands(miyar, "docs/sampling.md")
+    assert "cannot tell the two apart" in run_commands(miyar, "docs/reports.md")
+    assert "Recorded in miyar-decisions.json" in " ".join(run_commands(miyar, "docs/deciding.md").split())
 
 
 def test_the_configuration_examples(project, tmp_path):

@@ -1,0 +1,1 @@
+"""Seeded measurements of miyar's own statistics. docs/benchmarks.md has the results."""

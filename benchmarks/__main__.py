@@ -1,0 +1,133 @@
+"""Print the tables of docs/benchmarks.md: python -m benchmarks [--teams N] [SECTION...]"""
+
+import argparse
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from benchmarks import coverage, real_verdicts, stopping
+from benchmarks.replay import Floats
+from benchmarks.worlds import World
+
+Rows = Iterator[Sequence[object]]
+KAPPAS, PASS_RATES = (0.2, 0.5, 0.7, 0.9), (0.5, 0.7, 0.9, 0.95)
+DESIGN_WORLDS = (World(0.5, 0.7), World(0.8, 0.9), World(0.6, 0.8, lenient=True))
+
+
+class Teams:
+    """Plays a scenario once for each team. Every scenario has seeds of its own."""
+
+    def __init__(self, count: int, workers: ProcessPoolExecutor) -> None:
+        self.count, self._workers, self._played = count, workers, 0
+
+    def play(self, scenario: Callable[..., Any], *, share: float = 1, **settings: object) -> Floats:
+        seeds = range(self._played, self._played + max(round(self.count * share), 1))
+        self._played = seeds.stop
+        return np.array(list(self._workers.map(partial(_play, scenario, settings), seeds, chunksize=10)), dtype=float)
+
+
+def _play(scenario: Callable[..., Any], settings: dict[str, object], seed: int) -> Any:
+    return scenario(seed=seed, **settings)
+
+
+def _percents(shares: Sequence[float] | Floats) -> list[str]:
+    return [f"{share:.1%}" for share in shares]
+
+
+def _named(world: World) -> str:
+    return f"Kappa {world.kappa:g}, {world.pass_rate:.0%} pass{', only misses' if world.lenient else ''}"
+
+
+def _mean_and_worst(cells: Floats, counts: Sequence[int]) -> Rows:
+    yield "Coverage", *(f"{count} labels" for count in counts), "All"
+    yield "Mean", *_percents([*cells.mean(axis=0), cells.mean()])
+    yield "Worst", *_percents([*cells.min(axis=0), cells.min()])
+
+
+def coverage_rows(teams: Teams) -> Rows:
+    cells = [
+        teams.play(coverage.as_labels_grow, world=World(*pair)).mean(axis=0) for pair in product(KAPPAS, PASS_RATES)
+    ]
+    yield from _mean_and_worst(np.array(cells), coverage.LABEL_COUNTS)
+
+
+def design_rows(teams: Teams) -> Rows:
+    def shares(scenario: Callable[..., Any], **settings: Any) -> Floats:
+        return np.array([teams.play(scenario, world=world, **settings).mean(axis=0) for world in DESIGN_WORLDS])
+
+    yield "Coverage", *map(_named, DESIGN_WORLDS)
+    yield "With a quota", *_percents(shares(coverage.with_a_quota))
+    yield "50 runs of 3 labels", *_percents(shares(coverage.over_fifty_runs))
+    yield "Rerun five times, same verdicts", *_percents(shares(coverage.over_reruns, same_verdicts=True))
+    yield "Rerun five times, fresh errors", *_percents(shares(coverage.over_reruns, same_verdicts=False))
+    second, difference = shares(coverage.for_a_second_judge).T
+    yield "On another judge's sample", *_percents(second)
+    yield "The difference between the two", *_percents(difference)
+
+
+def false_trust_rows(teams: Teams) -> Rows:
+    worlds = [*(World(0.59, rate) for rate in PASS_RATES), World(0.59, 0.5, lenient=True)]
+    yield "Ever trusted", "miyar", "miyar, over reruns", "Point kappa"
+    for world in worlds:
+        rules = (stopping.is_ever_trusted, stopping.is_ever_trusted_over_reruns, stopping.point_kappa_ever_clears)
+        yield _named(world), *_percents([teams.play(rule, world=world).mean() for rule in rules])
+
+
+def label_rows(teams: Teams) -> Rows:
+    yield "Design", "Median labels", "Mean, to 500", "Trusted by 150"
+    for design in stopping.DESIGNS:
+        labels = teams.play(stopping.labels_to_trust, world=World(0.8, 0.9), design=design)
+        yield (
+            design.capitalize(),
+            f"{np.median(labels):.0f}",
+            f"{labels.clip(max=500).mean():.0f}",
+            f"{(labels <= 150).mean():.0%}",
+        )
+
+
+def nomiracl_rows(teams: Teams) -> Rows:
+    if "MIYAR_PUBLIC_DATA" not in os.environ:
+        raise SystemExit("Set MIYAR_PUBLIC_DATA to a folder that holds a clone of nomiracl.")
+    runs = real_verdicts.nomiracl_runs(Path(os.environ["MIYAR_PUBLIC_DATA"]) / "nomiracl")
+    cells = np.array(
+        [teams.play(real_verdicts.on_real_verdicts, share=0.25, run=run).mean(axis=0) for run in runs.values()]
+    )
+    yield from _mean_and_worst(cells[:, :-1], real_verdicts.LABEL_COUNTS)
+    yield "Ever trusted", *[""] * len(real_verdicts.LABEL_COUNTS), *_percents([cells[:, -1].mean()])
+
+
+SECTIONS = {
+    "coverage": coverage_rows,
+    "designs": design_rows,
+    "false-trust": false_trust_rows,
+    "labels": label_rows,
+    "nomiracl": nomiracl_rows,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        prog="python -m benchmarks", description="Measure miyar's intervals and trust rule."
+    )
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"any of {', '.join(SECTIONS)}; default: all")
+    parser.add_argument("--teams", type=int, default=400, help="simulated teams a figure; default: 400")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.sections) - SECTIONS.keys():
+        parser.error(f"there is no section {min(unknown)}")
+    with ProcessPoolExecutor() as workers:
+        for name in arguments.sections or SECTIONS:
+            print(f"\n## {name}\n")
+            for number, row in enumerate(SECTIONS[name](Teams(arguments.teams, workers))):
+                print(f"| {' | '.join(map(str, row))} |", flush=True)
+                if not number:
+                    print("|---" * len(row) + "|")
+
+
+if __name__ == "__main__":
+    main()

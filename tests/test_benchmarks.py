@@ -1,0 +1,81 @@
+"""A small version of the benchmarks. They are seeded, so the bounds are tight for so few teams."""
+
+import numpy as np
+import pytest
+
+from benchmarks import coverage, real_verdicts, stopping
+from benchmarks.replay import Replay
+from benchmarks.worlds import World
+from calibration.model.criteria import FAIL, PASS
+from calibration.stats.measures import kappa
+from tests.helpers import cell, number_of, verdict
+
+WORLDS = [World(0.2, 0.5), World(0.5, 0.7), World(0.8, 0.9), World(0.9, 0.95), World(0.6, 0.8, lenient=True)]
+
+
+def share(scenario, teams, worlds=WORLDS, **settings):
+    return np.mean(
+        [scenario(world, 1000 * n + seed, **settings) for n, world in enumerate(worlds) for seed in range(teams)]
+    )
+
+
+@pytest.mark.parametrize("world", WORLDS)
+def test_a_world_has_the_kappa_that_it_claims(world):
+    run = world.run(np.random.default_rng(0), 200_000)
+    table = np.histogram2d(~run.passes, run.scores[0] < 0.5, bins=2)[0]
+    assert (kappa(world.table), kappa(table)) == pytest.approx((world.kappa, world.kappa), abs=0.01)
+
+
+def test_the_replay_gives_what_a_real_project_does(project, jsonl, exported):
+    run = World(0.8, 0.8).run(np.random.default_rng(0), 300)
+    project.import_(
+        jsonl([verdict(n, float(score), criterion="quality", case=n) for n, score in enumerate(run.scores[0])])
+    )
+    project.sample(seed=5)
+    todo = exported(project, todo=True)
+    project.import_(
+        jsonl([row | {"value": PASS if run.passes[number_of(row)] else FAIL} for row in todo]), reviewer="r"
+    )
+    replay = Replay(5)
+    replay.add_run(run)
+    replay.sample(fraction=0.2)
+    assert {subject for subject, member in replay.members.items() if member.position} == set(map(number_of, todo))
+    assert replay.cell().findings.kappa == cell(project.report()).kappa
+
+
+def test_coverage():
+    assert 0.93 <= share(coverage.as_labels_grow, 16) < 1
+
+
+@pytest.mark.parametrize(
+    ("scenario", "settings"),
+    [
+        (coverage.with_a_quota, {}),
+        (coverage.over_fifty_runs, {}),
+        (coverage.over_reruns, {"same_verdicts": True}),
+        (coverage.over_reruns, {"same_verdicts": False}),
+        (coverage.for_a_second_judge, {}),
+    ],
+)
+def test_coverage_under_other_designs(scenario, settings):
+    assert share(scenario, 12, **settings) >= 0.9
+
+
+def test_false_trust_beside_the_usual_rule():
+    just_under = [World(0.59, 0.5), World(0.59, 0.9)]
+    assert share(stopping.is_ever_trusted, 25, just_under) <= 0.05
+    assert share(stopping.point_kappa_ever_clears, 25, just_under) > 0.7
+
+
+def test_drawing_failures_more_often_saves_labels():
+    def median(design):
+        return np.median([stopping.labels_to_trust(World(0.8, 0.9), seed, design) for seed in range(41)])
+
+    assert median("failures get a third") <= 0.7 * median("uniform")
+
+
+def test_coverage_on_real_verdicts(public_data):
+    runs = real_verdicts.nomiracl_runs(public_data / "nomiracl")
+    results = np.array([real_verdicts.on_real_verdicts(run, seed) for seed, run in enumerate(runs.values())])
+    assert (len(results), results[:, -1].sum()) == (33, 0)
+    assert results[:, :-1].mean() >= 0.93
