@@ -27,10 +27,8 @@ class World(NamedTuple):
     @property
     def table(self) -> Floats:
         missed, false_alarms = self.error_rates
-        return np.array([[1 - false_alarms, false_alarms], [missed, 1 - missed]]) * [
-            [self.pass_rate],
-            [1 - self.pass_rate],
-        ]
+        by_label = np.array([[1 - false_alarms, false_alarms], [missed, 1 - missed]])
+        return np.asarray(np.diag([self.pass_rate, 1 - self.pass_rate]) @ by_label)
 
     def people(self, rng: Generator, size: int) -> Flags:
         return np.asarray(rng.random(size) < self.pass_rate)
