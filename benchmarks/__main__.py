@@ -17,7 +17,7 @@ from benchmarks.worlds import World
 
 Rows = Iterator[Sequence[object]]
 KAPPAS, PASS_RATES = (0.2, 0.5, 0.7, 0.9), (0.5, 0.7, 0.9, 0.95)
-DESIGN_WORLDS = (World(0.5, 0.7), World(0.8, 0.9), World(0.6, 0.8, lenient=True))
+DESIGN_WORLDS = (World(0.5, 0.7), World(0.8, 0.9), World(0.6, 0.8, "misses"))
 
 
 class Teams:
@@ -41,7 +41,7 @@ def _percents(shares: Sequence[float] | Floats) -> list[str]:
 
 
 def _named(world: World) -> str:
-    return f"Kappa {world.kappa:g}, {world.pass_rate:.0%} pass{', only misses' if world.lenient else ''}"
+    return f"Kappa {world.kappa:g}, {world.pass_rate:.0%} pass{f', only {world.only}' if world.only else ''}"
 
 
 def _mean_and_worst(cells: Floats, counts: Sequence[int]) -> Rows:
@@ -63,20 +63,24 @@ def design_rows(teams: Teams) -> Rows:
 
     yield "Coverage", *map(_named, DESIGN_WORLDS)
     yield "With a quota", *_percents(shares(coverage.with_a_quota))
+    yield "With 15 small quotas", *_percents(shares(coverage.with_many_quotas))
     yield "50 runs of 3 labels", *_percents(shares(coverage.over_fifty_runs))
     yield "Rerun five times, same verdicts", *_percents(shares(coverage.over_reruns, same_verdicts=True))
     yield "Rerun five times, fresh errors", *_percents(shares(coverage.over_reruns, same_verdicts=False))
-    second, difference = shares(coverage.for_a_second_judge).T
-    yield "On another judge's sample", *_percents(second)
-    yield "The difference between the two", *_percents(difference)
+    for labelled_only, where in ((False, "all items"), (True, "the labelled items")):
+        second, difference = shares(coverage.for_a_second_judge, labelled_only=labelled_only).T
+        yield f"A second judge, run on {where}", *_percents(second)
+        yield "... and its difference from the first", *_percents(difference)
 
 
 def false_trust_rows(teams: Teams) -> Rows:
-    worlds = [*(World(0.59, rate) for rate in PASS_RATES), World(0.59, 0.5, lenient=True)]
+    worlds = [World(0.59, 0.5), World(0.59, 0.7), World(0.59, 0.9), World(0.59, 0.9, "false alarms")]
+    rules = (stopping.is_ever_trusted, stopping.is_ever_trusted_over_reruns, stopping.point_kappa_ever_clears)
     yield "Ever trusted", "miyar", "miyar, over reruns", "Point kappa"
     for world in worlds:
-        rules = (stopping.is_ever_trusted, stopping.is_ever_trusted_over_reruns, stopping.point_kappa_ever_clears)
         yield _named(world), *_percents([teams.play(rule, world=world).mean() for rule in rules])
+    longer = teams.play(stopping.is_ever_trusted, world=worlds[1], most=2500).mean()
+    yield f"{_named(worlds[1])}, to 2,500 labels", *_percents([longer]), "", ""
 
 
 def label_rows(teams: Teams) -> Rows:

@@ -4,6 +4,7 @@ import numpy as np
 
 from benchmarks.replay import LANGUAGE, Replay, Run
 from benchmarks.worlds import World
+from calibration.analysis.cells import cells_by_language
 from calibration.analysis.comparing import comparison_row, joint_evidence
 from calibration.model.quotas import Quota
 from calibration.model.results import Estimate
@@ -35,8 +36,16 @@ def with_a_quota(world: World, seed: int) -> bool:
     replay = Replay(seed)
     scores = np.where(is_hard, special.scores[0], usual.scores[0])
     replay.add_run(Run(np.where(is_hard, special.passes, usual.passes), [scores], usual.cases))
-    replay.sample(more=66, quota=(Quota.parse("kind=hard:30"), set(np.flatnonzero(is_hard).tolist())))
+    replay.sample(more=66, quotas={Quota.parse("kind=hard:30"): set(np.flatnonzero(is_hard).tolist())})
     return holds(replay.cell().findings.kappa, float(kappa(0.9 * world.table + 0.1 * hard.table)))
+
+
+def with_many_quotas(world: World, seed: int) -> bool:
+    """Fifteen topics get at least 4 labels each, beside 40 at random."""
+    replay = Replay(seed)
+    replay.add_run(world.run(np.random.default_rng(seed), 1000))
+    replay.sample(more=40, quotas={Quota.parse(f"topic={n}:4"): set(range(n, 1000, 20)) for n in range(15)})
+    return holds(replay.cell().findings.kappa, world.kappa)
 
 
 def over_fifty_runs(world: World, seed: int) -> bool:
@@ -62,15 +71,13 @@ def over_reruns(world: World, seed: int, *, same_verdicts: bool) -> bool:
     return holds(rerun_five_times(world, seed, same_verdicts=same_verdicts).cell().findings.kappa, world.kappa)
 
 
-def for_a_second_judge(world: World, seed: int) -> list[bool]:
+def for_a_second_judge(world: World, seed: int, *, labelled_only: bool) -> list[bool]:
     """100 labels are drawn for a judge of kappa 0.7. Gives the other judge's interval, and that of the difference."""
     rng, sampled = np.random.default_rng(seed), World(0.7, world.pass_rate)
     run, replay = sampled.run(rng, 1000), Replay(seed)
     replay.add_run(Run(run.passes, [run.scores[0], world.scores(rng, run.passes)], run.cases))
     replay.sample(more=100)
-    study = replay.study()
+    study = replay.study(others_on_labelled_only=labelled_only)
+    second = cells_by_language(study, study.judges[1])[LANGUAGE].findings.kappa
     difference = comparison_row(study, LANGUAGE, joint_evidence(study, *study.judges)[LANGUAGE], ("a", "b"))
-    return [
-        holds(replay.cell(judge=1).findings.kappa, world.kappa),
-        holds(difference.kappa_difference, 0.7 - world.kappa),
-    ]
+    return [holds(second, world.kappa), holds(difference.kappa_difference, 0.7 - world.kappa)]

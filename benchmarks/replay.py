@@ -1,8 +1,8 @@
 """Plays a team's labelling through miyar's own sampler and analysis. Only the database is left out, for speed."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -66,17 +66,17 @@ class Replay:
         self._runs.append(run)
         self._judged = []
 
-    def sample(self, *, fraction: float = 0, more: int = 0, quota: tuple[Quota, set[int]] | None = None) -> None:
+    def sample(self, *, fraction: float = 0, more: int = 0, quotas: Mapping[Quota, set[int]] | None = None) -> None:
         draw = Draw(list(self.members.values()), self.shares)
         if fraction:
             draw.fill(fraction)
         draw.add(more)
-        if quota:
-            draw.meet(*quota)
+        for quota, subjects in (quotas or {}).items():
+            draw.meet(quota, subjects)
         self.members |= {member.subject: member for member in draw.finish(overlap=0)}
         self._member_frame = None
 
-    def study(self, labels: int | None = None) -> Study:
+    def study(self, labels: int | None = None, *, others_on_labelled_only: bool = False) -> Study:
         """The project once people have labelled the queue's first items, or all of it."""
         passes = np.concatenate([run.passes for run in self._runs])
         made = [
@@ -93,11 +93,14 @@ class Replay:
             for subject, member in self.members.items()
             if member.position is not None and (labels is None or member.position <= labels)
         ]
-        return Study(CRITERION, self._judges(), self._members(), peoples_labels(made, CRITERION, 0), Config())
+        first, *others = self._judges()
+        if others_on_labelled_only:
+            others = [replace(each, verdicts=each.verdicts.iloc[[label.subject for label in made]]) for each in others]
+        return Study(CRITERION, [first, *others], self._members(), peoples_labels(made, CRITERION, 0), Config())
 
-    def cell(self, labels: int | None = None, judge: int = 0) -> Cell:
+    def cell(self, labels: int | None = None) -> Cell:
         study = self.study(labels)
-        return cells_by_language(study, study.judges[judge])[LANGUAGE]
+        return cells_by_language(study, study.judges[0])[LANGUAGE]
 
     def _members(self) -> pd.DataFrame:
         if self._member_frame is None:

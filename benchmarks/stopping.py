@@ -17,6 +17,7 @@ from calibration.stats.measures import kappa
 
 BAR = Policy().kappa
 DOUBTED = "doubted"
+ADAPTIVE = "a third, then by the errors in the first 50"
 NEVER = 10_000
 
 
@@ -36,15 +37,16 @@ def first_trusted(replay: Replay, most: int) -> int:
     return NEVER
 
 
-def is_ever_trusted(world: World, seed: int) -> bool:
+def is_ever_trusted(world: World, seed: int, most: int = 500) -> bool:
     replay = Replay(seed)
-    replay.add_run(world.run(np.random.default_rng(seed), 2500))
-    replay.sample(fraction=0.2)
-    return first_trusted(replay, 500) < NEVER
+    replay.add_run(world.run(np.random.default_rng(seed), 2000 + most))
+    replay.sample(more=most)
+    return first_trusted(replay, most) < NEVER
 
 
 def is_ever_trusted_over_reruns(world: World, seed: int) -> bool:
-    return first_trusted(rerun_five_times(world, seed, same_verdicts=False, questions=300), 300) < NEVER
+    """Half of the teams' judges repeat their errors, and half make them afresh."""
+    return first_trusted(rerun_five_times(world, seed, same_verdicts=seed % 2 == 0, questions=300), 300) < NEVER
 
 
 def point_kappa_ever_clears(world: World, seed: int) -> bool:
@@ -65,6 +67,7 @@ DESIGNS: dict[str, Shares] = {
     "failures get half": partial(verdict_shares, failure_share=0.5),
     "and low-scoring passes a fifth": _with_doubted,
     "and passes that a second judge fails a fifth": _with_doubted,
+    ADAPTIVE: USUAL_SHARES,
 }
 
 
@@ -78,5 +81,10 @@ def labels_to_trust(world: World, seed: int, design: str) -> int:
         strata = np.where(scores < 0.5, FAIL, np.where(doubted, DOUBTED, PASS)).tolist()
     replay = Replay(seed, DESIGNS[design])
     replay.add_run(Run(run.passes, run.scores, run.cases, strata))
-    replay.sample(more=500)
+    replay.sample(more=50 if design == ADAPTIVE else 500)
+    if design == ADAPTIVE:
+        # Neyman's allocation: each verdict by its size times the spread of its labels.
+        spreads = np.sqrt(replay.cell().estimator.draws.mean(axis=0).prod(axis=0))
+        replay.shares = partial(verdict_shares, failure_share=float(spreads[1] / spreads.sum()))
+        replay.sample(more=450)
     return first_trusted(replay, 500)

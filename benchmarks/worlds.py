@@ -1,7 +1,7 @@
 """Simulated judges whose true kappa is known."""
 
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -10,18 +10,20 @@ from benchmarks.replay import Flags, Floats, Run
 
 
 class World(NamedTuple):
-    """People pass `pass_rate` of the answers. The judge errs equally both ways or, if `lenient`, only misses."""
+    """People pass `pass_rate` of the answers. The judge errs equally both ways, or `only` in one."""
 
     kappa: float
     pass_rate: float
-    lenient: bool = False
+    only: Literal["misses", "false alarms"] | None = None
 
     @property
     def error_rates(self) -> tuple[float, float]:
         """Missed failures and false alarms."""
         kappa, passes = self.kappa, self.pass_rate
-        if self.lenient:
-            return 2 * passes * (1 - kappa) / (2 * passes - kappa * (2 * passes - 1)), 0.0
+        if self.only:
+            other = passes if self.only == "misses" else 1 - passes
+            rate = 2 * other * (1 - kappa) / (2 * other - kappa * (2 * other - 1))
+            return (rate, 0.0) if self.only == "misses" else (0.0, rate)
         return (1 - kappa) * passes, (1 - kappa) * (1 - passes)
 
     @property

@@ -10,7 +10,7 @@ from calibration.model.criteria import FAIL, PASS
 from calibration.stats.measures import kappa
 from tests.helpers import cell, number_of, verdict
 
-WORLDS = [World(0.2, 0.5), World(0.5, 0.7), World(0.8, 0.9), World(0.9, 0.95), World(0.6, 0.8, lenient=True)]
+WORLDS = [World(0.2, 0.5), World(0.5, 0.7), World(0.8, 0.9), World(0.9, 0.95), World(0.6, 0.8, "misses")]
 
 
 def share(scenario, teams, worlds=WORLDS, **settings):
@@ -19,7 +19,7 @@ def share(scenario, teams, worlds=WORLDS, **settings):
     )
 
 
-@pytest.mark.parametrize("world", WORLDS)
+@pytest.mark.parametrize("world", [*WORLDS, World(0.59, 0.9, "false alarms")])
 def test_a_world_has_the_kappa_that_it_claims(world):
     run = world.run(np.random.default_rng(0), 200_000)
     table = np.histogram2d(~run.passes, run.scores[0] < 0.5, bins=2)[0]
@@ -54,7 +54,9 @@ def test_coverage():
         (coverage.over_fifty_runs, {}),
         (coverage.over_reruns, {"same_verdicts": True}),
         (coverage.over_reruns, {"same_verdicts": False}),
-        (coverage.for_a_second_judge, {}),
+        (coverage.with_many_quotas, {}),
+        (coverage.for_a_second_judge, {"labelled_only": False}),
+        (coverage.for_a_second_judge, {"labelled_only": True}),
     ],
 )
 def test_coverage_under_other_designs(scenario, settings):
@@ -62,7 +64,7 @@ def test_coverage_under_other_designs(scenario, settings):
 
 
 def test_false_trust_beside_the_usual_rule():
-    just_under = [World(0.59, 0.5), World(0.59, 0.9)]
+    just_under = [World(0.59, 0.5), World(0.59, 0.9, "false alarms")]
     assert share(stopping.is_ever_trusted, 25, just_under) <= 0.05
     assert share(stopping.point_kappa_ever_clears, 25, just_under) > 0.7
 

@@ -135,3 +135,42 @@ def test_a_decisions_file_that_cannot_be_read_is_left_alone(project, jsonl, text
     with pytest.raises(MiyarError, match=said):
         project.decide("j")
     assert ((project.folder / "miyar-decisions.json").read_text(), project.status().decisions) == (text, [])
+
+
+@pytest.mark.parametrize("disguise", [{"reason": "a new note"}, {"created_at": "2062-01-01"}, {"reviewer": "r2"}])
+def test_labels_that_have_earned_trust_cannot_earn_it_again(project, jsonl, days_pass, tmp_path, disguise):
+    project.import_(jsonl(good(0)), **DECLARED)
+    project.decide("j")
+    days_pass(45)
+    again = jsonl([row | disguise if "reviewer" in row else row for row in good(0)])
+    project.import_(again, **DECLARED)
+    assert project.decide("j").decisions[0].n == 0
+    clone = Project.init(tmp_path / "clone")
+    (clone.folder / "miyar-decisions.json").write_bytes((project.folder / "miyar-decisions.json").read_bytes())
+    clone.import_(again, **DECLARED)
+    assert clone.decide("j").decisions[0].n == 0
+
+
+def test_a_refusal_outlasts_the_old_expiry(project, jsonl, days_pass):
+    project.import_(jsonl(good(0)), **DECLARED)
+    project.decide("j")
+    project.import_(jsonl(table_rows([[50, 50], [50, 50]], start=100)), **DECLARED)
+    days_pass(45)
+    assert project.decide("j").decisions[0].outcome == "not_trusted"
+
+
+def test_after_a_lapse_its_own_advice_leads_back_to_trust(project, jsonl, exported, days_pass, miyar):
+    def label_the_queue():
+        todo = exported(project, todo=True)
+        project.import_(jsonl([row | {"value": bool(number_of(row) % 2)} for row in todo]), reviewer="r1")
+
+    project.import_(jsonl([verdict(n, n % 2) for n in range(300)]), model="m")
+    project.sample()
+    label_the_queue()
+    project.decide("j")
+    days_pass(31)
+    [command] = project.decide("j").commands
+    miyar(*command.split()[1:], "--project", project.folder)
+    label_the_queue()
+    [renewed] = project.decide("j").decisions
+    assert (renewed.n, renewed.outcome) == (30, "trusted")

@@ -260,3 +260,33 @@ def test_every_item_gets_a_turn_and_every_stratum_an_early_one(sizes):
     turns = list(allocation.turns(sizes, allocation.verdict_shares(sizes, failure_share=1 / 3), one_each=True))
     assert Counter(turns) == sizes
     assert set(turns[: len(sizes)]) == set(sizes)
+
+
+@pytest.mark.parametrize("labels_from", ["the queue", "elsewhere"])
+def test_a_judge_run_on_the_labelled_items_alone_keeps_their_weights(project, jsonl, exported, labels_from):
+    project.import_(jsonl([verdict(n, int(n % 10 > 0)) for n in range(900)]))
+    if labels_from == "the queue":
+        project.sample()
+        drawn = exported(project, todo=True)
+    else:
+        drawn = [label(n, None) for n in range(900) if n % 20 == 0 or n % 10 == 1]
+    project.import_(jsonl(filled(drawn, lambda n: "supported" if n % 10 else "unsupported")))
+    project.import_(jsonl([verdict(number_of(row), 1, judge="yes-man") for row in drawn]), run="trial")
+    assert cell(project.report(), judge="yes-man").agreement.estimate == pytest.approx(0.9)
+    assert project.compare("j", "yes-man").differences[0].agreement_difference.estimate == pytest.approx(0.1)
+
+
+def test_a_queue_for_another_judge_does_not_erase_how_imported_labels_were_drawn(project, jsonl, exported):
+    rows = [row for n in range(900) for row in (verdict(n, int(n % 10 > 0)), verdict(n, 1, judge="yes-man"))]
+    project.import_(jsonl(rows + [label(n, n % 10 > 0) for n in range(900) if n % 10 < 2]))
+    project.sample(judge="yes-man")
+    project.import_(jsonl(filled(exported(project, todo=True)[:1], lambda n: n % 10 > 0)))
+    assert cell(project.report(), judge="yes-man").agreement.estimate == pytest.approx(0.9)
+
+
+def test_runs_that_were_plainly_labelled_at_different_rates_keep_their_weights(project, jsonl):
+    project.import_(jsonl([row for n in range(100) for row in (verdict(n, 1), label(n, True))]), run="gold")
+    project.import_(
+        jsonl([verdict(n, 1) for n in range(100, 1000)] + [label(n, False) for n in range(100, 120)]), run="live"
+    )
+    assert cell(project.report()).agreement.estimate == pytest.approx(0.1)

@@ -75,3 +75,25 @@ def test_labels_drawn_at_the_old_threshold_keep_their_weights_at_the_new_one(pro
     drawn = [*range(50), *range(100, 120), *range(500, 525)]
     project.import_(jsonl(rows + [label(n, scores[n] > 0.5, criterion=ABOUT["criterion"]) for n in drawn]))
     assert cell(project.report(pass_at=0.7)).agreement.estimate == pytest.approx(0.6)
+
+
+def test_a_tuned_threshold_is_no_fresh_choice_for_the_next_model(project, jsonl):
+    project.import_(jsonl(scored("fa", 0.8)))
+    configure(project, "[judges.j]\nthreshold = 0.8")
+    project.import_(jsonl([row | {"judge_model": "next"} for row in scored("fa", 0.8) if "judge" in row]))
+    assert [(row.threshold, row.tuned) for row in project.report(language="fa").agreement] == [(0.8, True)] * 2
+
+
+def test_an_adopted_threshold_survives_declaring_the_model(project, jsonl):
+    ratings = jsonl([row | {"judge_model": None} for row in scored("fa", 0.8)])
+    project.import_(ratings)
+    configure(project, project.report().thresholds[0].setting)
+    project.import_(ratings, model="m")
+    row = cell(project.report(), "fa")
+    assert (row.model, row.threshold, row.tuned) == ("m", 0.8, True)
+
+
+def test_the_other_rule_counts_as_one_more_thing_tried(project, jsonl):
+    project.import_(jsonl([row for n in range(30) for row in (verdict(n, n % 2), label(n, bool(n % 2)))]))
+    configure(project, '[criteria.faithfulness]\nrule = "not_contradicted"')
+    assert cell(project.report()).checkpoint.tried == 2

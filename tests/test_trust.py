@@ -128,7 +128,7 @@ def test_the_policy_sets_the_bar(project, jsonl):
     ],
 )
 def test_a_changed_judge_has_no_trust_and_the_report_says_what_changed(before, after, said):
-    changed = {"item": "new", "language": "he", "judge": "j", "value": "pass", **after}
+    changed = {"item": "new", "language": "he", "judge": "j", "value": "pass", "run": "later", **after}
     report = report_on([*(row | before for row in table_rows([[50, 0], [0, 50]])), changed])
     assert {row.n: row.outcome for row in report.agreement} == {100: "trusted", 0: "insufficient_evidence"}
     assert any(warning.endswith(f"What changed: {said}.") for warning in report.warnings)

@@ -6,6 +6,11 @@ function labels(count) {
   return `${count} label${count === 1 ? "" : "s"}`;
 }
 
+// Advice puts a command between backticks.
+function withCode(sentences) {
+  return sentences.split("`").map((part, index) => (index % 2 ? el("code", {}, part) : part));
+}
+
 function outcomeBadge(cell) {
   return el("span", { class: `badge ${cell.outcome}` }, `${OUTCOME_MARKS[cell.outcome]} ${cell.words}`);
 }
@@ -133,7 +138,7 @@ function detailSection({ detail, pages }, choose) {
     "section",
     { class: "detail" },
     el("h2", {}, el("bdi", {}, detail.title), outcomeBadge(detail)),
-    el("p", { class: "reasons" }, detail.reasons.join(" ")),
+    el("p", { class: "reasons" }, withCode(detail.reasons.join(" "))),
     el(
       "div",
       { class: "panels" },

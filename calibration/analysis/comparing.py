@@ -15,7 +15,7 @@ Measure = Callable[[Floats], Floats]
 
 
 def joint_evidence(study: Study, first: Judged, second: Judged) -> dict[str, Evidence]:
-    other = study.items(second)[["subject", "verdict", "swapped", "drawn_within"]]
+    other = study.items(second)[["subject", "verdict", "swapped", "first_verdict"]]
     both = study.items(first).merge(other, on="subject", suffixes=("", "_b"))
     # Where the two saw a pair in different orders, both verdicts are read in its stored order.
     swapped = both["swapped"] & both["swapped_b"]
@@ -23,9 +23,9 @@ def joint_evidence(study: Study, first: Judged, second: Judged) -> dict[str, Evi
         both["verdict" + side].mask(both["swapped" + side] != swapped, both["verdict" + side].map(mirrored))
         for side in ("", "_b")
     )
-    within = both["drawn_within"] + " " + both["drawn_within_b"]
+    within = both["first_verdict"] + " " + both["first_verdict_b"]
     joint = [joint_verdict(*pair) for pair in zip(*verdicts, strict=True)]
-    return study.evidence(both.assign(verdict=joint, swapped=swapped, drawn_within=within))
+    return study.evidence(study.with_reach(both.assign(verdict=joint, swapped=swapped, first_verdict=within)))
 
 
 def comparison_row(study: Study, language: str, evidence: Evidence, names: tuple[str, str]) -> ComparisonRow:

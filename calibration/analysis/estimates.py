@@ -1,14 +1,13 @@
 """Estimates with intervals, from a cell's evidence."""
 
 import math
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from itertools import product
 
 import numpy as np
 
-from calibration.analysis.evidence import Evidence, Labelled, Place
+from calibration.analysis.evidence import Evidence, Labelled, Place, Size
 from calibration.analysis.weighting import strata
 from calibration.model.criteria import NO_CLAIMS, UNSCORED, Criterion
 from calibration.model.results import Checkpoint, Estimate
@@ -28,7 +27,7 @@ class Estimator:
 
     def __init__(
         self,
-        pool: Counter[Place],
+        pool: Mapping[Place, Size],
         labels: Sequence[Labelled],
         classes: Sequence[str],
         seed: int,

@@ -4,9 +4,11 @@ A *draw* is a set of items that labels were taken from at random: a sample's poo
 elsewhere, the runs that they fall in. Verdicts in no draw carry no weight.
 """
 
-from collections import Counter
-from collections.abc import Callable, Iterable
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -19,8 +21,6 @@ from calibration.model.identity import lot
 from calibration.model.languages import ALL
 from calibration.model.records import Label
 
-NO_GROUPS = "[]"
-
 
 class Place(NamedTuple):
     """An item's draw, its stratum there, and the verdict being measured. `pool` is "" for labels made elsewhere."""
@@ -28,11 +28,18 @@ class Place(NamedTuple):
     language: str
     pool: str
     # Labels made elsewhere speak only for the runs that they fall in, even inside a wider pool.
-    has_imported: bool
+    imported_run: str
     pool_language: str
     pool_groups: str
-    pool_verdict: str
+    sampled_verdict: str
     verdict: str
+
+
+class Size(NamedTuple):
+    """The items that a place stands for, and those of them that the judge has rated."""
+
+    items: float
+    rated: int
 
 
 class Labelled(NamedTuple):
@@ -65,7 +72,7 @@ class Evidence:
     `open_cases` counts unlabelled questions that are queued, and `spare_cases` the others that could be.
     """
 
-    pool: Counter[Place]
+    pool: Mapping[Place, Size]
     labels: list[Labelled]
     verdicts: int
     unscored: int
@@ -79,7 +86,7 @@ class Evidence:
         parts = list(parts)
         counts = ("verdicts", "unscored", "skipped", "cases", "open_cases", "spare_cases")
         return cls(
-            pool=sum((part.pool for part in parts), Counter()),
+            pool={place: size for part in parts for place, size in part.pool.items()},
             labels=sorted((each for part in parts for each in part.labels), key=lambda each: each.order),
             **{name: sum(getattr(part, name) for part in parts) for name in counts},
         )
@@ -100,8 +107,7 @@ def evidence_by_language(
 ) -> dict[str, Evidence]:
     """The evidence of each language, and last of them all together.
 
-    `items` has a row a subject: its verdict's columns, its member's, its class in `verdict`, and in
-    `drawn_within` the stratum that a label made elsewhere is taken to come from.
+    `items` has a row a subject: its verdict's columns, those of the population, and its class in `verdict`.
     """
     found = {str(language): _evidence(group, people, class_of, seed) for language, group in items.groupby("language")}
     return {**found, ALL: Evidence.pooled(found.values())}
@@ -112,16 +118,11 @@ def _evidence(items: pd.DataFrame, people: PeoplesLabels, class_of: Callable[[La
     drawn = np.array([label.drawn if (label := people.counted.get(subject)) else "" for subject in subjects])
     from_queue, from_elsewhere = (drawn == "queue") & ~np.isnan(positions), drawn == "random"
     in_pool = items["pool"].isin(items["pool"][from_queue].unique()).to_numpy()
-    items = items.assign(has_imported=items["run"].isin(items["run"][from_elsewhere].unique()))
-    in_draw = in_pool | items["has_imported"].to_numpy()
+    has_imported = (items["imported_run"] != "").to_numpy()
     # A hand-picked item is a random one too, once the queue has reached it.
     reached = (drawn == "picked") & in_pool & (positions <= positions[from_queue].max(initial=0))
 
-    in_pools = zip(*(items[name].tolist() for name in Place._fields), strict=True)
-    places = [
-        row if pooled else (row[0], "", True, "", NO_GROUPS, within, row[-1])
-        for row, pooled, within in zip(in_pools, in_pool.tolist(), items["drawn_within"].tolist(), strict=True)
-    ]
+    places = _places(items, in_pool)
     cases, swapped, scores = (items[name].tolist() for name in ("case", "swapped", "score"))
     labels = []
     for index in np.flatnonzero(from_queue | from_elsewhere | reached).tolist():
@@ -134,13 +135,15 @@ def _evidence(items: pd.DataFrame, people: PeoplesLabels, class_of: Callable[[La
     def cases_of(chosen: NDArray[np.bool_]) -> set[str]:
         return {cases[index] for index in np.flatnonzero(chosen).tolist()}
 
-    unlabelled = cases_of(items["has_text"].to_numpy() & (drawn == "")) - {
-        each.case for each in labels if each.is_compared
-    }
-    queued = unlabelled & cases_of(~np.isnan(positions) & (drawn == ""))
-    sizes = Counter(place for place, counts in zip(places, in_draw.tolist(), strict=True) if counts)
+    is_free = (drawn == "") & ~items["subject"].isin(people.set_aside).to_numpy()
+    unlabelled = cases_of(items["has_text"].to_numpy() & is_free) - {each.case for each in labels if each.is_compared}
+    queued = unlabelled & cases_of(~np.isnan(positions) & is_free)
+    reaches: dict[tuple[str, ...], list[float]] = defaultdict(list)
+    reach = np.where(in_pool, items["pool_reach"], items["reach"]).tolist()
+    for index in np.flatnonzero(in_pool | has_imported).tolist():
+        reaches[places[index]].append(reach[index])
     return Evidence(
-        pool=Counter({Place(*place): size for place, size in sizes.items()}),
+        pool={Place(*place): Size(math.fsum(each), len(each)) for place, each in reaches.items()},
         labels=sorted(labels, key=lambda each: each.order),
         verdicts=len(items),
         unscored=int((items["verdict"] == UNSCORED).sum()),
@@ -149,3 +152,27 @@ def _evidence(items: pd.DataFrame, people: PeoplesLabels, class_of: Callable[[La
         open_cases=len(queued),
         spare_cases=len(unlabelled - queued),
     )
+
+
+def _places(items: pd.DataFrame, in_pool: NDArray[np.bool_]) -> list[tuple[str, ...]]:
+    """Each item's `Place`. Every verdict that bore on its chance of a label stays in its stratum."""
+
+    @cache
+    def place(
+        is_pooled: bool, language: str, run: str, steered_by: str, first: str, verdict: str, *pool: str
+    ) -> tuple[str, ...]:
+        pool_id, pool_language, groups, pool_verdict = pool if is_pooled else ("", "", "", "")
+        within = [each for each in (pool_verdict, *((first, steered_by) if run else ())) if each]
+        return (
+            language,
+            pool_id,
+            run,
+            pool_language,
+            groups,
+            " ".join(within if len(set(within)) > 1 else within[:1]),
+            verdict,
+        )
+
+    of_item = [items[name].tolist() for name in ("language", "imported_run", "steered_by", "first_verdict", "verdict")]
+    of_pool = [items[name].fillna("").tolist() for name in ("pool", "pool_language", "pool_groups", "pool_verdict")]
+    return list(map(place, in_pool.tolist(), *of_item, *of_pool))

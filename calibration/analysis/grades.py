@@ -11,13 +11,11 @@ from calibration.model.records import Label
 from calibration.model.results import Grades
 from calibration.stats import measures
 
-_MOST_GRADES = 21
-
 
 def grades_by_language(study: Study, judged: Judged, items: pd.DataFrame) -> dict[str, Grades]:
     scale, criterion = judged.reading.scale, study.criterion
     classes = scale.grades
-    if not 0 < len(classes) <= _MOST_GRADES or (criterion.kind == "ordinal" and criterion.scale != scale):
+    if not 0 < len(classes) <= measures.MOST_CLASSES or (criterion.kind == "ordinal" and criterion.scale != scale):
         return {}
 
     def grade_of(label: Label) -> str:

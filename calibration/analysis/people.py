@@ -15,8 +15,6 @@ from calibration.model.results import Estimate, ReviewerAgreement, ReviewersRow
 from calibration.stats import measures, posterior
 from calibration.stats.measures import Floats
 
-_MOST_GRADES = 21
-
 
 class _Shared(NamedTuple):
     """An item that several people labelled: each one's value, and the items that it stands for."""
@@ -54,7 +52,7 @@ def _row(study: Study, language: str, items: list[_Shared]) -> ReviewersRow:
     classed = _within(items, criterion.classes, criterion.class_of)
     names = sorted({name for item in classed for name in item.values})
     each = {name: [item for item in classed if name in item.values] for name in names}
-    is_graded = criterion.kind == "ordinal" and len(criterion.values) <= _MOST_GRADES
+    is_graded = criterion.kind == "ordinal" and len(criterion.values) <= measures.MOST_CLASSES
     graded = _within(items, criterion.values, str) if is_graded else []
     alpha = partial(measures.alpha, values=sum(len(item.values) for item in graded or classed), ordinal=bool(graded))
     # Two people are Cohen's two raters. Among more, nobody is "the first", so every pairing counts both ways.

@@ -1,12 +1,12 @@
 """One criterion's verdicts, labels and samples, ready to be measured."""
 
-import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import pandas as pd
 
+from calibration.analysis import population
 from calibration.analysis.evidence import Evidence, evidence_by_language
 from calibration.analysis.labels import PeoplesLabels
 from calibration.analysis.verdicts import ScoreReading, verdict_classes
@@ -15,9 +15,6 @@ from calibration.model.criteria import Criterion
 from calibration.model.judges import Judge
 from calibration.model.records import Label
 from calibration.stats.thresholds import candidates
-
-# Chi-squared beyond this has under a chance in 1,000 of being luck, with two or three verdicts.
-_UNEVEN = 13.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +25,7 @@ class Judged:
     family: str | None
     reading: ScoreReading
     verdicts: pd.DataFrame
+    names: tuple[Judge, ...] = ()
 
 
 class Study:
@@ -48,17 +46,17 @@ class Study:
     def items(self, judged: Judged) -> pd.DataFrame:
         """The judge's verdicts as `evidence_by_language` takes them."""
         if judged not in self._items:
-            items = judged.verdicts.merge(self.members, on="subject", how="left")
-            # Labels made elsewhere were drawn before any threshold was tuned on them.
-            within = verdict_classes(items, self.criterion, judged.reading.as_first())
-            for language, (other, classes) in self._drawn_on.items():
-                if other is not judged:
-                    within = within.mask(
-                        items["language"] == language, within + " " + items["subject"].map(classes).fillna("")
-                    )
-            verdict = verdict_classes(items, self.criterion, judged.reading)
-            self._items[judged] = items.assign(verdict=verdict, drawn_within=within)
+            own = self._first_verdicts[judged].merge(self._population.drop(columns="language"), on="subject")
+            own["verdict"] = (
+                verdict_classes(own, self.criterion, judged.reading)
+                if judged.reading.has_tuned
+                else own["first_verdict"]
+            )
+            self._items[judged] = self.with_reach(own)
         return self._items[judged]
+
+    def with_reach(self, items: pd.DataFrame) -> pd.DataFrame:
+        return population.with_reach(items, self._population)
 
     def evidence(self, items: pd.DataFrame, class_of: Callable[[Label], str] | None = None) -> dict[str, Evidence]:
         def own_class(label: Label) -> str:
@@ -71,7 +69,7 @@ class Study:
         return self.evidence(items, lambda label: self.criterion.class_of(label.value or "", rule))
 
     def tried(self, judged: Judged, language: str, evidence: Evidence) -> int:
-        """How many judges and thresholds these labels may have chosen this one from.
+        """How many judges, thresholds and rules these labels may have chosen this one from.
 
         The judge that a sample was drawn for was chosen before its labels, so other judges cost it nothing.
         """
@@ -83,48 +81,43 @@ class Study:
         judges = 1 if was_named else sum(not subjects.isdisjoint(each) for each in self._labelled_subjects)
         scores = items["score"][items["language"] == language].dropna().to_numpy()
         thresholds = len(candidates(scores, judged.reading.scale)) if judged.reading.is_tuned(language) else 1
-        return max(judges, 1) * max(thresholds, 1)
+        rules = 1 if self.criterion.rule == next(iter(self.criterion.rules)) else len(self.criterion.rules)
+        return max(judges, 1) * max(thresholds, 1) * rules
 
     def on_labels(self, labelled: dict[int, Label]) -> "Study":
         """The same study on these labels alone. An open item behind the queue's last label becomes a skip."""
-        people = replace(self.people, counted=labelled, skipped=self._passed_over(labelled).difference(self._held))
+        skipped = self._passed_over(labelled).difference(self._held)
+        set_aside = self.people.set_aside | (self.people.counted.keys() - labelled.keys())
+        people = replace(self.people, counted=labelled, skipped=skipped, set_aside=set_aside)
         return Study(self.criterion, self.judges, self.members, people, self.config, self._held)
 
     def _passed_over(self, labelled: Mapping[int, Label]) -> set[int]:
         """The unlabelled items that were skipped, or that stand among these labels in their language's queue."""
         queue = self.members[self.members["position"].notna()]
         is_done = queue["subject"].isin([subject for subject, label in labelled.items() if label.drawn == "queue"])
-        is_older = queue["subject"].isin(self.people.counted.keys() - labelled.keys())
+        has_label = self.people.counted.keys() | self.people.set_aside
+        is_older = queue["subject"].isin(has_label - labelled.keys())
         languages, positions = queue["pool_language"], queue["position"]
         last = positions.where(is_done).groupby(languages).transform("max")
         start = positions.where(is_older & (positions < positions.where(is_done).groupby(languages).transform("min")))
         is_later = positions > start.groupby(languages).transform("max").fillna(0)
         is_passed = (positions < last) | queue["subject"].isin(self.people.skipped)
-        return set(queue["subject"][is_passed & is_later]) - self.people.counted.keys()
+        return set(queue["subject"][is_passed & is_later]) - has_label
 
     @cached_property
     def _labelled_subjects(self) -> list[set[int]]:
         return [self.people.counted.keys() & each.verdicts["subject"].tolist() for each in self.judges]
 
     @cached_property
-    def _drawn_on(self) -> dict[str, tuple[Judged, "pd.Series[str]"]]:
-        """For each language, the judge whose verdict plainly steered which items were labelled elsewhere.
+    def _first_verdicts(self) -> dict[Judged, pd.DataFrame]:
+        """Labels made elsewhere were drawn before any threshold was tuned on them."""
+        return {
+            each: each.verdicts.assign(
+                first_verdict=verdict_classes(each.verdicts, self.criterion, each.reading.as_first())
+            )
+            for each in self.judges
+        }
 
-        That verdict must stay in every other judge's strata, or its many failures would pass for ordinary traffic.
-        """
-        imported = [subject for subject, label in self.people.counted.items() if label.drawn == "random"]
-        strongest: dict[str, float] = {}
-        found = {}
-        for judged in self.judges if imported and len(self.judges) > 1 else ():
-            frame = judged.verdicts
-            classes = verdict_classes(frame, self.criterion, judged.reading.as_first())
-            is_labelled = frame["subject"].isin(imported)
-            counts = is_labelled.groupby([frame["language"], classes]).agg(["sum", "size"])
-            for language, strata in counts.groupby(level=0):
-                rate = strata["sum"].sum() / strata["size"].sum()
-                expected = strata["size"] * rate
-                uneven = ((strata["sum"] - expected) ** 2 / (expected * (1 - rate))).sum() if 0 < rate < 1 else math.nan
-                if uneven > strongest.get(str(language), _UNEVEN):
-                    strongest[str(language)] = uneven
-                    found[str(language)] = judged, classes.set_axis(frame["subject"])
-        return found
+    @cached_property
+    def _population(self) -> pd.DataFrame:
+        return population.population(list(self._first_verdicts.values()), self.members, self.people.counted)

@@ -27,6 +27,10 @@ class ScoreReading:
     def is_tuned(self, language: str) -> bool:
         return self.threshold_in(language) != self.first_threshold
 
+    @property
+    def has_tuned(self) -> bool:
+        return {self.threshold, *self.by_language.values()} != {self.first_threshold}
+
     def as_first(self) -> "ScoreReading":
         return ScoreReading(self.scale, self.first_threshold, self.first_threshold)
 
@@ -44,7 +48,7 @@ def score_reading(scoring: Scoring, criterion: Criterion, config: Config, pass_a
     }
     source, threshold = next((source, value) for source, value in sources.items() if value is not None)
     in_file = {} if source in ("--pass-at", "miyar.toml") else scoring.file_thresholds
-    adopted = {} if pass_at is not None else config.tuned_thresholds(scoring.judge, criterion.name)
+    adopted = {} if pass_at is not None else config.tuned_thresholds(scoring.names, criterion.name)
     for where, values in ((source, [threshold]), ("its file", in_file.values()), ("miyar.toml", adopted.values())):
         for value in values:
             if not scale.holds(value):

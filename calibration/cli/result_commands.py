@@ -96,5 +96,7 @@ def decide(judge: str, criterion: str | None, author: str | None, note: str, as_
     show(result, terminal.decision_lines(result), as_json=as_json)
     if all(each.outcome == "trusted" for each in result.decisions):
         suggest(f"git add {shlex.quote(result.path)}", as_json=as_json)
+    elif result.commands:
+        suggest(result.commands[0], "queue more items to label", as_json=as_json)
     else:
         suggest(f"miyar report --judge {shlex.quote(judge)}", "see what would help", as_json=as_json)

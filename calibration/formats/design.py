@@ -18,6 +18,7 @@ class PoolPlace(_Strict):
     id: str
     judge: str
     seed: int = Field(ge=0, lt=2**63)
+    sequence: int = Field(ge=0, lt=2**53)
     language: str
     verdict: str
     groups: tuple[str, ...] = ()

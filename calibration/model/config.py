@@ -1,6 +1,7 @@
 """`miyar.toml`: the policy, the judges, and the user's own criteria and causes."""
 
 import tomllib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -174,10 +175,11 @@ class Config(_Table):
             update={key: getattr(table, key) for table in tables for key in table.model_fields_set}
         )
 
-    def tuned_thresholds(self, judge: Judge, criterion: str) -> dict[str, float]:
-        """The thresholds adopted for this very judge, by language."""
+    def tuned_thresholds(self, names: Sequence[Judge], criterion: str) -> dict[str, float]:
+        """The thresholds adopted for the judge that has these names, by language."""
         tables = self.thresholds.get(criterion, {})
-        return {tag: value for key in sorted(tables) if judge.is_called(key) for tag, value in tables[key].items()}
+        keys = [key for judge in names for key in sorted(tables) if judge.is_called(key)]
+        return {language: value for key in keys for language, value in tables[key].items()}
 
     @property
     def all_causes(self) -> dict[str, Cause]:

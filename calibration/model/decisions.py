@@ -6,6 +6,18 @@ from calibration.model.results import Checkpoint, Estimate, Outcome, Record, Res
 DECISIONS_FILE = "miyar-decisions.json"
 
 
+def label_mark(subject: int) -> str:
+    """A short hash of a labelled item. A clash can only make a fresh label look used."""
+    return f"{subject:015x}"[:7]
+
+
+class Grant(Record):
+    """When trust ends, and the marks of the labels that have earned trust so far. Those cannot earn it again."""
+
+    until: str
+    labels: str
+
+
 class Decision(Record):
     """`weighted_table` is the people × judge table, weighted to all items and scaled to its effective size."""
 
@@ -32,7 +44,7 @@ class Decision(Record):
     kappa: Estimate
     missed_failures: Estimate
     false_alarms: Estimate
-    labels_digest: str
+    last_grant: Grant | None
 
     @property
     def key(self) -> tuple[str, str, str, str]:
@@ -40,8 +52,9 @@ class Decision(Record):
 
 
 class DecideResult(Result):
-    """`advice` says what the languages that are short of evidence need."""
+    """`advice` says what the languages that are short of evidence need, and `commands` queue it."""
 
     path: str
     decisions: list[Decision]
     advice: list[str]
+    commands: list[str]

@@ -1,6 +1,6 @@
 """The facts that a project stores. They come by the million, so they are light dataclasses."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Literal
 
@@ -107,6 +107,12 @@ class Scoring:
     # The threshold that was fixed before any label could sway it. Any other counts as tuned.
     first_threshold: float | None = None
     family: str | None = None
+    model_came_later: bool = False
+
+    @property
+    def names(self) -> tuple[Judge, ...]:
+        """The judge, and what it was before its model was declared: miyar.toml may name either."""
+        return (replace(self.judge, model=None), self.judge) if self.model_came_later else (self.judge,)
 
 
 @dataclass(slots=True)
@@ -148,6 +154,8 @@ class Pool:
     criterion: str
     judge: str
     seed: int
+    # Orders a criterion's pools by age, in an export too.
+    sequence: int
 
 
 @dataclass(frozen=True, slots=True)

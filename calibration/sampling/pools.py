@@ -25,7 +25,7 @@ def new_pool(
     starts where earlier samples of its questions stopped. Passing over labelled cases would be simpler, and
     biased: the questions on which the judge fails are labelled first, so later runs would look too easy.
     """
-    pool = Pool(digest("pool/1", criterion, judge, seed, sorted(candidates))[:12], criterion, judge, seed)
+    pool = Pool(digest("pool/1", criterion, judge, seed, sorted(candidates))[:12], criterion, judge, seed, len(earlier))
     by_case: dict[tuple[str, str], list[Candidate]] = defaultdict(list)
     for each in candidates:
         by_case[each.language, each.case].append(each)

@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+# 20,000 draws of a larger table would take too much memory.
+MOST_CLASSES = 21
 
 
 def _ratio(part: Floats, whole: Floats) -> Floats:

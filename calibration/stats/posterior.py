@@ -16,6 +16,7 @@ class Stratum:
     """Items that share a group and the judge's verdict, and the labels drawn from them.
 
     `shares` is the weighted share of each class among its labels, and `size` their effective number.
+    Where the judge rated only a `rated_share` of the items, `pool` is itself an estimate.
     """
 
     group: Hashable
@@ -23,6 +24,7 @@ class Stratum:
     pool: float
     shares: Floats
     size: float
+    rated_share: float = 1.0
 
 
 def stratum(
@@ -33,6 +35,7 @@ def stratum(
     weights: Floats,
     cluster_sizes: Floats,
     classes: int,
+    rated_share: float = 1.0,
 ) -> Stratum:
     """Summarise a stratum's labels.
 
@@ -40,10 +43,10 @@ def stratum(
     move together, so each of m such labels is worth 1/m: the size is (Σw)² / Σ(m·w²).
     """
     if not len(labels):
-        return Stratum(group, verdict, pool, np.zeros(classes), 0.0)
+        return Stratum(group, verdict, pool, np.zeros(classes), 0.0, rated_share)
     total = weights.sum()
     shares = np.bincount(labels, weights=weights, minlength=classes) / total
-    return Stratum(group, verdict, pool, shares, float(total**2 / (cluster_sizes * weights**2).sum()))
+    return Stratum(group, verdict, pool, shares, float(total**2 / (cluster_sizes * weights**2).sum()), rated_share)
 
 
 def weighted_table(strata: Sequence[Stratum], shape: tuple[int, ...]) -> Floats:
@@ -96,7 +99,7 @@ def draw_tables(strata: Sequence[Stratum], table_prior: Floats, *, seed: int) ->
         for each in column:
             own_prior = column_prior * (each.pool / column_pool if column_pool else 1)
             shares = generator.dirichlet(each.shares * each.size + own_prior, DRAWS)
-            weights = generator.gamma(each.pool + own_prior.sum(), size=DRAWS)
+            weights = generator.gamma(each.pool * each.rated_share + own_prior.sum(), 1 / each.rated_share, DRAWS)
             tables[:, :, verdict] += shares * weights[:, None]
     return tables
 

@@ -34,6 +34,7 @@ def scorings(db: Database) -> list[Scoring]:
             Judge(row["name"], row["model"], row["config"]),
             scale=Scale.parse(row["scale"]) if row["scale"] else None,
             file_thresholds=json.loads(row["file_thresholds"]),
+            model_came_later=bool(row["model_came_later"]),
             **{name: row[name] for name in _AS_STORED},
         )
         for row in db.query(sql)
@@ -45,6 +46,7 @@ def save_scoring(db: Database, scoring: Scoring) -> None:
         "judge": add_judge(db, scoring.judge),
         "scale": scoring.scale and str(scoring.scale),
         "file_thresholds": to_json(scoring.file_thresholds),
+        "model_came_later": scoring.model_came_later,
         **{name: getattr(scoring, name) for name in _AS_STORED},
     }
     db.table("scorings").insert(row, replace=True)
@@ -62,7 +64,7 @@ def declare_model(db: Database, judge: Judge, model: str, keys: Collection[int] 
     copied = ", ".join(("scale", "file_thresholds", *_AS_STORED))
     has_verdicts = "EXISTS (SELECT 1 FROM verdicts WHERE judge = {} AND criterion = scorings.criterion)"
     db.execute(
-        f"""INSERT OR IGNORE INTO scorings (judge, {copied}) SELECT :new, {copied}
+        f"""INSERT OR IGNORE INTO scorings (judge, model_came_later, {copied}) SELECT :new, 1, {copied}
             FROM scorings WHERE judge = :old AND {has_verdicts.format(":new")}""",
         ids,
     )

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def pools(db: Database, criterion: str) -> list[Pool]:
-    sql = "SELECT id, criterion, judge, seed FROM pools WHERE criterion = ? ORDER BY rowid"
+    sql = "SELECT id, criterion, judge, seed, sequence FROM pools WHERE criterion = ?"
     return [Pool(*row) for row in db.execute(sql, [criterion])]
 
 
@@ -22,7 +22,7 @@ def members(db: Database, criterion: str) -> dict[int, Member]:
     """The members of the criterion's pools by subject, the oldest pool's first."""
     by_id = {pool.id: pool for pool in pools(db, criterion)}
     sql = """SELECT pool, subject, item, language, verdict, case_id, number, quota_groups, position, reviewers
-             FROM members JOIN pools ON pools.id = pool WHERE members.criterion = ? ORDER BY pools.rowid"""
+             FROM members JOIN pools ON pools.id = pool WHERE members.criterion = ? ORDER BY sequence, pool"""
     return {
         subject: Member(by_id[pool], subject, item, language, verdict, case, number, tuple(json.loads(groups)), *place)
         for pool, subject, item, language, verdict, case, number, groups, *place in db.execute(sql, [criterion])
@@ -49,6 +49,7 @@ def save_members(db: Database, changed: Sequence[Member]) -> None:
             "criterion": pool.criterion,
             "judge": pool.judge,
             "seed": pool.seed,
+            "sequence": pool.sequence,
             "created_at": timestamp(),
         }
         for pool in dict.fromkeys(member.pool for member in changed)

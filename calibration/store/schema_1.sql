@@ -82,6 +82,7 @@ CREATE TABLE scorings (
     overruled_threshold REAL,
     first_threshold REAL,
     family TEXT,
+    model_came_later INTEGER NOT NULL,
     PRIMARY KEY (judge, criterion)
 );
 
@@ -150,6 +151,7 @@ CREATE TABLE pools (
     criterion TEXT NOT NULL,
     judge TEXT NOT NULL,
     seed INTEGER NOT NULL,
+    sequence INTEGER NOT NULL,
     created_at TEXT NOT NULL
 );
 

@@ -2,15 +2,15 @@
 
 from datetime import timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 from calibration.analysis.agreement import agreement_rows
 from calibration.analysis.cells import Cell, cells_by_language
 from calibration.analysis.study import Judged, Study
 from calibration.formats.decisions_file import read_decisions, write_decisions
 from calibration.model import records
-from calibration.model.decisions import DECISIONS_FILE, DecideResult, Decision
+from calibration.model.decisions import DECISIONS_FILE, DecideResult, Decision, Grant, label_mark
 from calibration.model.errors import MiyarError
-from calibration.model.identity import digest
 from calibration.model.languages import ALL, language_name
 from calibration.model.records import timestamp
 from calibration.model.results import AgreementRow
@@ -25,7 +25,7 @@ def decide(
     workspace: Workspace, folder: Path, judge: str, criterion: str | None, author: str, note: str
 ) -> DecideResult:
     path = folder / DECISIONS_FILE
-    result = DecideResult(path=str(path), decisions=[], advice=[], warnings=workspace.notices())
+    result = DecideResult(path=str(path), decisions=[], advice=[], commands=[], warnings=workspace.notices())
     with workspace.store.one_long_job():
         chosen = workspace.scorings(workspace.criterion(criterion).name if criterion else None, judge)
         declared = [each for each in chosen if each.judge.model]
@@ -39,96 +39,110 @@ def decide(
             result.warnings.append("Verdicts of an unknown model are left out. Name it with --model at import.")
         with workspace.store.reading() as db:
             history = sorted([*read_decisions(path), *decisions.decisions(db)], key=lambda each: each.decided_at)
+        latest = {each.key: each for each in history}
         for name in dict.fromkeys(each.criterion for each in declared):
-            decider = _Decider(load_study(workspace, workspace.criterion(name)), history, author, note)
-            for judged in decider.study.judges:
+            study = _on_declared_labels(load_study(workspace, workspace.criterion(name)), result)
+            for judged in study.judges:
                 if any((each.judge, each.criterion) == (judged.judge, name) for each in declared):
-                    decider.decide(judged, result)
+                    _Decider(study, judged, result, len(workspace.criteria()) > 1).decide(latest, author, note)
         with workspace.store.writing() as db:
             decisions.add_decisions(db, result.decisions)
             settings.remember_config(db, workspace.config.model_dump_json())
-            write_decisions(path, {each.key: each for each in (*history, *result.decisions)}.values())
+            write_decisions(path, (latest | {each.key: each for each in result.decisions}).values())
     result.warnings[:] = dict.fromkeys(result.warnings)
     return result
 
 
-class _Decider:
-    def __init__(self, study: Study, history: list[Decision], author: str, note: str) -> None:
-        self._all_labels, self._history, self._author, self._note = study, history, author, note
-        self._now, self._life = records.now(), timedelta(days=study.config.policy.days)
-        self._undeclared = sum(label.blind is None for label in study.people.counted.values())
-        if self._undeclared == len(study.people.counted) > 0:
+def _on_declared_labels(study: Study, result: DecideResult) -> Study:
+    blind = {subject: label for subject, label in study.people.counted.items() if label.blind}
+    if undeclared := len(study.people.counted) - len(blind):
+        if not blind:
             raise MiyarError(
                 f"The labels on {study.criterion.name} do not say whether they were blind. If they were made "
                 "on random items with no verdict in sight, import them again with --blind."
             )
-        self.study = self._with_labels(since="")
+        result.warnings.append(f"Left out, since they were not imported with --blind: {counted(undeclared, 'label')}.")
+    result.warnings.extend(report_warnings.about_judges(study))
+    return study.on_labels(blind)
 
-    def _with_labels(self, since: str) -> Study:
-        """The study on declared blind labels, made after `since`."""
-        study = self._all_labels
-        kept = {
-            subject: label
-            for subject, label in study.people.counted.items()
-            if label.blind and (label.created_at or "") > since
-        }
-        return study.on_labels(kept)
 
-    def decide(self, judged: Judged, result: DecideResult) -> None:
-        result.warnings.extend(report_warnings.about_judges(self.study))
-        if self._undeclared:
-            result.warnings.append(
-                f"Left out, since they were not imported with --blind: {counted(self._undeclared, 'label')}."
-            )
-        result.warnings.extend(
-            report_warnings.about_coverage(self.study, judged, cells_by_language(self.study, judged))
+class _Measured(NamedTuple):
+    row: AgreementRow
+    cell: Cell
+
+
+class _Decider:
+    """Decides on one judge, language by language."""
+
+    def __init__(self, study: Study, judged: Judged, result: DecideResult, name_criterion: bool) -> None:
+        self._study, self._judged, self._result, self._name_criterion = study, judged, result, name_criterion
+        self._now, self._life = records.now(), timedelta(days=study.config.policy.days)
+
+    def decide(self, latest: dict[tuple[str, str, str, str], Decision], author: str, note: str) -> None:
+        study, judge = self._study, self._judged.judge
+        on_all = self._measured(study)
+        cells = {language: each.cell for language, each in on_all.items()}
+        self._result.warnings.extend(report_warnings.about_coverage(study, self._judged, cells))
+        keys = {tag: (judge.name, study.criterion.name, judge.fingerprint, tag) for tag in on_all if tag != ALL}
+        grants = {tag: grant for tag, key in keys.items() if key in latest and (grant := latest[key].last_grant)}
+        on_fresh = self._measured(self._fresh(list(grants.values()))) if grants else on_all
+        for language in keys:
+            measured, grant = self._choose(on_all[language], on_fresh[language], grants.get(language))
+            self._record(measured, grant, author, note)
+
+    def _fresh(self, grants: list[Grant]) -> Study:
+        """The study on recent labels of items that have earned no trust before."""
+        spent, since = {mark for grant in grants for mark in grant.labels.split()}, timestamp(self._now - self._life)
+        return self._study.on_labels(
+            {
+                subject: label
+                for subject, label in self._study.people.counted.items()
+                if label_mark(subject) not in spent and (label.created_at or "") > since
+            }
         )
-        for language, (row, cell) in self._measured(self.study, judged).items():
-            expires_at, about = timestamp(self._now + self._life), f"{judged.judge.name} in {language_name(language)}"
-            key = judged.judge.name, row.criterion, row.fingerprint, language
-            grants = [each for each in self._history if each.key == key and each.outcome == "trusted"]
-            if not grants:
-                self._record(result, judged, row, cell, expires_at)
-                continue
-            # Trust was last extended by the first decision with this expiry. Only labels after it are fresh.
-            grant = next(each for each in grants if each.expires_at == grants[-1].expires_at)
-            since = max(grant.decided_at, timestamp(self._now - self._life))
-            fresh = self._measured(self._with_labels(since), judged)[language]
-            if grant.expires_at <= timestamp(self._now):
-                result.warnings.append(f"Trust of {about} has lapsed, so the count starts again from {since[:10]}.")
-                self._record(result, judged, *fresh, expires_at)
-            elif "not_trusted" in (row.outcome, fresh[0].outcome) or row.outcome == fresh[0].outcome == "trusted":
-                self._record(result, judged, *((row, cell) if row.outcome == "not_trusted" else fresh), expires_at)
-            else:
-                result.warnings.append(f"The decision on {about} keeps its expiry: renewing it takes fresh labels.")
-                self._record(result, judged, row, cell, grant.expires_at)
 
-    @staticmethod
-    def _measured(study: Study, judged: Judged) -> dict[str, tuple[AgreementRow, Cell]]:
-        cells = cells_by_language(study, judged)
-        rows = agreement_rows(study, judged, cells, study.items(judged), with_needs=True, name_criterion=True)
-        return {row.language: (row, cells[row.language]) for row in rows if row.language != ALL}
+    def _choose(self, on_all: _Measured, on_fresh: _Measured, grant: Grant | None) -> tuple[_Measured, Grant | None]:
+        """What the decision rests on, and the last grant of trust once it is made."""
+        if grant is None or on_all.row.outcome == "not_trusted":
+            return on_all, self._new_grant(on_all, grant) if on_all.row.outcome == "trusted" else grant
+        if on_fresh.row.outcome != "insufficient_evidence":
+            return on_fresh, self._new_grant(on_all, grant) if on_fresh.row.outcome == "trusted" else grant
+        about = f"{on_all.row.judge} in {language_name(on_all.row.language)}"
+        if grant.until <= timestamp(self._now):
+            self._result.warnings.append(f"Trust of {about} lapsed on {grant.until[:10]}, so the count starts again.")
+            return on_fresh, grant
+        self._result.warnings.append(f"Trust of {about} ends on {grant.until[:10]}. Extending it takes fresh labels.")
+        return on_all, grant
 
-    def _record(self, result: DecideResult, judged: Judged, row: AgreementRow, cell: Cell, expires_at: str) -> None:
-        criterion, table = self.study.criterion, cell.estimator.table
-        weighted = table * cell.estimator.effective_counts.sum() / (table.sum() or 1)
-        as_reported = row.model_dump(include=Decision.model_fields.keys() & AgreementRow.model_fields.keys())
-        labels = sorted((each.label.item, each.label.value) for each in cell.evidence.labels)
-        result.decisions.append(
+    def _new_grant(self, on_all: _Measured, earlier: Grant | None) -> Grant:
+        marks = {label_mark(each.label.subject) for each in on_all.cell.evidence.labels}
+        marks.update(earlier.labels.split() if earlier else ())
+        return Grant(until=timestamp(self._now + self._life), labels=" ".join(sorted(marks)))
+
+    def _measured(self, study: Study) -> dict[str, _Measured]:
+        cells, items = cells_by_language(study, self._judged), study.items(self._judged)
+        rows = agreement_rows(study, self._judged, cells, items, with_needs=True, name_criterion=self._name_criterion)
+        return {row.language: _Measured(row, cells[row.language]) for row in rows}
+
+    def _record(self, measured: _Measured, grant: Grant | None, author: str, note: str) -> None:
+        (row, cell), criterion = measured, self._study.criterion
+        weighted = cell.estimator.table * cell.estimator.effective_counts.sum() / (cell.estimator.table.sum() or 1)
+        self._result.decisions.append(
             Decision(
-                **as_reported,
+                **row.model_dump(include=Decision.model_fields.keys() & AgreementRow.model_fields.keys()),
                 decided_at=timestamp(self._now),
-                expires_at=expires_at,
-                author=self._author,
-                note=self._note,
-                policy=self.study.config.policy,
-                scale=str(judged.reading.scale),
+                expires_at=grant.until if grant and row.outcome == "trusted" else timestamp(self._now + self._life),
+                author=author,
+                note=note,
+                policy=self._study.config.policy,
+                scale=str(self._judged.reading.scale),
                 rubric=criterion.version,
                 weighted_table={
                     label: dict(zip(criterion.classes, counts.round(4).tolist(), strict=True))
                     for label, counts in zip(criterion.classes, weighted, strict=True)
                 },
-                labels_digest=digest("decided-labels/1", labels)[:16],
+                last_grant=grant,
             )
         )
-        result.advice.extend(row.advice)
+        self._result.advice.extend(row.advice)
+        self._result.commands.extend([row.command] if row.command else [])

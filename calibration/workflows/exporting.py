@@ -166,6 +166,7 @@ def _pool_places(members: dict[int, Member]) -> dict[int, PoolPlace]:
             id=each.pool.id,
             judge=each.pool.judge,
             seed=each.pool.seed,
+            sequence=each.pool.sequence,
             language=each.language,
             verdict=each.verdict,
             size=sizes[each.pool, each.language, each.verdict],

@@ -42,21 +42,21 @@ def about_coverage(study: Study, judged: Judged, cells: Mapping[str, Cell]) -> I
             "with an empty value: failures count against it."
         )
     labelled = [cell.evidence for language, cell in cells.items() if language != ALL and cell.evidence.labels]
-    if unweighted := sum(each.verdicts - each.pool.total() for each in labelled):
+    if unweighted := sum(each.verdicts - sum(size.rated for size in each.pool.values()) for each in labelled):
         yield f"The figures leave out {counted(unweighted, 'verdict')} of {name}, from runs or samples with no label."
     if any(cell.tried > 1 and cell.findings.fresh >= FIRST_TRUSTING for cell in cells.values()):
-        yield "Trust takes more labels where several judges or thresholds were tried on them."
+        yield "Trust takes more labels where several judges, thresholds or rules were tried on them."
 
 
 def about_judges(study: Study) -> Iterator[str]:
     for earlier, later in pairwise(each.judge for each in study.judges):
         if earlier.name == later.name:
             yield (
-                f"{later.exact_name} is a new judge, and has none of the trust of {earlier.exact_name}. "
+                f"{earlier.exact_name} and {later.exact_name} are different judges, and share no trust. "
                 f"What changed: {listed(later.changes_from(earlier))}."
             )
     for key in study.config.thresholds.get(study.criterion.name, {}):
-        if not any(each.judge.is_called(key) for each in study.judges):
+        if not any(name.is_called(key) for each in study.judges for name in each.names):
             yield f"The thresholds for {key} in {CONFIG_FILE} are not in use: no judge has that name and fingerprint."
 
 

@@ -152,4 +152,8 @@ def report_on_files(sources: Sequence[Source], flags: Flags, folder: Path | None
         imported = import_ratings(workspace, sources, None, flags)
         # Where the files name their own judges, --judge chooses among them.
         result = report(workspace, judge=flags.judge if workspace.scorings() else None, by=by)
+    if flags.pass_at is not None and result.thresholds and any(row.outcome == "trusted" for row in result.agreement):
+        result.warnings.append(
+            "--pass-at is taken as chosen before these labels. If they chose it, use [thresholds] in miyar.toml."
+        )
     return result.model_copy(update={"warnings": list(dict.fromkeys(imported.warnings + result.warnings))})

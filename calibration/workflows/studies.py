@@ -18,7 +18,7 @@ def load_judged(workspace: Workspace, scoring: Scoring, criterion: Criterion, pa
         verdicts = verdict_frame(db, scoring)
     family = config.judge(scoring.judge.name).family or scoring.family
     reading = score_reading(scoring, criterion, config, pass_at)
-    return Judged(scoring.judge, family, reading, certified(verdicts, config.seed))
+    return Judged(scoring.judge, family, reading, certified(verdicts, config.seed), scoring.names)
 
 
 def load_study(

@@ -17,7 +17,7 @@ def restore_samples(store: Store, batch: Batch, criterion: Criterion, matches: S
         members = samples.members(db, criterion.name)
     described = [(match, place) for match in matches if (place := match.rating.design.pool)]
     for match, place in described:
-        pool = Pool(place.id, criterion.name, place.judge, place.seed)
+        pool = Pool(place.id, criterion.name, place.judge, place.seed, place.sequence)
         subject = match.item.subject(criterion.shows)
         stored = members.get(subject)
         if stored and stored.pool.id != pool.id:

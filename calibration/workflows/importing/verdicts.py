@@ -39,9 +39,8 @@ class VerdictImporter:
 
     def add(self, criterion: Criterion, matches: Sequence[Match]) -> None:
         stored = self.workspace.scorings(criterion.name)
-        for judge, rows in self._by_judge(matches).items():
-            namesakes = [each for each in stored if replace(each.judge, model=judge.model) == judge]
-            self._add_judge(judge, criterion, rows, namesakes)
+        for judge, rows in sorted(self._by_judge(matches).items(), key=_oldest_first):
+            self._add_judge(judge, criterion, rows, [each for each in stored if each.judge.name == judge.name])
 
     def metrics(self) -> dict[str, MetricSummary]:
         names = [name for name, _ in self._numbers]
@@ -82,16 +81,18 @@ class VerdictImporter:
             for verdict in (_verdict(judge, criterion, row, stated_scale or usual_scale) for row in rows)
         }
         with self.workspace.store.reading() as db:
-            stored_keys = {each.judge: verdict_keys(db, each) for each in namesakes}
+            stored_keys = {
+                each.judge: verdict_keys(db, each) for each in namesakes if each.judge.config == judge.config
+            }
 
         # The same verdicts again, with or without their model, are the same judge's.
-        twin = next((each for each in namesakes if verdicts.keys() <= stored_keys[each.judge]), None)
+        twin = next((each for each in namesakes if verdicts.keys() <= stored_keys.get(each.judge, set())), None)
         if twin and not (earlier and verdicts.keys() <= stored_keys[judge]):
             if stated.model is None:
                 judge, earlier = twin.judge, twin
             elif twin.judge.model is None:
                 self.redeclared.append(Redeclared(twin.judge, stated.model, set(verdicts)))
-                earlier = earlier or twin
+                earlier = earlier or replace(twin, model_came_later=True)
         replaces_all = stored_keys.get(judge, set()) <= verdicts.keys()
         scoring = replace(earlier or Scoring(judge, criterion.name), judge=judge)
         scoring = self._scoring(scoring, rows, stated_scale, replaces_all)
@@ -103,7 +104,12 @@ class VerdictImporter:
         reading = score_reading(scoring, criterion, self.workspace.config)
         if scoring.first_threshold is None or stated_scale not in (None, usual_scale):
             exported = (row.rating.design.first_threshold for row in rows)
-            scoring.first_threshold = next((each for each in exported if each is not None), reading.threshold)
+            # A threshold that was tuned for this name's last judge is no fresh choice for the next.
+            inherited = (
+                each.first_threshold for each in namesakes if each.scale == scoring.scale and each.judge != judge
+            )
+            known = (each for each in (*exported, *inherited) if each is not None)
+            scoring.first_threshold = next(known, reading.threshold)
         scale = reading.scale
         self._check_values(judge, criterion, rows, scale)
         self.batch.scorings.append(scoring)
@@ -175,6 +181,11 @@ class VerdictImporter:
         if len(unusable) > len(given) / 2 or len(off_scale) >= max(5, len(given) / 4):
             raise first.place.error(f"{quoted(first.value.text)} {fault}; {extent} cannot be read. {advice}")
         self.batch.warnings.append(f"{first.place}: {quoted(first.value.text)} {fault}. Left unscored: {extent}.")
+
+
+def _oldest_first(judged: tuple[Judge, list[Match]]) -> tuple[str, str, str]:
+    judge, rows = judged
+    return *min((row.rating.created_at or "", row.run) for row in rows), judge.fingerprint
 
 
 def _judge_that_failed(stated: Judge, match: Match, runs: dict[Judge, set[str]]) -> Judge:

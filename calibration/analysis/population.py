@@ -1,0 +1,67 @@
+"""All the items that any judge has rated, and how labels came to fall on them.
+
+One judge's verdicts cannot show that: it may have been run on the labelled items alone.
+"""
+
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from calibration.model.records import Label
+from calibration.stats.evenness import unevenness
+
+_OF_POOL = ["pool", "pool_language", "pool_groups", "pool_verdict"]
+
+
+def population(verdicts: Sequence[pd.DataFrame], members: pd.DataFrame, labels: Mapping[int, Label]) -> pd.DataFrame:
+    """A row a subject, with its member's columns and two that describe labels made elsewhere.
+
+    Each of `verdicts` has a judge's `first_verdict`. `imported_run` is "" where the item's run has no such
+    label; it names the run only where runs were plainly labelled at different rates. `steered_by` is the verdict
+    of the judge, if any, whose verdicts plainly steered which items were labelled.
+    """
+    widest = sorted(verdicts, key=len, reverse=True)
+    items = pd.concat([frame[["subject", "language", "run"]] for frame in widest]).drop_duplicates("subject")
+    items = items.merge(members, on="subject", how="left").assign(imported_run="", steered_by="")
+    is_imported = items["subject"].isin([subject for subject, label in labels.items() if label.drawn == "random"])
+    for language in items["language"][is_imported].unique():
+        in_language = items["language"] == language
+        inside = in_language & items["run"].isin(items["run"][is_imported & in_language].unique())
+        runs, subjects, labelled = items["run"][inside], items["subject"][inside], is_imported[inside]
+        items.loc[inside, "imported_run"] = "run " + runs if _unevenness(labelled, runs) > 1 else "any"
+        classes = [subjects.map(frame.set_index("subject")["first_verdict"]) for frame in widest]
+        strength, steering = max(((_unevenness(labelled, each), each) for each in classes), key=lambda pair: pair[0])
+        if strength > 1:
+            items.loc[inside, "steered_by"] = steering.fillna("none")
+    return items.drop(columns="run")
+
+
+def _unevenness(labelled: "pd.Series[bool]", groups: "pd.Series[str]") -> float:
+    counts = labelled.groupby(groups).agg(["sum", "size"])
+    return unevenness(counts["sum"].to_numpy(dtype=float), counts["size"].to_numpy(dtype=float))
+
+
+def with_reach(items: pd.DataFrame, everything: pd.DataFrame) -> pd.DataFrame:
+    """Add how many items of its stratum each of a judge's verdicts stands for: 1 if the judge rated them all.
+
+    `reach` is for labels made elsewhere, and `pool_reach` for a pool with labels of its own.
+    """
+    if len(items) == len(everything):
+        return items.assign(reach=1.0, pool_reach=1.0)
+    everything = everything.fillna(dict.fromkeys(_OF_POOL, ""))
+    is_rated = everything["subject"].isin(items["subject"]).astype(float)
+
+    def reach(draw: list[str], stratum: list[str]) -> "pd.Series[float]":
+        def total(values: "pd.Series[float]", columns: list[str]) -> "pd.Series[float]":
+            return values.groupby([everything[name] for name in ("language", *columns)]).transform("sum")
+
+        in_reach = (total(is_rated, draw) > 0).astype(float)
+        first = (total(in_reach, draw + stratum) / total(is_rated, draw + stratum)).where(is_rated > 0, 0)
+        # A stratum that the judge missed in one draw is made up for by the same stratum of the others.
+        second = first * total(in_reach, stratum) / total(first, stratum)
+        return items["subject"].map(second.set_axis(everything["subject"]))
+
+    return items.assign(
+        reach=reach(["imported_run"], ["steered_by"]),
+        pool_reach=reach(["pool", "imported_run"], ["pool_language", "pool_groups", "pool_verdict", "steered_by"]),
+    )
