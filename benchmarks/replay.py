@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from calibration.analysis.cells import Cell, cells_by_language
 from calibration.analysis.labels import peoples_labels
 from calibration.analysis.study import Judged, Study
-from calibration.analysis.verdicts import ScoreReading
 from calibration.model.config import Config
 from calibration.model.criteria import FAIL, PASS, UNSCORED, pass_fail_criterion
 from calibration.model.judges import Judge
 from calibration.model.quotas import Quota
+from calibration.model.readings import ScoreReading
 from calibration.model.records import Label, Member
 from calibration.model.scale import UNIT
 from calibration.sampling.allocation import verdict_shares

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import calibration
-from tests.helpers import cell, number_of, table_rows, verdict
+from tests.helpers import cell, configure, label, number_of, table_rows, verdict
 
 
 @pytest.fixture
@@ -28,7 +28,7 @@ def first_report(miyar, project, jsonl, exported):
         ]
         project.import_(jsonl(labels), reviewer="r1")
         printed = miyar("report", "--project", project.folder).stdout
-        assert len(printed.splitlines()) <= 28
+        assert len(printed.splitlines()) <= 29
         return " ".join(printed.split())
 
     return report
@@ -38,7 +38,7 @@ def test_a_useless_judge_is_refused_with_its_disagreements_and_their_causes(firs
     printed = first_report(lambda n: n % 3 > 0)
     assert printed.startswith("Not trusted")
     assert re.search(
-        r"disagree on \d+ items \(ungrounded_claim \d\): people unsupported, judge pass: What does", printed
+        r"disagree on \d+ items \(ungrounded_claim \d\): people unsupported, judge pass \(1\): What does", printed
     )
     assert "another judge" in printed
 
@@ -71,3 +71,59 @@ def test_a_better_judge_is_named():
     rows = table_rows([[15, 15], [15, 15]])
     rival = [{**row, "reviewer": np.nan, "judge": "better"} for row in rows if "reviewer" in row]
     assert "The judge better does better" in cell(calibration.report(pd.DataFrame(rows + rival)), judge="j").advice[0]
+
+
+def label_the_queue(project, jsonl, exported):
+    todo = exported(project, todo=True)
+    project.import_(jsonl([row | {"value": bool(number_of(row) % 2)} for row in todo]), reviewer="r1")
+
+
+def test_on_reruns_the_advised_command_reaches_that_many_new_questions(project, jsonl, exported, miyar):
+    for run in range(2):
+        project.import_(jsonl([verdict(n, n % 2, answer=f"answer {run}") for n in range(40)]), run=str(run))
+        project.sample()
+    project.sample(0.4)
+    label_the_queue(project, jsonl, exported)
+    miyar(*cell(project.report()).command.split()[1:], "--project", project.folder)
+    label_the_queue(project, jsonl, exported)
+    assert cell(project.report()).checkpoint.labels == 30
+
+
+def test_after_a_change_of_model_all_is_about_the_new_one(project, jsonl, exported, miyar):
+    project.import_(jsonl([verdict(n, n % 2) for n in range(200)]), model="old")
+    project.sample()
+    label_the_queue(project, jsonl, exported)
+    project.import_(jsonl([verdict(n, n // 2 % 2, answer="new") for n in range(200)]), model="new", run="later")
+    assert project.sample(next_checkpoint=True).added == 30
+    assert {row["answer"] for row in exported(project, todo=True)} == {"new"}
+    label_the_queue(project, jsonl, exported)
+    printed = " ".join(miyar("report", "--project", project.folder).stdout.split())
+    assert re.match(r"Not trusted: j@\w{8} is not trusted in Hebrew", printed)
+    assert "model new" in printed
+    assert "has no verdict on" not in printed
+
+
+def test_a_threshold_is_suggested_as_lines_to_paste(project, jsonl, miyar):
+    rows = [verdict(n, n / 100, tag, criterion="tone") for tag in ("he", "fa") for n in range(100)]
+    project.import_(
+        jsonl(rows + [label(n, n >= 80, tag, criterion="tone") for tag in ("he", "fa") for n in range(100)])
+    )
+    printed = miyar("report", "--project", project.folder).stdout
+    configure(project, printed.split("put this in miyar.toml:\n")[1].split("\n\n")[0])
+    assert {(row.threshold, row.outcome) for row in project.report().agreement} == {(0.8, "trusted")}
+
+
+def test_a_required_language_and_a_caveat_reach_the_headline_and_the_decision(project, jsonl, miyar):
+    plain = [row | {"kind": "plain"} for row in table_rows([[150, 0], [0, 150]])]
+    hard = [row | {"kind": "tables"} for row in table_rows([[3, 7], [7, 3]], start=300)]
+    project.import_(jsonl(plain + hard), blind=True, model="m")
+    configure(project, '[policy]\nlanguages = ["fa"]')
+    printed = " ".join(miyar("report", "--project", project.folder).stdout.split())
+    assert "untried in a language that the policy requires. Read the caveat" in printed
+    assert "The policy requires Persian" in printed
+    result = project.decide("j")
+    assert "requires Persian" in result.warnings[0]
+    assert "where kind is tables" in result.decisions[0].advice[0]
+    configure(project, "[policy]\nkappa = 0.7")
+    assert project.status().decisions[0].settings_changed
+    assert "under other settings" in project.report().warnings[-1]

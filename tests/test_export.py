@@ -43,7 +43,7 @@ def varied(project, jsonl, exported):
 def test_an_export_gives_the_project_s_own_report(varied, tmp_path, ending, exported):
     path, report, status = tmp_path / f"all.{ending}", varied.report(), varied.status()
     varied.export(path)
-    assert calibration.report(path).agreement == report.agreement
+    assert calibration.report(path).agreement == [row.without_command() for row in report.agreement]
 
     copy = Project.init(tmp_path / "copy")
     copy.import_(path)

@@ -101,7 +101,9 @@ def test_people_s_kappa_is_weighed_back_from_a_queue_rich_in_failures(project, j
 def test_the_report_says_when_a_judge_fits_the_other_rule():
     values = ["supported", "unsupported", "contradicted"]
     rows = [row for n in range(60) for row in (verdict(n, int(n % 3 < 2)), label(n, values[n % 3]))]
-    assert 'rule = "not_contradicted"' in " ".join(cell(calibration.report(pd.DataFrame(rows))).advice)
+    row = cell(calibration.report(pd.DataFrame(rows)))
+    assert "fits the rule not_contradicted better (kappa 1.00)" in row.advice[0]
+    assert row.setting == '[criteria.faithfulness]\nrule = "not_contradicted"'
 
 
 def test_no_second_labels_give_no_rows():

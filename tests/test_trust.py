@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import calibration
 from calibration.stats.checkpoints import tail_at
-from tests.helpers import CASES, cell, configure, label, table_rows, verdict
+from tests.helpers import CASES, cell, configure, label, number_of, table_rows, verdict
 
 
 def report_on(rows, **options):
@@ -214,7 +214,7 @@ def test_what_else_a_policy_can_demand(project, jsonl, policy, families, outcome
 def test_a_slice_that_fails_inside_a_trusted_language_is_pointed_out():
     plain = [row | {"kind": "plain"} for row in table_rows([[150, 0], [0, 150]])]
     report = report_on(plain + [row | {"kind": "tables"} for row in table_rows([[3, 7], [7, 3]], start=300)])
-    assert "j is trusted in Hebrew, but not where kind is tables." in report.warnings
+    assert cell(report).advice == ["Do not rely on it where kind is tables: those labels alone refuse it."]
 
 
 @pytest.mark.parametrize(
@@ -241,6 +241,21 @@ def test_thin_evidence_gives_no_nan_no_crash_and_no_trust(miyar, jsonl, rows):
     for command in ("report", "compare j k", "decide --judge j", "sample --next", "status"):
         assert "nan" not in miyar(*command.split()).stdout.lower().split()
         assert '"trusted"' not in miyar(*command.split(), "--json").stdout
+
+
+def test_many_old_labels_do_not_outvote_a_run_that_refuses_the_judge(project, jsonl, exported):
+    for run, (start, stop) in {"w1": (0, 750), "w2": (1000, 1200)}.items():
+        project.import_(
+            jsonl([verdict(n, (n if run == "w1" else n // 2) % 2) for n in range(start, stop)]), run=run, model="m"
+        )
+        project.sample()
+        project.import_(
+            jsonl([row | {"value": bool(number_of(row) % 2)} for row in exported(project, todo=True)]), reviewer="r1"
+        )
+    row = cell(project.report())
+    assert (row.checkpoint.kappa.low > 0.9, row.kappa.estimate > 0.6) == (True, True)
+    assert "the run w2 alone refuse" in row.reasons[0]
+    assert row.outcome == project.decide("j").decisions[0].outcome == "insufficient_evidence"
 
 
 RATINGS = st.lists(

@@ -139,6 +139,7 @@ function detailSection({ detail, pages }, choose) {
     { class: "detail" },
     el("h2", {}, el("bdi", {}, detail.title), outcomeBadge(detail)),
     el("p", { class: "reasons" }, withCode(detail.reasons.join(" "))),
+    detail.setting && el("p", {}, "To adopt that, put this in miyar.toml:", el("pre", {}, el("code", {}, detail.setting))),
     el(
       "div",
       { class: "panels" },

@@ -124,6 +124,7 @@ def _detail(project: Project, report: Report, judge: JudgeRows, row: AgreementRo
         ],
         "title": f"{judge.title} in {'all languages' if row.language == ALL else language_name(row.language)}",
         "reasons": phrases.explanation(row),
+        "setting": row.setting,
         "figures": figures,
         "table": row.table,
         "apart": f"Of {row.verdicts:,} items, {row.unscored:,} are unscored."

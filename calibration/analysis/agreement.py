@@ -76,6 +76,7 @@ def agreement_rows(
                 labels_needed=need.labels,
                 new_questions_needed=need.new_questions,
                 advice=list(advice.on_labels(cell, needs[language], language, command)) if language in needs else [],
+                chance_of_trust=needs[language].chance if language in needs else None,
                 command=command if language in needs else None,
             )
         )

@@ -10,11 +10,13 @@ import pandas as pd
 from calibration.analysis import estimates
 from calibration.analysis.evidence import Evidence
 from calibration.analysis.study import Judged, Study
-from calibration.analysis.trust import Findings, Ruling, rule_on, rule_on_all
+from calibration.analysis.trust import Findings, Ruling, bars_of, rule_on, rule_on_all
 from calibration.model.languages import ALL
 from calibration.model.names import key_of
 from calibration.model.results import Estimate
+from calibration.model.wording import listed
 from calibration.stats import measures
+from calibration.stats.checkpoints import CHECKPOINTS, tail_at
 from calibration.stats.measures import Floats
 
 
@@ -73,7 +75,28 @@ def _cell(study: Study, judged: Judged, language: str, evidence: Evidence, items
         skipped_share=evidence.skipped / max(evidence.skipped + from_queue, 1),
         is_other_family=_is_other_family(judged.family, items, is_pair) if policy.other_family else None,
     )
-    return Cell(evidence, estimator, raw, tried, findings, rule_on(findings, policy, criterion))
+    ruling = rule_on(findings, policy, criterion)
+    if ruling.outcome == "trusted" and language != ALL and (runs := _refusing_runs(study, evidence, items)):
+        reason = f"The first labels clear the bar, but those of {listed(runs)} alone refuse the judge."
+        ruling = Ruling("insufficient_evidence", [f"{reason} Find out what changed there; --by run has the figures."])
+    return Cell(evidence, estimator, raw, tried, findings, ruling)
+
+
+def _refusing_runs(study: Study, evidence: Evidence, items: pd.DataFrame) -> list[str]:
+    """Many old labels must not outvote a run on which the judge has plainly stopped working."""
+    runs = items["run"][items["subject"].isin([each.label.subject for each in evidence.labels if each.is_compared])]
+    tested = sorted(str(run) for run, count in runs.value_counts().items() if count >= CHECKPOINTS[0])
+    refusing = []
+    for run in tested if runs.nunique() > 1 else ():
+        own = study.evidence(items[items["run"] == run])[ALL]
+        estimator = estimates.Estimator(own.pool, own.labels, study.criterion.classes, study.config.seed)
+        tail = tail_at(CHECKPOINTS[0], ordinal=False) / len(tested)
+        for bar in bars_of(study.config.policy, study.criterion):
+            shown = estimator.estimate(bar.measure, (tail, tail))
+            if (best := shown.low if bar.is_ceiling else shown.high) is not None and not bar.is_met(np.array(best)):
+                refusing.append(f"the run {run}")
+                break
+    return refusing
 
 
 def _is_other_family(family: str | None, items: pd.DataFrame, is_pair: bool) -> bool | None:

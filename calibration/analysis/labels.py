@@ -18,6 +18,7 @@ class PeoplesLabels:
     counted: dict[int, Label] = field(default_factory=dict)
     # Each reviewer's last blind value, on the subjects that two or more have labelled.
     shared: dict[int, dict[str, str]] = field(default_factory=dict)
+    shared_languages: dict[int, str] = field(default_factory=dict)
     # Subjects whose label a decision leaves out.
     set_aside: set[int] = field(default_factory=set)
     skipped: set[int] = field(default_factory=set)

@@ -1,7 +1,7 @@
 """People's agreement with each other: the ceiling for any judge."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import permutations
 from typing import NamedTuple
@@ -23,9 +23,9 @@ class _Shared(NamedTuple):
     weight: float
 
 
-def reviewers_rows(study: Study, languages: Mapping[int, str]) -> list[ReviewersRow]:
-    """A row for each language with items labelled twice, and one for all. `languages` is by subject."""
-    weights = _weights(study)
+def reviewers_rows(study: Study) -> list[ReviewersRow]:
+    """A row for each language with items labelled twice, and one for all."""
+    weights, languages = _weights(study), study.people.shared_languages
     shared = {subject: _Shared(values, weights[subject]) for subject, values in sorted(study.people.shared.items())}
     groups = {
         language: [item for subject, item in shared.items() if language in (ALL, languages[subject])]

@@ -9,10 +9,11 @@ import pandas as pd
 from calibration.analysis import population
 from calibration.analysis.evidence import Evidence, evidence_by_language
 from calibration.analysis.labels import PeoplesLabels
-from calibration.analysis.verdicts import ScoreReading, verdict_classes
+from calibration.analysis.verdicts import verdict_classes
 from calibration.model.config import Config
 from calibration.model.criteria import Criterion
 from calibration.model.judges import Judge
+from calibration.model.readings import ScoreReading
 from calibration.model.records import Label
 from calibration.stats.thresholds import candidates
 
@@ -88,7 +89,8 @@ class Study:
         """The same study on these labels alone. An open item behind the queue's last label becomes a skip."""
         skipped = self._passed_over(labelled).difference(self._held)
         set_aside = self.people.set_aside | (self.people.counted.keys() - labelled.keys())
-        people = replace(self.people, counted=labelled, skipped=skipped, set_aside=set_aside)
+        shared = {subject: values for subject, values in self.people.shared.items() if subject in labelled}
+        people = replace(self.people, counted=labelled, shared=shared, skipped=skipped, set_aside=set_aside)
         return Study(self.criterion, self.judges, self.members, people, self.config, self._held)
 
     def _passed_over(self, labelled: Mapping[int, Label]) -> set[int]:

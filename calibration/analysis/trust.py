@@ -161,7 +161,7 @@ def _other_objections(findings: Findings, policy: Policy) -> Iterator[_Objection
             "withholds", "An unknown language is never trusted. Import again with a language column or --language."
         )
     for check in policy.checks:
-        yield _Objection("withholds", f"The policy demands the {check} bias check, which has not been run.")
+        yield _Objection("withholds", f"The policy demands the {check} bias check, which this miyar cannot run.")
     if policy.other_family and findings.is_other_family is False:
         yield _Objection("refuses", "The policy demands a judge of another family than the generator's.")
     elif policy.other_family and findings.is_other_family is None:

@@ -28,6 +28,7 @@ class Decision(Record):
     model: str
     outcome: Outcome
     reasons: list[str]
+    advice: list[str]
     decided_at: str
     expires_at: str
     author: str
@@ -52,9 +53,8 @@ class Decision(Record):
 
 
 class DecideResult(Result):
-    """`advice` says what the languages that are short of evidence need, and `commands` queue it."""
+    """`commands` queue the labels that are still needed."""
 
     path: str
     decisions: list[Decision]
-    advice: list[str]
     commands: list[str]

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import BaseModel, ConfigDict
 
@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 Outcome = Literal["trusted", "not_trusted", "insufficient_evidence"]
 JSON_SCHEMA = 1
+# With less chance of trust than this, labelling on is not the first thing to suggest.
+FAIR_CHANCE = 1 / 3
 
 
 class Record(BaseModel):
@@ -99,7 +101,13 @@ class AgreementRow(Record):
     labels_needed: int | None
     new_questions_needed: int | None
     advice: list[str]
+    chance_of_trust: float | None
     command: str | None
+    setting: str | None = None
+
+    def without_command(self) -> Self:
+        advice = [sentence for sentence in self.advice if not self.command or self.command not in sentence]
+        return self.model_copy(update={"advice": advice, "command": None})
 
 
 class SliceRow(AgreementRow):
@@ -161,6 +169,8 @@ class DecisionState(Record):
     outcome: Outcome
     expires_at: str
     expired: bool
+    # The policy, threshold, rule or rubric is no longer what the decision was made under.
+    settings_changed: bool
 
 
 class DisagreeingItem(Record):
@@ -173,6 +183,7 @@ class DisagreeingItem(Record):
     question: str | None
     label: str
     verdict: str
+    score: float | None
     causes: list[str]
 
 

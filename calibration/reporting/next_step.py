@@ -2,7 +2,8 @@
 
 import shlex
 
-from calibration.model.results import Report, Status
+from calibration.model.languages import ALL
+from calibration.model.results import FAIR_CHANCE, Report, Status
 from calibration.reporting.phrases import judges_by_criterion
 
 
@@ -10,20 +11,27 @@ def after_report(report: Report, status: Status) -> tuple[str, str]:
     """A command, and what it is for."""
     best = [judges[0] for judges in judges_by_criterion(report.agreement).values()]
     rows = [row for judge in best for row in judge.rows.values()]
-    wanting = [row for row in rows if row.labels_needed]
+    wanting = [
+        row for row in rows if row.language != ALL and row.labels_needed and (row.chance_of_trust or 1) >= FAIR_CHANCE
+    ]
+    if any(row.setting for row in rows):
+        return "miyar report", "see the effect once you have changed miyar.toml"
     if not best or (wanting and status.next != "miyar report"):
         return status.next, ""
-    if command := next((row.command for row in wanting if row.command), None):
-        return command, "queue more items to label"
+    if commands := [row.command for row in wanting if row.command]:
+        is_one_job = len(commands) > 2 and "--criterion" not in commands[0]
+        return "miyar sample --next" if is_one_job else commands[0], "queue more items to label"
     if wanting:
         return "miyar import FILE", "add verdicts on new questions"
     decided = {
-        (each.fingerprint, each.judge, each.criterion, each.language) for each in report.decisions if not each.expired
+        (each.fingerprint, each.judge, each.criterion, each.language)
+        for each in report.decisions
+        if each.outcome == "trusted" and not each.expired and not each.settings_changed
     }
     for row in rows:
         if (
             row.outcome == "trusted"
-            and row.language != "all"
+            and row.language != ALL
             and (row.fingerprint, row.judge, row.criterion, row.language) not in decided
         ):
             return f"miyar decide --judge {shlex.quote(row.judge)}", "record the outcome"

@@ -23,6 +23,8 @@ class JudgeRows:
 
     title: str
     rows: dict[str, AgreementRow]
+    # A later judge has taken its name, so it is no longer the one that runs.
+    is_replaced: bool
 
     @property
     def first(self) -> AgreementRow:
@@ -47,21 +49,27 @@ class JudgeRows:
 
 
 def judges_by_criterion(rows: Sequence[AgreementRow]) -> dict[str, list[JudgeRows]]:
-    """Each criterion's judges, those nearest to trust first."""
+    """Each criterion's judges, those nearest to trust first and replaced ones last."""
     grouped: dict[tuple[str, str, str], dict[str, AgreementRow]] = defaultdict(dict)
     for row in rows:
         grouped[row.criterion, row.judge, row.fingerprint][row.language] = row
     namesakes = Counter((criterion, judge) for criterion, judge, _ in grouped)
+    newest = {(criterion, judge): fingerprint for criterion, judge, fingerprint in grouped}
     result: dict[str, list[JudgeRows]] = defaultdict(list)
     for (criterion, judge, fingerprint), by_language in grouped.items():
         title = judge if namesakes[criterion, judge] == 1 else exact_name(judge, fingerprint)
-        result[criterion].append(JudgeRows(title, by_language))
+        result[criterion].append(JudgeRows(title, by_language, newest[criterion, judge] != fingerprint))
     return {criterion: sorted(judges, key=_distance_from_trust) for criterion, judges in result.items()}
 
 
-def _distance_from_trust(judge: JudgeRows) -> tuple[int, int, float]:
+def _distance_from_trust(judge: JudgeRows) -> tuple[bool, int, int, float]:
     kappa = judge.overall.kappa.estimate
-    return -len(judge.languages("trusted")), len(judge.languages("not_trusted")), 1 if kappa is None else -kappa
+    return (
+        judge.is_replaced,
+        -len(judge.languages("trusted")),
+        len(judge.languages("not_trusted")),
+        1 if kappa is None else -kappa,
+    )
 
 
 def languages_of(judges: Sequence[JudgeRows]) -> list[str]:
@@ -72,6 +80,12 @@ def languages_of(judges: Sequence[JudgeRows]) -> list[str]:
 
 def headline(judges: Sequence[JudgeRows]) -> str:
     """The answer in a sentence or two. `judges` is in the order of `judges_by_criterion`."""
+    judges = [judge for judge in judges if not judge.is_replaced]
+    has_caveat = any(row.outcome == "trusted" and row.advice for row in judges[0].rows.values())
+    return _outcome_sentence(judges) + (" Read the caveat before you rely on it." if has_caveat else "")
+
+
+def _outcome_sentence(judges: Sequence[JudgeRows]) -> str:
     best = judges[0]
     if len(judges) == 1:
         opening = {"insufficient_evidence": "Not enough evidence yet"}.get(
@@ -92,7 +106,7 @@ def _standing(judge: JudgeRows, after_name: str = "") -> str:
     phrases: dict[Outcome, str] = {
         "trusted": "trusted in",
         "not_trusted": "not trusted in",
-        "insufficient_evidence": "short of evidence in",
+        "insufficient_evidence": "not yet trusted in",
     }
     parts = [
         f"{phrase} {listed([language_name(tag) for tag in tags])}"
@@ -101,6 +115,8 @@ def _standing(judge: JudgeRows, after_name: str = "") -> str:
     ]
     if judge.overall.outcome == "not_trusted" and not judge.languages("not_trusted"):
         parts = ["under the bar with its languages taken together"]
+    elif judge.overall.outcome == "insufficient_evidence" and not judge.languages("insufficient_evidence"):
+        parts.append("untried in a language that the policy requires")
     return f"{judge.title}{after_name} is {'; '.join(parts)}"
 
 
@@ -117,6 +133,14 @@ def judge_facts(judge: JudgeRows) -> str:
 def explanation(row: AgreementRow) -> list[str]:
     """The reasons, and what is needed next."""
     return [*row.reasons, *row.advice]
+
+
+def settings_to_try(rows: Sequence[AgreementRow]) -> str:
+    """The rows' suggested settings as one piece of TOML."""
+    tables: dict[str, list[str]] = defaultdict(list)
+    for table, line in dict.fromkeys(tuple(row.setting.split("\n")) for row in rows if row.setting):
+        tables[table].append(line)
+    return "\n".join(line for table, lines in tables.items() for line in (table, *lines))
 
 
 def kappa_number(number: float) -> str:

@@ -67,11 +67,11 @@ def status_lines(status: Status) -> Iterator[RenderableType]:
     if status.decisions:
         decided = [
             [
-                each.judge,
+                exact_name(each.judge, each.fingerprint),
                 each.criterion,
                 each.language,
                 outcome_text(each.outcome),
-                "expired" if each.expired else each.expires_at[:10],
+                "expired" if each.expired else "settings changed" if each.settings_changed else each.expires_at[:10],
             ]
             for each in status.decisions
         ]
@@ -82,9 +82,7 @@ def decision_lines(result: DecideResult) -> Iterator[RenderableType]:
     for each in result.decisions:
         until = f" until {each.expires_at[:10]}" if each.outcome == "trusted" else ""
         about = f"{exact_name(each.judge, each.fingerprint)} on {each.criterion} in {language_name(each.language)}"
-        yield paragraph(about, f"{phrases.OUTCOME_WORDS[each.outcome]}{until}. {' '.join(each.reasons)}")
-    if result.advice:
-        yield paragraph("What would help", " ".join(result.advice))
+        yield paragraph(about, f"{phrases.OUTCOME_WORDS[each.outcome]}{until}. {' '.join(each.reasons + each.advice)}")
     yield plain(f"{phrases.NOT_CHECKED} Recorded in {result.path}.")
 
 

@@ -28,7 +28,7 @@ def report_lines(report: Report, *, with_slices: bool = False) -> Iterator[Rende
         yield plain(phrases.headline(judges), f"bold {STYLES[judges[0].overall.outcome]}")
         is_alone = len(by_criterion) == len(judges) == 1
         if not is_alone:
-            yield plain(f"\nTrusted on {criterion}? With kappa; --judge NAME gives one in full.")
+            yield plain(f"\nTrusted on {criterion}? With kappa; --judge and a name from here gives one in full.")
             yield _grid(judges)
         if len(by_criterion) == 1:
             yield from _detail(judges[0], with_counts=is_alone)
@@ -76,12 +76,20 @@ def _detail(judge: JudgeRows, *, with_counts: bool) -> Iterator[RenderableType]:
         yield _counts(rows)
     yield ""
     languages_by_reason: dict[str, list[str]] = defaultdict(list)
-    for row in rows:
-        # Unless it is a refusal, the pooled row's reason only sums up the others.
-        if row.language != ALL or row.outcome == "not_trusted":
-            languages_by_reason[" ".join(phrases.explanation(row))].append(language_name(row.language))
+    # With many languages to top up, the last line's one command does for them all.
+    has_many_commands = sum(row.command is not None for row in rows) > 2
+    for row in judge.rows.values():
+        # The pooled row's reason mostly sums up the others.
+        is_news = row.outcome != "trusted" and (
+            (len(rows) > 1 and row.outcome == "not_trusted") or not judge.languages(row.outcome)
+        )
+        if row.language != ALL or is_news:
+            sentences = phrases.explanation(row.without_command() if has_many_commands else row)
+            languages_by_reason[" ".join(sentences)].append(language_name(row.language))
     for reason, languages in languages_by_reason.items():
         yield paragraph(listed(languages), reason)
+    if settings := phrases.settings_to_try(rows):
+        yield plain(f"\nTo adopt that, put this in miyar.toml:\n{settings}")
 
 
 def _counts(rows: Sequence[AgreementRow]) -> Table:
@@ -141,4 +149,10 @@ def _beside(report: Report, judge: JudgeRows, *, with_slices: bool, with_items: 
         total = judge.overall.n - sum(counts[label] for label, counts in judge.overall.table.items())
         yield plain(f"\nThe judge and people disagree on {counted(total, 'item')}{f' ({causes})' if causes else ''}:")
         for each in apart[:_ITEMS_SHOWN]:
-            yield item_line(f"people {each.label}, judge {each.verdict}", each.question, each.case)
+            yield item_line(
+                f"people {each.label}, judge {each.verdict}{'' if each.score is None else f' ({each.score:g})'}",
+                each.question,
+                each.case,
+            )
+        if total > _ITEMS_SHOWN:
+            yield plain("  The app lists them all.")

@@ -30,6 +30,7 @@ class Draw:
         self._shares = shares
         self._taken = {member.subject for member in members if member.position is not None}
         self._parts: dict[_Part, list[Member]] = defaultdict(list)
+        self._unrated: set[_Part] = set()
         for member in members:
             self._parts[member.pool, member.language].append(member)
 
@@ -68,13 +69,19 @@ class Draw:
 
     def add_cases(self, count: int, language: str, labelled: Collection[str]) -> None:
         """Top up until `count` questions that are not in `labelled` are queued, or none is left."""
-        members = [member for member in self._members.values() if member.language == language]
+        members = [member for part in self._top_up_parts(language).values() for member in part]
         fresh = {member.case for member in members if member.subject in self._taken} - set(labelled)
         count = min(count, len({member.case for member in members} - set(labelled)))
         for member in takewhile(lambda _: len(fresh) < count, self._top_up(language)):
             self._taken.add(member.subject)
             if member.case not in labelled:
                 fresh.add(member.case)
+
+    def top_up_only(self, rated: Collection[int]) -> None:
+        """Keep top-ups to the pools that a judge has mostly rated. Labels elsewhere would do nothing for it."""
+        self._unrated = {
+            key for key, part in self._parts.items() if 2 * sum(member.subject in rated for member in part) < len(part)
+        }
 
     def finish(self, overlap: float) -> list[Member]:
         """The members that changed. `overlap` is the share of each language's new items that go to two reviewers."""
@@ -101,12 +108,16 @@ class Draw:
     def _untaken(self, group: Sequence[Member]) -> Iterator[Member]:
         return (member for member in self._in_turn(group) if member.subject not in self._taken)
 
+    def _top_up_parts(self, language: str | None) -> dict[_Part, list[Member]]:
+        parts = {key: part for key, part in self._parts.items() if language in (None, key[1])}
+        return {key: part for key, part in parts.items() if key not in self._unrated} or parts
+
     def _top_up(self, language: str | None) -> Iterator[Member]:
         """Next from the pool that is sampled least, since equal rates keep intervals narrow.
 
         A pool whose questions have been rerun comes last: its next items are those that the rerun drew.
         """
-        parts = {key: part for key, part in self._parts.items() if language in (None, key[1])}
+        parts = self._top_up_parts(language)
         later_cases: set[tuple[str, str]] = set()
         was_rerun = {}
         for key in reversed(parts):

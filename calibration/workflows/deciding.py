@@ -4,8 +4,8 @@ from datetime import timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from calibration.analysis.agreement import agreement_rows
-from calibration.analysis.cells import Cell, cells_by_language
+from calibration.analysis.assessment import Assessment
+from calibration.analysis.cells import Cell
 from calibration.analysis.study import Judged, Study
 from calibration.formats.decisions_file import read_decisions, write_decisions
 from calibration.model import records
@@ -14,7 +14,7 @@ from calibration.model.errors import MiyarError
 from calibration.model.languages import ALL, language_name
 from calibration.model.records import timestamp
 from calibration.model.results import AgreementRow
-from calibration.model.wording import counted
+from calibration.model.wording import counted, listed
 from calibration.store import decisions, settings
 from calibration.workflows import report_warnings
 from calibration.workflows.studies import load_study
@@ -25,7 +25,7 @@ def decide(
     workspace: Workspace, folder: Path, judge: str, criterion: str | None, author: str, note: str
 ) -> DecideResult:
     path = folder / DECISIONS_FILE
-    result = DecideResult(path=str(path), decisions=[], advice=[], commands=[], warnings=workspace.notices())
+    result = DecideResult(path=str(path), decisions=[], commands=[], warnings=workspace.notices())
     with workspace.store.one_long_job():
         chosen = workspace.scorings(workspace.criterion(criterion).name if criterion else None, judge)
         declared = [each for each in chosen if each.judge.model]
@@ -83,6 +83,8 @@ class _Decider:
         on_all = self._measured(study)
         cells = {language: each.cell for language, each in on_all.items()}
         self._result.warnings.extend(report_warnings.about_coverage(study, self._judged, cells))
+        if missing := [language_name(tag) for tag in study.config.policy.languages if tag not in on_all]:
+            self._result.warnings.append(f"The policy requires {listed(missing)}, where {judge.name} has no verdicts.")
         keys = {tag: (judge.name, study.criterion.name, judge.fingerprint, tag) for tag in on_all if tag != ALL}
         grants = {tag: grant for tag, key in keys.items() if key in latest and (grant := latest[key].last_grant)}
         on_fresh = self._measured(self._fresh(list(grants.values()))) if grants else on_all
@@ -120,9 +122,8 @@ class _Decider:
         return Grant(until=timestamp(self._now + self._life), labels=" ".join(sorted(marks)))
 
     def _measured(self, study: Study) -> dict[str, _Measured]:
-        cells, items = cells_by_language(study, self._judged), study.items(self._judged)
-        rows = agreement_rows(study, self._judged, cells, items, with_needs=True, name_criterion=self._name_criterion)
-        return {row.language: _Measured(row, cells[row.language]) for row in rows}
+        found = Assessment(study, name_criterion=self._name_criterion).of(self._judged)
+        return {row.language: _Measured(row, found.cells[row.language]) for row in found.rows}
 
     def _record(self, measured: _Measured, grant: Grant | None, author: str, note: str) -> None:
         (row, cell), criterion = measured, self._study.criterion
@@ -144,5 +145,4 @@ class _Decider:
                 last_grant=grant,
             )
         )
-        self._result.advice.extend(row.advice)
         self._result.commands.extend([row.command] if row.command else [])

@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from calibration.analysis.verdicts import score_reading
 from calibration.formats.design import Design, PoolPlace
 from calibration.formats.files import write_file
 from calibration.formats.table import Cells
 from calibration.model.criteria import FIRST_VERSION, Criterion, mirrored
 from calibration.model.identity import Content
 from calibration.model.languages import split_slice
+from calibration.model.readings import score_reading
 from calibration.model.records import Item, Label, Member, Origin, Scoring, Verdict
 from calibration.model.results import ExportResult
 from calibration.model.scale import UNIT, Scale

@@ -7,7 +7,7 @@ from calibration.analysis.cells import Cell
 from calibration.analysis.study import Judged, Study
 from calibration.model.config import CONFIG_FILE
 from calibration.model.languages import ALL, language_name
-from calibration.model.results import AgreementRow, DecisionState, SliceRow
+from calibration.model.results import AgreementRow, DecisionState
 from calibration.model.wording import counted, listed
 from calibration.stats.checkpoints import FIRST_TRUSTING
 
@@ -36,7 +36,13 @@ def about_coverage(study: Study, judged: Judged, cells: Mapping[str, Cell]) -> I
     if not cells[ALL].findings.compared or all(cell.ruling.outcome == "not_trusted" for cell in cells.values()):
         return
     name, items = judged.judge.name, study.items(judged)
-    if missing := len(study.people.counted.keys() - items["subject"].tolist()):
+    # Items of another run, or of this name's other version, were never this judge's to rate.
+    not_its_own = {
+        subject
+        for other in study.judges
+        for subject in other.verdicts["subject"][(other.judge.name == name) | ~other.verdicts["run"].isin(items["run"])]
+    }
+    if missing := len(study.people.counted.keys() - not_its_own):
         yield (
             f"{name} has no verdict on {counted(missing, 'labelled item')}. If it failed on them, import those rows "
             "with an empty value: failures count against it."
@@ -60,17 +66,12 @@ def about_judges(study: Study) -> Iterator[str]:
             yield f"The thresholds for {key} in {CONFIG_FILE} are not in use: no judge has that name and fingerprint."
 
 
-def about_slices(rows: Sequence[AgreementRow], slices: Sequence[SliceRow]) -> Iterator[str]:
-    trusted = {(row.fingerprint, row.judge, row.language) for row in rows if row.outcome == "trusted"}
-    for row in slices:
-        if (
-            row.outcome == "not_trusted"
-            and row.language != ALL
-            and (row.fingerprint, row.judge, row.language) in trusted
-        ):
-            yield f"{row.judge} is trusted in {language_name(row.language)}, but not where {row.by} is {row.value}."
-
-
-def about_decisions(decisions: Sequence[DecisionState]) -> Iterator[str]:
-    for judge in dict.fromkeys(each.judge for each in decisions if each.expired and each.outcome == "trusted"):
-        yield f"A decision to trust {judge} has expired. Deciding again takes fresh labels."
+def about_decisions(decisions: Sequence[DecisionState], rows: Sequence[AgreementRow]) -> Iterator[str]:
+    trusted = {(row.judge, row.criterion, row.fingerprint, row.language) for row in rows if row.outcome == "trusted"}
+    for each in decisions:
+        if each.outcome == "trusted" and each.expired:
+            yield f"A decision to trust {each.judge} has expired. Deciding again takes fresh labels."
+        elif each.outcome == "trusted" and each.settings_changed:
+            yield f"A decision to trust {each.judge} was made under other settings. Decide again."
+        elif each.outcome != "trusted" and (each.judge, each.criterion, each.fingerprint, each.language) in trusted:
+            yield f"The decision in force does not trust {each.judge} in {language_name(each.language)}."

@@ -1,17 +1,14 @@
 """Builds the report."""
 
+import math
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
-from calibration.analysis import advice
-from calibration.analysis.agreement import agreement_rows
+from calibration.analysis.assessment import Assessment
 from calibration.analysis.attributes import Attributes
-from calibration.analysis.cells import Cell, cells_by_language
-from calibration.analysis.people import reviewers_rows
-from calibration.analysis.slices import slice_rows
+from calibration.analysis.cells import Cell
 from calibration.analysis.study import Judged, Study
-from calibration.analysis.tuning import threshold_row
 from calibration.formats.sources import Source
 from calibration.model.config import Config
 from calibration.model.errors import MiyarError, quoted
@@ -19,7 +16,6 @@ from calibration.model.languages import ALL
 from calibration.model.names import key_of
 from calibration.model.options import Flags
 from calibration.model.results import DisagreeingItem, Report
-from calibration.store import items
 from calibration.store.database import Store
 from calibration.workflows import report_warnings
 from calibration.workflows.importing.run import import_ratings
@@ -59,47 +55,23 @@ def report(
         )
     shown = {(each.criterion, each.judge.name) for each in chosen}
     result.decisions.extend(each for each in decision_states(workspace) if (each.criterion, each.judge) in shown)
-    result.warnings[:] = dict.fromkeys([*result.warnings, *report_warnings.about_decisions(result.decisions)])
+    result.warnings[:] = dict.fromkeys(
+        [*result.warnings, *report_warnings.about_decisions(result.decisions, result.agreement)]
+    )
     return result if language is None else _in_language(result, language)
 
 
 def _add_study(result: Report, workspace: Workspace, study: Study, shown: Sequence[Judged], by: Sequence[str]) -> None:
-    with workspace.store.reading() as db:
-        shared = {subject: study.people.counted[subject].item for subject in study.people.shared}
-        languages = items.item_languages(db, shared.values())
-    reviewers = reviewers_rows(study, {subject: languages[item] for subject, item in shared.items()})
-    cells = {judged: cells_by_language(study, judged) for judged in study.judges}
-    names_criterion = len(workspace.criteria()) > 1
-    rows, slices = [], []
+    assessment = Assessment(study, name_criterion=len(workspace.criteria()) > 1)
+    result.reviewers.extend(assessment.reviewers)
+    result.warnings.extend([*report_warnings.about_labels(study), *report_warnings.about_judges(study)])
     for judged in shown:
-        tuned = {tag: threshold_row(study, judged, tag, cell) for tag, cell in cells[judged].items() if tag != ALL}
-        for row in agreement_rows(
-            study, judged, cells[judged], study.items(judged), with_needs=True, name_criterion=names_criterion
-        ):
-            rivals = {
-                other.judge: theirs[row.language]
-                for other, theirs in cells.items()
-                if other is not judged and row.language in theirs
-            }
-            people = next((each for each in reviewers if each.language == row.language), None)
-            row.advice.extend(
-                advice.on_the_judge(row, rivals, tuned.get(row.language), people, study.config.policy.kappa)
-            )
-            rows.append(row)
-        result.warnings.extend(report_warnings.about_coverage(study, judged, cells[judged]))
-        slices += slice_rows(study, judged, by)
-        result.thresholds.extend(each for each in tuned.values() if each)
-        result.disagreements.extend(_disagreements(workspace, study, judged, cells[judged]))
-    result.agreement.extend(rows)
-    result.slices.extend(slices)
-    result.reviewers.extend(reviewers)
-    result.warnings.extend(
-        [
-            *report_warnings.about_labels(study),
-            *report_warnings.about_judges(study),
-            *report_warnings.about_slices(rows, slices),
-        ]
-    )
+        found = assessment.of(judged, by)
+        result.agreement.extend(found.rows)
+        result.slices.extend(found.slices)
+        result.thresholds.extend(found.thresholds)
+        result.disagreements.extend(_disagreements(workspace, study, judged, found.cells))
+        result.warnings.extend(report_warnings.about_coverage(study, judged, found.cells))
 
 
 def _disagreements(workspace: Workspace, study: Study, judged: Judged, cells: dict[str, Cell]) -> list[DisagreeingItem]:
@@ -121,6 +93,7 @@ def _disagreements(workspace: Workspace, study: Study, judged: Judged, cells: di
             question=asked.get(each.label.item),
             label=each.label_class if study.criterion.kind == "preference" else each.label.value or "",
             verdict=each.place.verdict,
+            score=None if math.isnan(each.score) else each.score,
             causes=list(each.label.causes),
         )
         for each in apart
@@ -156,4 +129,7 @@ def report_on_files(sources: Sequence[Source], flags: Flags, folder: Path | None
         result.warnings.append(
             "--pass-at is taken as chosen before these labels. If they chose it, use [thresholds] in miyar.toml."
         )
-    return result.model_copy(update={"warnings": list(dict.fromkeys(imported.warnings + result.warnings))})
+    # With no project there is no queue to add to.
+    rows = [row.without_command() for row in result.agreement]
+    warnings = list(dict.fromkeys(imported.warnings + result.warnings))
+    return result.model_copy(update={"agreement": rows, "warnings": warnings})

@@ -2,9 +2,10 @@
 
 from collections.abc import Collection
 
-from calibration.analysis.verdicts import certified, score_reading, verdict_classes
+from calibration.analysis.verdicts import certified, verdict_classes
 from calibration.model.errors import MiyarError, quoted
 from calibration.model.names import visible
+from calibration.model.readings import score_reading
 from calibration.model.records import Label, timestamp
 from calibration.model.review import JudgeSaid, Lease, ReviewSetup, Submission
 from calibration.store import items, labels, queue, samples, settings

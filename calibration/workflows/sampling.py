@@ -83,7 +83,7 @@ def sample(workspace: Workspace, request: SampleRequest) -> SampleResult:
         draw = Draw(members, partial(verdict_shares, failure_share=config.sampling.failure_share))
         if request.fraction is not None or not request.is_top_up:
             draw.fill(request.fraction or DEFAULT_FRACTION)
-        _meet_quotas(draw, study, request.quotas)
+        warnings += _meet_quotas(draw, study, request.quotas)
         warnings += _top_up(draw, study, lead, request, {member.language for member in members})
         changed = draw.finish(config.sampling.overlap if request.overlap is None else request.overlap)
 
@@ -138,16 +138,16 @@ def _new_pool(study: Study, judges: Sequence[Judged], seed: int, earlier: Sequen
     return new_pool(study.criterion.name, lead.judge.exact_name, seed, candidates, earlier)
 
 
-def _meet_quotas(draw: Draw, study: Study, asked: Sequence[str]) -> None:
+def _meet_quotas(draw: Draw, study: Study, asked: Sequence[str]) -> list[str]:
     try:
         flagged = [Quota.parse(text) for text in asked]
     except CellError as error:
         raise MiyarError(str(error)) from None
     quotas = [*study.config.sampling.quotas, *flagged]
     if not quotas:
-        return
+        return []
     items = pd.concat([each.verdicts for each in study.judges]).drop_duplicates(["subject", "run"], ignore_index=True)
-    attributes = Attributes(items)
+    attributes, warnings = Attributes(items), []
     for quota in quotas:
         subjects = set(items["subject"][attributes.having(quota.column, quota.value)])
         # A standing quota may wait for a run that has such items. One that was typed now is a slip.
@@ -157,7 +157,10 @@ def _meet_quotas(draw: Draw, study: Study, asked: Sequence[str]) -> None:
                 f"Its values include: {', '.join(values)}." if values else f"Use one of: {', '.join(attributes.names)}."
             )
             raise MiyarError(f"No item has {quoted(quota.value)} in the column {quoted(quota.column)}. {known}")
+        if not subjects:
+            warnings.append(f"No item is in the quota group {quota.group} yet.")
         draw.meet(quota, subjects)
+    return warnings
 
 
 def _top_up(draw: Draw, study: Study, lead: Judged, request: SampleRequest, languages: set[str]) -> list[str]:
@@ -165,9 +168,17 @@ def _top_up(draw: Draw, study: Study, lead: Judged, request: SampleRequest, lang
         raise MiyarError(
             f"No item to draw is in {quoted(request.language)}. Choose one of: {', '.join(sorted(languages))}."
         )
+    if not request.is_top_up:
+        return []
+    draw.top_up_only(set(lead.verdicts["subject"]))
     draw.add(request.more, request.language)
+    cells = cells_by_language(study, lead)
+    if request.more and (cell := cells.get(request.language or "")):
+        # The report counts in questions, and on reruns some of those items were of labelled ones.
+        labelled = {each.case for each in cell.evidence.labels}
+        draw.add_cases(cell.evidence.open_cases + request.more, request.language or "", labelled)
     warnings = []
-    for language, cell in cells_by_language(study, lead).items() if request.next_checkpoint else ():
+    for language, cell in cells.items() if request.next_checkpoint else ():
         target = next_trusting_checkpoint(cell.findings.fresh)
         if target and language != ALL and request.language in (None, language) and cell.ruling.waits_for_labels:
             missing = cell.labels_for(target)

@@ -3,6 +3,8 @@
 import shlex
 
 from calibration.analysis.labels import peoples_labels
+from calibration.model.decisions import Decision
+from calibration.model.readings import score_reading
 from calibration.model.records import timestamp
 from calibration.model.results import DecisionState, QueueProgress, Status
 from calibration.store import counts, decisions, items, labels, queue
@@ -37,10 +39,23 @@ def decision_states(workspace: Workspace) -> list[DecisionState]:
         latest = {each.key: each for each in decisions.decisions(db)}
     return [
         DecisionState(
-            **each.model_dump(include=set(DecisionState.model_fields)), expired=each.expires_at <= timestamp()
+            **each.model_dump(include=set(DecisionState.model_fields)),
+            expired=each.expires_at <= timestamp(),
+            settings_changed=_settings_changed(workspace, each),
         )
         for _, each in sorted(latest.items())
     ]
+
+
+def _settings_changed(workspace: Workspace, decision: Decision) -> bool:
+    config, criterion = workspace.config, workspace.criterion(decision.criterion)
+    [scoring] = workspace.scorings(criterion.name, f"{decision.judge}@{decision.fingerprint}")
+    threshold = score_reading(scoring, criterion, config).threshold_in(decision.language)
+    return (
+        (decision.policy, decision.rule) != (config.policy, criterion.rule)
+        or decision.threshold not in (None, threshold)
+        or not criterion.accepts_version(decision.rubric)
+    )
 
 
 def _next_command(verdicts: int, progress: list[QueueProgress], unsampled: dict[str, int], criteria: int) -> str:

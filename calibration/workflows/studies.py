@@ -4,8 +4,9 @@ from collections.abc import Iterable
 
 from calibration.analysis.labels import peoples_labels
 from calibration.analysis.study import Judged, Study
-from calibration.analysis.verdicts import certified, score_reading
+from calibration.analysis.verdicts import certified
 from calibration.model.criteria import Criterion
+from calibration.model.readings import score_reading
 from calibration.model.records import Scoring
 from calibration.store import items, labels, queue, samples
 from calibration.store.verdicts import verdict_frame
@@ -33,6 +34,10 @@ def load_study(
         for each in workspace.scorings(criterion.name)
     ]
     people = peoples_labels(stored, criterion, workspace.config.seed)
+    shared = {subject: people.counted[subject].item for subject in people.shared}
+    with workspace.store.reading() as db:
+        languages = items.item_languages(db, shared.values())
+    people.shared_languages = {subject: languages[item] for subject, item in shared.items()}
     return Study(criterion, judges, members, people, workspace.config, held).on_labels(people.counted)
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from calibration.analysis.verdicts import score_reading
+from calibration.model.readings import score_reading
 from calibration.store import judges
 from calibration.store.labels import has_labels
 from calibration.workflows.workspace import Workspace

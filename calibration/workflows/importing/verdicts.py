@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from calibration.analysis.verdicts import score_reading
 from calibration.formats.values import named_value, number_on, remedy
 from calibration.model.criteria import NO_CLAIMS, PASS, Criterion, mirrored
 from calibration.model.errors import quoted
 from calibration.model.judges import Judge
 from calibration.model.options import Flags
+from calibration.model.readings import score_reading
 from calibration.model.records import Batch, Scoring, Verdict
 from calibration.model.results import MetricSummary
 from calibration.model.scale import UNIT, Scale

@@ -1,0 +1,57 @@
+"""How a judge's numbers become pass and fail."""
+
+from dataclasses import dataclass, field
+
+from calibration.model.config import Config
+from calibration.model.criteria import Criterion
+from calibration.model.errors import MiyarError
+from calibration.model.records import Scoring
+from calibration.model.scale import Scale
+
+
+@dataclass(frozen=True)
+class ScoreReading:
+    """The range of a judge's numbers, and the lowest that passes: in general, and in some languages."""
+
+    scale: Scale
+    threshold: float
+    first_threshold: float
+    by_language: dict[str, float] = field(default_factory=dict)
+
+    def threshold_in(self, language: str) -> float:
+        return self.by_language.get(language, self.threshold)
+
+    def is_tuned(self, language: str) -> bool:
+        return self.threshold_in(language) != self.first_threshold
+
+    @property
+    def has_tuned(self) -> bool:
+        return {self.threshold, *self.by_language.values()} != {self.first_threshold}
+
+    def as_first(self) -> "ScoreReading":
+        return ScoreReading(self.scale, self.first_threshold, self.first_threshold)
+
+
+def score_reading(scoring: Scoring, criterion: Criterion, config: Config, pass_at: float | None = None) -> ScoreReading:
+    """The threshold comes from the flag, then miyar.toml, then the file, then the criterion's default."""
+    declared = config.judge(scoring.judge.name)
+    scale = scoring.scale or declared.scale or criterion.scale
+    flag_stands = declared.threshold in (None, scoring.overruled_threshold)
+    sources = {
+        "--pass-at": pass_at if pass_at is not None else scoring.flag_threshold if flag_stands else None,
+        "miyar.toml": declared.threshold,
+        "its file": scoring.file_threshold,
+        "the default": criterion.default_threshold(scale),
+    }
+    source, threshold = next((source, value) for source, value in sources.items() if value is not None)
+    in_file = {} if source in ("--pass-at", "miyar.toml") else scoring.file_thresholds
+    adopted = {} if pass_at is not None else config.tuned_thresholds(scoring.names, criterion.name)
+    for where, values in ((source, [threshold]), ("its file", in_file.values()), ("miyar.toml", adopted.values())):
+        for value in values:
+            if not scale.holds(value):
+                raise MiyarError(
+                    f"The judge {scoring.judge.name} is on the scale {scale}, and its threshold in {where} is "
+                    f"{value:g}. Change the threshold, or give the judge's range with --scale."
+                )
+    first = threshold if scoring.first_threshold is None else scoring.first_threshold
+    return ScoreReading(scale, threshold, first, in_file | adopted)
