@@ -1,12 +1,13 @@
 """A decision assumes nothing, freezes its evidence, and expires."""
 
 import json
-from datetime import timedelta
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 import pytest
 
 from calibration import MiyarError, Project
+from calibration.formats.decisions_file import read_decisions
 from calibration.model import records
 from tests.helpers import configure, label, number_of, table_rows, verdict, write_jsonl
 
@@ -174,3 +175,12 @@ def test_after_a_lapse_its_own_advice_leads_back_to_trust(project, jsonl, export
     label_the_queue()
     [renewed] = project.decide("j").decisions
     assert (renewed.n, renewed.outcome) == (30, "trusted")
+
+
+def test_dates_that_another_tool_has_respelled_mean_the_same(project, jsonl):
+    project.import_(jsonl(good(0)), **DECLARED)
+    [made] = project.decide("j").decisions
+    path = project.folder / "miyar-decisions.json"
+    elsewhere = datetime.fromisoformat(made.expires_at).astimezone(timezone(timedelta(hours=3.5)))
+    path.write_text(path.read_text().replace(made.expires_at, elsewhere.isoformat(sep=" ")))
+    assert read_decisions(path) == [made]

@@ -290,3 +290,12 @@ def test_runs_that_were_plainly_labelled_at_different_rates_keep_their_weights(p
         jsonl([verdict(n, 1) for n in range(100, 1000)] + [label(n, False) for n in range(100, 120)]), run="live"
     )
     assert cell(project.report()).agreement.estimate == pytest.approx(0.1)
+
+
+def test_an_old_run_s_unfinished_tail_is_no_skip(project, jsonl, exported):
+    for start in (0, 100):
+        project.import_(jsonl([verdict(n, 1) for n in range(start, start + 100)]), run=f"from {start}")
+        project.sample()
+    todo = exported(project, todo=True)
+    project.import_(jsonl(filled(todo[:10] + todo[20:], lambda _: "supported")))
+    assert (cell(project.report()).n, cell(project.report()).skipped) == (30, 0)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal
 
 import pandas as pd
 
@@ -94,15 +95,18 @@ class Study:
         return Study(self.criterion, self.judges, self.members, people, self.config, self._held)
 
     def _passed_over(self, labelled: Mapping[int, Label]) -> set[int]:
-        """The unlabelled items that were skipped, or that stand among these labels in their language's queue."""
+        """The unlabelled items that were skipped, or that stand among these labels in their pool and language."""
         queue = self.members[self.members["position"].notna()]
         is_done = queue["subject"].isin([subject for subject, label in labelled.items() if label.drawn == "queue"])
         has_label = self.people.counted.keys() | self.people.set_aside
         is_older = queue["subject"].isin(has_label - labelled.keys())
-        languages, positions = queue["pool_language"], queue["position"]
-        last = positions.where(is_done).groupby(languages).transform("max")
-        start = positions.where(is_older & (positions < positions.where(is_done).groupby(languages).transform("min")))
-        is_later = positions > start.groupby(languages).transform("max").fillna(0)
+        positions = queue["position"]
+
+        def in_own_part(values: "pd.Series[float]", how: Literal["min", "max"]) -> "pd.Series[float]":
+            return values.groupby([queue["pool"], queue["pool_language"]]).transform(how)
+
+        first, last = in_own_part(positions.where(is_done), "min"), in_own_part(positions.where(is_done), "max")
+        is_later = positions > in_own_part(positions.where(is_older & (positions < first)), "max").fillna(0)
         is_passed = (positions < last) | queue["subject"].isin(self.people.skipped)
         return set(queue["subject"][is_passed & is_later]) - has_label
 

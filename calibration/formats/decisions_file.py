@@ -29,8 +29,12 @@ def read_decisions(path: Path) -> list[Decision]:
         if _Versioned.model_validate_json(text).version > _VERSION:
             raise MiyarError(f"{path} was written by a newer miyar. It has not been touched. Upgrade miyar.")
         return _File.model_validate_json(text).decisions
-    except (ValidationError, UnicodeError):
-        raise MiyarError(f"{path} is damaged, perhaps by a merge. Restore it from git, or move it away.") from None
+    except UnicodeError:
+        raise MiyarError(f"{path} is not UTF-8 text. Restore it from git.") from None
+    except ValidationError as error:
+        fault = error.errors()[0]
+        where = ".".join(map(str, fault["loc"])) or "the file"
+        raise MiyarError(f"{path} is damaged ({where}: {fault['msg']}). Restore it from git.") from None
 
 
 def write_decisions(path: Path, decisions: Iterable[Decision]) -> None:

@@ -1,9 +1,18 @@
 """A recorded outcome, with all that it rested on. It holds no item text, so it can be kept in git."""
 
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import AfterValidator
+
 from calibration.model.config import Policy
+from calibration.model.records import timestamp
 from calibration.model.results import Checkpoint, Estimate, Outcome, Record, Result
 
 DECISIONS_FILE = "miyar-decisions.json"
+
+# Moments are compared as text, so one that another tool has respelled is put back in our spelling.
+Moment = Annotated[str, AfterValidator(lambda text: timestamp(datetime.fromisoformat(text)))]
 
 
 def label_mark(subject: int) -> str:
@@ -14,7 +23,7 @@ def label_mark(subject: int) -> str:
 class Grant(Record):
     """When trust ends, and the marks of the labels that have earned trust so far. Those cannot earn it again."""
 
-    until: str
+    until: Moment
     labels: str
 
 
@@ -29,8 +38,8 @@ class Decision(Record):
     outcome: Outcome
     reasons: list[str]
     advice: list[str]
-    decided_at: str
-    expires_at: str
+    decided_at: Moment
+    expires_at: Moment
     author: str
     note: str
     policy: Policy

@@ -28,7 +28,7 @@ def report_lines(report: Report, *, with_slices: bool = False) -> Iterator[Rende
         yield plain(phrases.headline(judges), f"bold {STYLES[judges[0].overall.outcome]}")
         is_alone = len(by_criterion) == len(judges) == 1
         if not is_alone:
-            yield plain(f"\nTrusted on {criterion}? With kappa; --judge and a name from here gives one in full.")
+            yield plain(f"\nTrusted on {criterion}? With kappa; --judge NAME gives one in full.")
             yield _grid(judges)
         if len(by_criterion) == 1:
             yield from _detail(judges[0], with_counts=is_alone)
@@ -75,21 +75,27 @@ def _detail(judge: JudgeRows, *, with_counts: bool) -> Iterator[RenderableType]:
         yield ""
         yield _counts(rows)
     yield ""
-    languages_by_reason: dict[str, list[str]] = defaultdict(list)
-    # With many languages to top up, the last line's one command does for them all.
-    has_many_commands = sum(row.command is not None for row in rows) > 2
-    for row in judge.rows.values():
-        # The pooled row's reason mostly sums up the others.
-        is_news = row.outcome != "trusted" and (
-            (len(rows) > 1 and row.outcome == "not_trusted") or not judge.languages(row.outcome)
-        )
-        if row.language != ALL or is_news:
-            sentences = phrases.explanation(row.without_command() if has_many_commands else row)
-            languages_by_reason[" ".join(sentences)].append(language_name(row.language))
-    for reason, languages in languages_by_reason.items():
-        yield paragraph(listed(languages), reason)
+    yield from _reasons(judge, with_plain_trust=with_counts)
     if settings := phrases.settings_to_try(rows):
         yield plain(f"\nTo adopt that, put this in miyar.toml:\n{settings}")
+
+
+def _reasons(judge: JudgeRows, *, with_plain_trust: bool) -> Iterator[Text]:
+    def is_worth_room(row: AgreementRow) -> bool:
+        if row.language != ALL:
+            return with_plain_trust or row.outcome != "trusted" or bool(row.advice)
+        # The pooled row's reason mostly sums up the others.
+        hides_a_refusal = row.outcome == "not_trusted" and len(judge.rows) > 2
+        return hides_a_refusal or not judge.languages(row.outcome)
+
+    # With many languages to top up, the last line's one command does for them all.
+    has_many_commands = sum(row.command is not None for row in judge.rows.values()) > 2
+    languages_by_reason: dict[str, list[str]] = defaultdict(list)
+    for row in filter(is_worth_room, judge.rows.values()):
+        sentences = phrases.explanation(row.without_command() if has_many_commands else row)
+        languages_by_reason[" ".join(sentences)].append(language_name(row.language))
+    for reason, languages in languages_by_reason.items():
+        yield paragraph(listed(languages), reason)
 
 
 def _counts(rows: Sequence[AgreementRow]) -> Table:
