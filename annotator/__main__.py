@@ -1,11 +1,12 @@
-"""What `miyar serve` runs: python -m annotator FOLDER HOST PORT [ADDRESS_TO_OPEN]"""
+"""What `miyar serve` runs: python -m annotator FOLDER HOST PORT open|sign-in [ADDRESS_TO_OPEN]"""
 
 import sys
 from contextlib import suppress
 
+from annotator.access import Access
 from annotator.server import serve
 from calibration import Project
 
-folder, host, port, *to_open = sys.argv[1:]
+folder, host, port, access, *to_open = sys.argv[1:]
 with suppress(KeyboardInterrupt):
-    serve(Project(folder), host, int(port), next(iter(to_open), None))
+    serve(Access(Project(folder), sign_in=access != "open"), host, int(port), next(iter(to_open), None))

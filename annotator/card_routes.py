@@ -4,81 +4,104 @@ Labels travel as plain requests, not through Streamlit's reruns: each is acknowl
 and sending it again after a restart is harmless. These routes are the card's, and no stable interface.
 """
 
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Callable, Mapping
+from typing import Annotated, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from calibration import MiyarError, Project
-from calibration.model.review import Submission
-from calibration.workflows.reviewing import ReviewDesk
+from annotator.access import Access
+from calibration import MiyarError
+from calibration.model.review import Submission, Wanted
+from calibration.workflows.reviewing.desk import ReviewDesk
+
+_LARGEST_BODY = 2**22
 
 
 class _FromCard(BaseModel):
     project: str
+    reviewer: str
+
+    def is_for_leads(self) -> bool:
+        return False
+
+
+class _Next(_FromCard):
+    wanted: Wanted
+
+
+class _NextDisputes(_Next):
+    def is_for_leads(self) -> bool:
+        return True
 
 
 class _Save(_FromCard):
     label: Submission
+
+    def is_for_leads(self) -> bool:
+        return self.label.adjudicates
 
 
 class _AboutLabel(_FromCard):
     event: str
 
 
-class _AboutReviewer(_FromCard):
-    reviewer: str
-
-
-class _Next(_AboutReviewer):
+class _History(_FromCard):
     criterion: str
-    language: str | None = None
-    skipped: bool = False
-    passed_over: list[str] = []
+    start: Annotated[int, Field(ge=0, lt=2**31)] = 0
+
+
+class _Revisit(_FromCard):
+    criterion: str
+    item: str
 
 
 Body = TypeVar("Body", bound=_FromCard)
 
 
-def card_routes(project: Project) -> list[Route]:
+def card_routes(access: Access) -> list[Route]:
     def route(name: str, shape: type[Body], act: Callable[[ReviewDesk, Body], BaseModel | None]) -> Route:
-        def answer(body: Body) -> Response:
+        def answer(body: Body, cookies: Mapping[str, str]) -> Response:
             try:
-                desk = project.review_desk()
+                desk = access.project.review_desk(body.reviewer)
                 # A tab can outlive its server, and the next one on that port may serve another project.
                 if desk.project_id() != body.project:
                     raise MiyarError("This address now serves another project. Start this page's project again.")
+                if access.sign_in and access.invited(cookies) != desk.person:
+                    return _refused("Someone else has signed in here. Open your own invitation link again.", 403)
+                if access.sign_in and body.is_for_leads() and desk.person.role != "lead":
+                    return _refused("That is for leads.", 403)
                 result = act(desk, body)
             except MiyarError as error:
-                return JSONResponse({"error": str(error)}, 409)
+                return _refused(str(error), 409)
             return JSONResponse(None if result is None else result.model_dump(mode="json"))
 
         async def endpoint(request: Request) -> Response:
             # Another site's page cannot send this type without asking first, and is never told that it may.
             if request.headers.get("content-type") != "application/json":
-                return JSONResponse({"error": "Send application/json."}, 415)
+                return _refused("Send application/json.", 415)
             try:
                 body = shape.model_validate_json(await request.body())
             except ValidationError:
-                return JSONResponse({"error": "The request is not one that the card makes. Reload the page."}, 400)
-            return await run_in_threadpool(answer, body)
+                return _refused("The request is not one that the card makes. Reload the page.", 400)
+            return await run_in_threadpool(answer, body, request.cookies)
 
-        return Route(f"/_card/{name}", endpoint, methods=["POST"])
+        return Route(f"/_card/{name}", endpoint, methods=["POST"], max_body_size=_LARGEST_BODY)
 
     return [
-        route("next", _Next, _next_items),
+        route("next", _Next, lambda desk, body: desk.lease(body.wanted)),
+        route("disputes", _NextDisputes, lambda desk, body: desk.lease_disputes(body.wanted)),
         route("save", _Save, lambda desk, body: desk.save(body.label)),
         route("undo", _AboutLabel, lambda desk, body: desk.undo(body.event)),
         route("reveal", _AboutLabel, lambda desk, body: desk.reveal(body.event)),
-        route("leave", _AboutReviewer, lambda desk, body: desk.release(body.reviewer)),
+        route("history", _History, lambda desk, body: desk.history(body.criterion, body.start)),
+        route("revisit", _Revisit, lambda desk, body: desk.revisit(body.criterion, body.item)),
+        route("leave", _FromCard, lambda desk, _: desk.release()),
     ]
 
 
-def _next_items(desk: ReviewDesk, body: _Next) -> BaseModel:
-    return desk.lease(
-        body.reviewer, body.criterion, language=body.language, skipped=body.skipped, passed_over=body.passed_over
-    )
+def _refused(why: str, status: int) -> Response:
+    return JSONResponse({"error": why}, status)

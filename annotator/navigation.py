@@ -1,24 +1,52 @@
-"""The app's pages, and the frame around them."""
+"""The app's pages, who may see which, and the frame around them."""
 
 import streamlit as st
 
+from annotator.access import NOT_INVITED, Access
 from annotator.views.agreement import show_agreement
-from annotator.views.review import show_review
-from calibration import MiyarError, Project
+from annotator.views.progress import show_progress
+from annotator.views.review import Visitor, show_card
+from calibration import MiyarError
+from calibration.model.names import visible
+from calibration.model.team import LONGEST_NAME
 
-_LESS_PADDING = "<style>[data-testid=stMainBlockContainer] { padding: 3.9rem 1.5rem 0.5rem; }</style>"
+# --frame is the room that Streamlit's bar takes. A reviewer has one page, and so no bar.
+_FRAME = "[data-testid=stMainBlockContainer] { --frame: 3.9rem; padding: var(--frame) 1.5rem 0.5rem; }"
+_NO_BAR = "[data-testid=stHeader] { display: none; } [data-testid=stMainBlockContainer] { --frame: 0.6rem; }"
 
 
-def show_page(project: Project) -> None:
+def show_page(access: Access) -> None:
     st.set_page_config(page_title="miyar", layout="wide")
-    st.html(_LESS_PADDING)
-    pages = [
-        st.Page(lambda: show_review(project), title="Review", url_path="review", default=True),
-        st.Page(lambda: show_agreement(project), title="Agreement", url_path="agreement"),
-    ]
+    project = access.project
     try:
-        st.navigation(pages, position="top").run()
+        visitor = _signed_in(access) if access.sign_in else _self_named(access)
+        if visitor is None:
+            st.text(NOT_INVITED)
+            return
+        st.html(f"<style>{_FRAME} {'' if visitor.leads else _NO_BAR}</style>")
+        pages = [
+            st.Page(lambda: show_card(project, visitor), title="Review", url_path="review", default=True),
+            st.Page(lambda: show_card(project, visitor, disputes=True), title="Disputes", url_path="disputes"),
+            st.Page(lambda: show_progress(project), title="Progress", url_path="progress"),
+            st.Page(lambda: show_agreement(project, visitor.name), title="Agreement", url_path="agreement"),
+        ]
+        st.navigation(pages if visitor.leads else pages[:1], position="top").run()
     except MiyarError as error:
         st.error("The project cannot be read.")
         # The message may quote a user's text, which an alert would read as Markdown.
         st.text(str(error))
+
+
+def _signed_in(access: Access) -> Visitor | None:
+    """Checked on each run, since a page's connection outlives a link that is revoked."""
+    person = access.invited(st.context.cookies)
+    return None if person is None else Visitor(person.name, leads=person.role == "lead", is_signed_in=True)
+
+
+def _self_named(access: Access) -> Visitor:
+    """The address keeps the name over a reload, and the session keeps it over a change of page."""
+    typed = visible(st.query_params.get("reviewer", ""))[:LONGEST_NAME] or st.session_state.get("reviewer")
+    st.session_state["reviewer"] = name = access.project.review_desk(typed).person.name if typed else None
+    if name and st.query_params.get("reviewer") != name:
+        st.query_params["reviewer"] = name
+    return Visitor(name, leads=True, is_signed_in=False)

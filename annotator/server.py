@@ -11,11 +11,12 @@ import streamlit as st
 from starlette.middleware import Middleware
 from streamlit import net_util
 
+from annotator.access import Access
 from annotator.card_routes import card_routes
+from annotator.components import scripts_route
 from annotator.guard import Guard
 from annotator.navigation import show_page
-from calibration import Project
-from calibration.workflows.launching import app_url, is_loopback
+from calibration.workflows.launching import app_url
 
 SETTINGS = {
     "browser.gatherUsageStats": False,
@@ -39,7 +40,7 @@ def stop_address_lookups() -> None:
         setattr(net_util, lookup, lambda: None)
 
 
-def serve(project: Project, host: str, port: int, address_to_open: str | None) -> None:
+def serve(access: Access, host: str, port: int, address_to_open: str | None) -> None:
     @asynccontextmanager
     async def announce(_: st.App) -> AsyncIterator[None]:
         print(f"miyar is at {app_url(host, port)} (Ctrl-C stops it)", flush=True)
@@ -50,9 +51,9 @@ def serve(project: Project, host: str, port: int, address_to_open: str | None) -
         yield
 
     def page() -> None:
-        show_page(project)
+        show_page(access)
 
     stop_address_lookups()
-    guard = Middleware(Guard, loopback_only=is_loopback(host))
-    app = st.App(page, routes=card_routes(project), middleware=[guard], lifespan=announce)
+    routes = [*card_routes(access), access.join_route(), scripts_route()]
+    app = st.App(page, routes=routes, middleware=[Middleware(Guard, access=access)], lifespan=announce)
     app.run(config={**SETTINGS, "server.address": host, "server.port": port})

@@ -96,7 +96,8 @@ class Replay:
         first, *others = self._judges()
         if others_on_labelled_only:
             others = [replace(each, verdicts=each.verdicts.iloc[[label.subject for label in made]]) for each in others]
-        return Study(CRITERION, [first, *others], self._members(), peoples_labels(made, CRITERION, 0), Config())
+        config = Config()
+        return Study(CRITERION, [first, *others], self._members(), peoples_labels(made, CRITERION, config), config)
 
     def cell(self, labels: int | None = None) -> Cell:
         study = self.study(labels)

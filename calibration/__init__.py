@@ -12,6 +12,7 @@ from calibration.model.results import (
     SampleResult,
     Status,
 )
+from calibration.model.team import Invitation, Team
 from calibration.project import Project, report
 
 __all__ = [
@@ -21,10 +22,12 @@ __all__ = [
     "Estimate",
     "ExportResult",
     "ImportResult",
+    "Invitation",
     "MiyarError",
     "Project",
     "Report",
     "SampleResult",
     "Status",
+    "Team",
     "report",
 ]

@@ -17,13 +17,16 @@ from calibration.model.decisions import DecideResult
 from calibration.model.errors import MiyarError
 from calibration.model.options import Flags, ReadOptions, as_names
 from calibration.model.results import AgreementRow, ExportResult, ImportResult, Report, SampleResult, Status
+from calibration.model.team import Invitation, Role, Team, Teammate
+from calibration.workflows import team
 from calibration.workflows.launching import LOOPBACK, app_command
 from calibration.workflows.workspace import Workspace
 
 if TYPE_CHECKING:
     from calibration.formats.sources import Source
-    from calibration.model.review import CellDetail
-    from calibration.workflows.reviewing import ReviewDesk
+    from calibration.model.progress import Progress
+    from calibration.model.review import CellDetail, ReviewSetup
+    from calibration.workflows.reviewing.desk import ReviewDesk
 
 StrPath = str | os.PathLike[str]
 DEMO_FOLDER = "miyar-demo"
@@ -87,9 +90,27 @@ class Project:
         request = SampleRequest(fraction, seed, judge, criterion, as_names(quotas), more, next_checkpoint, tag, overlap)
         return sample(self._open(), request)
 
-    def serve(self, *, port: int | None = None, host: str = LOOPBACK) -> "subprocess.Popen[bytes]":
-        """Start the app, and return its process. The app prints its address."""
-        return subprocess.Popen(app_command(self.folder, host, port))
+    def serve(
+        self, *, port: int | None = None, host: str = LOOPBACK, sign_in: bool = False
+    ) -> "subprocess.Popen[bytes]":
+        """Start the app, and return its process. Off loopback, or with `sign_in`, it lets in only the invited."""
+        return subprocess.Popen(app_command(self.folder, host, port, sign_in=sign_in))
+
+    def team(
+        self, name: str | None = None, *, role: Role | None = None, languages: Sequence[str] | None = None
+    ) -> Team:
+        """Everyone who reviews. With a `name`, first add that person, or set their role and languages."""
+        return team.team(self._open(), name, role, None if languages is None else as_names(languages))
+
+    def invite(
+        self, name: str, *, role: Role | None = None, languages: Sequence[str] | None = None, url: str | None = None
+    ) -> Invitation:
+        """Make the link that signs this person in, in place of any that they had. `url` is the app's address."""
+        return team.invite(self._open(), name, role, None if languages is None else as_names(languages), url)
+
+    def revoke(self, name: str) -> Team:
+        """End this person's link, and with it their access. Their labels stay."""
+        return team.revoke(self._open(), name)
 
     def status(self) -> Status:
         from calibration.workflows.status import status
@@ -142,19 +163,35 @@ class Project:
 
     # The methods below serve the app, and are not part of the stable interface.
 
-    def review_desk(self) -> "ReviewDesk":
-        from calibration.workflows.reviewing import ReviewDesk
+    def project_id(self) -> str:
+        return self._open().project_id()
 
-        return ReviewDesk(self._open())
+    def invited_with(self, token: str) -> Teammate | None:
+        return team.invited_with(self.folder, token)
+
+    def review_setup(self, *, disputes: bool = False) -> "ReviewSetup":
+        from calibration.workflows.reviewing.opening import review_setup
+
+        return review_setup(self._open(), disputes=disputes)
+
+    def review_desk(self, reviewer: str) -> "ReviewDesk":
+        from calibration.workflows.reviewing.desk import ReviewDesk
+
+        return ReviewDesk(self._open(), reviewer)
+
+    def progress(self, criterion: str) -> "Progress":
+        from calibration.workflows.progress import progress
+
+        return progress(self._open(), criterion)
 
     def revision(self) -> str:
         """Changes whenever the report may have, so that a report can be kept until then."""
         return self._open().revision()
 
-    def cell_detail(self, row: AgreementRow, limit: int) -> "CellDetail":
+    def cell_detail(self, row: AgreementRow, limit: int, viewer: str | None = None) -> "CellDetail":
         from calibration.workflows.details import cell_detail
 
-        return cell_detail(self._open(), row, limit)
+        return cell_detail(self._open(), row, limit, viewer)
 
 
 def report(

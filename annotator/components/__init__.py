@@ -1,24 +1,36 @@
 """The parts of the app that run in the browser. They insert users' text with `textContent` and nothing else."""
 
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 import streamlit as st
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
 from streamlit.components.v2.types import ComponentRenderer
 
+SCRIPTS = "/_card/scripts"
+_FOLDER = Path(__file__).parent
 
-def _joined(*names: str) -> str:
-    return "\n".join(files(__name__).joinpath(name).read_text(encoding="utf-8") for name in names)
+
+def scripts_route() -> Mount:
+    return Mount(SCRIPTS, StaticFiles(directory=_FOLDER))
 
 
 @cache
+def _component(name: str, script: str, *styles: str) -> ComponentRenderer:
+    # Streamlit runs a component from a blob, whose imports need a whole address.
+    loader = f'export default (await import(location.origin + "{SCRIPTS}/{script}")).default;\n'
+    css = "\n".join((_FOLDER / each).read_text(encoding="utf-8") for each in ("text.css", *styles))
+    return st.components.v2.component(f"miyar_{name}", js=loader, css=css)
+
+
 def card() -> ComponentRenderer:
-    scripts = _joined("text.js", "outbox.js", "card_view.js", "card_keys.js", "card.js")
-    return st.components.v2.component("miyar_card", js=scripts, css=_joined("text.css", "card.css"))
+    return _component("card", "card/main.js", "card/card.css", "card/controls.css", "card/dialogs.css")
 
 
-@cache
 def grid() -> ComponentRenderer:
-    return st.components.v2.component(
-        "miyar_grid", js=_joined("text.js", "grid.js"), css=_joined("text.css", "grid.css")
-    )
+    return _component("grid", "grid.js", "grid.css")
+
+
+def progress() -> ComponentRenderer:
+    return _component("progress", "progress.js", "progress.css")

@@ -1,5 +1,9 @@
 // The Agreement page. Every figure and sentence arrives ready; this only lays them out.
 
+import { el, fill, quiet } from "./dom.js";
+import { ratedItem } from "./ratings.js";
+import { speak } from "./words.js";
+
 const OUTCOME_MARKS = { trusted: "✓", not_trusted: "✗", insufficient_evidence: "…" };
 
 function labels(count) {
@@ -103,31 +107,6 @@ function sliceList(slices) {
   );
 }
 
-function disagreement({ item, reviewer, label, causes, note, said }) {
-  const passages = el("summary", {}, `Passages · ${item.contexts.length}`);
-  return el(
-    "article",
-    { class: "disagreement" },
-    el(
-      "div",
-      {},
-      itemField(`Question · ${item.language_name}`, item.question, item, "question"),
-      answerFields(item),
-      item.contexts.length > 0 && el("details", {}, passages, passageList(item)),
-      item.reference && el("details", {}, el("summary", {}, "Reference answer"), textBlock(item.reference, item.direction, item.language)),
-    ),
-    el(
-      "div",
-      { class: "sides" },
-      el("p", {}, el("bdi", {}, reviewer), ": ", el("strong", {}, inWords(label))),
-      causes.length > 0 && el("p", { class: "quiet" }, causes.map(inWords).join(", ")),
-      note && textBlock(note, item.direction, item.language),
-      el("p", { class: "judge" }, el("bdi", {}, said.judge), ": ", el("strong", {}, verdictInWords(said))),
-      reasonBlock(said, item),
-    ),
-  );
-}
-
 function detailSection({ detail, pages }, choose) {
   const panel = (title, ...content) => el("section", { class: "panel" }, el("h3", {}, title), content);
   const figures = detail.figures.map(([name, figure, meaning]) =>
@@ -146,23 +125,26 @@ function detailSection({ detail, pages }, choose) {
       panel("Weighted to all items, with 95% intervals", figures),
       panel("Labelled items, as counted", countTable(detail.table), el("p", { class: "quiet" }, detail.apart)),
       panel("Causes that reviewers named", causeList(detail.causes)),
+      detail.judgeErrors.length > 0 && panel("Why reviewers say the judge erred", causeList(detail.judgeErrors)),
       detail.tuning && panel("Threshold", thresholdPanel(detail.tuning)),
       detail.slices.length > 0 && panel("Kinds of item", sliceList(detail.slices)),
     ),
     el("h2", {}, `Where the judge and people disagree: ${detail.total}`),
-    detail.disagreements.map(disagreement),
+    detail.disputed > 0 && quiet(`Not shown until someone rules on them, on the Disputes page: ${detail.disputed}.`),
+    detail.disagreements.map(ratedItem),
     left > 0 && el("button", { onclick: () => choose(detail.id, pages + 1) }, `Show more (${left} left)`),
   );
 }
 
 export default function ({ data, parentElement, setStateValue }) {
+  speak();
   const page = (parentElement.page ??= parentElement.appendChild(el("div", { class: "miyar grid" })));
   const choose = (cell, pages) => {
     page.chosen = pages === 1 ? cell : null;
     setStateValue("choice", { cell, pages });
   };
   const legend =
-    `Kappa is agreement with people on ${inWords(data.criterion)} beyond chance, shown with its 95% interval. ` +
+    `Kappa is agreement with people on ${data.criterion.replaceAll("_", " ")} beyond chance, shown with its 95% interval. ` +
     `A judge is trusted once kappa is shown to reach ${data.bar}, the tick on each track. Choose a cell to open it.`;
   const detail = detailSection(data, choose);
   fill(

@@ -6,9 +6,10 @@ import streamlit as st
 
 from annotator import components
 from calibration import AgreementRow, Project, Report
-from calibration.model.causes import cause_title
 from calibration.model.criteria import PASS
 from calibration.model.languages import ALL, language_name
+from calibration.model.names import title_of
+from calibration.model.review import CellDetail
 from calibration.reporting import phrases
 from calibration.reporting.phrases import JudgeRows
 
@@ -21,7 +22,7 @@ def _report(project: Project, revision: str) -> Report:
     return project.report()
 
 
-def show_agreement(project: Project) -> None:
+def show_agreement(project: Project, viewer: str | None) -> None:
     report = _report(project, project.revision())
     by_criterion = phrases.judges_by_criterion(report.agreement)
     if not by_criterion:
@@ -49,7 +50,7 @@ def show_agreement(project: Project) -> None:
                 }
                 for each in judges
             ],
-            "detail": _detail(project, report, judge, row, _PAGE * choice.get("pages", 1)),
+            "detail": _detail(report, judge, row, project.cell_detail(row, _PAGE * choice.get("pages", 1), viewer)),
             "pages": choice.get("pages", 1),
             "notes": [*report.warnings, phrases.NOT_CHECKED],
         },
@@ -77,8 +78,7 @@ def _cell(row: AgreementRow) -> dict[str, object]:
     }
 
 
-def _detail(project: Project, report: Report, judge: JudgeRows, row: AgreementRow, limit: int) -> dict[str, object]:
-    detail = project.cell_detail(row, limit)
+def _detail(report: Report, judge: JudgeRows, row: AgreementRow, detail: CellDetail) -> dict[str, object]:
     figures = [
         ("Kappa", phrases.kappa_text(row.kappa), "Agreement beyond chance: 0 is none, and 1 is perfect."),
         ("Agreement", phrases.share_text(row.agreement), "How often the judge and people say the same."),
@@ -90,7 +90,7 @@ def _detail(project: Project, report: Report, judge: JudgeRows, row: AgreementRo
         ]
     figures += [
         (
-            f"Kappa if “{cause_title(rule).lower()}” passes",
+            f"Kappa if “{title_of(rule).lower()}” passes",
             phrases.kappa_text(other.kappa),
             "The same labels under the other rule.",
         )
@@ -130,7 +130,9 @@ def _detail(project: Project, report: Report, judge: JudgeRows, row: AgreementRo
         "apart": f"Of {row.verdicts:,} items, {row.unscored:,} are unscored."
         + (f" {row.no_claims:,} labelled “no claims” are left out." if row.no_claims else "")
         + (f" Skipped: {row.skipped:,}." if row.skipped else ""),
-        "causes": [(cause_title(cause), count) for cause, count in detail.causes.items()],
+        "causes": [(title_of(cause), count) for cause, count in detail.causes.items()],
         "disagreements": [each.model_dump(mode="json") for each in detail.disagreements],
+        "judgeErrors": [(title_of(cause), count) for cause, count in detail.judge_errors.items()],
         "total": detail.total,
+        "disputed": detail.disputed,
     }

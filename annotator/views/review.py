@@ -1,55 +1,39 @@
-"""The Review page: asks who is there, then hands over to the card. Nothing here may touch a verdict."""
+"""The Review and Disputes pages, which hand over to the card. Nothing here may touch a verdict."""
 
-import streamlit as st
+from typing import NamedTuple
 
 from annotator import components
+from annotator.catalogues import catalogues
 from calibration import Project
-from calibration.model.causes import cause_title
-from calibration.model.languages import language_name
-from calibration.model.names import visible
-from calibration.model.review import ReviewSetup
-from calibration.workflows.reviewing import LONGEST_NAME, reviewer_name
+from calibration.model.causes import SKIP_REASONS
+from calibration.model.team import LONGEST_NAME
 
 
-def show_review(project: Project) -> None:
-    setup = project.review_desk().setup()
-    if not setup.criteria:
-        st.info("Nothing is queued yet. Run `miyar import FILE` and `miyar sample`, then reload this page.")
-        return
-    named = visible(st.query_params.get("reviewer", "")) or st.session_state.get("reviewer")
-    if not named:
-        _ask_name(setup)
-        return
-    # The address keeps the name over a reload, and the session keeps it over a change of page.
-    st.session_state["reviewer"] = reviewer = reviewer_name(named[:LONGEST_NAME])
-    if st.query_params.get("reviewer") != reviewer:
-        st.query_params["reviewer"] = reviewer
+class Visitor(NamedTuple):
+    """With no sign-in, everyone leads, and has no name until they give one."""
+
+    name: str | None
+    leads: bool
+    is_signed_in: bool
+
+
+def show_card(project: Project, visitor: Visitor, *, disputes: bool = False) -> None:
+    setup = project.review_setup(disputes=disputes)
+    translations, faults = catalogues(project.folder, setup.criteria)
     components.card()(
-        key="card",
+        key="disputes" if disputes else "review",
         data={
             "project": setup.project,
-            "reviewer": reviewer,
+            "reviewer": visitor.name,
+            "leads": visitor.leads,
+            "signedIn": visitor.is_signed_in,
+            "longestName": LONGEST_NAME,
+            "disputes": disputes,
+            "verdicts": setup.verdicts,
             "criteria": [criterion.model_dump(mode="json") for criterion in setup.criteria.values()],
-            "causes": [
-                {"key": key, "title": cause_title(key), **cause.model_dump()}
-                for key, cause in setup.causes.items()
-                if cause.stage != "judge"
-            ],
-            "languageNames": {each.language: language_name(each.language) for each in setup.progress},
-            "notices": setup.notices,
+            "causes": [{"key": key, **cause.model_dump()} for key, cause in setup.causes.items()],
+            "skipReasons": SKIP_REASONS,
+            "catalogues": [each._asdict() for each in translations],
+            "notices": [*setup.notices, *faults],
         },
     )
-
-
-def _ask_name(setup: ReviewSetup) -> None:
-    _, middle, _ = st.columns([1, 2, 1])
-    with middle, st.form("name"):
-        st.subheader("Who is reviewing?", anchor=False)
-        left = sum(each.open for each in setup.progress)
-        st.text(f"Items left to label: {left:,}. You see the judge's verdict only after you have given yours.")
-        name = st.text_input("Your name", max_chars=LONGEST_NAME)
-        if st.form_submit_button("Start", type="primary") and visible(name):
-            st.session_state["reviewer"] = name
-            st.rerun()
-        for notice in setup.notices:
-            st.text(notice)

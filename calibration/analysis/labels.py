@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
+from calibration.model.config import Config
 from calibration.model.criteria import Criterion
 from calibration.model.identity import lot
 from calibration.model.records import Drawn, Label
@@ -22,13 +23,14 @@ class PeoplesLabels:
     # Subjects whose label a decision leaves out.
     set_aside: set[int] = field(default_factory=set)
     skipped: set[int] = field(default_factory=set)
-    disputed: set[int] = field(default_factory=set)
+    # The labels that an adjudicator has to weigh.
+    disputed: dict[int, list[Label]] = field(default_factory=dict)
     not_blind: int = 0
     by_old_rubric: dict[str, int] = field(default_factory=dict)
 
 
-def peoples_labels(labels: Iterable[Label], criterion: Criterion, seed: int) -> PeoplesLabels:
-    """An item's label is its first reviewer's last blind one."""
+def peoples_labels(labels: Iterable[Label], criterion: Criterion, config: Config) -> PeoplesLabels:
+    """An item's label is the adjudicated one, or else its first reviewer's last blind one."""
     result = PeoplesLabels()
     by_subject: dict[int, list[Label]] = defaultdict(list)
     for label in labels:
@@ -38,19 +40,30 @@ def peoples_labels(labels: Iterable[Label], criterion: Criterion, seed: int) -> 
             result.by_old_rubric[label.version] = result.by_old_rubric.get(label.version, 0) + 1
     for subject, said in by_subject.items():
         rated = [label for label in said if label.value is not None]
-        blind = [label for label in _as_last_described(rated) if label.blind is not False]
-        if blind:
-            result.counted[subject] = _counted(blind, seed)
+        admitted = _admitted(rated, config.policy.blind_only)
+        if blind := [label for label in admitted if not label.adjudicated] or admitted:
+            first = _counted(blind, config.seed)
+            ruling = max((label for label in admitted if label.adjudicated), key=_time, default=None)
+            result.counted[subject] = _as_told_by(ruling or first, first, rated)
             if len(names := {label.reviewer for label in blind}) > 1:
                 last = sorted(_last_of_each(blind, names), key=lambda label: label.value or "")
                 result.shared[subject] = {label.reviewer: label.value or "" for label in last}
-            if _is_disputed(rated, result.counted[subject]):
-                result.disputed.add(subject)
+            if _is_disputed(rated, first, ruling, criterion):
+                result.disputed[subject] = _sides(rated, admitted)
         else:
             result.not_blind += len(rated)
             if len(rated) < len(said):
                 result.skipped.add(subject)
     return result
+
+
+def _admitted(rated: list[Label], blind_only: bool) -> list[Label]:
+    """The labels that can count. Even where a policy takes others, nobody's blind label yields to a later one."""
+    blind = [label for label in _as_last_described(rated) if label.blind is not False]
+    if blind_only:
+        return blind
+    reviewers = {label.reviewer for label in blind}
+    return blind + [label for label in rated if label.blind is False and label.reviewer not in reviewers]
 
 
 def _as_last_described(rated: list[Label]) -> list[Label]:
@@ -87,6 +100,41 @@ def _counted(blind: list[Label], seed: int) -> Label:
     return replace(chosen, drawn=next(drawn for drawn in _DRAWS_BY_PRECEDENCE if drawn in draws))
 
 
-def _is_disputed(rated: list[Label], counted: Label) -> bool:
-    reviewers = {label.reviewer for label in rated}
-    return any(label.value != counted.value for label in _last_of_each(rated, reviewers))
+def _as_told_by(deciding: Label, first: Label, rated: list[Label]) -> Label:
+    """The deciding value, with the remarks that its author last made on it.
+
+    The draw and the time stay the first label's: a ruling or a later note makes no fresh evidence.
+    """
+    if len(rated) == 1:
+        return first
+    same = [each for each in rated if (each.reviewer, each.value) == (deciding.reviewer, deciding.value)]
+    told = max([deciding, *same], key=_time)
+    return replace(told, drawn=first.drawn, blind=first.blind, created_at=first.created_at)
+
+
+def _last_words(labels: Sequence[Label]) -> list[Label]:
+    return _last_of_each(labels, {label.reviewer for label in labels})
+
+
+def _is_disputed(rated: list[Label], first: Label, ruling: Label | None, criterion: Criterion) -> bool:
+    """A ruling settles what was said before it. Only a new opinion opens the dispute again."""
+    heard = _last_words([label for label in rated if ruling and _time(label) <= _time(ruling)])
+    settled = {(label.reviewer, label.value) for label in heard}
+    standing = (ruling or first).value or ""
+    return any(
+        _differ(label.value or "", standing, criterion) and (label.reviewer, label.value) not in settled
+        for label in _last_words(rated)
+    )
+
+
+def _differ(one: str, other: str, criterion: Criterion) -> bool:
+    """A plain `fail` from a file has no quarrel with `unsupported`."""
+    if one in criterion.values and other in criterion.values:
+        return one != other
+    return criterion.class_of(one) != criterion.class_of(other)
+
+
+def _sides(rated: list[Label], admitted: list[Label]) -> list[Label]:
+    """Each person's last blind label and, if they changed it afterwards, their last one."""
+    both = [*_last_words(rated), *_last_words(admitted)]
+    return list({(label.reviewer, label.value): label for label in both}.values())

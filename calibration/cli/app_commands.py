@@ -18,16 +18,19 @@ from calibration.workflows.launching import LOOPBACK, app_command, is_loopback
 @click.command()
 @port_option
 @click.option("--host", default=LOOPBACK, show_default=True, metavar="H", help="The address to listen on.")
+@click.option(
+    "--sign-in", is_flag=True, help="Let in only the invited, as behind a proxy. Off loopback it is always on."
+)
 @project_option
-def serve(port: int | None, host: str) -> None:
+def serve(port: int | None, host: str, sign_in: bool) -> None:
     """Start the app."""
-    command = app_command(Project(project_folder()).folder, host, port)
-    if not is_loopback(host):
-        say(
-            f"Note: the app has no sign-in. Anyone who reaches {host} can read and label this project.",
-            err=True,
-        )
-    suggest("miyar report", "read the outcome once you have labelled")
+    project = Project(project_folder())
+    command = app_command(project.folder, host, port, sign_in=sign_in)
+    if (sign_in or not is_loopback(host)) and not any(person.invited for person in project.team().people):
+        say("Note: the app shows nothing without an invitation link, and nobody has one yet.", err=True)
+        suggest("miyar invite NAME --role lead")
+    else:
+        suggest("miyar report", "read the outcome once you have labelled")
     _become(command)
 
 

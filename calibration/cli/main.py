@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from calibration import MiyarError
-from calibration.cli import app_commands, data_commands, result_commands
+from calibration.cli import app_commands, data_commands, result_commands, team_commands
 from calibration.cli.options import project_option
 from calibration.reporting.terminal_text import without_controls
 
@@ -38,6 +38,9 @@ class _Commands(click.Group):
         result_commands.compare,
         result_commands.decide,
         data_commands.export,
+        team_commands.team,
+        team_commands.invite,
+        team_commands.revoke,
     ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )

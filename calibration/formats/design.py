@@ -1,4 +1,4 @@
-"""The `design` column: how an item was drawn. It lets an export give the project's own report."""
+"""The `design` column: how an item was drawn and rated. It lets an export give the project's own report."""
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -38,6 +38,10 @@ class Design(_Strict):
     first_threshold: float | None = Field(default=None, allow_inf_nan=False)
     # Given only for a label made under a rubric that has since been replaced.
     rubric: str | None = None
+    flags: tuple[str, ...] = ()
+    seconds: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    adjudicated: bool = False
+    judge_seen: str | None = None
 
 
 def read_design(cell: object) -> Design:

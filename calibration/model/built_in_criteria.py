@@ -23,6 +23,18 @@ _CRITERIA = [
             "contradicted": "A claim goes against a passage.",
             NO_CLAIMS: "It refuses, or claims nothing.",
         },
+        examples={
+            "supported": (
+                "The passage allows cancelling within 14 days of purchase. The answer says: “within 14 days”. "
+                "It is incomplete, and still supported.",
+            ),
+            "unsupported": (
+                "The answer says: “within 14 days, with no fee”. No passage speaks of a fee.",
+                "The answer adds a fact that you know to be true, and that no passage holds.",
+            ),
+            "contradicted": ("The answer says: “within 30 days”.",),
+            NO_CLAIMS: ("The answer says: “I could not find that in the documents”.",),
+        },
         rules={"supported": ("supported",), "not_contradicted": ("supported", "unsupported")},
         rule="supported",
     ),
@@ -33,6 +45,10 @@ _CRITERIA = [
         "on the right subject that lacks the fact asked for is not enough.",
         shows=("contexts",),
         meanings={PASS: "They answer the question.", FAIL: "Something needed is missing."},
+        examples={
+            PASS: ("The question asks when a bridge opened. One passage names the year, and the rest are noise.",),
+            FAIL: ("The passages describe that bridge at length, and none says when it opened.",),
+        },
     ),
     Criterion(
         name="context_precision",
@@ -41,6 +57,10 @@ _CRITERIA = [
         "does no harm. With no useful passage at all, fail.",
         shows=("contexts",),
         meanings={PASS: "The useful ones come first.", FAIL: "Noise stands above a useful one."},
+        examples={
+            PASS: ("The passages are, in order: useful, useful, noise.",),
+            FAIL: ("The passages are, in order: useful, noise, useful.",),
+        },
     ),
     Criterion(
         name="answer_relevance",
@@ -48,6 +68,10 @@ _CRITERIA = [
         rubric="Leave aside whether the answer is true. Ask whether it gives what the person asked for.",
         shows=("answer",),
         meanings={PASS: "It addresses what was asked.", FAIL: "It evades, or answers something else."},
+        examples={
+            PASS: ("Asked how to cancel, the answer lists steps for cancelling, right or wrong.",),
+            FAIL: ("Asked how to cancel, the answer says what cancelling costs.",),
+        },
     ),
     Criterion(
         name="correctness",
@@ -55,6 +79,10 @@ _CRITERIA = [
         rubric="Compare the facts, not the wording. Take the reference as right; if it is not, tag that.",
         shows=("answer", "reference"),
         meanings={PASS: "Its facts agree.", FAIL: "A fact differs."},
+        examples={
+            PASS: ("The reference says “14 days”, and the answer says “two weeks”.",),
+            FAIL: ("The reference says “14 days”, and the answer says “14 working days”.",),
+        },
     ),
     Criterion(
         name="completeness",
@@ -62,11 +90,19 @@ _CRITERIA = [
         rubric="Look for each fact, condition and exception of the reference. Extra detail is no fault here.",
         shows=("answer", "reference"),
         meanings={PASS: "Nothing that matters is missing.", FAIL: "Something that matters is missing."},
+        examples={
+            PASS: ("The reference says “14 days, if unopened”. The answer gives both, and a phone number too.",),
+            FAIL: ("The reference says “14 days, if unopened”. The answer gives only the 14 days.",),
+        },
     ),
     preference_criterion(PREFERENCE).model_copy(
         update={
             "asks": "Which answer is more accurate, whatever its length?",
             "rubric": "Weigh the facts against the passages. Length, style and order count for nothing.",
+            "examples": {
+                "a": ("Answer A is one correct line. Answer B is longer, and invents a fee.",),
+                "tie": ("Both give the same facts, and one is better written.",),
+            },
         }
     ),
 ]

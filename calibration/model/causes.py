@@ -21,35 +21,35 @@ def _stage(stage: Stage, **descriptions: str) -> dict[str, Cause]:
 BUILT_IN_CAUSES: dict[str, Cause] = {
     **_stage(
         "retrieval",
-        retrieval_miss="The passage that answers the question was not retrieved.",
-        ranked_low="The right passage is there, under less useful ones.",
-        noisy_context="Passages that have nothing to do with the question got in the way.",
+        retrieval_miss="The right passage is missing.",
+        ranked_low="The right passage is far down.",
+        noisy_context="Unrelated passages got in the way.",
     ),
     **_stage(
         "generation",
-        ungrounded_claim="The answer states something that no passage does.",
-        contradiction="The answer goes against a passage.",
-        incomplete="The answer leaves out something that matters.",
-        off_topic="The answer is to another question.",
-        should_abstain="The passages hold no answer, yet one was given.",
-        wrong_abstention="The passages hold the answer, yet it was refused.",
+        ungrounded_claim="It says what no passage does.",
+        contradiction="It goes against a passage.",
+        incomplete="It omits something that matters.",
+        off_topic="It answers another question.",
+        should_abstain="It answers with nothing to go on.",
+        wrong_abstention="It refuses, though it could answer.",
     ),
     **_stage(
         "data",
-        bad_source="A passage is itself wrong, stale or garbled.",
+        bad_source="A passage is wrong, stale or garbled.",
         bad_reference="The reference answer is wrong.",
     ),
     **_stage(
         "judge",
-        missed_claim="The judge overlooked a claim.",
-        negation="The judge misread a negation.",
-        numbers_dates="The judge misread a number or a date.",
-        spelling_abbreviation="A spelling or an abbreviation threw the judge.",
-        outside_knowledge="The judge relied on what it knows, not on the passages.",
-        too_strict="The judge failed a fair paraphrase or inference.",
+        missed_claim="It overlooked a claim.",
+        negation="It misread a negation.",
+        numbers_dates="It misread a number or a date.",
+        spelling_abbreviation="A word's form threw it.",
+        outside_knowledge="It relied on what it knows.",
+        too_strict="It failed a fair paraphrase.",
     ),
 }
 
-
-def cause_title(key: str) -> str:
-    return key.replace("_", " ").capitalize()
+# A label can flag a fault of its item. A skip has one of those as its reason, or the reviewer's own.
+ITEM_FAULTS = {"wrong_language": "Wrong language", "broken_item": "Broken item"}
+SKIP_REASONS = {"unsure": "I cannot decide", "needs_expert": "It needs an expert", **ITEM_FAULTS}

@@ -64,12 +64,19 @@ class Policy(_Table):
     languages: tuple[Language, ...] = ()
     checks: tuple[Literal["position", "family"], ...] = ()
     other_family: Annotated[bool, Field(strict=True)] = False
+    blind_only: Annotated[bool, Field(strict=True)] = True
 
 
 class Sampling(_Table):
     failure_share: Annotated[Share, Field(lt=1)] = 1 / 3
     overlap: Share = 0.10
     quotas: tuple[Annotated[Quota, BeforeValidator(lambda text: Quota.parse(str(text)))], ...] = ()
+
+
+class Review(_Table):
+    """`verdicts` says when a reviewer is shown the judge's: after their own label, before it, or never."""
+
+    verdicts: Literal["after", "first", "never"] = "after"
 
 
 class JudgeTable(_Table):
@@ -85,6 +92,8 @@ class CriterionTable(_Table):
     kind: Kind | None = None
     asks: Name | None = None
     rubric: Name | None = None
+    meanings: dict[Key, Name] = {}
+    examples: dict[Key, tuple[Name, ...]] = {}
     shows: tuple[Shown, ...] | None = None
     values: tuple[Key, ...] | None = None
     passing: tuple[Key, ...] | None = None
@@ -96,13 +105,19 @@ class CriterionTable(_Table):
     def applied_to(self, name: str, base: Criterion | None) -> Criterion:
         """The criterion that this table declares, over the built-in or undeclared one of its name."""
         if name in BUILT_IN_CRITERIA and self._gives("kind", "shows", "values", "passing", "scale", "pass_at"):
-            raise ValueError("a built-in criterion takes only asks, rubric, rule and same_as")
+            raise ValueError("a built-in criterion takes only asks, rubric, meanings, examples, rule and same_as")
         criterion = self._shaped(name, base)
         if self.rule is not None and self.rule not in criterion.rules:
             raise ValueError(f"rule must be one of: {', '.join(criterion.rules)}")
+        if unknown := {*self.meanings, *self.examples} - {*criterion.values}:
+            raise ValueError(f"{min(unknown)} is not one of its values, which are: {', '.join(criterion.values)}")
         changes: dict[str, Any] = self.model_dump(
             include={"asks", "rubric", "shows", "rule", "same_as"}, exclude_none=True
         )
+        changes["meanings"] = criterion.meanings | self.meanings
+        # The built-in examples may not hold under other wording.
+        if self._gives("asks", "rubric", "examples"):
+            changes["examples"] = self.examples
         if self._gives("asks", "rubric"):
             wording = normalised(self.asks or ""), normalised(self.rubric or "")
             changes["version"] = digest("rubric/1", *wording)[:8]
@@ -148,6 +163,7 @@ class Config(_Table):
     seed: Annotated[int, Field(strict=True, ge=0, lt=2**63)] = 0
     policy: Policy = Policy()
     sampling: Sampling = Sampling()
+    review: Review = Review()
     judges: dict[str, JudgeTable] = {}
     # By criterion, then judge, then language.
     thresholds: dict[Key, dict[str, dict[Language, Number]]] = {}
@@ -185,6 +201,11 @@ class Config(_Table):
     def all_causes(self) -> dict[str, Cause]:
         return BUILT_IN_CAUSES | self.causes
 
+    @property
+    def judge_causes(self) -> set[str]:
+        """Those that say why a judge erred."""
+        return {key for key, cause in self.all_causes.items() if cause.stage == "judge"}
+
 
 def read_config(path: Path) -> Config:
     try:
@@ -204,6 +225,7 @@ def _first_fault(error: ValidationError) -> str:
         tables: dict[str, type[BaseModel]] = {
             "policy": Policy,
             "sampling": Sampling,
+            "review": Review,
             "judges": JudgeTable,
             "criteria": CriterionTable,
             "causes": Cause,

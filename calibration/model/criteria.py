@@ -17,6 +17,13 @@ FAITHFULNESS, PREFERENCE = "faithfulness", "preference"
 # The criterion of a file that names none.
 UNNAMED = "quality"
 FIRST_VERSION = "original"
+# What is asked where nobody has said.
+ASKS_OF_UNNAMED = "Is this answer acceptable?"
+ASKS_BY_KIND: dict[Kind, str] = {
+    "choice": "Does it pass on {name}?",
+    "ordinal": "How good is it on {name}?",
+    "preference": "Which answer is better on {name}?",
+}
 
 
 class Criterion(BaseModel):
@@ -29,6 +36,7 @@ class Criterion(BaseModel):
     shows: tuple[Shown, ...] = ("contexts", "answer")
     values: tuple[str, ...] = (PASS, FAIL)
     meanings: dict[str, str] = {}
+    examples: dict[str, tuple[str, ...]] = {}
     # Each rule lists the values that pass under it. Trust is decided under `rule`.
     rules: dict[str, tuple[str, ...]] = {PASS: (PASS,)}
     rule: str = PASS
@@ -71,18 +79,21 @@ def mirrored(value: str) -> str:
     return {"a": "b", "b": "a"}.get(value, value)
 
 
+def asked_of(name: str, template: str) -> str:
+    return template.replace("{name}", name.replace("_", " "))
+
+
 def pass_fail_criterion(name: str) -> Criterion:
-    asks = "Is this answer acceptable?" if name == UNNAMED else f"Does it pass on {name.replace('_', ' ')}?"
-    return Criterion(name=name, asks=asks)
+    return Criterion(name=name, asks=ASKS_OF_UNNAMED if name == UNNAMED else asked_of(name, ASKS_BY_KIND["choice"]))
 
 
 def preference_criterion(name: str) -> Criterion:
     return Criterion(
         name=name,
         kind="preference",
-        asks=f"Which answer is better on {name.replace('_', ' ')}?",
+        asks=asked_of(name, ASKS_BY_KIND["preference"]),
         values=PREFERENCES,
-        meanings={"a": "Answer A is better.", "b": "Answer B is better.", "tie": "Neither is better."},
+        meanings={"tie": "Neither is better."},
         rules={PREFERENCE: ()},
         rule=PREFERENCE,
     )
@@ -93,7 +104,8 @@ def ordinal_criterion(name: str, scale: Scale, pass_at: float | None) -> Criteri
     return Criterion(
         name=name,
         kind="ordinal",
-        asks=f"How good is it on {name.replace('_', ' ')}, from {scale.low:g} to {scale.high:g}?",
+        asks=asked_of(name, ASKS_BY_KIND["ordinal"]),
         values=scale.grades,
+        meanings={scale.grades[0]: "Worst", scale.grades[-1]: "Best"},
         rules={PASS: tuple(grade for grade in scale.grades if float(grade) >= lowest)},
     )

@@ -13,6 +13,11 @@ def visible(text: str) -> str:
     return _INVISIBLE.sub("", text).strip()
 
 
+def title_of(key: str) -> str:
+    """`no_claims` as `No claims`."""
+    return key.replace("_", " ").capitalize()
+
+
 def key_of(text: str) -> str:
     """`No claims.`, `no-claims` and `NO_CLAIMS` are all `no_claims`."""
     return _SEPARATORS.sub("_", visible(unicodedata.normalize("NFKC", text)).casefold().removesuffix("."))

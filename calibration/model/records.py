@@ -75,6 +75,8 @@ class Verdict:
     score: float | None = None
     error: str | None = None
     reason: str | None = None
+    # The sentences that the judge found unsupported.
+    claims: tuple[object, ...] = ()
     repeat: str | None = None
     swapped: bool = False
     reversed: bool = False
@@ -133,6 +135,13 @@ class Label:
     swapped: bool = False
     # The number that a person gave, where it became a pass or a fail.
     grade: float | None = None
+    # What is wrong with the item, or why it was skipped.
+    flags: tuple[str, ...] = ()
+    seconds: float | None = None
+    # A ruling on a dispute, made with the other labels in sight.
+    adjudicated: bool = False
+    # The judge whose verdict was in sight, which is the one that "why the judge erred" is about.
+    judge_seen: str | None = None
     created_at: str | None = None
     metadata: dict[str, object] = field(default_factory=dict)
 

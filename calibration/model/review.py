@@ -1,20 +1,25 @@
 """What the app shows and sends back."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
-from pydantic import StringConstraints
+from pydantic import Field, StringConstraints
 
 from calibration.model.causes import Cause
 from calibration.model.criteria import Criterion
 from calibration.model.results import QueueProgress, Record
 
+AnswerField = Literal["answer", "answer_b"]
+
 
 class ItemText(Record):
-    """All that a reviewer may see before labelling: nothing here comes from a judge, a run or a stratum."""
+    """All that a reviewer may see before labelling: nothing here comes from a judge, a run or a stratum.
+
+    `swapped` says that a pair's answers stand against their stored order. Values and marks that travel with an
+    item are in the order shown. `gold` numbers the passages that are gold ones, and `gold_missed` names the others.
+    """
 
     id: str
     language: str
-    language_name: str
     direction: str
     context_language: str
     context_direction: str
@@ -22,65 +27,134 @@ class ItemText(Record):
     contexts: tuple[str, ...]
     answer: str | None
     answer_b: str | None
+    swapped: bool
     reference: str | None
+    gold: tuple[int, ...] = ()
+    gold_missed: tuple[str, ...] = ()
+
+
+class Span(Record):
+    """A stretch of an answer, in code points."""
+
+    field: AnswerField
+    start: Annotated[int, Field(ge=0)]
+    end: Annotated[int, Field(ge=0)]
+
+
+class Mark(Span):
+    """A marked claim. One that a file only paraphrases has an empty span."""
+
+    text: str
+
+
+class Opinion(Record):
+    """A label as a page shows it."""
+
+    reviewer: str
+    value: str | None
+    causes: tuple[str, ...]
+    marks: list[Mark]
+    flags: tuple[str, ...]
+    note: str
+
+
+class JudgeSaid(Record):
+    """A judge's verdict. `agrees` is None where there is no label that it can be compared with."""
+
+    judge: str
+    exact_name: str
+    verdict: str
+    score: float | None
+    reason: str | None
+    error: str | None
+    marks: list[Mark]
+    agrees: bool | None
+
+
+class Task(Record):
+    """An item to rate. `own` comes with a correction, and `opinions` with a dispute.
+
+    `is_labelled` says that labelling it moves no progress.
+    """
+
+    item: ItemText
+    is_labelled: bool
+    said: JudgeSaid | None = None
+    own: Opinion | None = None
+    opinions: list[Opinion] = Field(default_factory=list)
+    adjudicates: bool = False
 
 
 class ReviewSetup(Record):
-    """`criteria` are those with a queue. `project` keeps one project's unsent labels from another's."""
+    """`criteria` are those with something to rate. `project` keeps one project's unsent labels from another's."""
 
     project: str
     criteria: dict[str, Criterion]
     causes: dict[str, Cause]
-    progress: list[QueueProgress]
+    verdicts: str
     notices: list[str]
 
 
+class Wanted(Record):
+    """What a card asks for. It has `holding` in hand, and has dealt with `passed_over`."""
+
+    criterion: str
+    language: str | None = None
+    skipped: bool = False
+    holding: tuple[str, ...] = ()
+    passed_over: tuple[str, ...] = ()
+
+
 class Lease(Record):
-    """`second_looks` are the items that count as labelled already, so labelling them moves no progress."""
+    """`progress` is for the reviewer's languages. `withheld` counts disputes that are for somebody else to settle."""
 
     version: str
-    items: list[ItemText]
-    second_looks: list[str]
+    tasks: list[Task]
     progress: list[QueueProgress]
-    own_skips: int
+    own_skips: int = 0
+    withheld: int = 0
 
 
 class Submission(Record):
     """A label from the card, or with no `value` a skip. `event` makes sending it twice harmless."""
 
     event: Annotated[str, StringConstraints(min_length=1, max_length=100)]
-    reviewer: str
     criterion: str
     version: str
     item: str
     value: str | None
+    swapped: bool = False
     causes: tuple[str, ...] = ()
+    marks: tuple[Mark, ...] = ()
+    flags: tuple[str, ...] = ()
     note: str = ""
+    seconds: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
+    adjudicates: bool = False
+    judge_seen: str | None = None
 
 
-class JudgeSaid(Record):
-    """A judge's verdict beside a person's label. `agrees` is None where the two cannot be compared."""
+class PastLabel(Record):
+    item: ItemText
+    own: Opinion
+    created_at: str
 
-    judge: str
-    verdict: str
-    score: float | None
-    reason: str | None
-    error: str | None
-    agrees: bool | None
+
+class History(Record):
+    labels: list[PastLabel]
+    has_more: bool
 
 
 class Disagreement(Record):
     item: ItemText
-    reviewer: str
-    label: str
-    causes: tuple[str, ...]
-    note: str
+    label: Opinion
     said: JudgeSaid
 
 
 class CellDetail(Record):
-    """What lies behind one row of the report. `disagreements` is one page of `total`."""
+    """What lies behind one row of the report. `disagreements` is one page of `total`, and `disputed` are kept back."""
 
     causes: dict[str, int]
+    judge_errors: dict[str, int]
     disagreements: list[Disagreement]
     total: int
+    disputed: int

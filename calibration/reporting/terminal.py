@@ -9,6 +9,7 @@ from calibration.model.decisions import DecideResult
 from calibration.model.judges import exact_name
 from calibration.model.languages import ALL, language_name
 from calibration.model.results import ExportResult, ImportResult, SampleResult, Status
+from calibration.model.team import Team
 from calibration.model.wording import counted, listed
 from calibration.reporting import phrases
 from calibration.reporting.terminal_text import item_line, outcome_text, paragraph, plain, table
@@ -122,6 +123,14 @@ def comparison_lines(result: Comparison) -> Iterator[RenderableType]:
         yield plain(f"\nThey part on {counted(len(result.items), 'labelled item')}; --json lists all.")
         for each in result.items[:_ITEMS_SHOWN]:
             yield item_line(f"people {each.label}, A {each.a}, B {each.b}", each.question, each.case)
+
+
+def team_lines(team: Team) -> Iterator[RenderableType]:
+    rows = [
+        [each.name, each.role, ", ".join(each.languages) or ALL, "yes" if each.invited else "no"]
+        for each in team.people
+    ]
+    yield table(["Name", "Role", "Languages", "Has a link"], rows) if rows else plain("Nobody is on the team yet.")
 
 
 def export_lines(result: ExportResult) -> Iterator[RenderableType]:

@@ -116,6 +116,7 @@ def _rows(batch: Batch, judge_ids: dict[Judge, int | None]) -> Iterable[Iterator
         {
             **{name: getattr(verdict, name) for name in as_given + remarks},
             "judge": judge_ids[verdict.judge],
+            "claims": to_json(verdict.claims) if verdict.claims else None,
             "metadata": json_or_null(verdict.metadata),
         }
         for verdict in batch.verdicts

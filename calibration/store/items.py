@@ -7,7 +7,7 @@ from sqlite_utils import Database
 
 from calibration.model.identity import Content
 from calibration.model.records import Alias, Item, Origin
-from calibration.store.rows import column, from_json_or_null, to_json
+from calibration.store.rows import column, from_json_or_null, one, to_json
 
 _CHOSEN = "IN (SELECT value FROM json_each(?))"
 
@@ -44,6 +44,14 @@ def origins(db: Database) -> list[Origin]:
         Origin(run, item, case, from_json_or_null(details), from_json_or_null(metadata))
         for run, item, case, details, metadata in db.execute(sql)
     ]
+
+
+def passage_ids(db: Database, item: str) -> tuple[list[str], list[str]]:
+    """The ids of an item's passages and those of its gold ones, from the newest run that names gold ones."""
+    sql = """SELECT details FROM origins WHERE item = ? AND batch IN committed
+             AND json_extract(details, '$.gold_ids') IS NOT NULL ORDER BY batch DESC, run"""
+    details = json.loads(one(db, sql, [item]) or "{}")
+    return details.get("context_ids", []), details.get("gold_ids", [])
 
 
 def aliases(db: Database, in_runs: Collection[str]) -> list[Alias]:

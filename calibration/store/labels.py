@@ -8,7 +8,10 @@ from sqlite_utils import Database
 from calibration.model.records import Label, timestamp
 from calibration.store.rows import Row, from_json_or_null, insert, json_or_null, to_json
 
-_AS_STORED = ("criterion", "version", "item", "subject", "reviewer", "value", "note", "drawn", "grade", "created_at")
+_AS_STORED = (
+    *("criterion", "version", "item", "subject", "reviewer", "value", "note"),
+    *("drawn", "grade", "seconds", "judge_seen", "created_at"),
+)
 
 
 def label_row(label: Label) -> Row:
@@ -16,7 +19,9 @@ def label_row(label: Label) -> Row:
         **{name: getattr(label, name) for name in _AS_STORED},
         "causes": to_json(label.causes),
         "claims": to_json(label.claims),
+        "flags": to_json(label.flags),
         "blind": label.blind,
+        "adjudicated": label.adjudicated,
         "swapped": label.swapped,
         "metadata": json_or_null(label.metadata),
     }
@@ -27,6 +32,8 @@ def _label(row: dict[str, Any]) -> Label:
         **{name: row[name] for name in _AS_STORED},
         causes=tuple(json.loads(row["causes"])),
         claims=tuple(json.loads(row["claims"])),
+        flags=tuple(json.loads(row["flags"])),
+        adjudicated=bool(row["adjudicated"]),
         blind=None if row["blind"] is None else bool(row["blind"]),
         swapped=bool(row["swapped"]),
         metadata=from_json_or_null(row["metadata"]),
@@ -36,6 +43,29 @@ def _label(row: dict[str, Any]) -> Label:
 def labels(db: Database, criterion: str) -> list[Label]:
     sql = "SELECT * FROM standing_labels WHERE criterion = ? ORDER BY id"
     return [_label(row) for row in db.query(sql, [criterion])]
+
+
+def differing_labels(db: Database, criterion: str) -> list[Label]:
+    """Every label on the subjects that have been given more than one value."""
+    sql = """SELECT * FROM standing_labels WHERE criterion = :criterion AND subject IN (
+                 SELECT subject FROM standing_labels WHERE criterion = :criterion
+                 GROUP BY subject HAVING min(value) != max(value)
+             ) ORDER BY id"""
+    return [_label(row) for row in db.query(sql, {"criterion": criterion})]
+
+
+def own_labels(db: Database, criterion: str, reviewer: str, *, start: int, count: int) -> list[Label]:
+    """A reviewer's last word on each item that has text, the newest first."""
+    sql = """SELECT *, max(created_at) AS last FROM standing_labels
+             WHERE criterion = ? AND reviewer = ? AND (SELECT has_text FROM items WHERE id = item)
+             GROUP BY subject ORDER BY last DESC, subject LIMIT ? OFFSET ?"""
+    return [_label(row) for row in db.query(sql, [criterion, reviewer, count, start])]
+
+
+def own_label(db: Database, criterion: str, subject: int, reviewer: str) -> Label | None:
+    sql = """SELECT * FROM standing_labels WHERE criterion = ? AND subject = ? AND reviewer = ?
+             ORDER BY created_at DESC LIMIT 1"""
+    return next(map(_label, list(db.query(sql, [criterion, subject, reviewer]))), None)
 
 
 def label_of_event(db: Database, event: str) -> Label | None:

@@ -1,76 +1,98 @@
-"""The review queue: what is open, who holds it, and who has seen a verdict."""
+"""The review queue: how far it has got, and what is open to whom."""
 
 from collections.abc import Collection
-from datetime import UTC, datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlite_utils import Database
 
-from calibration.model.criteria import Criterion
-from calibration.model.records import Label, timestamp
 from calibration.model.results import QueueProgress
-from calibration.store.rows import column, insert, one, to_json
+from calibration.model.team import Teammate
+from calibration.store.reveals import SEEN
+from calibration.store.rows import insert, one, to_json
 
-_LEASE = timedelta(minutes=10)
 
-_QUEUE = """members JOIN items ON items.id = members.item
-            WHERE members.criterion = :criterion AND position IS NOT NULL"""
-_LABELS = """SELECT 1 FROM standing_labels AS labels
-             WHERE labels.criterion = :criterion AND labels.subject = members.subject
-               AND version IN (SELECT value FROM json_each(:versions))"""
-_DONE = f"EXISTS ({_LABELS} AND labels.value IS NOT NULL AND blind IS NOT 0)"
-_REVIEWERS = (
-    f"({_LABELS.replace('SELECT 1', 'SELECT count(DISTINCT reviewer)')} AND value IS NOT NULL AND blind IS NOT 0)"
-)
-_DONE_BY_REVIEWER = f"EXISTS ({_LABELS} AND labels.value IS NOT NULL AND reviewer = :reviewer)"
-_SKIPPED = f"EXISTS ({_LABELS} AND labels.value IS NULL)"
-_SKIPPED_BY_REVIEWER = f"EXISTS ({_LABELS} AND labels.value IS NULL AND reviewer = :reviewer)"
+class Queue(NamedTuple):
+    """A criterion's queue, and the labels that fill it: those of these rubrics, and blind unless `takes_sighted`."""
+
+    criterion: str
+    versions: tuple[str, ...]
+    takes_sighted: bool
+
+    def parameters(self, **others: object) -> dict[str, Any]:
+        lists = {name: to_json(list(each)) for name, each in others.items() if isinstance(each, list | tuple | set)}
+        return {**self._asdict(), "versions": to_json(self.versions), **others, **lists}
+
+
+class OpenItem(NamedTuple):
+    item: str
+    subject: int
+    is_labelled: bool
+
+
+# Each fragment below is about a row named `queued`.
+_LABELS = """FROM standing_labels AS labels WHERE labels.criterion = :criterion AND labels.subject = queued.subject
+             AND version IN (SELECT value FROM json_each(:versions))"""
+_GIVEN = f"""(SELECT count(DISTINCT reviewer) {_LABELS}
+              AND value IS NOT NULL AND NOT adjudicated AND (blind IS NOT 0 OR :takes_sighted))"""
+_COUNTED_NOW = f"""SELECT criterion, subject, item, items.language, position, reviewers AS wanted, {_GIVEN} AS given,
+                          EXISTS (SELECT 1 {_LABELS} AND value IS NULL) AS skipped
+                   FROM members AS queued JOIN items ON items.id = queued.item
+                   WHERE criterion = :criterion AND position IS NOT NULL"""
+_OPEN_TO_REVIEWER = f"""given < wanted
+                        AND NOT EXISTS (SELECT 1 {_LABELS} AND value IS NOT NULL AND reviewer = :reviewer)
+                        AND (:takes_sighted OR NOT {SEEN.format(subject="queued.subject")})"""
+_IN_LANGUAGES = "language IN (SELECT value FROM json_each(:languages))"
+_OWN_SKIPS = """(SELECT subject FROM standing_labels WHERE reviewer = :reviewer AND criterion = :criterion
+                 AND value IS NULL AND version IN (SELECT value FROM json_each(:versions)))"""
 # Someone who has labelled an item may hold it a moment longer, and must not count twice.
-_HELD_BY_OTHERS = f"""(SELECT count(*) FROM leases
-                       WHERE criterion = :criterion AND subject = members.subject AND reviewer != :reviewer
-                         AND NOT EXISTS ({_LABELS} AND labels.reviewer = leases.reviewer AND value IS NOT NULL))"""
-_SEEN = """(EXISTS (SELECT 1 FROM reveals
-                    WHERE criterion = :criterion AND subject = {subject} AND reviewer = :reviewer)
-            OR EXISTS (SELECT 1 FROM standing_labels
-                       WHERE criterion = :criterion AND subject = {subject} AND reviewer = :reviewer
-                         AND blind = 0))"""
+_HELD = f"""(SELECT count(*) FROM leases WHERE criterion = :criterion AND subject = queued.subject
+             AND NOT EXISTS (SELECT 1 {_LABELS} AND labels.reviewer = leases.reviewer AND value IS NOT NULL))"""
 
 
-def _of(criterion: Criterion, **others: object) -> dict[str, Any]:
-    versions = to_json([criterion.version, *criterion.same_as])
-    return {"criterion": criterion.name, "versions": versions, **others}
+def keep_tallies(db: Database, queue: Queue, changed: int | None = None) -> None:
+    """Bring `tallies` up to date: whole after an import, a draw or new rules, or else for one changed subject."""
+    rules = to_json(queue)
+    if one(db, "SELECT rules FROM tally_rules WHERE criterion = ?", [queue.criterion]) != rules:
+        db.execute("DELETE FROM tallies WHERE criterion = ?", [queue.criterion])
+        db.execute(f"INSERT INTO tallies {_COUNTED_NOW}", queue.parameters())
+        update = "DO UPDATE SET rules = excluded.rules"
+        insert(db, "tally_rules", [{"criterion": queue.criterion, "rules": rules}], on_conflict=update)
+    elif changed is not None:
+        db.execute(f"REPLACE INTO tallies {_COUNTED_NOW} AND subject = :subject", queue.parameters(subject=changed))
 
 
-def progress(db: Database, criterion: Criterion) -> list[QueueProgress]:
-    sql = f"""SELECT :criterion AS criterion, language, count(*) AS size, sum(done) AS done,
-                     sum(skipped AND NOT done) AS skipped, sum(second_wanted) AS second_wanted
-              FROM (SELECT items.language, {_DONE} AS done, {_SKIPPED} AS skipped,
-                           reviewers > 1 AND {_REVIEWERS} = 1 AS second_wanted FROM {_QUEUE})
+def _tallies(db: Database, queue: Queue) -> str:
+    """The kept tallies or, for a reader who finds them out of date, the query that they are made by."""
+    is_kept = one(db, "SELECT rules FROM tally_rules WHERE criterion = ?", [queue.criterion]) == to_json(queue)
+    return f"{'tallies' if is_kept else f'({_COUNTED_NOW})'} AS queued WHERE criterion = :criterion"
+
+
+def progress(db: Database, queue: Queue) -> list[QueueProgress]:
+    sql = f"""SELECT :criterion AS criterion, language, sum(n) AS size, sum(n * (given > 0)) AS done,
+                     sum(n * (skipped AND given = 0)) AS skipped,
+                     sum(n * (given BETWEEN 1 AND wanted - 1)) AS second_wanted
+              FROM (SELECT language, wanted, given, skipped, count(*) AS n FROM {_tallies(db, queue)}
+                    GROUP BY language, wanted, given, skipped)
               GROUP BY language ORDER BY language"""
-    return [QueueProgress(**row) for row in db.query(sql, _of(criterion))]
+    return [QueueProgress(**row) for row in db.query(sql, queue.parameters())]
 
 
-def unsampled(db: Database, criterion: Criterion) -> int:
+def unsampled(db: Database, queue: Queue) -> int:
     """Judged items that could be queued, have no label, and are in no pool."""
     sql = f"""SELECT count(*) FROM (
                   SELECT DISTINCT subject FROM verdicts JOIN items ON items.id = verdicts.item
                   WHERE criterion = :criterion AND verdicts.batch IN committed AND has_text
                   EXCEPT SELECT subject FROM members WHERE criterion = :criterion
-              ) AS members WHERE NOT {_DONE}"""
-    return int(one(db, sql, _of(criterion)))
+              ) AS queued WHERE {_GIVEN} = 0"""
+    return int(one(db, sql, queue.parameters()))
 
 
-def open_items(db: Database, criterion: Criterion, reviewer: str | None) -> list[str]:
-    """The items with no label and, for a named reviewer, those that want theirs as a second."""
-    sql = f"""SELECT item FROM {_QUEUE} AND {_REVIEWERS} < iif(:reviewer IS NULL, 1, reviewers)
-                AND NOT {_DONE_BY_REVIEWER} AND NOT {_SEEN.format(subject="members.subject")} ORDER BY position"""
-    return [item for (item,) in db.execute(sql, _of(criterion, reviewer=reviewer))]
-
-
-def held_subjects(db: Database, criterion: str) -> set[int]:
-    """What someone is working on now."""
-    sql = "SELECT subject FROM leases WHERE criterion = ? AND expires_at >= ?"
-    return set(column(db, sql, [criterion, timestamp()]))
+def open_items(db: Database, queue: Queue, person: Teammate | None) -> dict[str, str]:
+    """The language of each item that has no label or, for a named person, that wants theirs. In the queue's order."""
+    wanted = _OPEN_TO_REVIEWER if person else "given = 0"
+    sql = f"SELECT item, language FROM {_tallies(db, queue)} AND {wanted} ORDER BY position"
+    rows = db.execute(sql, queue.parameters(reviewer=person and person.name))
+    return {item: language for item, language in rows if person is None or person.reads(language)}
 
 
 def is_queued(db: Database, criterion: str, subject: int) -> bool:
@@ -78,67 +100,37 @@ def is_queued(db: Database, criterion: str, subject: int) -> bool:
     return one(db, sql, [criterion, subject]) is not None
 
 
-def lease(
+def free_items(
     db: Database,
-    criterion: Criterion,
+    queue: Queue,
     reviewer: str,
     *,
     count: int,
-    language: str | None,
+    languages: Collection[str],
     skipped: bool,
+    holding: Collection[int],
     passed_over: Collection[str],
-) -> dict[str, bool]:
-    """Hold this reviewer's next items in place of those held before, each with whether it has a label already.
+) -> list[OpenItem]:
+    """The next items that want this reviewer's label and that nobody's lease stands in the way of.
 
-    `skipped` asks for the reviewer's own skips.
+    Those in `holding` come first: they are on a screen already. `skipped` asks for the reviewer's own skips.
     """
-    now = datetime.now(UTC)
-    db.execute("DELETE FROM leases WHERE expires_at < ?", [timestamp(now)])
-    sql = f"""SELECT item, subject, {_DONE} FROM {_QUEUE} AND NOT {_DONE_BY_REVIEWER}
-                AND (:language IS NULL OR items.language = :language)
+    parameters = queue.parameters(
+        reviewer=reviewer, count=count, languages=list(languages), holding=list(holding), passed_over=list(passed_over)
+    )
+    sql = f"""SELECT item, subject, given > 0 FROM {_tallies(db, queue)} AND {{among}} AND {_IN_LANGUAGES}
+                AND subject {"" if skipped else "NOT"} IN {_OWN_SKIPS}
                 AND item NOT IN (SELECT value FROM json_each(:passed_over))
-                AND {_SKIPPED_BY_REVIEWER} = :skipped
-                AND NOT {_SEEN.format(subject="members.subject")}
-                AND {_REVIEWERS} + {_HELD_BY_OTHERS} < reviewers
-              ORDER BY position LIMIT :count"""
-    wanted = {
-        "language": language,
-        "skipped": skipped,
-        "passed_over": to_json(list(passed_over)),
-        "count": count,
-    }
-    found = db.execute(sql, _of(criterion, reviewer=reviewer, **wanted)).fetchall()
-    release(db, reviewer)
-    held = {"criterion": criterion.name, "reviewer": reviewer, "expires_at": timestamp(now + _LEASE)}
-    insert(db, "leases", [{**held, "subject": subject} for _, subject, _ in found])
-    return {item: bool(is_labelled) for item, _, is_labelled in found}
+                AND {_OPEN_TO_REVIEWER} AND given + {_HELD} < wanted
+              ORDER BY {{order}} LIMIT :count"""
+    # The plus keeps SQLite from walking the whole queue in order to find five subjects.
+    held = sql.format(among="subject IN (SELECT value FROM json_each(:holding))", order="+position")
+    rows = [*db.execute(held, parameters), *db.execute(sql.format(among="true", order="position"), parameters)]
+    return [OpenItem(item, subject, bool(is_labelled)) for item, subject, is_labelled in dict.fromkeys(rows)][:count]
 
 
-def release(db: Database, reviewer: str) -> None:
-    db.execute("DELETE FROM leases WHERE reviewer = ?", [reviewer])
-
-
-def own_skips(db: Database, criterion: Criterion, reviewer: str, language: str | None) -> int:
-    sql = f"""SELECT count(*) FROM {_QUEUE} AND (:language IS NULL OR items.language = :language)
-                AND {_SKIPPED_BY_REVIEWER} AND NOT {_DONE}"""
-    return int(one(db, sql, _of(criterion, reviewer=reviewer, language=language)))
-
-
-def has_seen_verdict(db: Database, criterion: str, subject: int, reviewer: str) -> bool:
-    parameters = {"criterion": criterion, "subject": subject, "reviewer": reviewer}
-    return bool(one(db, f"SELECT {_SEEN.format(subject=':subject')}", parameters))
-
-
-def record_reveal(db: Database, label: Label) -> None:
-    row = {"criterion": label.criterion, "subject": label.subject, "reviewer": label.reviewer}
-    insert(db, "reveals", [{**row, "created_at": timestamp()}])
-
-
-def verdicts_seen_at(db: Database, criterion: str) -> dict[tuple[int, str], str]:
-    """When each reviewer is first known to have seen each subject's verdict."""
-    sql = """SELECT subject, reviewer, min(created_at) FROM (
-                 SELECT subject, reviewer, created_at FROM reveals WHERE criterion = :criterion
-                 UNION ALL
-                 SELECT subject, reviewer, created_at FROM standing_labels WHERE criterion = :criterion AND blind = 0
-             ) GROUP BY subject, reviewer"""
-    return {(subject, reviewer): moment for subject, reviewer, moment in db.execute(sql, {"criterion": criterion})}
+def own_skips(db: Database, queue: Queue, reviewer: str, languages: Collection[str]) -> int:
+    """How many of the reviewer's skips still want their label."""
+    sql = f"""SELECT count(*) FROM {_tallies(db, queue)} AND subject IN {_OWN_SKIPS} AND +{_IN_LANGUAGES}
+                AND {_OPEN_TO_REVIEWER}"""
+    return int(one(db, sql, queue.parameters(reviewer=reviewer, languages=list(languages))))

@@ -74,6 +74,7 @@ def save_members(db: Database, changed: Sequence[Member]) -> None:
     update = """DO UPDATE SET position = coalesce(position, excluded.position),
                               quota_groups = excluded.quota_groups, reviewers = excluded.reviewers"""
     insert(db, "members", rows, on_conflict=update)
+    db.execute("DELETE FROM tally_rules")
 
 
 def sampled_judge(db: Database, criterion: str, subject: int) -> str | None:

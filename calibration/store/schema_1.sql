@@ -102,6 +102,7 @@ CREATE TABLE verdicts (
     repeat TEXT,
     error TEXT,
     reason TEXT,
+    claims TEXT,
     created_at TEXT,
     metadata TEXT,
     UNIQUE (judge, criterion, subject, key),
@@ -126,11 +127,17 @@ CREATE TABLE labels (
     drawn TEXT NOT NULL CHECK (drawn IN ('queue', 'random', 'picked')),
     swapped INTEGER NOT NULL,
     grade REAL,
+    flags TEXT NOT NULL,
+    seconds REAL,
+    adjudicated INTEGER NOT NULL,
+    judge_seen TEXT,
     created_at TEXT NOT NULL,
     metadata TEXT
 );
 CREATE INDEX labels_by_subject ON labels (criterion, subject);
 CREATE INDEX labels_by_item ON labels (item);
+CREATE INDEX labels_by_reviewer ON labels (reviewer, criterion, subject);
+CREATE INDEX skips ON labels (reviewer, criterion, subject) WHERE value IS NULL;
 
 CREATE TRIGGER labels_never_change BEFORE UPDATE ON labels
 BEGIN SELECT RAISE(ABORT, 'labels are append-only'); END;
@@ -171,6 +178,34 @@ CREATE TABLE members (
     PRIMARY KEY (criterion, subject)
 ) WITHOUT ROWID;
 CREATE INDEX queue ON members (criterion, position, item) WHERE position IS NOT NULL;
+
+-- How far each queued item has got, so that handing out the next need not count every label again. It is derived,
+-- and holds only while `tally_rules` has the rules that it was counted under.
+CREATE TABLE tallies (
+    criterion TEXT NOT NULL,
+    subject INTEGER NOT NULL,
+    item TEXT NOT NULL,
+    language TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    wanted INTEGER NOT NULL,
+    given INTEGER NOT NULL,
+    skipped INTEGER NOT NULL,
+    PRIMARY KEY (criterion, subject)
+) WITHOUT ROWID;
+CREATE INDEX tallies_by_state ON tallies (criterion, language, wanted, given, skipped);
+CREATE INDEX open_tallies ON tallies (criterion, position, language, item, wanted, given) WHERE given < wanted;
+
+CREATE TABLE tally_rules (criterion TEXT PRIMARY KEY, rules TEXT NOT NULL);
+CREATE TRIGGER imports_outdate_tallies AFTER UPDATE ON batches BEGIN DELETE FROM tally_rules; END;
+
+-- With no `languages`, someone reads them all. `invitation` is the hash of their link's token.
+CREATE TABLE team (
+    key TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    role TEXT NOT NULL CHECK (role IN ('reviewer', 'lead')),
+    languages TEXT NOT NULL,
+    invitation TEXT UNIQUE
+);
 
 CREATE TABLE leases (
     criterion TEXT NOT NULL,

@@ -1,5 +1,6 @@
 """Reading verdicts."""
 
+import json
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -64,6 +65,7 @@ def verdicts(db: Database, scoring: Scoring, subjects: Iterable[int] | None = No
         Verdict(
             scoring.judge,
             **{name: row[name] for name in as_stored},
+            claims=tuple(json.loads(row["claims"])) if row["claims"] else (),
             swapped=bool(row["swapped"]),
             reversed=bool(row["reversed"]),
             metadata=from_json_or_null(row["metadata"]),

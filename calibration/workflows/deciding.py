@@ -54,7 +54,7 @@ def decide(
 
 
 def _on_declared_labels(study: Study, result: DecideResult) -> Study:
-    blind = {subject: label for subject, label in study.people.counted.items() if label.blind}
+    blind = {subject: label for subject, label in study.people.counted.items() if label.blind is not None}
     if undeclared := len(study.people.counted) - len(blind):
         if not blind:
             raise MiyarError(
@@ -62,7 +62,7 @@ def _on_declared_labels(study: Study, result: DecideResult) -> Study:
                 "on random items with no verdict in sight, import them again with --blind."
             )
         result.warnings.append(f"Left out, since they were not imported with --blind: {counted(undeclared, 'label')}.")
-    result.warnings.extend(report_warnings.about_judges(study))
+    result.warnings.extend([*report_warnings.about_sighted_labels(study), *report_warnings.about_judges(study)])
     return study.on_labels(blind)
 
 

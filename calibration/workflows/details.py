@@ -1,20 +1,23 @@
 """What lies behind a cell of the report: its causes, and the items where judge and person disagree."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 
 from calibration.model.errors import MiyarError
 from calibration.model.identity import Content
 from calibration.model.results import AgreementRow
 from calibration.model.review import CellDetail, Disagreement
-from calibration.store import items
+from calibration.store import items, reveals
 from calibration.store.verdicts import verdicts
-from calibration.workflows.showing import item_text, judge_said
+from calibration.workflows.showing import item_text, judge_said, opinion
 from calibration.workflows.studies import load_study
+from calibration.workflows.team import teammate
 from calibration.workflows.workspace import Workspace
 
 
-def cell_detail(workspace: Workspace, row: AgreementRow, limit: int) -> CellDetail:
+def cell_detail(workspace: Workspace, row: AgreementRow, limit: int, viewer: str | None) -> CellDetail:
+    """Disputed items are kept back, so that whoever reads this can still rule on them blind."""
     criterion = workspace.criterion(row.criterion)
     scorings = [
         each
@@ -26,28 +29,36 @@ def cell_detail(workspace: Workspace, row: AgreementRow, limit: int) -> CellDeta
     evidence = study.evidence(study.items(judged)).get(row.language) if judged else None
     if judged is None or evidence is None:
         raise MiyarError("The project has changed since this report was made. Make the report again.")
-    apart = evidence.disagreements
+    apart = [each for each in evidence.disagreements if each.label.subject not in study.people.disputed]
     page = apart[:limit]
     subjects = [each.label.subject for each in page]
     certified_keys = set(judged.verdicts["key"][judged.verdicts["subject"].isin(subjects)])
     with workspace.store.reading() as db:
         said = {each.subject: each for each in verdicts(db, scorings[0], subjects) if each.key in certified_keys}
         texts = items.items(db, (each.label.item for each in page))
+    if viewer:
+        name = teammate(workspace, viewer).name
+        with workspace.store.writing() as db:
+            reveals.record(db, criterion.name, subjects, name)
     disagreements = []
     for each in page:
         label, item = each.label, texts[each.label.item]
         if item.content is None:
             item = replace(item, content=Content(question=f"{each.case} (no text was imported)"))
-        disagreements.append(
-            Disagreement(
-                item=item_text(item, criterion),
-                reviewer=label.reviewer,
-                label=label.value or "",
-                causes=label.causes,
-                note=label.note,
-                said=judge_said(said[label.subject], each.place.verdict, label, criterion),
-            )
-        )
-    causes = Counter(cause for each in evidence.labels for cause in each.label.causes)
-    ranked = sorted(causes.items(), key=lambda pair: (-pair[1], pair[0]))
-    return CellDetail(causes=dict(ranked), disagreements=disagreements, total=len(apart))
+        text = item_text(item, criterion)
+        verdict = judge_said(said[label.subject], each.place.verdict, text, label, criterion)
+        disagreements.append(Disagreement(item=text, label=opinion(label, text), said=verdict))
+    about_judge = workspace.config.judge_causes
+    this_judge = (None, *(each.exact_name for each in judged.names))
+    erred = [each.label for each in evidence.disagreements if each.label.judge_seen in this_judge]
+    return CellDetail(
+        causes=_ranked(cause for each in evidence.labels for cause in each.label.causes if cause not in about_judge),
+        judge_errors=_ranked(cause for label in erred for cause in label.causes if cause in about_judge),
+        disagreements=disagreements,
+        total=len(apart),
+        disputed=len(evidence.disagreements) - len(apart),
+    )
+
+
+def _ranked(causes: Iterable[str]) -> dict[str, int]:
+    return dict(sorted(Counter(causes).items(), key=lambda pair: (-pair[1], pair[0])))

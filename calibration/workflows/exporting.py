@@ -18,7 +18,10 @@ from calibration.store import items, labels, queue, samples
 from calibration.store.verdicts import verdicts
 from calibration.workflows.importing.origins import in_other_order
 from calibration.workflows.overwriting import check_replaceable
+from calibration.workflows.team import teammate
 from calibration.workflows.workspace import Workspace
+
+_OF_LABEL = ("drawn", "grade", "flags", "seconds", "adjudicated", "judge_seen")
 
 
 def export(workspace: Workspace, path: Path, *, todo: bool, reviewer: str | None, force: bool) -> ExportResult:
@@ -35,16 +38,17 @@ def _todo_rows(workspace: Workspace, reviewer: str | None) -> list[Cells]:
     """The queue's open items, with what a reviewer is shown and nothing that hints at a verdict."""
     rows = []
     notice = " ".join(workspace.notices())
+    person = teammate(workspace, reviewer) if reviewer else None
     for criterion in workspace.criteria().values():
         with workspace.store.reading() as db:
-            open_ids = queue.open_items(db, criterion, reviewer)
+            open_ids = queue.open_items(db, workspace.queue(criterion), person)
             found = items.items(db, open_ids)
         shown = {"question", *criterion.shows, *(["answer_b"] if "answer" in criterion.shows else [])}
         for item_id in open_ids:
             item = found[item_id]
             text = {name: cell for name, cell in _text(item.content).items() if name in shown}
             known = _filled({"item": item.id, **_language(item), **text, "data_notice": notice})
-            to_fill = {"reviewer": reviewer or "", "value": "", "reason": "", "causes": ""}
+            to_fill = {"reviewer": person.name if person else "", "value": "", "reason": "", "causes": ""}
             if criterion.version != FIRST_VERSION:
                 known["design"] = Design(rubric=criterion.version).model_dump(exclude_defaults=True)
             rows.append({**known, "criterion": criterion.name, **to_fill, "blind": True})
@@ -127,6 +131,7 @@ class _Export:
             **verdict.metadata,
             **of_judge,
             "reason": verdict.reason,
+            "claims": verdict.claims,
             "error": verdict.error,
             "repeat": verdict.repeat,
             "reversed": verdict.reversed or None,
@@ -137,7 +142,8 @@ class _Export:
 
     def _label_row(self, label: Label, criterion: Criterion, place: PoolPlace | None) -> Cells:
         rubric = None if criterion.accepts_version(label.version) else label.version
-        design = Design(drawn=label.drawn, pool=place, skipped=label.value is None, grade=label.grade, rubric=rubric)
+        as_stored = {name: getattr(label, name) for name in _OF_LABEL}
+        design = Design(pool=place, skipped=label.value is None, rubric=rubric, **as_stored)
         cells = {
             **self._item_cells(next(iter(self._origins[label.item].values())), swapped=label.swapped),
             **label.metadata,

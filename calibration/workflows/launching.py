@@ -23,17 +23,20 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost"
 
 
-def app_command(folder: Path, host: str, port: int | None, open_page: str | None = None) -> list[str]:
+def app_command(
+    folder: Path, host: str, port: int | None, *, sign_in: bool = False, open_page: str | None = None
+) -> list[str]:
     """With no `port`, the usual one or else any that is free. `open_page` is opened in a browser."""
     try:
         port = _free_port(host, USUAL_PORT if port is None else port)
     except (OSError, OverflowError, UnicodeError) as error:
         if port is None:
-            return app_command(folder, host, 0, open_page)
+            return app_command(folder, host, 0, sign_in=sign_in, open_page=open_page)
         where = f"{host}, port {port}" if port else host
         raise MiyarError(f"The app cannot listen on {where}: {error}. Choose another --port or --host.") from None
+    access = "sign-in" if sign_in or not is_loopback(host) else "open"
     # -P keeps a folder of the user's that is named like one of our packages from being imported.
-    command = [sys.executable, "-P", "-m", "annotator", str(folder.resolve()), host, str(port)]
+    command = [sys.executable, "-P", "-m", "annotator", str(folder.resolve()), host, str(port), access]
     return command if open_page is None else [*command, app_url(host, port) + open_page]
 
 

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from calibration.analysis.cells import Cell
 from calibration.analysis.study import Judged, Study
+from calibration.model.causes import ITEM_FAULTS
 from calibration.model.config import CONFIG_FILE
 from calibration.model.languages import ALL, language_name
 from calibration.model.results import AgreementRow, DecisionState
@@ -20,14 +21,28 @@ def about_labels(study: Study) -> Iterator[str]:
         yield "Imported labels that do not say are taken as blind: made with no verdict in sight."
     if people.not_blind:
         yield f"Not counted, since the verdict was in sight: {counted(people.not_blind, 'label')} on {name}."
+    yield from about_sighted_labels(study)
     if picked := sum(label.drawn == "picked" for label in people.counted.values()):
         yield f"Hand-picked, and counted only once the queue reaches them: {counted(picked, 'label')}."
     if people.disputed:
-        yield f"Labels differ on {counted(len(people.disputed), 'item')}. The first reviewer's blind one stands."
+        yield (
+            f"Labels differ on {counted(len(people.disputed), 'item')}. The first reviewer's blind one stands "
+            "until a lead rules on the app's Disputes page."
+        )
+    if flagged := sum(not ITEM_FAULTS.keys().isdisjoint(label.flags) for label in people.counted.values()):
+        yield f"Counted, though flagged as broken or in another language: {counted(flagged, 'labelled item')}."
     for version, count in people.by_old_rubric.items():
         yield (
             f"Not counted, since the rubric of {name} has changed: {counted(count, 'label')}. If it "
             f'still asks the same, add same_as = ["{version}"] under [criteria.{name}] in {CONFIG_FILE}.'
+        )
+
+
+def about_sighted_labels(study: Study) -> Iterator[str]:
+    if sighted := sum(label.blind is False for label in study.people.counted.values()):
+        yield (
+            f"The policy counts {counted(sighted, 'label')} made with the verdict in sight. "
+            "People yield to a verdict that they see, so these figures flatter the judge."
         )
 
 

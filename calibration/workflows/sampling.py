@@ -92,7 +92,7 @@ def sample(workspace: Workspace, request: SampleRequest) -> SampleResult:
             samples.save_members(db, [*fresh, *changed])
             settings.remember_criteria(db, [criterion])
             settings.remember_config(db, config.model_dump_json())
-            progress = queue.progress(db, criterion)
+            progress = queue.progress(db, workspace.queue(criterion))
 
     queued = [member for member in {each.subject: each for each in (*members, *changed)}.values() if member.position]
     added = len(queued) - sum(member.position is not None for member in earlier)

@@ -1,21 +1,24 @@
-"""Items and verdicts as a page shows them."""
+"""Items, labels and verdicts as a page shows them: with a pair's answers, values and marks in one order."""
+
+from collections.abc import Iterable, Mapping
 
 from calibration.model.criteria import NO_CLAIMS, UNSCORED, Criterion, mirrored
 from calibration.model.identity import Content
-from calibration.model.languages import direction, language_name, split_slice
+from calibration.model.languages import direction, split_slice
 from calibration.model.records import Item, Label, Verdict
-from calibration.model.review import ItemText, JudgeSaid
+from calibration.model.review import AnswerField, ItemText, JudgeSaid, Mark, Opinion
 
 
-def item_text(item: Item, criterion: Criterion) -> ItemText:
+def item_text(item: Item, criterion: Criterion, *, swapped: bool = False) -> ItemText:
     """The fields that the criterion shows, and the reference, which can be opened while tagging causes."""
     content = item.content or Content()
     has_answer = "answer" in criterion.shows
+    swapped = swapped and has_answer and content.answer_b is not None
+    content = content.with_answers_swapped() if swapped else content
     language, context_language = split_slice(item.language)
     return ItemText(
         id=item.id,
         language=language,
-        language_name=language_name(item.language),
         direction=direction(language),
         context_language=context_language,
         context_direction=direction(context_language),
@@ -23,19 +26,56 @@ def item_text(item: Item, criterion: Criterion) -> ItemText:
         contexts=content.contexts if "contexts" in criterion.shows else (),
         answer=content.answer if has_answer else None,
         answer_b=content.answer_b if has_answer else None,
+        swapped=swapped,
         reference=content.reference or None,
     )
 
 
-def judge_said(verdict: Verdict, verdict_class: str, label: Label, criterion: Criterion) -> JudgeSaid:
-    """`verdict_class` is in the order that the judge saw. The result is in the stored one, as pages show pairs."""
-    shown = mirrored(verdict_class) if verdict.swapped else verdict_class
-    is_compared = shown != UNSCORED and label.value not in (None, NO_CLAIMS)
+def opinion(label: Label, shown: ItemText) -> Opinion:
+    return Opinion(
+        reviewer=label.reviewer,
+        value=mirrored(label.value) if label.value and shown.swapped else label.value,
+        causes=label.causes,
+        marks=_marks(label.claims, shown, other_order=label.swapped != shown.swapped),
+        flags=label.flags,
+        note=label.note,
+    )
+
+
+def judge_said(
+    verdict: Verdict, verdict_class: str, shown: ItemText, label: Label | None, criterion: Criterion
+) -> JudgeSaid:
+    """`verdict_class` is in the order that the judge saw."""
+    stored = mirrored(verdict_class) if verdict.swapped else verdict_class
+    value = label.value if label and label.value != NO_CLAIMS and stored != UNSCORED else None
     return JudgeSaid(
         judge=verdict.judge.name,
-        verdict=shown,
+        exact_name=verdict.judge.exact_name,
+        verdict=mirrored(stored) if shown.swapped else stored,
         score=verdict.score,
         reason=verdict.reason,
         error=verdict.error,
-        agrees=criterion.class_of(label.value or "") == shown if is_compared else None,
+        marks=_marks(verdict.claims, shown, other_order=verdict.swapped != shown.swapped),
+        agrees=criterion.class_of(value) == stored if value else None,
     )
+
+
+def _marks(claims: Iterable[object], shown: ItemText, *, other_order: bool) -> list[Mark]:
+    """A claim from the card has its place. One from a file may be just words, and is looked for in the answers."""
+    marks = []
+    for claim in claims:
+        given = claim if isinstance(claim, Mapping) else {"text": claim}
+        is_second = (given.get("field") == "answer_b") != other_order
+        fields: list[AnswerField] = ["answer_b", "answer"] if is_second else ["answer", "answer_b"]
+        if (text := str(given.get("text") or "")).strip():
+            marks.append(_placed(text, given.get("start"), {field: getattr(shown, field) or "" for field in fields}))
+    return marks
+
+
+def _placed(text: str, start: object, answers: Mapping[AnswerField, str]) -> Mark:
+    for field, answer in answers.items():
+        if isinstance(start, int) and start >= 0 and answer.startswith(text, start):
+            return Mark(field=field, start=start, end=start + len(text), text=text)
+        if (found := answer.find(text.strip())) >= 0:
+            return Mark(field=field, start=found, end=found + len(text.strip()), text=text.strip())
+    return Mark(field="answer", start=0, end=0, text=text)

@@ -4,21 +4,28 @@ import shlex
 
 from calibration.analysis.labels import peoples_labels
 from calibration.model.decisions import Decision
+from calibration.model.languages import language_name
 from calibration.model.readings import score_reading
 from calibration.model.records import timestamp
 from calibration.model.results import DecisionState, QueueProgress, Status
-from calibration.store import counts, decisions, items, labels, queue
+from calibration.model.team import is_unread
+from calibration.model.wording import listed
+from calibration.store import counts, decisions, items, labels, queue, team
 from calibration.workflows.workspace import Workspace
 
 
 def status(workspace: Workspace) -> Status:
     criteria, scorings = workspace.criteria(), workspace.scorings()
+    queues = [workspace.queue(criterion) for criterion in criteria.values()]
     with workspace.store.reading() as db:
         totals, runs = counts.totals(db), items.runs(db)
-        progress = [each for criterion in criteria.values() for each in queue.progress(db, criterion)]
-        unsampled = {name: count for name, criterion in criteria.items() if (count := queue.unsampled(db, criterion))}
-        stored = {name: labels.labels(db, name) for name in criteria}
-    seed = workspace.config.seed
+        progress = [row for each in queues for row in queue.progress(db, each)]
+        unsampled = {each.criterion: count for each in queues if (count := queue.unsampled(db, each))}
+        stored = {name: labels.differing_labels(db, name) for name in criteria}
+        people = team.teammates(db)
+    config, warnings = workspace.config, workspace.notices()
+    if unread := [language_name(each.language) for each in progress if each.open and is_unread(each.language, people)]:
+        warnings.append(f"Nobody on the team reads {listed(sorted(set(unread)))}. `miyar team` sets who reads what.")
     return Status(
         items=totals["items"],
         verdicts=totals["verdicts"],
@@ -27,10 +34,10 @@ def status(workspace: Workspace) -> Status:
         judges=sorted({scoring.judge.name for scoring in scorings}),
         queue=progress,
         unsampled=unsampled,
-        disputes=sum(len(peoples_labels(stored[name], criteria[name], seed).disputed) for name in criteria),
+        disputes=sum(len(peoples_labels(stored[name], criteria[name], config).disputed) for name in criteria),
         decisions=decision_states(workspace),
         next=_next_command(totals["verdicts"], progress, unsampled, len(criteria)),
-        warnings=workspace.notices(),
+        warnings=warnings,
     )
 
 

@@ -8,7 +8,7 @@ from calibration.analysis.verdicts import certified
 from calibration.model.criteria import Criterion
 from calibration.model.readings import score_reading
 from calibration.model.records import Scoring
-from calibration.store import items, labels, queue, samples
+from calibration.store import items, labels, leases, samples
 from calibration.store.verdicts import verdict_frame
 from calibration.workflows.workspace import Workspace
 
@@ -28,12 +28,12 @@ def load_study(
     """Always with every judge, since how many were tried bears on each. `pass_at` is for those that `judge` selects."""
     with workspace.store.reading() as db:
         stored, members = labels.labels(db, criterion.name), samples.member_frame(db, criterion.name)
-        held = queue.held_subjects(db, criterion.name)
+        held = leases.held_subjects(db, criterion.name)
     judges = [
         load_judged(workspace, each, criterion, pass_at if judge is None or each.judge.is_selected_by(judge) else None)
         for each in workspace.scorings(criterion.name)
     ]
-    people = peoples_labels(stored, criterion, workspace.config.seed)
+    people = peoples_labels(stored, criterion, workspace.config)
     shared = {subject: people.counted[subject].item for subject in people.shared}
     with workspace.store.reading() as db:
         languages = items.item_languages(db, shared.values())

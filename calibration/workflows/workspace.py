@@ -10,6 +10,7 @@ from calibration.model.names import key_of
 from calibration.model.records import Scoring
 from calibration.store import counts, judges, settings
 from calibration.store.database import DATABASE_FILE, Store
+from calibration.store.queue import Queue
 
 
 def project_config(folder: Path) -> Config:
@@ -46,6 +47,10 @@ class Workspace:
             raise MiyarError(f"Nothing has been rated on the criterion {quoted(name)}. {known}")
         return criteria[key_of(name)]
 
+    def queue(self, criterion: Criterion) -> Queue:
+        takes_sighted = self.config.review.verdicts == "first" or not self.config.policy.blind_only
+        return Queue(criterion.name, (criterion.version, *criterion.same_as), takes_sighted)
+
     def scorings(self, criterion: str | None = None, judge: str | None = None) -> list[Scoring]:
         """Each judge with each criterion that it has rated. A `judge` that selects none is an error."""
         with self.store.reading() as db:
@@ -60,6 +65,10 @@ class Workspace:
     def notices(self) -> list[str]:
         with self.store.reading() as db:
             return settings.notices(db)
+
+    def project_id(self) -> str:
+        with self.store.reading() as db:
+            return settings.project_id(db)
 
     def revision(self) -> str:
         with self.store.reading() as db:

@@ -12,7 +12,7 @@ from calibration.model.options import Flags
 from calibration.model.records import Batch, Label, timestamp
 from calibration.model.wording import counted
 from calibration.store import labels as stored_labels
-from calibration.store import queue
+from calibration.store import reveals
 from calibration.store.verdicts import judged_subjects
 from calibration.workflows.importing.items import Match
 from calibration.workflows.workspace import Workspace
@@ -50,7 +50,7 @@ class LabelImporter:
         with self.workspace.store.reading() as db:
             for label in stored_labels.labels(db, criterion.name):
                 earlier[label.subject, label.reviewer].append(label)
-            seen_at = queue.verdicts_seen_at(db, criterion.name)
+            seen_at = reveals.verdicts_seen_at(db, criterion.name)
             judged = judged_subjects(db, criterion.name, (label.subject for label in rated))
         self._warn(criterion, rated, judged)
 
@@ -118,6 +118,10 @@ class LabelImporter:
             drawn=rating.design.drawn,
             swapped=match.swapped,
             grade=rating.value.number if was_converted else rating.design.grade,
+            flags=rating.design.flags,
+            seconds=rating.design.seconds,
+            adjudicated=rating.design.adjudicated,
+            judge_seen=rating.design.judge_seen,
             created_at=rating.created_at,
             metadata=rating.metadata,
         )

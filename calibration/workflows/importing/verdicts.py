@@ -219,6 +219,7 @@ def _verdict(judge: Judge, criterion: Criterion, match: Match, scale: Scale) -> 
         match.item.subject(criterion.shows),
         error=rating.error,
         reason=rating.reason,
+        claims=rating.claims,
         repeat=rating.repeat,
         swapped=match.swapped,
         reversed=rating.reversed,

@@ -1,0 +1,79 @@
+"""The interface's translations: gettext files whose keys are the English phrases."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from babel.messages.pofile import PoFileError, read_po
+
+from calibration import MiyarError
+from calibration.model.criteria import ASKS_BY_KIND, asked_of
+from calibration.model.errors import CellError, quoted
+from calibration.model.languages import UNKNOWN, direction, language_tag
+
+FOLDER = "translations"
+_PLACEHOLDER = re.compile(r"\{\w+\}")
+
+
+class Catalogue(NamedTuple):
+    tag: str
+    direction: str
+    phrases: dict[str, str]
+
+
+def read_catalogue(path: Path) -> Catalogue:
+    """As gettext does, it leaves out a translation that is empty or marked fuzzy."""
+    try:
+        tag = language_tag(path.stem)
+        messages = read_po(path.read_text(encoding="utf-8-sig").split("\n"), abort_invalid=True)
+    except CellError:
+        tag = UNKNOWN
+    except UnicodeDecodeError:
+        raise MiyarError("it is not UTF-8 text. Save it as UTF-8.") from None
+    except PoFileError as error:
+        raise MiyarError(f"line {error.lineno + 1} is not gettext: {quoted(error.line)}.") from None
+    except (OSError, ValueError) as error:
+        raise MiyarError(f"it cannot be read: {getattr(error, 'strerror', error)}.") from None
+    if tag == UNKNOWN:
+        raise MiyarError("its name is not a language. Name it as in ur.po.")
+    phrases = {
+        each.id: each.string
+        for each in messages
+        if isinstance(each.id, str) and isinstance(each.string, str) and each.id and each.string and not each.fuzzy
+    }
+    for english, translated in phrases.items():
+        if {*_PLACEHOLDER.findall(english)} != {*_PLACEHOLDER.findall(translated)}:
+            raise MiyarError(f"the translation of {quoted(english)} must keep the names in braces as they are.")
+    if not phrases:
+        raise MiyarError("it holds no translation.")
+    return Catalogue(tag, direction(tag), phrases)
+
+
+@cache
+def built_in_catalogues() -> tuple[Catalogue, ...]:
+    translated = map(read_catalogue, sorted((Path(__file__).parent / FOLDER).glob("*.po")))
+    return (Catalogue("en", "ltr", {}), *translated)
+
+
+def catalogues(project_folder: Path, criteria: Iterable[str]) -> tuple[list[Catalogue], list[str]]:
+    """The built-in ones under a project's own, and what is wrong with those. A faulty file stops no reviewer."""
+    by_tag, faults = {each.tag: each for each in built_in_catalogues()}, []
+    for path in sorted((project_folder / FOLDER).glob("*.[pP][oO]")):
+        try:
+            own = read_catalogue(path)
+            by_tag[own.tag] = own._replace(phrases=by_tag.get(own.tag, own).phrases | own.phrases)
+        except MiyarError as error:
+            faults.append(f"{FOLDER}/{path.name} is not used: {error}")
+    questions = [(name, template) for name in criteria for template in ASKS_BY_KIND.values()]
+    return [each._replace(phrases=_asked(questions, each.phrases) | each.phrases) for each in by_tag.values()], faults
+
+
+def _asked(questions: list[tuple[str, str]], phrases: dict[str, str]) -> dict[str, str]:
+    """A criterion that nobody has described is asked about by its name, which is isolated to keep its direction."""
+    return {
+        asked_of(name, template): asked_of(f"\u2068{name}\u2069", phrases[template])
+        for name, template in questions
+        if template in phrases
+    }

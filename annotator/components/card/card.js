@@ -1,0 +1,242 @@
+// The card's state, and what a reviewer can do to it.
+
+import { Desk, troubleOf } from "./desk.js";
+import { Draft } from "./draft.js";
+import { handleKey, withKeys } from "./keys.js";
+import { Outbox, randomId } from "./outbox.js";
+import { Queue } from "./queue.js";
+import { CardView } from "./view.js";
+
+const UNDO_MS = 3000;
+const RETRY_MS = 2000;
+const RENEW_MS = 60_000;
+// Someone who has touched nothing for this long has walked away, and their lease is left to lapse.
+const AWAY_MS = 10 * 60_000;
+
+export class Card {
+  constructor(setup, languagePicker) {
+    this.setup = setup;
+    this.desk = new Desk(setup);
+    this.outbox = new Outbox(this.desk, setup.signedIn);
+    this.view = new CardView(this, languagePicker);
+    this.root = this.view.root;
+    this.last = this.trouble = this.exchange = null;
+    this.activeAt = Date.now();
+    this.stop = new AbortController();
+    const { signal } = this.stop;
+    document.addEventListener("keydown", (event) => handleKey(event, this), { signal, capture: true });
+    for (const type of ["keydown", "pointerdown", "wheel"]) {
+      document.addEventListener(type, () => this.noteActivity(), { signal, capture: true, passive: true });
+    }
+    // Closing another tab of this reviewer's lets go of the items that this one holds.
+    window.addEventListener("focus", () => this.sync(), { signal });
+    window.addEventListener("pagehide", () => this.leave(), { signal });
+    window.addEventListener("beforeunload", (event) => this.trouble && this.outbox.entries.size && event.preventDefault(), { signal });
+    const chosen = (!setup.disputes && this.desk.recall("queue")) || {};
+    this.open(chosen.criterion, chosen.language ?? null);
+  }
+
+  close() {
+    this.stop.abort();
+    clearTimeout(this.syncTimer);
+  }
+
+  leave() {
+    this.desk.ask("leave", {}, { keepalive: true }).catch(() => {});
+  }
+
+  noteActivity() {
+    const wasAway = Date.now() - this.activeAt >= AWAY_MS;
+    this.activeAt = Date.now();
+    if (wasAway) this.sync();
+  }
+
+  // Starts on a criterion's queue, in one language or all: on its open items, or on this reviewer's skips.
+  open(criterionName, language, skipped = false) {
+    const { criteria, causes, disputes } = this.setup;
+    this.criterion = criteria.find(({ name }) => name === criterionName) ?? criteria[0];
+    this.allCauses = withKeys(causes).filter(({ stage }) => stage !== "generation" || this.criterion.shows.includes("answer"));
+    this.queue = new Queue({ criterion: this.criterion.name, language, skipped });
+    if (!disputes) this.desk.remember("queue", this.queue.wanted);
+    this.last = null;
+    this.show(null);
+    this.sync();
+  }
+
+  // Why a judge erred can be said only with its verdict in sight.
+  get causes() {
+    return this.allCauses.filter(({ stage }) => stage !== "judge" || this.task?.said);
+  }
+
+  get entered() {
+    return this.draft.entered;
+  }
+
+  show(task) {
+    this.stopClock();
+    this.task = task;
+    this.draft = task?.draft ?? new Draft(this.desk, this.criterion, task);
+    if (task) task.draft = this.draft;
+    this.view.draw();
+  }
+
+  stopClock() {
+    const now = performance.now();
+    if (this.draft) this.draft.seconds += (now - this.shownAt) / 1000;
+    this.shownAt = now;
+  }
+
+  edit(changes) {
+    if (!this.task) return;
+    this.draft.edit(changes);
+    this.view.drawDraft();
+  }
+
+  // `list` is "causes" or "flags".
+  toggle(list, key) {
+    const keys = this.entered[list];
+    this.edit({ [list]: keys.includes(key) ? keys.filter((each) => each !== key) : [...keys, key] });
+  }
+
+  save() {
+    if (!this.task || this.entered.value === null) return;
+    if (this.task.own && !this.draft.isTouched) this.dropCorrection();
+    else this.submit(this.entered);
+  }
+
+  get canSkip() {
+    return Boolean(this.task) && !this.task.own;
+  }
+
+  skip(reason) {
+    if (this.canSkip) this.submit({ ...this.entered, value: null, flags: [reason, ...this.entered.flags] });
+  }
+
+  submit(entered) {
+    const { task, draft, criterion } = this;
+    this.stopClock();
+    const label = {
+      ...entered,
+      // Half an emoji, left by a stray delete, is not text that the server can take.
+      note: entered.note.toWellFormed(),
+      event: randomId(),
+      criterion: criterion.name,
+      version: criterion.version,
+      item: task.item.id,
+      swapped: task.item.swapped,
+      seconds: Math.round(10 * draft.seconds) / 10,
+      adjudicates: task.adjudicates,
+      judge_seen: task.said?.exact_name,
+    };
+    // Passing over a dispute says nothing about its item.
+    if (label.value !== null || !task.adjudicates) this.outbox.add("save", label.item, { label });
+    else this.queue.passedOver.add(label.item);
+    draft.forget();
+    this.queue.settle(task, label);
+    const last = (this.last = { task, label, canUndo: true, isDue: false, said: null });
+    setTimeout(() => {
+      last.isDue = label.value !== null && !task.adjudicates && this.setup.verdicts !== "never";
+      this.reveal();
+    }, UNDO_MS);
+    this.show(this.queue.take());
+    this.sync();
+  }
+
+  undo() {
+    if (!this.last?.canUndo) return;
+    const { task, label } = this.last;
+    this.outbox.add("undo", label.item, { event: label.event });
+    this.queue.unsettle(task, label);
+    this.last = null;
+    this.turnTo(task);
+    // The draft goes back into storage, which saving had cleared.
+    this.edit({});
+    this.sync();
+  }
+
+  turnTo(task) {
+    this.queue.putBack(this.task);
+    this.show(task);
+  }
+
+  // The verdict is asked for only once the label is on disk and the moment to undo it has passed.
+  async reveal() {
+    const { last } = this;
+    if (!last?.isDue || this.stop.signal.aborted) return;
+    if (this.outbox.labels.some(({ event }) => event === last.label.event)) return;
+    last.isDue = last.canUndo = false;
+    this.view.drawLast();
+    try {
+      last.said = await this.desk.ask("reveal", { event: last.label.event });
+    } catch {
+      last.isDue = true;
+    }
+    this.view.drawLast();
+  }
+
+  openLast() {
+    if (!this.last?.said || this.task?.own) return;
+    const { task, label, said } = this.last;
+    this.turnTo({ item: task.item, own: label, said, opinions: [], is_labelled: true, adjudicates: false });
+  }
+
+  async history(start) {
+    await this.sync();
+    return this.desk.ask("history", { criterion: this.criterion.name, start });
+  }
+
+  async revisit(item) {
+    const { queue } = this;
+    // A verdict that came during the correction would end its blindness.
+    if (this.last?.label.item === item) this.last = null;
+    const task = await this.desk.ask("revisit", { criterion: this.criterion.name, item });
+    if (queue === this.queue) this.turnTo(task);
+  }
+
+  dropCorrection() {
+    if (!this.task?.own) return;
+    this.draft.forget();
+    this.show(this.queue.take());
+  }
+
+  // One exchange at a time: send what waits, then fetch what is next.
+  sync() {
+    this.isSyncDue = true;
+    return (this.exchange ??= this.exchangeWhileDue());
+  }
+
+  async exchangeWhileDue() {
+    clearTimeout(this.syncTimer);
+    do {
+      this.isSyncDue = false;
+      try {
+        const refusal = await this.outbox.flush();
+        this.trouble = refusal ? troubleOf(refusal) : null;
+        if (!this.stop.signal.aborted && Date.now() - this.activeAt < AWAY_MS) await this.fetchNext();
+      } catch (error) {
+        this.trouble = troubleOf(error);
+      }
+      this.view.drawStatus();
+    } while (this.isSyncDue && !this.stop.signal.aborted);
+    this.exchange = null;
+    if (this.stop.signal.aborted) return;
+    this.reveal();
+    this.syncTimer = setTimeout(() => this.sync(), this.trouble ? RETRY_MS : RENEW_MS);
+  }
+
+  async fetchNext() {
+    const { queue } = this;
+    const route = this.setup.disputes ? "disputes" : "next";
+    await queue.refill((wanted) => this.desk.ask(route, { wanted }), this.outbox.labels, () => this.task);
+    if (queue !== this.queue) return;
+    const { version, progress } = queue.lease;
+    // The rubric has changed, and labels made under the one on screen would not count.
+    if (version !== this.criterion.version) return window.location.reload();
+    const { language } = queue.wanted;
+    if (language && !this.task && !progress.some((row) => row.language === language)) return this.open(this.criterion.name, null);
+    queue.isLoading = this.isSyncDue;
+    // While its reviewer was away, an item may have gone to someone else. Work begun on it is kept.
+    const isLost = this.task && !this.task.own && !this.draft.isTouched && !this.isSyncDue && !queue.holds(this.task);
+    if (!this.task || isLost) this.show(queue.take());
+  }
+}

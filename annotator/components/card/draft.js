@@ -1,0 +1,28 @@
+// What a reviewer has entered on an item and not yet saved. It outlives a reload, and a detour to another item.
+
+const EMPTY = { value: null, causes: [], marks: [], flags: [], note: "" };
+
+export class Draft {
+  constructor(desk, criterion, task) {
+    this.desk = desk;
+    this.name = `draft:${task?.own ? "correction" : task?.adjudicates ? "ruling" : "label"}:${criterion.name}:${task?.item.id}`;
+    this.opening = Object.fromEntries(Object.keys(EMPTY).map((key) => [key, (task?.own ?? EMPTY)[key]]));
+    // A label from a file may have a value that the card does not offer, and a skip's flag is its reason.
+    if (!criterion.values.includes(this.opening.value)) Object.assign(this.opening, { value: null, flags: [] });
+    this.entered = desk.recall(this.name) ?? this.opening;
+    this.seconds = 0;
+  }
+
+  get isTouched() {
+    return JSON.stringify(this.entered) !== JSON.stringify(this.opening);
+  }
+
+  edit(changes) {
+    this.entered = { ...this.entered, ...changes };
+    this.desk.remember(this.name, this.isTouched ? this.entered : null);
+  }
+
+  forget() {
+    this.desk.remember(this.name, null);
+  }
+}

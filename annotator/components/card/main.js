@@ -1,0 +1,69 @@
+// The Review and Disputes pages: picks the interface's language, asks who is there, and starts the card.
+
+import { el, fill, inStorage, quiet } from "../dom.js";
+import { languageName, speak, spoken, t } from "../words.js";
+import { Card } from "./card.js";
+import { picker } from "./widgets.js";
+
+const LANGUAGE_KEY = "miyar:language";
+
+class Page {
+  constructor(setup) {
+    this.setup = setup;
+    this.root = el("div", { class: "miyar" });
+    const wanted = [inStorage((storage) => storage.getItem(LANGUAGE_KEY)), ...navigator.languages.map((tag) => tag.split("-")[0])];
+    this.start(wanted.find((tag) => setup.catalogues.some((each) => each.tag === tag)));
+  }
+
+  start(language) {
+    const { setup, root } = this;
+    speak(setup.catalogues.find(({ tag }) => tag === language));
+    Object.assign(root, { lang: spoken().tag, dir: spoken().direction });
+    const names = setup.catalogues.map(({ tag }) => [tag, languageName(tag, tag)]);
+    const languages = picker(t("Language of the interface"), names, spoken().tag, (tag) => {
+      inStorage((storage) => storage.setItem(LANGUAGE_KEY, tag));
+      this.start(tag);
+    });
+    this.card?.close();
+    this.card = setup.criteria.length && setup.reviewer ? new Card(setup, languages) : null;
+    fill(root, this.card?.root ?? el("div", { class: "welcome" }, setup.criteria.length ? nameForm(setup) : nothingQueued(setup), languages));
+  }
+
+  close() {
+    this.card?.close();
+    this.card?.leave();
+    this.root.remove();
+  }
+}
+
+// The name goes into the page's address, which keeps it over a reload.
+function nameForm({ longestName, verdicts, disputes, notices }) {
+  const name = el("input", { type: "text", name: "reviewer", dir: "auto", required: true, maxlength: longestName });
+  requestAnimationFrame(() => name.focus());
+  return el(
+    "form",
+    {},
+    el("h1", {}, t("Who is reviewing?")),
+    verdicts === "after" && !disputes && quiet(t("You see the judge's verdict only after you have given yours.")),
+    el("label", {}, t("Your name"), name),
+    el("button", { class: "primary" }, t("Start")),
+    notices.map((notice) => quiet(el("bdi", {}, t(notice)))),
+  );
+}
+
+function nothingQueued({ leads }) {
+  const commands = { first: el("code", {}, "miyar import FILE"), second: el("code", {}, "miyar sample") };
+  return [el("h1", {}, t("Nothing is queued yet.")), leads && quiet(t("Run {first} and {second}, then reload this page.", commands))];
+}
+
+// Streamlit runs this again on each rerun. The page starts over only if its setup has changed.
+export default function ({ data, parentElement }) {
+  const signature = JSON.stringify(data);
+  if (parentElement.page?.signature !== signature || !parentElement.page.root.parentNode) {
+    parentElement.page?.close();
+    parentElement.page = Object.assign(new Page(data), { signature });
+    parentElement.append(parentElement.page.root);
+  }
+  const { page } = parentElement;
+  return () => page.close();
+}

@@ -1,0 +1,52 @@
+// Labels wait in localStorage until the server says that they are on disk. With no storage, they wait in memory.
+
+import { inStorage } from "../dom.js";
+import { Refusal } from "./desk.js";
+
+export function randomId() {
+  return Array.from(crypto.getRandomValues(new Uint32Array(4)), (part) => part.toString(36)).join("");
+}
+
+export class Outbox {
+  // What someone else left in this browser is sent too, unless only they may send it.
+  constructor(desk, isSignedIn) {
+    this.desk = desk;
+    this.prefix = `miyar:${desk.project}:outbox:`;
+    // A key for each entry, so that two tabs never write over each other's.
+    const keys = inStorage((storage) => Object.keys(storage).filter((key) => key.startsWith(this.prefix))) ?? [];
+    const stored = keys.sort().map((key) => [key, inStorage((storage) => JSON.parse(storage.getItem(key)))]);
+    const isOwn = ({ body }) => body.reviewer.toLowerCase() === desk.reviewer.toLowerCase();
+    this.entries = new Map(stored.filter(([, entry]) => entry && (!isSignedIn || isOwn(entry))));
+    this.clock = 0;
+  }
+
+  add(route, item, body) {
+    this.clock = Math.max(this.clock + 1, Date.now());
+    const key = `${this.prefix}${this.clock}:${randomId()}`;
+    const entry = { route, item, body: { reviewer: this.desk.reviewer, ...body } };
+    this.entries.set(key, entry);
+    inStorage((storage) => storage.setItem(key, JSON.stringify(entry)));
+  }
+
+  get labels() {
+    return [...this.entries.values()].filter((entry) => entry.route === "save").map((entry) => entry.body.label);
+  }
+
+  // Sends the entries in order, and returns the first refusal. A refused label stays, and holds back only
+  // what came later for its own item. With no connection, this throws.
+  async flush() {
+    const refused = new Map();
+    for (const [key, { route, item, body }] of this.entries) {
+      if (refused.has(item)) continue;
+      try {
+        await this.desk.ask(route, body);
+        this.entries.delete(key);
+        inStorage((storage) => storage.removeItem(key));
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error;
+        refused.set(item, error);
+      }
+    }
+    return refused.values().next().value;
+  }
+}

@@ -1,0 +1,131 @@
+// Lays out the card, and draws what stands around the item. All state is the `Card`'s.
+
+import { el, fill, quiet } from "../dom.js";
+import { judgeRemarks } from "../ratings.js";
+import { languageName, t, titleOf, valueName, verdictName } from "../words.js";
+import { ControlsView } from "./controls_view.js";
+import { Dialogs } from "./dialogs.js";
+import { ItemView } from "./item_view.js";
+import { button, picker } from "./widgets.js";
+
+const DOUBLE_CLICK_MS = 500;
+
+export class CardView {
+  constructor(card, languagePicker) {
+    this.card = card;
+    this.item = new ItemView(card);
+    this.controls = new ControlsView(card);
+    this.dialogs = new Dialogs(card);
+    this.pickers = el("div", { class: "pickers" });
+    this.progress = el("div", { class: "progress" });
+    this.saving = el("div", { class: "saving", role: "status" });
+    this.last = el("footer", { class: "last", "aria-live": "polite" });
+    const { reviewer, signedIn, notices } = card.setup;
+    const name = el(signedIn ? "span" : "a", { class: "reviewer", href: !signedIn && "?", title: !signedIn && t("Change name") }, el("bdi", {}, reviewer));
+    const tools = el(
+      "div",
+      { class: "pickers" },
+      button(t("Rubric"), "I", () => this.dialogs.rubric()),
+      button(t("History"), "Y", () => this.dialogs.history()),
+      button(t("Keys"), "?", () => this.dialogs.help()),
+      languagePicker,
+    );
+    this.root = el(
+      "div",
+      { class: "card" },
+      el("header", {}, name, this.pickers, this.progress, this.saving, tools),
+      el("div", { class: "reading" }, this.item.root, this.last),
+      this.controls.root,
+      notices.length > 0 && el("p", { class: "notice quiet" }, notices.map((notice) => [el("bdi", {}, t(notice)), " "])),
+      this.dialogs.root,
+    );
+    for (const type of ["mousedown", "click"]) this.root.addEventListener(type, (event) => this.dropSecondClick(event), true);
+  }
+
+  // The second half of a double click would land on an item that nobody has read.
+  dropSecondClick(event) {
+    if (event.detail < 2 || performance.now() - this.card.shownAt > DOUBLE_CLICK_MS) return;
+    event.preventDefault();
+    event.stopPropagation();
+  }
+
+  draw() {
+    const { task } = this.card;
+    this.root.classList.toggle("idle", !task);
+    this.dialogs.closeSkip();
+    this.item.draw();
+    this.controls.draw();
+    this.drawDraft();
+    this.drawStatus();
+    this.drawLast();
+    // In a narrow window the controls are under the item, and the next one would open out of sight.
+    if (this.root.isConnected && window.matchMedia("(max-width: 860px)").matches) this.root.scrollIntoView();
+  }
+
+  drawDraft() {
+    this.item.drawDraft();
+    this.controls.drawDraft();
+  }
+
+  drawStatus() {
+    const { queue, outbox, trouble, setup } = this.card;
+    const { size, done } = queue.counts;
+    this.drawPickers();
+    fill(
+      this.progress,
+      !setup.disputes && el("progress", { max: size || 1, value: done, "aria-label": t("Progress") }),
+      el("span", {}, setup.disputes ? t("Disputes left: {count}", { count: size - done }) : t("{done} of {size} labelled", { done, size })),
+    );
+    const count = outbox.labels.length;
+    const kept = count > 0 && [" ", t("Kept in this browser until it is saved: {count}.", { count })];
+    this.saving.classList.toggle("trouble", Boolean(trouble));
+    fill(this.saving, trouble ? [el("bdi", {}, trouble), kept] : count ? t("Saving…") : t("All saved"));
+  }
+
+  // Only on a change, or a list that someone has open would close.
+  drawPickers() {
+    const { card } = this;
+    const { criterion, language } = card.queue.wanted;
+    const tags = [...new Set([...card.queue.lease.progress.map((row) => row.language), language])].filter(Boolean);
+    const state = JSON.stringify([criterion, language, tags]);
+    if (state === this.pickersState) return;
+    this.pickersState = state;
+    const criteria = card.setup.criteria.map(({ name }) => [name, titleOf(name)]);
+    const languages = [["", t("All languages")], ...tags.map((tag) => [tag, languageName(tag)])];
+    fill(
+      this.pickers,
+      criteria.length > 1 && picker(t("Criterion"), criteria, criterion, (name) => card.open(name, language)),
+      picker(t("Language of the items"), languages, language ?? "", (tag) => card.open(criterion, tag || null)),
+    );
+  }
+
+  drawLast() {
+    const { card } = this;
+    const { last, criterion } = card;
+    this.last.hidden = Boolean(card.task?.own);
+    this.last.dataset.agrees = last?.said?.agrees ?? "";
+    if (!last) {
+      const rubric = criterion.rubric && el("p", { dir: "auto" }, t(criterion.rubric));
+      fill(this.last, rubric, quiet(t("A digit picks a value, letters add causes, and Enter saves.")));
+      return;
+    }
+    const { task: { item }, label, said } = last;
+    const yours = label.value === null ? t("You skipped the last item.") : t("Last item: you said “{value}”.", { value: valueName(label.value, item) });
+    const summary = el(
+      "div",
+      { class: "summary" },
+      el("span", {}, yours),
+      last.canUndo && button(t("Undo"), "U", () => card.undo()),
+      said && el("strong", {}, relation(said, item)),
+      said && button(said.agrees === false ? t("Say why it erred") : t("Open"), "J", () => card.openLast()),
+    );
+    fill(this.last, summary, said && judgeRemarks(said, item));
+  }
+}
+
+function relation(said, item) {
+  const values = { judge: said.judge, verdict: verdictName(said, item) };
+  if (said.agrees === null) return t("The judge, {judge}, said “{verdict}”.", values);
+  if (said.agrees) return ["✓ ", t("The judge agrees: {judge} said “{verdict}”.", values)];
+  return ["≠ ", t("The judge disagrees: {judge} said “{verdict}”.", values)];
+}

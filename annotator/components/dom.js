@@ -1,0 +1,28 @@
+// Building elements. Strings always become text nodes, never markup.
+
+export function el(tag, properties = {}, ...children) {
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(properties)) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (value !== null && value !== undefined && value !== false) element.setAttribute(name, value);
+  }
+  return fill(element, ...children);
+}
+
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
+  return element;
+}
+
+export function quiet(...content) {
+  return el("p", { class: "quiet" }, content);
+}
+
+// A browser may refuse storage, or have none left.
+export function inStorage(action) {
+  try {
+    return action(window.localStorage);
+  } catch {
+    return null;
+  }
+}

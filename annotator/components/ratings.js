@@ -1,0 +1,57 @@
+// Showing what a person or a judge said of an item.
+
+import { el, quiet } from "./dom.js";
+import { answerFields, itemField, markSpans, passageList, remarkBlock, textBlock } from "./text.js";
+import { languageName, t, titleOf, valueName, verdictName } from "./words.js";
+
+export function quotedMark(mark, item, kind) {
+  return textBlock(mark.text, item.direction, item.language, [{ start: 0, end: mark.text.length, kind }]);
+}
+
+function rating(className, who, what, ...rest) {
+  return el("div", { class: `rating ${className}` }, el("p", {}, el("bdi", {}, who), ": ", el("strong", {}, el("bdi", {}, what))), rest);
+}
+
+export function opinionBlock({ reviewer, value, causes, flags, marks, note }, item) {
+  const tags = [...causes, ...flags].map((key) => el("bdi", { class: "tag" }, titleOf(key)));
+  return rating(
+    "opinion",
+    reviewer,
+    value === null ? t("Skipped") : valueName(value, item),
+    tags.length > 0 && quiet(tags),
+    marks.map((mark) => quotedMark(mark, item, "marked")),
+    remarkBlock(note, item),
+  );
+}
+
+export function judgeRemarks(said, item) {
+  const reason = [said.error, said.reason].filter(Boolean).join("\n");
+  return [said.marks.map((mark) => quotedMark(mark, item, "judged")), remarkBlock(reason, item)];
+}
+
+export function verdictBlock(said, item) {
+  return rating("judge", said.judge, verdictName(said, item), judgeRemarks(said, item));
+}
+
+export function questionField(item, spans) {
+  return itemField(`${t("Question")} · ${languageName(item.language)}`, item.question, item, "question", spans);
+}
+
+// An item beside its label and, on the Agreement page, its verdict.
+export function ratedItem({ item, label, said }) {
+  const spans = (field) => [...markSpans(item, field, label.marks, "marked"), ...markSpans(item, field, said?.marks ?? [], "judged")];
+  const folded = (title, content) => el("details", {}, el("summary", {}, title), content);
+  return el(
+    "article",
+    { class: "rated" },
+    el(
+      "div",
+      {},
+      questionField(item),
+      answerFields(item, spans),
+      item.contexts.length > 0 && folded(`${t("Passages")} · ${item.contexts.length}`, passageList(item)),
+      item.reference && folded(t("Reference answer"), textBlock(item.reference, item.direction, item.language)),
+    ),
+    el("div", { class: "sides" }, opinionBlock(label, item), said && verdictBlock(said, item)),
+  );
+}

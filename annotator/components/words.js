@@ -1,0 +1,42 @@
+// The interface's words. A phrase is looked up by its English, and stays English where a catalogue lacks it.
+
+import { el } from "./dom.js";
+
+const ENGLISH = { tag: "en", direction: "ltr", phrases: {} };
+let catalogue = ENGLISH;
+
+export function speak(chosen = ENGLISH) {
+  catalogue = chosen;
+}
+
+export function spoken() {
+  return catalogue;
+}
+
+// With `values`, this gives nodes: each value stands apart, so that its direction cannot upset the phrase's.
+export function t(english, values) {
+  const phrase = Object.hasOwn(catalogue.phrases, english) ? catalogue.phrases[english] : english;
+  if (!values) return phrase;
+  return phrase.split(/\{(\w+)\}/).map((part, index) => (index % 2 ? el("bdi", {}, values[part]) : part));
+}
+
+// `no_claims` as "No claims".
+export function titleOf(key) {
+  return t(key.replaceAll("_", " ").replace(/^./u, (first) => first.toUpperCase()));
+}
+
+export function valueName(value, item) {
+  const isPair = item.answer_b !== null;
+  return isPair && value === "a" ? t("Answer A") : isPair && value === "b" ? t("Answer B") : titleOf(value);
+}
+
+export function verdictName(said, item) {
+  return valueName(said.verdict, item) + (said.score === null ? "" : ` (${+said.score.toPrecision(4)})`);
+}
+
+// `he/en` is a Hebrew question over English passages.
+export function languageName(slice, inLanguage = catalogue.tag) {
+  const names = new Intl.DisplayNames([inLanguage], { type: "language" });
+  const named = (tag) => (tag === "und" ? t("Unknown language") : names.of(tag));
+  return slice.split("/").map(named).join(" / ");
+}

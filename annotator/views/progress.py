@@ -1,0 +1,85 @@
+"""The Progress page: what is done and left, by language and by reviewer."""
+
+import streamlit as st
+
+from annotator import components
+from calibration import Project
+from calibration.model.causes import SKIP_REASONS
+from calibration.model.languages import language_name
+from calibration.model.progress import Progress
+
+_LEGEND = (
+    "Left counts the items with no label, skipped ones too. Reviewers of one language share what is left, so their "
+    "figures overlap. The time is the median for a first label in the app."
+)
+
+
+def show_progress(project: Project) -> None:
+    criteria = list(project.review_setup().criteria)
+    if not criteria:
+        st.info("Nothing is queued yet. Run `miyar import FILE` and `miyar sample`, then reload this page.")
+        return
+    progress = project.progress(st.selectbox("Criterion", criteria) if len(criteria) > 1 else criteria[0])
+    done, size = (sum(getattr(row, name) for row in progress.languages) for name in ("done", "size"))
+    shown = f" (the newest {len(progress.flagged)} are shown)" if progress.flagged_total > len(progress.flagged) else ""
+    components.progress()(
+        key="progress",
+        data={
+            "headline": f"{done:,} of {size:,} items are labelled.",
+            "notes": _notes(progress),
+            "tables": _tables(progress),
+            "legend": _LEGEND,
+            "flaggedTitle": f"Flagged items: {progress.flagged_total:,}{shown}",
+            "flagged": [each.model_dump(mode="json") for each in progress.flagged],
+        },
+    )
+
+
+def _notes(progress: Progress) -> list[str]:
+    notes = [
+        f"Nobody on the team is given {language_name(row.language)}. Set someone's languages with miyar team."
+        for row in progress.languages
+        if not row.is_read and row.done < row.size
+    ]
+    if disputes := sum(row.disputes for row in progress.languages):
+        notes.append(f"Waiting for a ruling on the Disputes page: {disputes:,}.")
+    return notes
+
+
+def _tables(progress: Progress) -> list[dict[str, object]]:
+    languages = [
+        [
+            language_name(row.language),
+            *_counts(row.done, row.size - row.done, row.second_wanted, row.skipped, row.disputes),
+            _time(row.median_seconds),
+        ]
+        for row in progress.languages
+    ]
+    reviewers = [
+        [
+            row.reviewer,
+            language_name(row.language),
+            *_counts(row.done, row.left, row.skipped, row.disputes),
+            _time(row.median_seconds),
+        ]
+        for row in progress.reviewers
+    ]
+    reasons = [[SKIP_REASONS.get(key, "None given"), *_counts(count)] for key, count in progress.skip_reasons.items()]
+    last = ["Skipped", "Disputes", "Time an item"]
+    return [
+        _table("By language", ["Language"], ["Done", "Left", "Want a second label", *last], languages),
+        _table("By reviewer", ["Reviewer", "Language"], ["Done", "Open to them", *last], reviewers),
+        _table("Why items were skipped", ["Reason"], ["Skips"], reasons),
+    ]
+
+
+def _table(title: str, names: list[str], figures: list[str], rows: list[list[str]]) -> dict[str, object]:
+    return {"title": title, "columns": [*names, *figures], "names": len(names), "rows": rows}
+
+
+def _counts(*counts: int) -> list[str]:
+    return [f"{count:,}" for count in counts]
+
+
+def _time(seconds: float | None) -> str:
+    return "–" if seconds is None else f"{seconds:,.0f} s"

@@ -1,0 +1,48 @@
+"""Who reviews, in which languages, and how far they have got."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from calibration.model.errors import MiyarError
+from calibration.model.languages import split_slice
+from calibration.model.names import visible
+from calibration.model.results import Record, Result
+
+Role = Literal["reviewer", "lead"]
+LONGEST_NAME = 80
+
+
+def reviewer_name(typed: str) -> str:
+    name = " ".join(visible(typed).split())
+    if not 0 < len(name) <= LONGEST_NAME:
+        raise MiyarError(f"A reviewer's name has 1 to {LONGEST_NAME} characters.")
+    return name
+
+
+class Teammate(Record):
+    """With no `languages`, someone is given them all. `invited` says that they have a link that works."""
+
+    name: str
+    role: Role = "reviewer"
+    languages: tuple[str, ...] = ()
+    invited: bool = False
+
+    def reads(self, language_slice: str) -> bool:
+        """A Hebrew question over English passages takes both."""
+        return not self.languages or set(split_slice(language_slice)) <= set(self.languages)
+
+
+def is_unread(language_slice: str, people: Sequence[Teammate]) -> bool:
+    """Before anyone is on the team, whoever comes first reads everything."""
+    return bool(people) and not any(person.reads(language_slice) for person in people)
+
+
+class Team(Result):
+    people: list[Teammate]
+
+
+class Invitation(Result):
+    """Whoever has `link` is `person`. The project keeps only a hash of it, so it cannot be shown again."""
+
+    person: Teammate
+    link: str

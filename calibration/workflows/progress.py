@@ -1,0 +1,89 @@
+"""How far the labelling of a criterion has got, by language and by reviewer. It holds no verdict."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from statistics import median
+
+from calibration.analysis.labels import peoples_labels
+from calibration.model.causes import ITEM_FAULTS
+from calibration.model.progress import Flagged, LanguageProgress, Progress, ReviewerProgress
+from calibration.model.records import Label
+from calibration.model.team import is_unread
+from calibration.store import items, labels, queue, team
+from calibration.workflows.showing import item_text, opinion
+from calibration.workflows.workspace import Workspace
+
+_FLAGGED_SHOWN = 50
+
+
+def progress(workspace: Workspace, criterion_name: str) -> Progress:
+    criterion = workspace.criterion(criterion_name)
+    line = workspace.queue(criterion)
+    with workspace.store.reading() as db:
+        stored = [each for each in labels.labels(db, criterion.name) if criterion.accepts_version(each.version)]
+        language_of = items.item_languages(db, {each.item for each in stored})
+        queued, people = queue.progress(db, line), team.teammates(db)
+    left: Counter[tuple[str, str]] = Counter()
+    for person in people:
+        with workspace.store.reading() as db:
+            left.update((person.name, language) for language in queue.open_items(db, line, person).values())
+
+    disputed = peoples_labels(stored, criterion, workspace.config).disputed
+    disputes = Counter(language_of[sides[0].item] for sides in disputed.values())
+    work: dict[tuple[str, str], list[Label]] = defaultdict(list)
+    for label in stored:
+        if not label.adjudicated:
+            work[label.reviewer, language_of[label.item]].append(label)
+    firsts = {key: _first_words(own) for key, own in work.items()}
+    last_words = {(each.reviewer, each.subject): each for each in stored}.values()
+    flagged = [each for each in reversed(last_words) if not ITEM_FAULTS.keys().isdisjoint(each.flags)]
+    with workspace.store.reading() as db:
+        found = items.items(db, (each.item for each in flagged[:_FLAGGED_SHOWN]))
+    return Progress(
+        languages=[
+            LanguageProgress(
+                **row.model_dump(),
+                disputes=disputes[row.language],
+                median_seconds=_median_time(each for key in firsts if key[1] == row.language for each in firsts[key]),
+                is_read=not is_unread(row.language, people),
+            )
+            for row in queued
+        ],
+        reviewers=[
+            _reviewer_row(*key, firsts.get(key, []), left[key], disputed.keys()) for key in sorted({*firsts, *left})
+        ],
+        skip_reasons=Counter(
+            next(iter(each.flags), "") for own in firsts.values() for each in own if each.value is None
+        ),
+        flagged=[
+            Flagged(item=(text := item_text(found[each.item], criterion)), label=opinion(each, text))
+            for each in flagged[:_FLAGGED_SHOWN]
+        ],
+        flagged_total=len(flagged),
+    )
+
+
+def _first_words(own: list[Label]) -> list[Label]:
+    """For each item, a reviewer's first label or else their skip. A correction is no second item, and is quicker."""
+    firsts = {each.subject: each for each in reversed(own) if each.value is not None}
+    return list(({each.subject: each for each in own} | firsts).values())
+
+
+def _median_time(words: Iterable[Label]) -> float | None:
+    times = [each.seconds for each in words if each.value is not None and each.seconds is not None]
+    return median(times) if times else None
+
+
+def _reviewer_row(
+    reviewer: str, language: str, words: list[Label], left: int, disputed: Iterable[int]
+) -> ReviewerProgress:
+    done = {each.subject for each in words if each.value is not None}
+    return ReviewerProgress(
+        reviewer=reviewer,
+        language=language,
+        done=len(done),
+        left=left,
+        skipped=len(words) - len(done),
+        disputes=len(done.intersection(disputed)),
+        median_seconds=_median_time(words),
+    )

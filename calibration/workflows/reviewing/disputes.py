@@ -1,0 +1,72 @@
+"""Hands out the items on which people differ, with their labels and nothing of the judge."""
+
+from collections import Counter
+
+from calibration.analysis.labels import peoples_labels
+from calibration.model.config import Config
+from calibration.model.criteria import Criterion
+from calibration.model.identity import lot
+from calibration.model.records import Label
+from calibration.model.results import QueueProgress
+from calibration.model.review import ItemText, Lease, Opinion, Task, Wanted
+from calibration.model.team import Teammate
+from calibration.store import items, labels, leases, reveals
+from calibration.workflows.reviewing.tasks import ITEMS_AHEAD, shown_to
+from calibration.workflows.showing import opinion
+from calibration.workflows.workspace import Workspace
+
+
+def open_disputes(workspace: Workspace, criterion: Criterion) -> dict[int, list[Label]]:
+    with workspace.store.reading() as db:
+        differing = labels.differing_labels(db, criterion.name)
+    return peoples_labels(differing, criterion, workspace.config).disputed
+
+
+def lease(workspace: Workspace, person: Teammate, wanted: Wanted) -> Lease:
+    """Someone who has seen an item's verdict is not given it: they could only confirm what they saw."""
+    criterion, config = workspace.criterion(wanted.criterion), workspace.config
+    disputed = open_disputes(workspace, criterion)
+    with workspace.store.writing() as db:
+        found = items.items(db, (sides[0].item for sides in disputed.values()))
+        own = {
+            subject: item
+            for subject, sides in disputed.items()
+            if (item := found[sides[0].item]).content
+            and person.reads(item.language)
+            and not (config.policy.blind_only and reveals.has_seen_verdict(db, criterion.name, subject, person.name))
+        }
+        leases.release(db, person.name)
+        held = leases.held_subjects(db, criterion.name)
+        free = [
+            subject
+            for subject, item in own.items()
+            if subject not in held and wanted.language in (None, item.language) and item.id not in wanted.passed_over
+        ]
+        free.sort(key=lambda subject: (own[subject].id not in wanted.holding, lot(config.seed, "dispute", subject)))
+        texts = {each: shown_to(db, person.name, own[each], criterion, config.seed) for each in free[:ITEMS_AHEAD]}
+        leases.hold(db, criterion.name, texts, person.name)
+    sizes = Counter(item.language for item in own.values())
+    return Lease(
+        version=criterion.version,
+        tasks=[
+            Task(item=text, is_labelled=False, opinions=_opinions(disputed[subject], text, config), adjudicates=True)
+            for subject, text in texts.items()
+        ],
+        progress=[
+            QueueProgress(criterion=criterion.name, language=language, size=size, done=0, skipped=0, second_wanted=0)
+            for language, size in sorted(sizes.items())
+        ],
+        withheld=len(disputed) - len(own),
+    )
+
+
+def _opinions(sides: list[Label], shown: ItemText, config: Config) -> list[Opinion]:
+    """In a lot's order, and with no cause that is about the judge: a later label tends to be the verdict's."""
+    about_judge = config.judge_causes
+    ordered = sorted(
+        sides, key=lambda each: lot(config.seed, "opinion", f"{each.subject} {each.reviewer} {each.value}")
+    )
+    return [
+        opinion(each, shown).model_copy(update={"causes": tuple(key for key in each.causes if key not in about_judge)})
+        for each in ordered
+    ]

@@ -1,0 +1,102 @@
+"""Who is on the team, and the links that let them in."""
+
+import hashlib
+import re
+import secrets
+from collections.abc import Sequence
+from pathlib import Path
+from typing import get_args
+from urllib.parse import urlsplit
+
+from calibration.model.errors import CellError, MiyarError, quoted
+from calibration.model.languages import ALL, parse_slice, split_slice
+from calibration.model.names import visible
+from calibration.model.team import Invitation, Role, Team, Teammate, reviewer_name
+from calibration.store import leases
+from calibration.store import team as stored
+from calibration.store.database import DATABASE_FILE, Store
+from calibration.workflows.launching import LOOPBACK, USUAL_PORT, app_url, is_loopback
+from calibration.workflows.workspace import Workspace
+
+
+def teammate(workspace: Workspace, typed_name: str) -> Teammate:
+    """The person of this name. A new name is a reviewer of every language."""
+    name = reviewer_name(typed_name)
+    with workspace.store.reading() as db:
+        return stored.named(db, name) or Teammate(name=name)
+
+
+def team(workspace: Workspace, name: str | None, role: Role | None, languages: Sequence[str] | None) -> Team:
+    if name is None and (role or languages is not None):
+        raise MiyarError("Say whose role or languages to set, as in: miyar team NAME --languages he,en")
+    if name is not None:
+        person = _described(workspace, name, role, languages)
+        with workspace.store.writing() as db:
+            stored.add(db, person, replace=True)
+    with workspace.store.reading() as db:
+        return Team(people=stored.teammates(db), warnings=[])
+
+
+def invite(
+    workspace: Workspace, name: str, role: Role | None, languages: Sequence[str] | None, url: str | None
+) -> Invitation:
+    address = _app_address(url or app_url(LOOPBACK, USUAL_PORT))
+    person, token = _described(workspace, name, role, languages), secrets.token_urlsafe(24)
+    with workspace.store.writing() as db:
+        stored.add(db, person, replace=True)
+        stored.set_invitation(db, person.name, _hashed(token))
+    warnings = [f"The link that {person.name} had before no longer works."] if person.invited else []
+    if url is None:
+        warnings.append(f"If people reach the app elsewhere, put that address for {address}. --url does so for you.")
+    elif address.startswith("http:") and not is_loopback(urlsplit(address).hostname or ""):
+        warnings.append("Over http, the link and the items can be read on the way. Put the app behind TLS.")
+    invited = person.model_copy(update={"invited": True})
+    return Invitation(person=invited, link=f"{address}/join/{token}", warnings=warnings)
+
+
+def revoke(workspace: Workspace, name: str) -> Team:
+    person = teammate(workspace, name)
+    with workspace.store.writing() as db:
+        if not person.invited:
+            invited = ", ".join(each.name for each in stored.teammates(db) if each.invited) or "nobody"
+            raise MiyarError(f"{quoted(person.name)} has no invitation. Invited: {invited}.")
+        stored.set_invitation(db, person.name, None)
+        leases.release(db, person.name)
+        return Team(people=stored.teammates(db), warnings=[])
+
+
+def invited_with(folder: Path, token: str) -> Teammate | None:
+    """Whose link has this token. It does not read miyar.toml, so a slip in that file signs nobody out."""
+    with Store(folder / DATABASE_FILE).reading() as db:
+        return stored.invited_with(db, _hashed(token))
+
+
+def _hashed(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+def _described(workspace: Workspace, name: str, role: Role | None, languages: Sequence[str] | None) -> Teammate:
+    """The person with what is said of them now. What is left out stays as it was."""
+    person = teammate(workspace, name)
+    if role not in (None, *get_args(Role)):
+        raise MiyarError(f"{quoted(role)} is not a role. Use reviewer or lead.")
+    tags = person.languages if languages is None else _language_tags(languages)
+    return person.model_copy(update={"role": role or person.role, "languages": tags})
+
+
+def _language_tags(languages: Sequence[str]) -> tuple[str, ...]:
+    typed = [visible(part) for each in languages for part in re.split("[,;،]", each) if visible(part)]
+    if ALL in map(str.casefold, typed):
+        return ()
+    if not typed:
+        raise MiyarError("No language is named. Give some, as in --languages he,en, or give --languages all.")
+    try:
+        return tuple(sorted({tag for each in typed for tag in split_slice(parse_slice(each))}))
+    except CellError as error:
+        raise MiyarError(f"--languages: {error} Put commas between several.") from None
+
+
+def _app_address(url: str) -> str:
+    if not re.fullmatch(r"https?://[^\s/?#@]+/?", url, re.IGNORECASE):
+        raise MiyarError(f"--url is {quoted(url)}. Give the app's address with no path, as in https://miyar.example.")
+    return url.rstrip("/")
