@@ -26,6 +26,7 @@ SETTINGS = {
     "server.enableCORS": True,
     "server.enableAgentApi": False,
     "client.toolbarMode": "minimal",
+    "client.showErrorDetails": "none",
     "client.showErrorLinks": False,
     "logger.hideWelcomeMessage": True,
     "runner.postScriptGC": False,

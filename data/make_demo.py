@@ -84,7 +84,7 @@ def daily_judge(rng: random.Random, item: Answered, market: Market) -> Row:
         return {"value": 1, "reason": "Every claim is supported by the passages."}
     fault = "goes against the passages" if item.value == "contradicted" else "is not in the passages"
     score = 0 if item.faulty_sentence == item.content.answer else 0.5
-    return {"value": score, "reason": f"This {fault}:\n{item.faulty_sentence or item.content.answer}"}
+    return {"value": score, "reason": f"A claim {fault}.", "claims": [item.faulty_sentence or item.content.answer]}
 
 
 def lenient_judge(rng: random.Random, item: Answered) -> Row:

@@ -18,8 +18,8 @@ def scripts_route() -> Mount:
 
 @cache
 def _component(name: str, script: str, *styles: str) -> ComponentRenderer:
-    # Streamlit runs a component from a blob, whose imports need a whole address.
-    loader = f'export default (await import(location.origin + "{SCRIPTS}/{script}")).default;\n'
+    # Streamlit runs a component from a blob, whose imports need a whole address. It takes one line for a path.
+    loader = f'const script = await import(location.origin + "{SCRIPTS}/{script}");\nexport default script.default;'
     css = "\n".join((_FOLDER / each).read_text(encoding="utf-8") for each in ("text.css", *styles))
     return st.components.v2.component(f"miyar_{name}", js=loader, css=css)
 

@@ -44,7 +44,7 @@ export class ControlsView {
     const asks = t(criterion.asks);
     fill(
       this.root,
-      el("div", { class: "verdict" }, el("h2", {}, el("bdi", {}, asks)), el("fieldset", { class: `values ${criterion.kind}`, "aria-label": asks }, values)),
+      el("div", { class: "verdict" }, el("h2", {}, el("bdi", {}, asks)), el("fieldset", { class: "values", "data-kind": criterion.kind, "aria-label": asks }, values)),
       el("div", { class: "causes" }, this.causeGroups()),
       el("div", { class: "ending" }, el("fieldset", { class: "flags", "aria-label": t("Flags") }, flags), this.note, el("div", { class: "actions" }, this.saveButton, other)),
     );
