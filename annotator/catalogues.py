@@ -1,12 +1,13 @@
 """The interface's translations: gettext files whose keys are the English phrases."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from babel.messages.pofile import PoFileError, read_po
+from babel.messages import Catalog, Message
+from babel.messages.pofile import PoFileError, PoFileParser
 
 from calibration import MiyarError
 from calibration.model.criteria import ASKS_BY_KIND, asked_of
@@ -15,6 +16,8 @@ from calibration.model.languages import UNKNOWN, direction, language_tag
 
 FOLDER = "translations"
 _PLACEHOLDER = re.compile(r"\{\w+\}")
+# A bare quotation mark may stand inside the text, as it does in Hebrew abbreviations.
+_STATEMENT = re.compile(r'(?:(?P<keyword>msg\S+) +)?"(?:[^\\]|\\.)*"')
 
 
 class Catalogue(NamedTuple):
@@ -23,17 +26,43 @@ class Catalogue(NamedTuple):
     phrases: dict[str, str]
 
 
+class _Entries(Catalog):
+    """Babel's own keeps the first of two translations in silence, and fails on header fields that miyar never uses."""
+
+    def __setitem__(self, english: str | tuple[str, ...] | list[str], message: Message) -> None:
+        if english in self:
+            raise MiyarError(f"line {message.lineno} repeats {quoted(english)}. Keep one translation of it.")
+        if english:
+            super().__setitem__(english, message)
+
+
+def _checked_lines(text: str) -> Iterator[str]:
+    """Babel cuts a string's ends without looking for quotes, and gives a stray msgstr to the next phrase."""
+    previous = None
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        if statement := _STATEMENT.fullmatch(line):
+            if statement["keyword"] == "msgstr" and previous != "msgid":
+                raise MiyarError(f"line {number} has a msgstr with no msgid.")
+            previous = statement["keyword"] or previous
+        elif line and not line.startswith("#"):
+            raise MiyarError(f'line {number} is not gettext: {quoted(line)}. Write msgid "..." or msgstr "...".')
+        # Babel refuses these comments, though gettext's own tools write the first.
+        yield "" if line.startswith(("#~|", "#-")) else line
+
+
 def read_catalogue(path: Path) -> Catalogue:
     """As gettext does, it leaves out a translation that is empty or marked fuzzy."""
+    messages = _Entries()
     try:
         tag = language_tag(path.stem)
-        messages = read_po(path.read_text(encoding="utf-8-sig").split("\n"), abort_invalid=True)
+        PoFileParser(messages, abort_invalid=True).parse(_checked_lines(path.read_text(encoding="utf-8-sig")))
     except CellError:
         tag = UNKNOWN
     except UnicodeDecodeError:
         raise MiyarError("it is not UTF-8 text. Save it as UTF-8.") from None
     except PoFileError as error:
-        raise MiyarError(f"line {error.lineno + 1} is not gettext: {quoted(error.line)}.") from None
+        fault = f"is not gettext: {quoted(error.line)}" if error.line else "needs one msgstr after it"
+        raise MiyarError(f"line {error.lineno + 1} {fault}.") from None
     except (OSError, ValueError) as error:
         raise MiyarError(f"it cannot be read: {getattr(error, 'strerror', error)}.") from None
     if tag == UNKNOWN:
@@ -41,7 +70,8 @@ def read_catalogue(path: Path) -> Catalogue:
     phrases = {
         each.id: each.string
         for each in messages
-        if isinstance(each.id, str) and isinstance(each.string, str) and each.id and each.string and not each.fuzzy
+        if each.id and isinstance(each.id, str) and isinstance(each.string, str)
+        if each.string.strip() and not each.fuzzy
     }
     for english, translated in phrases.items():
         if {*_PLACEHOLDER.findall(english)} != {*_PLACEHOLDER.findall(translated)}:
