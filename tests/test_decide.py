@@ -9,6 +9,7 @@ import pytest
 from calibration import MiyarError, Project
 from calibration.formats.decisions_file import read_decisions
 from calibration.model import records
+from tests.desks import held
 from tests.helpers import configure, label, number_of, table_rows, verdict, write_jsonl
 
 DECLARED = {"blind": True, "model": "m"}
@@ -112,7 +113,7 @@ def test_an_open_item_behind_the_last_label_is_a_skip_unless_someone_holds_it(pr
     todo = exported(project, todo=True)
     project.import_(jsonl([row | {"value": bool(number_of(row) % 2)} for row in todo[5:]]), reviewer="r1")
     assert "passed over 12%" in project.decide("j").decisions[0].reasons[0]
-    project.review_desk().lease("r2", "faithfulness")
+    held(project.review_desk("r2"))
     assert project.decide("j").decisions[0].outcome == "trusted"
 
 

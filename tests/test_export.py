@@ -29,10 +29,8 @@ def varied(project, jsonl, exported):
     todo = exported(project, todo=True)
     values = ["supported" if number_of(row) % 7 else "contradicted" for row in todo[:60]]
     project.import_(jsonl([row | {"value": value} for row, value in zip(todo, values, strict=False)]), reviewer="r2")
-    skip = Submission(
-        event="e", reviewer="r3", criterion="faithfulness", version="original", item=todo[60]["item"], value=None
-    )
-    project.review_desk().save(skip)
+    skip = Submission(event="e", criterion="faithfulness", version="original", item=todo[60]["item"], value=None)
+    project.review_desk("r3").save(skip)
     project.import_(jsonl([verdict(n, 1, judge_model=None, run="unknown model") for n in range(400, 410)]))
     project.import_(jsonl([verdict(410, None, run="unknown model")]))
     project.import_(jsonl([verdict(0, 1, judge="graded", value_scale="1..5")]), pass_at=5)

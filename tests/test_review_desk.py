@@ -6,49 +6,37 @@ from datetime import timedelta
 import pytest
 
 from calibration import MiyarError
-from calibration.model.review import Submission
-from calibration.store import queue
-from tests.helpers import cell, verdict
+from calibration.store import leases
+from tests.desks import as_judged, held, queue_up, save
+from tests.helpers import cell
 
 
 @pytest.fixture
 def desk(project, jsonl):
-    project.import_(jsonl([verdict(n, n % 2, reason="because") for n in range(60)]))
-    project.sample(1, overlap=0.1)
-    return project.review_desk()
-
-
-def save(desk, item, value, event=None, reviewer="r1"):
-    about = {"criterion": "faithfulness", "version": "original", "item": item.id}
-    desk.save(Submission(event=event or item.id, reviewer=reviewer, value=value, **about))
-
-
-def held(desk, reviewer="r1", **options):
-    return desk.lease(reviewer, "faithfulness", **options).items
+    return queue_up(project, jsonl, 60, overlap=0.1).review_desk("r1")
 
 
 def test_a_label_sent_twice_is_stored_once(project, desk):
     first, *rest = held(desk)
-    save(desk, first, "supported")
-    save(desk, first, "supported")
+    save(desk, first, "supported", "once")
+    save(desk, first, "supported", "once")
     assert project.status().labels == 1
     assert held(desk)[:4] == rest
 
 
 def test_no_verdict_is_given_without_a_standing_label(desk):
     skipped, undone, *_ = held(desk)
-    save(desk, skipped, None)
-    save(desk, undone, "supported")
-    desk.undo(undone.id)
-    for event in ("never sent", skipped.id, undone.id):
+    save(desk, skipped, None, "skipped")
+    save(desk, undone, "supported", "undone")
+    desk.undo("undone")
+    for event in ("never sent", "skipped", "undone"):
         with pytest.raises(MiyarError, match="only after"):
             desk.reveal(event)
 
 
 def test_an_undone_slip_reopens_its_item_and_the_next_label_is_blind(project, desk):
     first = held(desk)[0]
-    save(desk, first, "contradicted", "slip")
-    desk.undo("slip")
+    desk.undo(save(desk, first, "contradicted"))
     assert (held(desk)[0], cell(project.report()).n) == (first, 0)
     save(desk, first, "supported")
     assert sum(cell(project.report()).table["pass"].values()) == 1
@@ -56,52 +44,50 @@ def test_an_undone_slip_reopens_its_item_and_the_next_label_is_blind(project, de
 
 def test_after_the_verdict_a_label_stands(project, desk):
     first = held(desk)[0]
-    save(desk, first, "supported")
-    said = desk.reveal(first.id)
+    event = save(desk, first, "supported")
+    said = desk.reveal(event)
     assert (said.judge, said.reason, said.agrees) == ("j", "because", said.verdict == "pass")
-    desk.undo(first.id)
-    save(desk, first, "contradicted", "second thoughts")
+    desk.undo(event)
+    save(desk, first, "contradicted")
     assert sum(cell(project.report()).table["pass"].values()) == 1
     assert project.status().disputes == 1
 
 
-def test_reviewers_hold_different_items_until_they_leave_or_lapse(desk, monkeypatch):
-    first = held(desk, "r1")
-    assert not {each.id for each in first} & {each.id for each in held(desk, "r2")}
-    desk.release("r1")
-    monkeypatch.setattr(queue, "_LEASE", timedelta(seconds=-1))
-    assert held(desk, "r3") == first == held(desk, "r4")
+def test_reviewers_hold_different_items_until_they_leave_or_lapse(project, desk, monkeypatch):
+    first = held(desk)
+    assert not {each.id for each in first} & {each.id for each in held(project.review_desk("r2"))}
+    desk.release()
+    monkeypatch.setattr(leases, "_LIFE", timedelta(seconds=-1))
+    assert held(project.review_desk("r3")) == first == held(project.review_desk("r4"))
 
 
-def test_a_skip_is_passed_over_for_its_reviewer_alone(desk):
+def test_a_skip_is_passed_over_for_its_reviewer_alone(project, desk):
     first = held(desk)[0]
     save(desk, first, None)
     assert first not in held(desk)
     assert held(desk, skipped=True) == [first]
-    desk.release("r1")
-    assert held(desk, "r2")[0] == first
+    desk.release()
+    assert held(project.review_desk("r2"))[0] == first
 
 
 def test_too_many_skips_block_trust_until_they_are_labelled(project, desk):
-    def truth(item):
-        return "supported" if item.question[-2] in "13579" else "unsupported"
-
     done = 0
     while items := held(desk):
-        save(desk, items[0], None if done < 7 else truth(items[0]), f"first {done}")
+        save(desk, items[0], None if done < 7 else as_judged(items[0]))
         done += 1
     row = cell(project.report())
     assert (row.skipped, row.outcome) == (7, "insufficient_evidence")
     assert "passed over 12%" in row.reasons[0]
     for item in held(desk, skipped=True):
-        save(desk, item, truth(item))
+        save(desk, item, as_judged(item))
     assert cell(project.report()).outcome == "trusted"
 
 
 def test_many_reviewers_at_once_lose_nothing_and_share_the_planned_tenth(project, desk):
     def work(reviewer):
-        while items := held(desk, reviewer):
-            save(desk, items[0], "supported", f"{reviewer} {items[0].id}", reviewer)
+        own = project.review_desk(reviewer)
+        while items := held(own):
+            save(own, items[0], "supported")
 
     with ThreadPoolExecutor(6) as threads:
         list(threads.map(work, "abcdef"))
