@@ -3,9 +3,9 @@
 from playwright.sync_api import expect
 
 
-def open_card(page, app, reviewer="r1"):
-    page.goto(f"{app.url}?reviewer={reviewer}")
-    expect(page.locator(".question")).to_be_visible()
+def open_card(page, app, reviewer="r1", path=""):
+    page.goto(f"{app.url}{path}?reviewer={reviewer}")
+    expect(page.locator(".item .question")).to_be_visible()
 
 
 def item_id(page):
@@ -19,7 +19,7 @@ def press(page, *keys):
 
 def label_item(page, *keys):
     """Press the keys and Enter on the item in hand, and give its id."""
-    expect(page.locator(".question")).to_be_visible()
+    expect(page.locator(".item .question")).to_be_visible()
     labelled = item_id(page)
     press(page, *keys, "Enter")
     expect(page.locator(".item")).not_to_have_attribute("data-item", labelled)

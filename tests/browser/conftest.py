@@ -10,6 +10,9 @@ import urllib.request
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.card import wait_until_saved
+
+OWN_ADDRESSES = ("http://127.0.0.1:", "blob:", "data:")
 expect.set_options(timeout=20_000)
 
 
@@ -17,9 +20,9 @@ class App:
     def __init__(self, folder):
         self.folder, self.port, self.process = folder, 0, None
 
-    def start(self):
+    def start(self, *flags):
         command = shutil.which("miyar", path=os.path.dirname(sys.executable))  # noqa: PTH120
-        arguments = [command, "serve", "--project", self.folder, "--port", str(self.port)]
+        arguments = [command, "serve", "--project", self.folder, "--port", str(self.port), *flags]
         self.process = subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True)
         found = next(match for line in self.process.stdout if (match := re.search(r"http://127.0.0.1:(\d+)/", line)))
         self.url, self.port = found[0], int(found[1])
@@ -55,13 +58,36 @@ def browser():
 
 
 @pytest.fixture
-def page(browser):
-    """Fails its test if the page throws, or tries to reach anything but the app."""
-    context = browser.new_context(viewport={"width": 1366, "height": 768})
-    page, faults = context.new_page(), []
-    page.on("pageerror", faults.append)
-    page.on("request", lambda sent: sent.url.startswith(("http://127.0.0.1:", "blob:", "data:")) or faults.append(sent))
-    page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
-    yield page
-    context.close()
+def new_page(browser):
+    """Opens one person's browser. It fails the test if its page throws, or tries to reach anything but the app."""
+    contexts, faults = [], []
+
+    def open_browser(**options):
+        contexts.append(browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | options))
+        page = contexts[-1].new_page()
+        page.on("pageerror", faults.append)
+        page.on("request", lambda sent: sent.url.startswith(OWN_ADDRESSES) or faults.append(sent))
+        page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
+        return page
+
+    yield open_browser
+    for context in contexts:
+        context.close()
     assert faults == []
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()
+
+
+@pytest.fixture
+def stored(project, exported):
+    """Gives the project's labels, once the pages have nothing left to send."""
+
+    def labels(*pages):
+        for page in pages:
+            wait_until_saved(page)
+        return [row for row in exported(project) if "reviewer" in row]
+
+    return labels

@@ -6,19 +6,16 @@ from playwright.sync_api import expect
 from tests.browser.card import item_id, label_item, open_card, press, wait_until_saved
 from tests.helpers import cell, configure, verdict
 
+SHIFT = 8
+
 
 @pytest.fixture
-def labels(project, jsonl, exported, app, page):
+def labels(project, jsonl, stored, app, page):
     """Opens the card on 20 items, and gives a function that reads the stored labels."""
     project.import_(jsonl([verdict(n, 1, "fa") for n in range(100)]))
     project.sample()
     open_card(page, app.start())
-
-    def stored():
-        wait_until_saved(page)
-        return [(row["item"], row["value"]) for row in exported(project) if "reviewer" in row]
-
-    return stored
+    return lambda: [(row["item"], row["value"]) for row in stored(page)]
 
 
 def test_a_double_press_a_held_key_or_a_double_click_labels_one_item(labels, page):
@@ -35,7 +32,7 @@ def test_a_double_press_a_held_key_or_a_double_click_labels_one_item(labels, pag
     page.get_by_role("button", name="Save").dblclick()
     fourth = item_id(page)
     page.wait_for_timeout(500)
-    press(page, "KeyK", "KeyK", "Enter")
+    press(page, "KeyK", "KeyK", "Digit1", "Digit1", "Enter", "Enter")
     assert labels() == [(first, "supported"), (second, "unsupported"), (third, "contradicted"), (fourth, None)]
 
 
@@ -44,7 +41,9 @@ def test_a_persian_layout_s_keys_work(labels, page):
     for code, key in [("Digit2", "۲"), ("KeyA", "ش")]:
         session.send("Input.dispatchKeyEvent", {"type": "keyDown", "code": code, "key": key, "text": key})
     expect(page.get_by_role("checkbox", name="Ungrounded claim")).to_be_checked()
-    press(page, "NumpadEnter")
+    session.send("Input.dispatchKeyEvent", {"type": "keyDown", "code": "Slash", "key": "؟", "modifiers": SHIFT})
+    expect(page.get_by_role("dialog")).to_contain_text("Pick a value")
+    press(page, "Escape", "NumpadEnter")
     assert labels() == [(first, "unsupported")]
 
 
@@ -87,7 +86,7 @@ def test_a_skipped_pair_can_be_labelled_later_in_the_order_shown(project, jsonl,
     project.sample()
     open_card(page, app.start())
     page.wait_for_timeout(500)
-    press(page, "KeyK")
+    press(page, "KeyK", "Digit1", "Enter")
     for left in range(6, 0, -1):
         if left == 1:
             page.get_by_role("button", name="Go back to what you skipped (1)").click()
@@ -105,11 +104,11 @@ def test_undoing_keeps_the_next_item_s_draft_and_a_new_rubric_reloads_the_card(l
     expect(page.get_by_label("Note")).to_have_value("kept")
     configure(project, '[criteria.faithfulness]\nrubric = "Be stricter."')
     label_item(page)
-    expect(page.get_by_text("Be stricter.")).to_be_visible()
+    expect(page.locator(".last").get_by_text("Be stricter.")).to_be_visible()
     expect(page.locator(".progress")).to_have_text("0 of 20 labelled")
 
 
-def test_a_digit_is_the_grade_and_a_long_item_is_read_from_its_top(project, jsonl, exported, app, page):
+def test_a_digit_is_the_grade_and_a_long_item_is_read_from_its_top(project, jsonl, stored, app, page):
     rows = [verdict(n, 5, "en", criterion="fluency", answer=f"{n} " + "A long answer. " * 400) for n in range(3)]
     project.import_(jsonl(rows), scale="0..10")
     project.sample()
@@ -121,5 +120,4 @@ def test_a_digit_is_the_grade_and_a_long_item_is_read_from_its_top(project, json
     page.get_by_role("radio", name="10").click()
     page.get_by_role("button", name="Save").click()
     expect(page.locator(".question")).to_be_in_viewport()
-    wait_until_saved(page)
-    assert [row["value"] for row in exported(project) if "reviewer" in row] == ["7", "10"]
+    assert [row["value"] for row in stored(page)] == ["7", "10"]

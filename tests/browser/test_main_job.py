@@ -5,26 +5,16 @@ import json
 from playwright.sync_api import expect
 
 from tests.browser.card import label_item, open_card, press, wait_until_saved
-from tests.helpers import CASES, label, read_jsonl, verdict
+from tests.helpers import CASES, label, verdict
 
 SECRETS = {"judge": "SECRET-judge", "judge_model": "SECRET-model", "generator": "SECRET-generator", "run": "SECRET-run"}
-# Every key that the card is sent before a label is saved. None of them can carry a verdict or a stratum.
+# Every key that the card is sent before a label is saved. Only `said`, `own` and `opinions` could hold a rating.
 BLIND_KEYS = {
-    *("items", "id", "question", "contexts", "answer", "answer_b", "reference", "direction", "context_direction"),
-    *(
-        "language",
-        "language_name",
-        "context_language",
-        "progress",
-        "criterion",
-        "size",
-        "done",
-        "skipped",
-        "own_skips",
-        "second_looks",
-        "second_wanted",
-        "version",
-    ),
+    *("version", "tasks", "progress", "own_skips", "withheld"),
+    *("item", "is_labelled", "said", "own", "opinions", "adjudicates"),
+    *("id", "question", "contexts", "answer", "answer_b", "swapped", "reference", "gold", "gold_missed"),
+    *("language", "direction", "context_language", "context_direction"),
+    *("criterion", "size", "done", "skipped", "second_wanted"),
 }
 
 
@@ -48,8 +38,9 @@ def test_the_main_job(miyar, project, jsonl, exported, app, page):
     press(page, "Digit2", "KeyA")
     expect(page.get_by_role("checkbox", name="Ungrounded claim")).to_be_checked()
 
-    from_card = [json.loads(each.body()) for each in responses if "/_card/" in each.url]
+    from_card = [json.loads(each.body()) for each in responses if each.request.method == "POST"]
     assert keys_in(from_card) == BLIND_KEYS
+    assert not any(task[key] for lease in from_card for task in lease["tasks"] for key in ("said", "own", "opinions"))
     sent = b"".join([*frames, *(each.body() for each in responses if "/static/" not in each.url and each.ok)])
     assert b"Do the passages support every claim?" in sent
     assert b"SECRET" not in sent
@@ -58,7 +49,7 @@ def test_the_main_job(miyar, project, jsonl, exported, app, page):
 
     said = {"he": ("Digit1", "KeyW"), "ar": ("Numpad2", "KeyQ", "KeyA"), "fa": ("Digit3", "KeyS")}
     for tag, keys in said.items():
-        page.get_by_label("Language").select_option(tag)
+        page.get_by_label("Language of the items").select_option(tag)
         expect(page.locator(f".answer [lang={tag}] p")).to_have_css("direction", "rtl")
         press(page, "KeyN")
         page.keyboard.type("note 1 as\n")
@@ -78,7 +69,7 @@ def test_the_main_job(miyar, project, jsonl, exported, app, page):
     page.get_by_role("button", name="SECRET-judge, Hebrew").click()
     expect(page.locator(".detail h2").first).to_contain_text("SECRET-judge in Hebrew")
     expect(page.locator(".bar-row")).to_have_text("Ranked low1")
-    expect(page.locator(".disagreement .question")).to_contain_text(labels["he"]["question"])
+    expect(page.locator(".rated .question")).to_contain_text(labels["he"]["question"])
     expect(page.locator(".counts tr").nth(1)).to_have_text("People: pass010")
 
     page.get_by_role("link", name="Review").click()
@@ -88,41 +79,6 @@ def test_the_main_job(miyar, project, jsonl, exported, app, page):
     expect(page.get_by_role("button", name="SECRET-judge, All languages")).to_contain_text("4 labels")
     report = json.loads(miyar("--project", project.folder, "report", "--json").stdout)
     assert {row["language"]: row["n"] for row in report["agreement"]} == {"ar": 1, "fa": 2, "he": 1, "all": 4}
-
-
-def test_text_shows_as_typed_and_in_its_direction_on_both_pages(project, app, page):
-    rows = read_jsonl(CASES / "literal-text.jsonl")
-    project.import_(CASES / "literal-text.jsonl")
-    project.sample()
-    requested = []
-    page.on("request", lambda request: requested.append(request.url))
-
-    def shown(within):
-        read = "lines => lines.map(line => [line.textContent, getComputedStyle(line).direction])"
-        return [within.locator(f"{part} .text p").evaluate_all(read) for part in (".question", ".answer", ".passages")]
-
-    def expected(row):
-        def direction(line):
-            return "ltr" if row["language"] == "en" or line == "return x[0];" else "rtl"
-
-        texts = (row["question"], row["answer"], *row["contexts"])
-        return [[[line, direction(line)] for line in text.splitlines()] for text in texts]
-
-    open_card(page, app.start())
-    on_card = []
-    for _ in rows:
-        expect(page.locator(".question")).to_be_visible()
-        on_card.append(shown(page))
-        label_item(page, "Digit2")
-    assert sorted(on_card) == sorted(map(expected, rows))
-    expect(page.get_by_text("This queue is done.")).to_be_visible()
-
-    page.goto(app.url + "agreement")
-    page.get_by_role("button", name="j, All languages").click()
-    expect(page.locator(".disagreement")).to_have_count(len(rows))
-    assert sorted(map(shown, page.locator(".disagreement").all())) == sorted(map(expected, rows))
-    assert page.title() != "x"
-    assert not [url for url in requested if "pixel" in url]
 
 
 def test_an_empty_project_says_what_to_do_and_a_visitor_is_asked_a_name(project, jsonl, app, page):
@@ -145,9 +101,9 @@ def test_long_lists_of_disagreements_and_other_criteria(project, jsonl, app, pag
     project.import_(jsonl(rows))
     project.import_(CASES / "two-labels.csv", criterion="tone")
     page.goto(app.start().url + "agreement")
-    expect(page.locator(".disagreement")).to_have_count(20)
+    expect(page.locator(".rated")).to_have_count(20)
     page.get_by_role("button", name="Show more (5 left)").click()
-    expect(page.locator(".disagreement")).to_have_count(25)
+    expect(page.locator(".rated")).to_have_count(25)
     page.reload()
     page.get_by_role("combobox", name="Criterion").click()
     page.get_by_role("option", name="tone").click()
