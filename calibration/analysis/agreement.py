@@ -37,7 +37,7 @@ def agreement_rows(
         covered = [tag for tag in cells if tag != ALL] if language == ALL else [language]
         thresholds = {reading.threshold_in(tag) for tag in covered}
         counts = Counter((each.label_class, each.place.verdict) for each in evidence.labels)
-        causes = Counter(cause for each in evidence.labels if each.disagrees for cause in each.label.causes)
+        causes = Counter(cause for each in evidence.disagreements for cause in study.causes_for(judged, each.label))
         need = _total(cell, [needs[tag] for tag in covered if tag in needs])
         command = advice.top_up_command(cell, need, language, criterion.name if name_criterion else None)
         raw_kappa = float(measures.kappa(cell.raw))

@@ -43,7 +43,7 @@ def peoples_labels(labels: Iterable[Label], criterion: Criterion, config: Config
         admitted = _admitted(rated, config.policy.blind_only)
         if blind := [label for label in admitted if not label.adjudicated] or admitted:
             first = _counted(blind, config.seed)
-            ruling = max((label for label in admitted if label.adjudicated), key=_time, default=None)
+            ruling = _last_ruling(admitted, config.seed)
             result.counted[subject] = _as_told_by(ruling or first, first, rated)
             if len(names := {label.reviewer for label in blind}) > 1:
                 last = sorted(_last_of_each(blind, names), key=lambda label: label.value or "")
@@ -58,12 +58,13 @@ def peoples_labels(labels: Iterable[Label], criterion: Criterion, config: Config
 
 
 def _admitted(rated: list[Label], blind_only: bool) -> list[Label]:
-    """The labels that can count. Even where a policy takes others, nobody's blind label yields to a later one."""
+    """The labels that can count. Even where a policy takes others, a blind one yields only to a ruling."""
     blind = [label for label in _as_last_described(rated) if label.blind is not False]
     if blind_only:
         return blind
     reviewers = {label.reviewer for label in blind}
-    return blind + [label for label in rated if label.blind is False and label.reviewer not in reviewers]
+    sighted = (label for label in rated if label.blind is False)
+    return blind + [label for label in sighted if label.adjudicated or label.reviewer not in reviewers]
 
 
 def _as_last_described(rated: list[Label]) -> list[Label]:
@@ -100,16 +101,23 @@ def _counted(blind: list[Label], seed: int) -> Label:
     return replace(chosen, drawn=next(drawn for drawn in _DRAWS_BY_PRECEDENCE if drawn in draws))
 
 
+def _last_ruling(admitted: list[Label], seed: int) -> Label | None:
+    rulings = (label for label in admitted if label.adjudicated)
+    return max(rulings, key=lambda label: (_time(label), lot(seed, "ruling", label.key)), default=None)
+
+
 def _as_told_by(deciding: Label, first: Label, rated: list[Label]) -> Label:
     """The deciding value, with the remarks that its author last made on it.
 
     The draw and the time stay the first label's: a ruling or a later note makes no fresh evidence.
+    It is blind only as far as both the first label and the deciding one are.
     """
     if len(rated) == 1:
         return first
     same = [each for each in rated if (each.reviewer, each.value) == (deciding.reviewer, deciding.value)]
     told = max([deciding, *same], key=_time)
-    return replace(told, drawn=first.drawn, blind=first.blind, created_at=first.created_at)
+    blind = min(first.blind, deciding.blind, key=(False, None, True).index)
+    return replace(told, drawn=first.drawn, blind=blind, created_at=first.created_at)
 
 
 def _last_words(labels: Sequence[Label]) -> list[Label]:

@@ -70,6 +70,12 @@ class Study:
         items = items.assign(verdict=verdict_classes(items, self.criterion, judged.reading, rule))
         return self.evidence(items, lambda label: self.criterion.class_of(label.value or "", rule))
 
+    def causes_for(self, judged: Judged, label: Label) -> tuple[str, ...]:
+        """The label's causes, without those that say why another judge erred."""
+        if label.judge_seen in (None, *(each.exact_name for each in (judged.judge, *judged.names))):
+            return label.causes
+        return tuple(cause for cause in label.causes if cause not in self.config.judge_causes)
+
     def tried(self, judged: Judged, language: str, evidence: Evidence) -> int:
         """How many judges, thresholds and rules these labels may have chosen this one from.
 
@@ -87,8 +93,11 @@ class Study:
         return max(judges, 1) * max(thresholds, 1) * rules
 
     def on_labels(self, labelled: dict[int, Label]) -> "Study":
-        """The same study on these labels alone. An open item behind the queue's last label becomes a skip."""
-        skipped = self._passed_over(labelled).difference(self._held)
+        """The same study on these labels alone. An open item behind the queue's last label becomes a skip.
+
+        One that someone holds is excused, unless it has been skipped already.
+        """
+        skipped = self._passed_over(labelled) - (set(self._held) - self.people.skipped)
         set_aside = self.people.set_aside | (self.people.counted.keys() - labelled.keys())
         shared = {subject: values for subject, values in self.people.shared.items() if subject in labelled}
         people = replace(self.people, counted=labelled, shared=shared, skipped=skipped, set_aside=set_aside)

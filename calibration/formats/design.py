@@ -42,6 +42,8 @@ class Design(_Strict):
     seconds: float | None = Field(default=None, ge=0, allow_inf_nan=False)
     adjudicated: bool = False
     judge_seen: str | None = None
+    # On a verdict: the people who have been shown it, and can no longer label its item blind.
+    seen_by: tuple[str, ...] = ()
 
 
 def read_design(cell: object) -> Design:

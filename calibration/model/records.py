@@ -203,6 +203,8 @@ class Batch:
     labels: list[Label] = field(default_factory=list)
     # Stored labels that `labels` holds again, on the text of their item.
     moved_labels: list[int] = field(default_factory=list)
+    # A criterion, a subject, and a reviewer who has seen its verdict.
+    reveals: set[tuple[str, int, str]] = field(default_factory=set)
     members: list[Member] = field(default_factory=list)
     notices: set[str] = field(default_factory=set)
     warnings: list[str] = field(default_factory=list)

@@ -1,5 +1,6 @@
 """Who reviews, in which languages, and how far they have got."""
 
+import unicodedata
 from collections.abc import Sequence
 from typing import Literal
 
@@ -12,9 +13,16 @@ Role = Literal["reviewer", "lead"]
 LONGEST_NAME = 80
 
 
+def person_key(name: str) -> str:
+    """`Dana` and `dana` are one person, who must not be her own second reviewer. A ZWNJ makes nobody new either."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("\u200c", "").split())
+
+
 def reviewer_name(typed: str) -> str:
     name = " ".join(visible(typed).split())
-    if not 0 < len(name) <= LONGEST_NAME:
+    if any(unicodedata.category(letter) == "Cs" for letter in name):
+        raise MiyarError("That name is not valid text. Set the terminal to UTF-8, and type it again.")
+    if not person_key(name) or len(name) > LONGEST_NAME:
         raise MiyarError(f"A reviewer's name has 1 to {LONGEST_NAME} characters.")
     return name
 

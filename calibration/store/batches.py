@@ -9,7 +9,7 @@ from sqlite_utils import Database
 from calibration.model.errors import MiyarError
 from calibration.model.judges import Judge
 from calibration.model.records import Batch, timestamp
-from calibration.store import judges, samples, settings
+from calibration.store import judges, reveals, samples, settings
 from calibration.store.database import Store
 from calibration.store.labels import label_row
 from calibration.store.rows import Row, column, insert, json_or_null, to_json
@@ -63,6 +63,8 @@ def _commit_settings(db: Database, batch: Batch) -> None:
         ],
     )
     insert(db, "retractions", [{"label": label, "created_at": timestamp()} for label in batch.moved_labels])
+    for criterion, subject, reviewer in batch.reveals:
+        reveals.record(db, criterion, [subject], reviewer)
     settings.remember_criteria(db, batch.criteria.values())
     for scoring in batch.scorings:
         judges.save_scoring(db, scoring)

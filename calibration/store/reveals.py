@@ -1,6 +1,7 @@
 """Who has seen which verdict. Their later labels on it are not blind."""
 
 from collections.abc import Iterable
+from itertools import groupby
 
 from sqlite_utils import Database
 
@@ -22,6 +23,13 @@ def has_seen_verdict(db: Database, criterion: str, subject: int, reviewer: str) 
 def record(db: Database, criterion: str, subjects: Iterable[int], reviewer: str) -> None:
     shown = {"criterion": criterion, "reviewer": reviewer, "created_at": timestamp()}
     insert(db, "reveals", [{**shown, "subject": subject} for subject in subjects])
+
+
+def shown_to(db: Database, criterion: str) -> dict[int, tuple[str, ...]]:
+    """The people who have been shown each subject's verdict."""
+    sql = "SELECT subject, reviewer FROM reveals WHERE criterion = ? ORDER BY subject, reviewer"
+    by_subject = groupby(db.execute(sql, [criterion]), key=lambda row: row[0])
+    return {subject: tuple(reviewer for _, reviewer in rows) for subject, rows in by_subject}
 
 
 def verdicts_seen_at(db: Database, criterion: str) -> dict[tuple[int, str], str]:

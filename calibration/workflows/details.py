@@ -17,7 +17,10 @@ from calibration.workflows.workspace import Workspace
 
 
 def cell_detail(workspace: Workspace, row: AgreementRow, limit: int, viewer: str | None) -> CellDetail:
-    """Disputed items are kept back, so that whoever reads this can still rule on them blind."""
+    """Disputed items are kept back, so that whoever reads this can still rule on them blind.
+
+    A `viewer` with no name may be anyone who labelled these items, so none of those can correct them blind.
+    """
     criterion = workspace.criterion(row.criterion)
     scorings = [
         each
@@ -36,24 +39,24 @@ def cell_detail(workspace: Workspace, row: AgreementRow, limit: int, viewer: str
     with workspace.store.reading() as db:
         said = {each.subject: each for each in verdicts(db, scorings[0], subjects) if each.key in certified_keys}
         texts = items.items(db, (each.label.item for each in page))
-    if viewer:
-        name = teammate(workspace, viewer).name
-        with workspace.store.writing() as db:
-            reveals.record(db, criterion.name, subjects, name)
+    name = teammate(workspace, viewer).name if viewer else None
+    with workspace.store.writing() as db:
+        for label in (each.label for each in page):
+            for reader in [name] if name else {label.reviewer, *study.people.shared.get(label.subject, ())}:
+                reveals.record(db, criterion.name, [label.subject], reader)
     disagreements = []
     for each in page:
-        label, item = each.label, texts[each.label.item]
+        label, item = replace(each.label, causes=study.causes_for(judged, each.label)), texts[each.label.item]
         if item.content is None:
             item = replace(item, content=Content(question=f"{each.case} (no text was imported)"))
         text = item_text(item, criterion)
         verdict = judge_said(said[label.subject], each.place.verdict, text, label, criterion)
         disagreements.append(Disagreement(item=text, label=opinion(label, text), said=verdict))
     about_judge = workspace.config.judge_causes
-    this_judge = (None, *(each.exact_name for each in judged.names))
-    erred = [each.label for each in evidence.disagreements if each.label.judge_seen in this_judge]
+    blamed = (cause for each in evidence.disagreements for cause in study.causes_for(judged, each.label))
     return CellDetail(
         causes=_ranked(cause for each in evidence.labels for cause in each.label.causes if cause not in about_judge),
-        judge_errors=_ranked(cause for label in erred for cause in label.causes if cause in about_judge),
+        judge_errors=_ranked(cause for cause in blamed if cause in about_judge),
         disagreements=disagreements,
         total=len(apart),
         disputed=len(evidence.disagreements) - len(apart),

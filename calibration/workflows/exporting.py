@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from calibration.formats.design import Design, PoolPlace
@@ -14,7 +15,7 @@ from calibration.model.readings import score_reading
 from calibration.model.records import Item, Label, Member, Origin, Scoring, Verdict
 from calibration.model.results import ExportResult
 from calibration.model.scale import UNIT, Scale
-from calibration.store import items, labels, queue, samples
+from calibration.store import items, labels, queue, reveals, samples
 from calibration.store.verdicts import verdicts
 from calibration.workflows.importing.origins import in_other_order
 from calibration.workflows.overwriting import check_replaceable
@@ -75,7 +76,9 @@ class _Export:
             with self._workspace.store.reading() as db:
                 places = _pool_places(samples.members(db, criterion.name))
                 stored_labels = labels.labels(db, criterion.name)
-            for scoring in self._workspace.scorings(criterion.name):
+                seen_by = reveals.shown_to(db, criterion.name)
+            scorings = self._workspace.scorings(criterion.name)
+            for scoring in scorings:
                 with self._workspace.store.reading() as db:
                     stored_verdicts = verdicts(db, scoring)
                 reading = score_reading(scoring, criterion, self._workspace.config)
@@ -85,10 +88,17 @@ class _Export:
                     language = self._items[verdict.item].language
                     threshold = reading.threshold_in(language) if gives_numbers else None
                     first = reading.first_threshold if gives_numbers and reading.is_tuned(language) else None
-                    design = Design(pool=places.get(verdict.subject), first_threshold=first)
+                    design = Design(
+                        pool=places.get(verdict.subject),
+                        first_threshold=first,
+                        seen_by=seen_by.get(verdict.subject, ()),
+                    )
                     yield self._verdict_row(verdict, of_judge | {"threshold": threshold}, design)
+            # A judge whose model was declared after it was seen has another fingerprint in the file.
+            renamed = {name.exact_name: each.judge.exact_name for each in scorings for name in each.names}
             for label in stored_labels:
-                yield self._label_row(label, criterion, places.get(label.subject))
+                seen = renamed.get(label.judge_seen or "", label.judge_seen)
+                yield self._label_row(replace(label, judge_seen=seen), criterion, places.get(label.subject))
         for by_run in self._origins.values():
             for origin in by_run.values():
                 if (origin.run, origin.item) not in self._written:

@@ -9,6 +9,7 @@ from calibration.formats.table import Cells
 from calibration.model.errors import MiyarError, NoRowsError
 from calibration.model.identity import is_item_id
 from calibration.model.options import Flags
+from calibration.model.team import person_key
 
 _ANYONE = "?"
 
@@ -22,18 +23,22 @@ def check_replaceable(path: Path, stored: Iterable[Cells]) -> None:
     except MiyarError:
         raise MiyarError(f"{path} exists, and is no export. Choose another name, or replace it with --force.") from None
     known = {
-        (row["item"], role, rater)
+        (row["item"], role, _rater(role, str(rater)))
         for row in (stored if rated else ())
         for role in ("judge", "reviewer")
         if role in row
         for rater in (row[role], _ANYONE)
     }
     for rating in rated:
-        if (_item(rating), rating.role, rating.rater) not in known:
+        if (_item(rating), rating.role, _rater(rating.role, rating.rater)) not in known:
             raise rating.place.error(
                 "this rating is not in the project, and the export would write over it. "
                 "Import the file first, choose another name, or replace it with --force."
             )
+
+
+def _rater(role: str | None, name: str) -> str:
+    return person_key(name) if role == "reviewer" else name
 
 
 def _item(rating: Rating) -> str | None:

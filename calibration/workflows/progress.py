@@ -10,7 +10,7 @@ from calibration.model.progress import Flagged, LanguageProgress, Progress, Revi
 from calibration.model.records import Label
 from calibration.model.team import is_unread
 from calibration.store import items, labels, queue, team
-from calibration.workflows.showing import item_text, opinion
+from calibration.workflows.showing import item_text, opinion_without_verdict
 from calibration.workflows.workspace import Workspace
 
 _FLAGGED_SHOWN = 50
@@ -23,6 +23,7 @@ def progress(workspace: Workspace, criterion_name: str) -> Progress:
         stored = [each for each in labels.labels(db, criterion.name) if criterion.accepts_version(each.version)]
         language_of = items.item_languages(db, {each.item for each in stored})
         queued, people = queue.progress(db, line), team.teammates(db)
+    stored.sort(key=lambda each: each.created_at or "")
     left: Counter[tuple[str, str]] = Counter()
     for person in people:
         with workspace.store.reading() as db:
@@ -36,7 +37,8 @@ def progress(workspace: Workspace, criterion_name: str) -> Progress:
             work[label.reviewer, language_of[label.item]].append(label)
     firsts = {key: _first_words(own) for key, own in work.items()}
     last_words = {(each.reviewer, each.subject): each for each in stored}.values()
-    flagged = [each for each in reversed(last_words) if not ITEM_FAULTS.keys().isdisjoint(each.flags)]
+    flagged = [each for each in last_words if not ITEM_FAULTS.keys().isdisjoint(each.flags)]
+    flagged.sort(key=lambda each: (each.created_at, each.subject, each.reviewer), reverse=True)
     with workspace.store.reading() as db:
         found = items.items(db, (each.item for each in flagged[:_FLAGGED_SHOWN]))
     return Progress(
@@ -56,7 +58,10 @@ def progress(workspace: Workspace, criterion_name: str) -> Progress:
             next(iter(each.flags), "") for own in firsts.values() for each in own if each.value is None
         ),
         flagged=[
-            Flagged(item=(text := item_text(found[each.item], criterion)), label=opinion(each, text))
+            Flagged(
+                item=(text := item_text(found[each.item], criterion)),
+                label=opinion_without_verdict(each, text, workspace.config),
+            )
             for each in flagged[:_FLAGGED_SHOWN]
         ],
         flagged_total=len(flagged),

@@ -94,7 +94,7 @@ def _disagreements(workspace: Workspace, study: Study, judged: Judged, cells: di
             label=each.label_class if study.criterion.kind == "preference" else each.label.value or "",
             verdict=each.place.verdict,
             score=None if math.isnan(each.score) else each.score,
-            causes=list(each.label.causes),
+            causes=list(study.causes_for(judged, each.label)),
         )
         for each in apart
     ]

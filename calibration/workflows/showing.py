@@ -1,7 +1,9 @@
 """Items, labels and verdicts as a page shows them: with a pair's answers, values and marks in one order."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
+from calibration.model.config import Config
 from calibration.model.criteria import NO_CLAIMS, UNSCORED, Criterion, mirrored
 from calibration.model.identity import Content
 from calibration.model.languages import direction, split_slice
@@ -13,7 +15,8 @@ def item_text(item: Item, criterion: Criterion, *, swapped: bool = False) -> Ite
     """The fields that the criterion shows, and the reference, which can be opened while tagging causes."""
     content = item.content or Content()
     has_answer = "answer" in criterion.shows
-    swapped = swapped and has_answer and content.answer_b is not None
+    # Equal answers have no other order, and an export could record none.
+    swapped = swapped and has_answer and content.with_answers_swapped().is_swapped
     content = content.with_answers_swapped() if swapped else content
     language, context_language = split_slice(item.language)
     return ItemText(
@@ -40,6 +43,13 @@ def opinion(label: Label, shown: ItemText) -> Opinion:
         flags=label.flags,
         note=label.note,
     )
+
+
+def opinion_without_verdict(label: Label, shown: ItemText, config: Config) -> Opinion:
+    """For someone who may yet rate the item blind. A note written with the verdict in sight may well quote it."""
+    note = "" if label.blind is False and config.policy.blind_only else label.note
+    causes = tuple(cause for cause in label.causes if cause not in config.judge_causes)
+    return opinion(replace(label, note=note, causes=causes), shown)
 
 
 def judge_said(

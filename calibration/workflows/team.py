@@ -4,6 +4,7 @@ import hashlib
 import re
 import secrets
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import get_args
 from urllib.parse import urlsplit
@@ -11,7 +12,7 @@ from urllib.parse import urlsplit
 from calibration.model.errors import CellError, MiyarError, quoted
 from calibration.model.languages import ALL, parse_slice, split_slice
 from calibration.model.names import visible
-from calibration.model.team import Invitation, Role, Team, Teammate, reviewer_name
+from calibration.model.team import Invitation, Role, Team, Teammate, person_key, reviewer_name
 from calibration.store import leases
 from calibration.store import team as stored
 from calibration.store.database import DATABASE_FILE, Store
@@ -23,7 +24,7 @@ def teammate(workspace: Workspace, typed_name: str) -> Teammate:
     """The person of this name. A new name is a reviewer of every language."""
     name = reviewer_name(typed_name)
     with workspace.store.reading() as db:
-        return stored.named(db, name) or Teammate(name=name)
+        return stored.named(db, name) or Teammate(name=stored.spellings(db).get(person_key(name), name))
 
 
 def team(workspace: Workspace, name: str | None, role: Role | None, languages: Sequence[str] | None) -> Team:
@@ -48,7 +49,7 @@ def invite(
     warnings = [f"The link that {person.name} had before no longer works."] if person.invited else []
     if url is None:
         warnings.append(f"If people reach the app elsewhere, put that address for {address}. --url does so for you.")
-    elif address.startswith("http:") and not is_loopback(urlsplit(address).hostname or ""):
+    elif urlsplit(address).scheme == "http" and not is_loopback(urlsplit(address).hostname or ""):
         warnings.append("Over http, the link and the items can be read on the way. Put the app behind TLS.")
     invited = person.model_copy(update={"invited": True})
     return Invitation(person=invited, link=f"{address}/join/{token}", warnings=warnings)
@@ -97,6 +98,9 @@ def _language_tags(languages: Sequence[str]) -> tuple[str, ...]:
 
 
 def _app_address(url: str) -> str:
-    if not re.fullmatch(r"https?://[^\s/?#@]+/?", url, re.IGNORECASE):
-        raise MiyarError(f"--url is {quoted(url)}. Give the app's address with no path, as in https://miyar.example.")
-    return url.rstrip("/")
+    # urlsplit raises on a broken bracket, and on a port that is no number.
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        if re.fullmatch(r"https?://[^\s/?#@]+/?", url, re.IGNORECASE) and parts.hostname and parts.port != 0:
+            return url.rstrip("/")
+    raise MiyarError(f"--url is {quoted(url)}. Give the app's address with no path, as in https://miyar.example.")

@@ -10,9 +10,10 @@ from calibration.model.errors import CellError
 from calibration.model.identity import textless_item_id
 from calibration.model.options import Flags
 from calibration.model.records import Batch, Label, timestamp
+from calibration.model.team import person_key
 from calibration.model.wording import counted
 from calibration.store import labels as stored_labels
-from calibration.store import reveals
+from calibration.store import reveals, team
 from calibration.store.verdicts import judged_subjects
 from calibration.workflows.importing.items import Match
 from calibration.workflows.workspace import Workspace
@@ -29,6 +30,22 @@ class LabelImporter:
     new: int = 0
     # One time for all that have none, so that row order says nothing of who was first.
     _now: str = field(default_factory=timestamp)
+    _names: dict[str, str] = field(default_factory=dict)
+
+    def learn_names(self, matches: Sequence[Match]) -> None:
+        """A person keeps one spelling: the project's, or else one from the files that row order does not choose."""
+        given = {match.rating.rater for match in matches if match.rating.role == "reviewer"}
+        given.update(name for match in matches for name in match.rating.design.seen_by)
+        with self.workspace.store.reading() as db:
+            known = team.spellings(db)
+        self._names = {name: known.setdefault(person_key(name), name) for name in sorted(given)}
+
+    def add_reveals(self, criterion: Criterion, matches: Sequence[Match]) -> None:
+        self.batch.reveals.update(
+            (criterion.name, match.item.subject(criterion.shows), self._names[name])
+            for match in matches
+            for name in match.rating.design.seen_by
+        )
 
     def add(self, criterion: Criterion, matches: Sequence[Match], queued: set[int]) -> None:
         read = [(match, label) for match in matches if (label := self._label(criterion, match, queued))]
@@ -62,6 +79,8 @@ class LabelImporter:
                 stands = any(twin.created_at == last and criterion.accepts_version(twin.version) for twin in twins)
                 outdated += label.created_at is None and not stands
                 continue
+            if label.created_at is None and (criterion.name, label.subject, label.reviewer) in self.batch.reveals:
+                label.blind = False
             label.created_at = label.created_at or self._now
             if seen_at.get((label.subject, label.reviewer), label.created_at) < label.created_at:
                 label.blind = False
@@ -109,7 +128,7 @@ class LabelImporter:
             rating.design.rubric or criterion.version,
             match.item.id,
             subject,
-            rating.rater,
+            self._names[rating.rater],
             mirrored(value) if value and match.swapped else value,
             causes=rating.causes,
             claims=rating.claims,

@@ -37,10 +37,12 @@ def import_ratings(workspace: Workspace, sources: Sequence[Source], run: str | N
         add_origins(batch, matches, finder.new_items)
         verdicts = VerdictImporter(workspace, batch, flags)
         labels = LabelImporter(workspace, batch, flags)
+        labels.learn_names(matches)
         labels.follow_texts()
         for name, rows in group_by_criterion(workspace, batch, matches, flags).items():
             criterion = batch.criteria[name]
             verdicts.add(criterion, [row for row in rows if row.rating.role == "judge"])
+            labels.add_reveals(criterion, rows)
             if any(row.rating.role == "reviewer" or row.rating.design.pool for row in rows):
                 queued = restore_samples(workspace.store, batch, criterion, rows)
                 labels.add(criterion, [row for row in rows if row.rating.role == "reviewer"], queued)

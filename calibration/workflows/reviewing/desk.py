@@ -77,6 +77,9 @@ class ReviewDesk:
             if item is None:
                 raise MiyarError(f"The item {quoted(submission.item)} is not in this project.")
             subject = item.subject(criterion.shows)
+            if submission.judge_seen is not None:
+                # The card knows what it showed, even if this database was restored from before then.
+                reveals.record(db, criterion.name, [subject], self.person.name)
             is_blind = not reveals.has_seen_verdict(db, criterion.name, subject, self.person.name)
             label = Label(
                 criterion.name,
@@ -94,7 +97,7 @@ class ReviewDesk:
                 flags=tuple(dict.fromkeys(submission.flags)),
                 seconds=submission.seconds,
                 adjudicated=submission.adjudicates and value is not None,
-                judge_seen=None if is_blind else submission.judge_seen,
+                judge_seen=submission.judge_seen,
                 created_at=timestamp(),
             )
             labels.add_label(db, submission.event, label)

@@ -12,7 +12,7 @@ from calibration.model.review import ItemText, Lease, Opinion, Task, Wanted
 from calibration.model.team import Teammate
 from calibration.store import items, labels, leases, reveals
 from calibration.workflows.reviewing.tasks import ITEMS_AHEAD, shown_to
-from calibration.workflows.showing import opinion
+from calibration.workflows.showing import opinion_without_verdict
 from calibration.workflows.workspace import Workspace
 
 
@@ -61,12 +61,8 @@ def lease(workspace: Workspace, person: Teammate, wanted: Wanted) -> Lease:
 
 
 def _opinions(sides: list[Label], shown: ItemText, config: Config) -> list[Opinion]:
-    """In a lot's order, and with no cause that is about the judge: a later label tends to be the verdict's."""
-    about_judge = config.judge_causes
+    """In a lot's order: a later label tends to be the verdict's."""
     ordered = sorted(
         sides, key=lambda each: lot(config.seed, "opinion", f"{each.subject} {each.reviewer} {each.value}")
     )
-    return [
-        opinion(each, shown).model_copy(update={"causes": tuple(key for key in each.causes if key not in about_judge)})
-        for each in ordered
-    ]
+    return [opinion_without_verdict(each, shown, config) for each in ordered]

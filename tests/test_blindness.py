@@ -1,0 +1,139 @@
+"""A label counts towards trust only if its reviewer had not seen the verdict."""
+
+import pytest
+
+from calibration import MiyarError, Project
+from tests.desks import FAITHFULNESS, against_judge, as_judged, held, lease, queue_up, save, work_through
+from tests.helpers import cell, configure, label, verdict
+
+FIRST, NEVER = '[review]\nverdicts = "first"\n', '[review]\nverdicts = "never"\n'
+TAKES_SIGHTED = "[policy]\nblind_only = false\n"
+
+
+def blind_of(rows):
+    return [row["blind"] for row in rows if "reviewer" in row]
+
+
+def test_nothing_reaches_the_card_but_the_item_and_one_s_own_label(project, jsonl):
+    hidden = {
+        name: f"SECRET {name}" for name in ("judge", "reason", "generator", "run", "case", "topic", "judge_model")
+    }
+    project.import_(jsonl([verdict(n, 0.123456, claims=["SECRET claim"], **hidden) for n in range(3)]))
+    project.sample(1, overlap=1, quotas=["topic=SECRET topic:2"])
+    work_through(project.review_desk("SECRET person"), lambda _: "contradicted", note="SECRET", causes=["off_topic"])
+    desk = project.review_desk("r1")
+    given = lease(desk)
+    labelled, skipped, _ = (task.item for task in given.tasks)
+    save(desk, labelled, "supported")
+    save(desk, skipped, None)
+    sent = [given, lease(desk, skipped=True), desk.history(FAITHFULNESS)]
+    sent += [desk.revisit(FAITHFULNESS, each.id) for each in (labelled, skipped)]
+    text = "".join(each.model_dump_json() for each in sent).lower()
+    assert [word for word in ("secret", "0.123456", "fail", "contradicted", "off_topic") if word in text] == []
+    assert "secret" not in project.review_setup().model_dump_json().lower()
+
+
+def test_another_s_label_opens_nothing(project, jsonl):
+    owner, other = map(queue_up(project, jsonl, 1).review_desk, ("r1", "r2"))
+    [item] = held(owner)
+    event = save(owner, item, "supported")
+    with pytest.raises(MiyarError, match="only after"):
+        other.reveal(event)
+    with pytest.raises(MiyarError, match="no label"):
+        other.revisit(FAITHFULNESS, item.id)
+    other.undo(event)
+    assert (other.history(FAITHFULNESS).labels, project.status().labels) == ([], 1)
+
+
+def test_yielding_to_the_verdict_does_not_make_a_bad_judge_trusted(project, jsonl, exported):
+    desk = queue_up(project, jsonl, 50).review_desk("r1")
+    while items := held(desk):
+        for item in items:
+            said = desk.reveal(save(desk, item, against_judge(item)))
+            save(desk, item, as_judged(item), judge_seen=said.exact_name)
+    report = project.report()
+    assert blind_of(exported(project)) == [True, False] * 50
+    assert (cell(report).agreement.estimate, cell(report).outcome) == (0, "not_trusted")
+    assert any("Labels differ on 50 items" in each for each in report.warnings)
+    configure(project, TAKES_SIGHTED)
+    assert project.decide("j").decisions[0].outcome == "not_trusted"
+
+
+def test_verdicts_first_fills_the_queue_and_counts_only_if_the_policy_says_so(project, jsonl):
+    configure(queue_up(project, jsonl, 50), FIRST)
+    desk = project.review_desk("r1")
+    assert all((task.said.verdict == "pass") == (as_judged(task.item) == "supported") for task in lease(desk).tasks)
+    assert len(work_through(desk, as_judged)) == project.status().queue[0].done == 50
+    report = project.report()
+    assert (cell(report).n, cell(report).outcome) == (0, "insufficient_evidence")
+    assert any("the verdict was in sight: 50 labels" in each for each in report.warnings)
+    assert project.decide("j").decisions[0].outcome == "insufficient_evidence"
+
+    configure(project, FIRST + TAKES_SIGHTED)
+    decided = project.decide("j")
+    assert (decided.decisions[0].outcome, decided.decisions[0].policy.blind_only) == ("trusted", False)
+    for warnings in (decided.warnings, project.report().warnings):
+        assert any("counts 50 labels made with the verdict in sight" in each for each in warnings)
+    configure(project, "")
+    assert project.status().decisions[0].settings_changed
+
+
+def test_a_verdict_shown_first_is_not_forgotten_when_the_setting_changes(project, jsonl, exported):
+    configure(queue_up(project, jsonl, 7), FIRST)
+    seen = held(project.review_desk("r1"))
+    configure(project, "")
+    desk = project.review_desk("r1")
+    assert [task.said for task in lease(desk).tasks] == [None, None]
+    save(desk, seen[0], "supported")
+    assert blind_of(exported(project)) == [False]
+    assert held(project.review_desk("r2")) == seen
+
+
+def test_with_verdicts_never_a_label_stays_blind_and_can_be_undone(project, jsonl, exported):
+    configure(queue_up(project, jsonl, 1), NEVER)
+    desk = project.review_desk("r1")
+    [item] = held(desk)
+    event = save(desk, item, "supported")
+    assert (desk.reveal(event), desk.revisit(FAITHFULNESS, item.id).said) == (None, None)
+    save(desk, item, "unsupported")
+    desk.undo(event)
+    assert blind_of(exported(project)) == [True]
+
+
+def test_a_card_that_says_it_showed_the_verdict_is_believed(project, jsonl, exported):
+    desk = queue_up(project, jsonl, 1).review_desk("r1")
+    [item] = held(desk)
+    desk.undo(save(desk, item, "supported", judge_seen="j@0"))
+    save(desk, item, "supported")
+    assert blind_of(exported(project)) == [False]
+
+
+@pytest.mark.parametrize(("viewer", "stays_blind"), [("R1", False), (None, False), ("someone else", True)])
+def test_a_correction_after_the_agreement_page_is_not_blind(project, jsonl, viewer, stays_blind):
+    desk = queue_up(project, jsonl, 1).review_desk("r1")
+    [item] = work_through(desk, against_judge)
+    assert project.cell_detail(cell(project.report()), 10, viewer).total == 1
+    save(desk, item, as_judged(item))
+    assert cell(project.report()).agreement.estimate == stays_blind
+
+
+def test_a_reader_of_the_agreement_page_is_no_second_reviewer_under_any_spelling(project, jsonl):
+    work_through(queue_up(project, jsonl, 1, overlap=1).review_desk("r1"), against_judge)
+    project.cell_detail(cell(project.report()), 10, "Dana")
+    assert held(project.review_desk("dana")) == []
+    assert len(held(project.review_desk("r2"))) == 1
+
+
+@pytest.mark.parametrize("by_sheet", [False, True])
+def test_who_has_seen_a_verdict_moves_with_an_export(project, jsonl, tmp_path, by_sheet):
+    desk = queue_up(project, jsonl, 1).review_desk("r1")
+    [item] = held(desk)
+    desk.reveal(save(desk, item, against_judge(item)))
+    project.export(tmp_path / "all.csv")
+    copy = Project.init(tmp_path / "copy")
+    if by_sheet:
+        copy.import_(tmp_path / "all.csv", jsonl([label(0, as_judged(item), reviewer="R1", blind=True)]))
+    else:
+        copy.import_(tmp_path / "all.csv")
+        save(copy.review_desk("r1"), item, as_judged(item))
+    assert (cell(copy.report()).agreement.estimate, copy.status().disputes) == (0, 1)
