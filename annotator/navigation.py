@@ -11,7 +11,8 @@ from calibration.model.names import visible
 from calibration.model.team import LONGEST_NAME
 
 # --frame is the room that Streamlit's bar takes. A reviewer has one page, and so no bar.
-_FRAME = "[data-testid=stMainBlockContainer] { --frame: 3.9rem; padding: var(--frame) 1.5rem 0.5rem; }"
+_FRAME = """[data-testid=stMainBlockContainer] { --frame: 3.9rem; padding: var(--frame) 1.5rem 0.5rem; }
+[data-testid=stMain]:focus-visible::before { content: none; }"""
 _NO_BAR = "[data-testid=stHeader] { display: none; } [data-testid=stMainBlockContainer] { --frame: 0.6rem; }"
 
 

@@ -60,7 +60,7 @@ def needed_phrases() -> set[str]:
     return {
         *phrases_in_scripts(),
         *phrases_of_criteria(),
-        *map(title_of, [*BUILT_IN_CAUSES, *SKIP_REASONS]),
+        *map(title_of, {*BUILT_IN_CAUSES, *SKIP_REASONS} - {"numbers_dates", "spelling_abbreviation"}),
         *(cause.description for cause in BUILT_IN_CAUSES.values()),
         *SKIP_REASONS.values(),
         NOT_INVITED,

@@ -22,6 +22,8 @@ export function t(english, values) {
 
 // `no_claims` as "No claims".
 export function titleOf(key) {
+  if (key === "numbers_dates") return t("Numbers and dates");
+  if (key === "spelling_abbreviation") return t("Spelling or abbreviation");
   return t(key.replaceAll("_", " ").replace(/^./u, (first) => first.toUpperCase()));
 }
 

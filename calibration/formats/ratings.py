@@ -66,8 +66,9 @@ def _repeat(cell: object) -> str:
     return read.text if read.number is None else cells.text(read.number)
 
 
-# Ids and names are taken whenever they are not blank: "NA" and "null" may be somebody's.
+# Ids, names and notes are taken whenever they are not blank: "NA" and "None" may be meant.
 _NAMES = ("item", "id", "run", "case")
+_TAKEN_AS_TYPED = (*_NAMES, "reason")
 _READERS: dict[str, Callable[[object], object]] = {
     **dict.fromkeys((*_NAMES, "judge_model", "judge_family", "data_notice"), cells.name),
     **dict.fromkeys(columns.GENERATORS, cells.name),
@@ -170,7 +171,7 @@ class RatingsReader:
         metadata: Cells = {}
         for key, cell in row.items():
             if key in _READERS:
-                if not (cells.is_blank(cell) if key in _NAMES else cells.is_missing(cell)):
+                if not (cells.is_blank(cell) if key in _TAKEN_AS_TYPED else cells.is_missing(cell)):
                     fields[key] = _read(key, _READERS[key], cell)
             elif key not in _KNOWN and not cells.is_blank(cell):
                 metadata[self._headers[key]] = cell

@@ -76,7 +76,7 @@ _CRITERIA = [
     Criterion(
         name="correctness",
         asks="Does it agree with the reference?",
-        rubric="Compare the facts, not the wording. Take the reference as right; if it is not, tag that.",
+        rubric="Compare the facts, not the wording. Take the reference as right. If it is not, add “Bad reference”.",
         shows=("answer", "reference"),
         meanings={PASS: "Its facts agree.", FAIL: "A fact differs."},
         examples={
@@ -86,7 +86,7 @@ _CRITERIA = [
     ),
     Criterion(
         name="completeness",
-        asks="Does it leave out nothing that the reference needs?",
+        asks="Does it cover all that matters in the reference?",
         rubric="Look for each fact, condition and exception of the reference. Extra detail is no fault here.",
         shows=("answer", "reference"),
         meanings={PASS: "Nothing that matters is missing.", FAIL: "Something that matters is missing."},

@@ -66,6 +66,9 @@ def test_labels_made_while_the_server_is_down_all_arrive_once(labels, app, page)
     made += [label_item(page, "Digit1") for _ in range(3)]
     expect(page.locator(".saving")).to_contain_text("Kept in this browser until it is saved: 3")
     page.wait_for_timeout(3200)
+    # Streamlit's own notice of the lost connection would take this click.
+    expect(page.get_by_test_id("stConnectionStatus")).to_be_attached()
+    page.get_by_role("radio", name="unsupported").click()
     expect(page.locator(".last")).not_to_contain_text("The judge")
     app.start()
     expect(page.locator(".last")).to_contain_text("The judge agrees")

@@ -25,7 +25,7 @@ def test_one_key_opens_the_verdict_and_the_blind_label_still_counts(project, sto
     expect(page.locator("[data-field=answer] .judged")).to_contain_text("£39 for plan")
     assert label_item(page, "Shift+Digit3") == first
     assert item_id(page) == second
-    assert [(row["causes"], row["blind"]) for row in stored(page)][-1] == (["numbers_dates"], False)
+    assert [(row.get("causes"), row["blind"]) for row in stored(page)][-1] == (["numbers_dates"], False)
     assert cell(project.report(), "en").table["pass"]["fail"] == 1
     page.get_by_role("link", name="Agreement").click()
     expect(page.locator(".panel", has_text="Why reviewers say the judge erred")).to_contain_text("Numbers")
@@ -43,7 +43,7 @@ def test_any_label_is_corrected_from_the_history_and_with_no_verdicts_stays_blin
     expect(page.get_by_role("dialog")).to_be_hidden()
     assert label_item(page, "Digit3", "KeyL") == first
     last = stored(page)[-1]
-    assert (last["item"], last["value"], last["flags"], last["blind"]) == (
+    assert (last["item"], last["value"], last["design"]["flags"], last["blind"]) == (
         *(first, "contradicted"),
         *(["wrong_language"], True),
     )

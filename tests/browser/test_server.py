@@ -29,7 +29,7 @@ def test_only_the_app_s_own_pages_are_served(project, app):
         body = json.dumps({"project": project_id, "reviewer": "r1"})
         return request(app, "POST", "/_card/leave", body, Content_Type=content_type)[0]
 
-    own = project.review_desk().project_id()
+    own = project.project_id()
     assert [leave(own), leave(own, "text/plain"), leave("another project"), leave(None)] == [200, 415, 409, 400]
 
 

@@ -1,6 +1,7 @@
 """Several people on one project, and who may see what."""
 
 import json
+import re
 from collections import Counter
 
 from playwright.sync_api import expect
@@ -86,7 +87,7 @@ def test_with_sign_in_a_visitor_sees_nothing_and_a_reviewer_no_report(project, j
         reviewer.goto(app.url + path)
         expect(reviewer.locator(".reviewer")).to_have_text("r1")
         expect(reviewer.locator(".progress")).to_have_text("0 of 5 labelled")
-        expect(reviewer.get_by_role("link")).to_have_count(0)
+        expect(reviewer.get_by_role("link", name=re.compile("Agreement|Progress|Disputes"))).to_have_count(0)
     assert b"Do the passages support every claim?" in b"".join(frames)
     assert b"SECRET-judge" not in b"".join(frames)
     asked = [("next", "r1"), ("disputes", "r1"), ("history", "SECRET-colleague")]

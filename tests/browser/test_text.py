@@ -1,5 +1,7 @@
 """Text shows as typed, is marked exactly, and is found however it is spelt."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -147,3 +149,28 @@ def test_ten_long_passages_leave_the_answer_in_sight_and_point_to_its_words(card
     expect(page.locator(".hints button")).to_have_text(["4"])
     expect(page.locator(".lost")).to_have_text("Digits in no passage: 2031")
     wait_until_saved(page)
+
+
+@pytest.mark.parametrize("locale", ["he-IL", "ar-EG", "fa-IR"])
+def test_the_interface_follows_the_browser_s_language_mirrors_and_works_by_touch(
+    project, jsonl, stored, app, new_page, locale
+):
+    project.import_(jsonl([verdict(1, 1, "en")]))
+    project.sample()
+    page = new_page(locale=locale, has_touch=True, is_mobile=True, viewport={"width": 1180, "height": 820})
+    open_card(page, app.start())
+
+    def controls_are_on_the_left():
+        return page.locator(".controls").bounding_box()["x"] < page.locator(".item").bounding_box()["x"]
+
+    assert controls_are_on_the_left()
+    expect(page.locator(".answer .text p")).to_have_css("direction", "ltr")
+    assert set(re.findall("[A-Za-z]{2,}", page.locator(".controls").inner_text())) == {"Enter"}
+    for control in (".sentence", "[value=unsupported]", "[value=ungrounded_claim]", ".primary"):
+        page.locator(control).first.tap()
+    page.locator("header select").last.select_option("en")
+    [row] = stored(page)
+    assert (row["value"], row["causes"], len(row["claims"])) == ("unsupported", ["ungrounded_claim"], 1)
+    page.reload()
+    expect(page.get_by_text("This queue is done.")).to_be_visible()
+    assert not controls_are_on_the_left()

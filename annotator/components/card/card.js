@@ -2,6 +2,7 @@
 
 import { Desk, troubleOf } from "./desk.js";
 import { Draft } from "./draft.js";
+import { closeFrameDialogs } from "./frame.js";
 import { handleKey, withKeys } from "./keys.js";
 import { Outbox, randomId } from "./outbox.js";
 import { Queue } from "./queue.js";
@@ -24,6 +25,7 @@ export class Card {
     this.activeAt = Date.now();
     this.stop = new AbortController();
     const { signal } = this.stop;
+    closeFrameDialogs(signal);
     document.addEventListener("keydown", (event) => handleKey(event, this), { signal, capture: true });
     for (const type of ["keydown", "pointerdown", "wheel"]) {
       document.addEventListener(type, () => this.noteActivity(), { signal, capture: true, passive: true });

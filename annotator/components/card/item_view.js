@@ -93,7 +93,7 @@ function emptyQueue(card) {
     el("h2", {}, size === done && (size > 0 || setup.disputes) ? finished : t("Nothing more is waiting for you.")),
     size === 0 && !setup.disputes && quiet(t("Nothing is queued in your languages.")),
     elsewhere > 0 && quiet(t("Left for other reviewers, or open in their browsers: {count}.", { count: elsewhere })),
-    withheld > 0 && quiet(t("For someone who reads their language and has not seen their verdict: {count}.", { count: withheld })),
+    withheld > 0 && quiet(t("Items in another language, or whose verdict you have seen: {count}.", { count: withheld })),
     skipped > 0 && button(el("span", {}, t("Go back to what you skipped ({count})", { count: skipped })), null, again),
     setup.leads && el("a", { href: `/agreement?${new URLSearchParams(setup.signedIn ? {} : { reviewer: setup.reviewer })}` }, t("See the agreement")),
   );

@@ -71,6 +71,8 @@ export function handleKey(event, card) {
   const action = view.dialogs.isOpen ? view.dialogs.actionFor(key) : actionFor(key, card);
   if (!action) return;
   event.preventDefault();
+  // The link that led here still has the focus, and would take the Enter that follows.
+  if (!isOnPage) target.blur();
   if (!event.repeat || key in SCROLL_KEYS) action();
 }
 
