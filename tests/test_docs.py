@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import calibration
+from annotator.catalogues import read_catalogue
 from calibration import AgreementRow
 from calibration.cli.main import cli
 from calibration.formats.columns import COLUMNS
@@ -78,6 +79,13 @@ def test_the_sampling_comparing_and_deciding_examples(miyar):
     assert "cross_language=true 25, kind=unanswerable 20" in run_commands(miyar, "docs/sampling.md")
     assert "cannot tell the two apart" in run_commands(miyar, "docs/reports.md")
     assert "Recorded in miyar-decisions.json" in " ".join(run_commands(miyar, "docs/deciding.md").split())
+
+
+def test_the_team_and_translation_examples(miyar):
+    miyar("init")
+    assert re.search(r"reviewer-1 +reviewer +ar, en, he +no", run_commands(miyar, "docs/teams.md"))
+    Path("he.po").write_text(blocks("docs/reviewing.md", "po")[0], encoding="utf-8")
+    assert list(read_catalogue(Path("he.po")).phrases) == ["Is the tone right for a customer?"]
 
 
 def test_the_configuration_examples(project, tmp_path):

@@ -1,10 +1,13 @@
 """From a judge's stored outputs to the one verdict an item that is certified."""
 
+from collections.abc import Iterable
+
 import pandas as pd
 
 from calibration.model.criteria import FAIL, NO_CLAIMS, PASS, UNSCORED, Criterion, mirrored
 from calibration.model.identity import lot
 from calibration.model.readings import ScoreReading
+from calibration.model.records import Verdict
 
 
 def certified(verdicts: pd.DataFrame, seed: int) -> pd.DataFrame:
@@ -33,3 +36,16 @@ def verdict_classes(
     thresholds = verdicts["language"].map(reading.by_language).astype(float).fillna(reading.threshold)
     on_scale = scores.between(*reading.scale)
     return classes.mask(on_scale, FAIL).mask(on_scale & (scores >= thresholds), PASS)
+
+
+def certified_call(
+    calls: Iterable[Verdict], language: str, criterion: Criterion, reading: ScoreReading, seed: int
+) -> tuple[Verdict, str]:
+    """`certified` and `verdict_classes` for one item, whose frame would cost more than saving its label."""
+    call = min(calls, key=lambda each: (each.reversed, lot(seed, "call", each.key)))
+    if call.score is not None and criterion.kind != "preference" and reading.scale[0] <= call.score <= reading.scale[1]:
+        return call, PASS if call.score >= reading.threshold_in(language) else FAIL
+    if not call.value or call.value == NO_CLAIMS:
+        return call, UNSCORED
+    named = criterion.class_of(call.value)
+    return call, mirrored(named) if call.swapped and criterion.kind == "preference" else named

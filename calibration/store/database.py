@@ -1,9 +1,11 @@
 """Connections and transactions."""
 
 import sqlite3
+import weakref
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
+from queue import Empty, SimpleQueue
 
 from filelock import FileLock
 from sqlite_utils import Database
@@ -31,13 +33,16 @@ _REMEDIES = {
 class Store:
     """A project's database or, with no path, one in memory.
 
-    Each transaction has its own connection, so threads may share a `Store`. The journal is SQLite's
+    Transactions that overlap have connections of their own, so threads may share a `Store`. The journal is SQLite's
     default: WAL could lose a commit before SQLite 3.51.3, and most Pythons ship an older one.
     """
 
     def __init__(self, path: Path | None = None) -> None:
         self._path = path
         self._in_memory = None if path else sqlite3.connect(":memory:", isolation_level=None)
+        # A new connection reads the whole schema first, which takes longer than most queries.
+        self._idle: SimpleQueue[sqlite3.Connection] = SimpleQueue()
+        weakref.finalize(self, _close_all, self._idle)
         with self._transaction("BEGIN") as db:
             is_current = self._version(db) == migrations.SCHEMA_VERSION
         if not is_current:
@@ -75,10 +80,22 @@ class Store:
                 raise
             raise MiyarError(f"{self._path}: {error}. {remedy}") from error
 
-    def _connection(self) -> AbstractContextManager[sqlite3.Connection]:
+    @contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
         if self._in_memory is not None:
-            return nullcontext(self._in_memory)
-        return closing(sqlite3.connect(str(self._path), timeout=_BUSY_SECONDS, isolation_level=None))
+            yield self._in_memory
+            return
+        try:
+            connection = self._idle.get_nowait()
+        except Empty:
+            connection = sqlite3.connect(str(self._path), timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+        try:
+            yield connection
+        except BaseException:
+            # A query that was left half read would keep its lock.
+            connection.close()
+            raise
+        self._idle.put(connection)
 
     def _version(self, db: Database) -> int:
         version: int = db.execute("PRAGMA user_version").fetchone()[0]
@@ -98,3 +115,8 @@ class Store:
             migrations.migrations.apply(db)
             db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
             db.execute(f"PRAGMA user_version = {migrations.SCHEMA_VERSION}")
+
+
+def _close_all(idle: SimpleQueue[sqlite3.Connection]) -> None:
+    while not idle.empty():
+        idle.get().close()

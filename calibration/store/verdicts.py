@@ -23,7 +23,7 @@ _FRAME_TYPES = {
 }
 
 
-def verdict_frame(db: Database, scoring: Scoring, subject: int | None = None) -> "pd.DataFrame":
+def verdict_frame(db: Database, scoring: Scoring) -> "pd.DataFrame":
     """One judge's verdicts on one criterion, repeats and all, with no text. `value` is "" where there is none."""
     sql = f"""SELECT subject, key, item, run, case_id, language, coalesce(value, ''),
                      coalesce(json_extract(details, '$.generator'), ''),
@@ -32,10 +32,7 @@ def verdict_frame(db: Database, scoring: Scoring, subject: int | None = None) ->
                      coalesce(origins.metadata, ''), score, swapped, reversed, has_text
               FROM verdicts JOIN items ON items.id = verdicts.item JOIN origins USING (item, run)
               WHERE {_OF_SCORING}"""
-    parameters = [judge_id(db, scoring.judge), scoring.criterion]
-    if subject is None:
-        return frame(db, sql, parameters, _FRAME_TYPES)
-    return frame(db, f"{sql} AND subject = ?", [*parameters, subject], _FRAME_TYPES)
+    return frame(db, sql, [judge_id(db, scoring.judge), scoring.criterion], _FRAME_TYPES)
 
 
 def verdict_keys(db: Database, scoring: Scoring) -> set[int]:

@@ -1,14 +1,15 @@
 """What goes with an item onto the card."""
 
-from calibration.analysis.verdicts import certified, verdict_classes
+from calibration.analysis.verdicts import certified_call
 from calibration.model.criteria import Criterion
 from calibration.model.identity import lot
+from calibration.model.languages import slice_of
 from calibration.model.readings import score_reading
 from calibration.model.records import Item, Label
 from calibration.model.review import ItemText, JudgeSaid
 from calibration.store import items, samples
 from calibration.store.database import Database
-from calibration.store.verdicts import verdict_frame, verdicts
+from calibration.store.verdicts import verdicts
 from calibration.workflows.showing import item_text, judge_said
 from calibration.workflows.workspace import Workspace
 
@@ -37,13 +38,12 @@ def verdict_on(
     """From the judge that the sample was drawn for, if it gave one. The caller has recorded who sees it."""
     with workspace.store.reading() as db:
         sampled_judge = samples.sampled_judge(db, criterion.name, subject)
+    language = slice_of(shown.language, shown.context_language)
     for scoring in sorted(workspace.scorings(criterion.name), key=lambda each: each.judge.exact_name != sampled_judge):
         with workspace.store.reading() as db:
-            calls = {each.key: each for each in verdicts(db, scoring, [subject])}
-            if not calls:
-                continue
-            frame = verdict_frame(db, scoring, subject)
-        chosen = certified(frame, workspace.config.seed)
-        verdict_class = verdict_classes(chosen, criterion, score_reading(scoring, criterion, workspace.config)).iloc[0]
-        return judge_said(calls[chosen["key"].iloc[0]], verdict_class, shown, label, criterion)
+            calls = verdicts(db, scoring, [subject])
+        if calls:
+            reading = score_reading(scoring, criterion, workspace.config)
+            call, verdict_class = certified_call(calls, language, criterion, reading, workspace.config.seed)
+            return judge_said(call, verdict_class, shown, label, criterion)
     return None

@@ -1,0 +1,42 @@
+"""The card shows the very verdict that the report counts."""
+
+import random
+
+import pytest
+
+from calibration.analysis.verdicts import certified, certified_call, verdict_classes
+from calibration.model.readings import score_reading
+from calibration.store.verdicts import verdict_frame, verdicts
+from calibration.workflows.workspace import Workspace
+from tests.helpers import item, verdict
+
+VALUES = {
+    "faithfulness": ["supported", "unsupported", "contradicted", "no_claims", "pass", None, 0, 0.4, 0.5, 0.8, 1],
+    "preference": ["a", "b", "tie", None],
+}
+
+
+@pytest.mark.parametrize("criterion", VALUES)
+def test_one_item_s_verdict_is_chosen_and_read_as_in_a_frame(project, jsonl, criterion):
+    chance, rows = random.Random(0), []
+    for number in range(150):
+        tag, threshold = chance.choice([("he", 0.5), ("fa", 0.8)])
+        for repeat in range(chance.randint(1, 3)):
+            call = {"criterion": criterion, "repeat": repeat, "reversed": chance.random() < 0.3}
+            answers = chance.sample([item(number, tag)["answer"], "another"], 2)
+            call |= {"answer": answers[0], "answer_b": answers[1]} if criterion == "preference" else {}
+            call |= {"threshold": threshold} if criterion == "faithfulness" else {}
+            rows.append(verdict(number, chance.choice(VALUES[criterion]), tag, **call))
+    project.import_(jsonl(rows))
+    workspace = Workspace.open(project.folder)
+    [scoring], rated = workspace.scorings(), workspace.criterion(criterion)
+    reading = score_reading(scoring, rated, workspace.config)
+    with workspace.store.reading() as db:
+        frame = certified(verdict_frame(db, scoring), 7)
+        one_by_one = [
+            certified_call(verdicts(db, scoring, [row.subject]), row.language, rated, reading, 7)
+            for row in frame.itertuples()
+        ]
+    together = list(zip(frame["key"], verdict_classes(frame, rated, reading), strict=True))
+    assert [(call.key, named) for call, named in one_by_one] == together
+    assert len({named for _, named in together}) >= 3
