@@ -151,6 +151,13 @@ def test_ten_long_passages_leave_the_answer_in_sight_and_point_to_its_words(card
     wait_until_saved(page)
 
 
+def test_a_passage_with_the_whole_name_comes_before_one_with_scattered_words(card_on, page):
+    passages = ["استان ما امامزاده و سکینه دارد.", "امامزاده بی بی سکینه در ورامین است.", "چیز دیگری"]
+    card_on("fa", "امامزاده بی بی سکینه در استان تهران است.", passages)
+    expect(page.locator(".hints button")).to_have_text(["2", "1"])
+    expect(page.locator(".unmatched")).to_have_text("Words not found: تهران")
+
+
 @pytest.mark.parametrize("locale", ["he-IL", "ar-EG", "fa-IR"])
 def test_the_interface_follows_the_browser_s_language_mirrors_and_works_by_touch(
     project, jsonl, stored, app, new_page, locale

@@ -80,23 +80,35 @@ function termsOf(text) {
   });
 }
 
-// Gives a function from a sentence to what each passage shares with it, and to its numbers that none has.
+// Neighbouring words, of which one at least is worth looking for. A name's short words count only this way.
+function phrasesOf(terms) {
+  const neighbours = terms.slice(1).map((term, index) => [terms[index], term]);
+  return new Set(neighbours.filter((two) => two.some(({ stems }) => stems.length)).map(([one, next]) => `${one.word} ${next.word}`));
+}
+
+// Gives a function from a sentence to what each passage shares with it, and to its numbers and words that none has.
 export function sharingWith(passages) {
   const termsByPassage = passages.map(termsOf);
+  const phrasesByPassage = termsByPassage.map(phrasesOf);
   return (sentence) => {
-    const sought = [...new Map(termsOf(sentence).map((term) => [term.word, term])).values()];
+    const inOrder = termsOf(sentence);
+    const sought = [...new Map(inOrder.map((term) => [term.word, term])).values()];
+    const phrases = [...phrasesOf(inOrder)];
     const stems = new Set(sought.flatMap((term) => term.stems));
-    const shares = termsByPassage.map((terms) => {
+    const shares = termsByPassage.map((terms, index) => {
       const spans = terms.filter((term) => term.stems.some((stem) => stems.has(stem)));
       const held = new Set(spans.flatMap((term) => term.stems));
-      return { spans, terms: sought.filter((term) => term.stems.some((stem) => held.has(stem))) };
+      const words = sought.filter((term) => term.stems.some((stem) => held.has(stem)));
+      return { spans, count: words.length, parts: [...words, ...phrases.filter((phrase) => phrasesByPassage[index].has(phrase))] };
     });
-    const holders = new Map(sought.map((term) => [term, shares.filter(({ terms }) => terms.includes(term)).length]));
+    const holders = new Map([...sought, ...phrases].map((part) => [part, shares.filter(({ parts }) => parts.includes(part)).length]));
     // A word that every passage has says little about which one to read.
-    const weight = (terms) => terms.reduce((sum, term) => sum + Math.log(1 + passages.length / holders.get(term)), 0);
+    const weight = (parts) => parts.reduce((sum, part) => sum + Math.log(1 + passages.length / holders.get(part)), 0);
+    const lost = sought.filter((term) => term.stems.length && !holders.get(term));
     return {
-      passages: shares.map(({ spans, terms }, index) => ({ index, spans, count: terms.length, weight: weight(terms) })),
-      lostNumbers: sought.filter((term) => term.isNumber && !holders.get(term)).map(({ typed }) => typed),
+      passages: shares.map(({ spans, count, parts }, index) => ({ index, spans, count, weight: weight(parts) })),
+      lostNumbers: lost.filter((term) => term.isNumber).map(({ typed }) => typed),
+      lostWords: lost.filter((term) => !term.isNumber).map(({ typed }) => typed),
     };
   };
 }

@@ -7,6 +7,8 @@ import { search, sharingWith } from "./matching.js";
 import { button, kbd } from "./widgets.js";
 
 const MOST_NAMED = 3;
+// With more, the sentence is in other words or another language, and a list of them says nothing.
+const MOST_LOST_WORDS = 4;
 
 export class PassagesView {
   constructor(item) {
@@ -33,13 +35,15 @@ export class PassagesView {
     this.shared = this.sharedBy(sentence);
     this.ranked = this.shared.passages.filter(({ count }) => count).sort((one, other) => other.weight - one.weight);
     this.visited = -1;
-    const { lostNumbers } = this.shared;
+    const { lostNumbers, lostWords } = this.shared;
     const { length } = this.item.contexts;
     const named = this.ranked.slice(0, MOST_NAMED).map(({ index }, rank) => button(index + 1, null, () => this.showSharing(rank)));
+    const listsWords = named.length > 0 && lostWords.length > 0 && lostWords.length <= MOST_LOST_WORDS;
     fill(
       this.hints,
       length > 1 && named.length > 0 && [el("span", { class: "quiet" }, t("Most words in common:")), named, kbd("P")],
       length > 0 && lostNumbers.length > 0 && el("span", { class: "lost" }, t("Digits in no passage: {numbers}", { numbers: lostNumbers.join(" · ") })),
+      listsWords && el("span", { class: "unmatched" }, t("Words not found: {words}", { words: lostWords.join(" · ") })),
     );
     this.draw();
   }
