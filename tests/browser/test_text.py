@@ -158,6 +158,12 @@ def test_a_passage_with_the_whole_name_comes_before_one_with_scattered_words(car
     expect(page.locator(".unmatched")).to_have_text("Words not found: تهران")
 
 
+def test_a_negation_beside_shared_words_stands_out_and_a_bare_yes_is_passed_over(card_on, page):
+    card_on("he", "כן. הנפח משותף לכל הקווים.", ["לא חשוב איפה גרים כולם כרגע. הנפח אינו משותף."])
+    expect(page.locator(".shared")).to_have_text(["הנפח", "משותף"])
+    expect(page.locator(".negation")).to_have_text(["אינו"])
+
+
 @pytest.mark.parametrize("locale", ["he-IL", "ar-EG", "fa-IR"])
 def test_the_interface_follows_the_browser_s_language_mirrors_and_works_by_touch(
     project, jsonl, stored, app, new_page, locale

@@ -13,9 +13,11 @@ export class AnswersView {
   // `onSentence` is told the text of each sentence that comes in hand.
   constructor(card, onSentence) {
     const { item } = card.task;
-    Object.assign(this, { card, item, onSentence, index: 0 });
+    Object.assign(this, { card, item, onSentence });
     const fields = ["answer", "answer_b"].filter((field) => item[field] !== null);
     this.sentences = fields.flatMap((field) => sentences(item[field], item.language).map((span) => ({ ...span, field })));
+    // An opening such as "Sadly, no." has nothing to look for in the passages.
+    this.index = this.sentences[1]?.field === "answer" && item.answer.slice(0, this.sentences[0].end).trim().split(/\s+/).length < 3 ? 1 : 0;
     this.isRightToLeft = lineDirection(item.answer, item.direction) === "rtl";
     this.root = el("div", { class: "answers", onmousedown: (event) => this.press(event) });
     this.place = el("span", { class: "quiet", "aria-live": "polite" });

@@ -56,14 +56,19 @@ export function sentences(text, language) {
 
 const TERM = /\p{Nd}+(?:[.,:٫٬]\p{Nd}+)*|\p{L}(?:[\p{L}\p{M}\u200c\u200d]|["'׳״](?=\p{sc=Hebrew}))*/gu;
 const PREFIX = /^(?:[ובהלמשכ]{1,3}|[وف]?(?:[بک]?ال|لل|[بل])?|ن?می)$/;
-const SUFFIX = /(?:ימ|ות|ה|ת|ات|ون|ین|های?|ان|ه|ی|e?s|ed|ing)$/;
+const SUFFIX = /(?:ימ|ות|ה|ת|ات|ون|ین|های?|ان|یه|ا|ه|ی|e?s|ed|ing)$/;
 const LEAST_STEM = 3;
 const COMMON_WORDS = new Set(
   fold(`the and for are was were with that this from has have had not you your can what when where which who how does did its
     של את על עם הוא היא הם אבל אשר היה זאת אין כדי האם איך מתי איפה כמה למה אפשר ניתן יותר לפי
-    على إلى هذا هذه ذلك التي الذي كان كانت متى أين كيف ماذا لماذا يمكن بين حتى عند وفي وهو وهي
-    است این برای های بود شده دارد چیست کدام کجا چند چگونه چقدر آیا کند کرد میشود میکند باشد خود نیز کسی چیزی`).split(/\s+/),
+    على إلى هذا هذه ذلك التي الذي كان كانت متى أين كيف ماذا لماذا يمكن بين حتى عند وفي وهو وهي تعرف معنى يعني
+    است این برای های بود شده دارد چیست کدام کجا چند چندمین چرا چگونه چقدر آیا کند کرد میشود میکند باشد خود نیز کسی چیزی`).split(/\s+/),
 );
+
+const NEGATION = new RegExp(fold(
+  "^(?:not?|never|cannot|without|except|[וש]?(?:לא|אין|אינ[והםן]|בלי|ללא|למעט|אסור)|[وف]?(?:لا|لم|لن|ليست?|غير|دون|بدون)|نیست.*|نمی.*|ندار.+|نشد.*|نبود.*|نخواه.+|نباید|هیچ|جز)$",
+));
+const NEGATION_REACH = 2;
 
 // These languages join "the", "and" and "in" to a word, so a word also stands for what is left without them.
 function stemsOf(word) {
@@ -99,14 +104,17 @@ export function sharingWith(passages) {
       const spans = terms.filter((term) => term.stems.some((stem) => stems.has(stem)));
       const held = new Set(spans.flatMap((term) => term.stems));
       const words = sought.filter((term) => term.stems.some((stem) => held.has(stem)));
-      return { spans, count: words.length, parts: [...words, ...phrases.filter((phrase) => phrasesByPassage[index].has(phrase))] };
+      // Marks draw the eye to the words that agree, and past the one that turns them round.
+      const isNearShared = (at) => terms.slice(Math.max(at - NEGATION_REACH, 0), at + NEGATION_REACH + 1).some((term) => spans.includes(term));
+      const negations = terms.filter((term, at) => NEGATION.test(term.word) && isNearShared(at));
+      return { spans, negations, count: words.length, parts: [...words, ...phrases.filter((phrase) => phrasesByPassage[index].has(phrase))] };
     });
     const holders = new Map([...sought, ...phrases].map((part) => [part, shares.filter(({ parts }) => parts.includes(part)).length]));
     // A word that every passage has says little about which one to read.
     const weight = (parts) => parts.reduce((sum, part) => sum + Math.log(1 + passages.length / holders.get(part)), 0);
     const lost = sought.filter((term) => term.stems.length && !holders.get(term));
     return {
-      passages: shares.map(({ spans, count, parts }, index) => ({ index, spans, count, weight: weight(parts) })),
+      passages: shares.map(({ parts, ...share }, index) => ({ index, ...share, weight: weight(parts) })),
       lostNumbers: lost.filter((term) => term.isNumber).map(({ typed }) => typed),
       lostWords: lost.filter((term) => !term.isNumber).map(({ typed }) => typed),
     };

@@ -53,6 +53,7 @@ export class PassagesView {
     if (!item.contexts.length) return fill(this.scroller, quiet(t("None were retrieved.")));
     const spans = (index) => [
       ...shared.passages[index].spans.map(({ start, end }) => ({ start, end, kind: "shared" })),
+      ...shared.passages[index].negations.map(({ start, end }) => ({ start, end, kind: "negation" })),
       ...this.hits.filter(({ passage }) => passage === index).map((hit) => ({ ...hit, kind: hit === this.hits[this.hit] ? "found now" : "found" })),
     ];
     const note = (index) => {
