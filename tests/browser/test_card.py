@@ -66,9 +66,6 @@ def test_labels_made_while_the_server_is_down_all_arrive_once(labels, app, page)
     made += [label_item(page, "Digit1") for _ in range(3)]
     expect(page.locator(".saving")).to_contain_text("Kept in this browser until it is saved: 3")
     page.wait_for_timeout(3200)
-    # Streamlit's own notice of the lost connection would take this click.
-    expect(page.get_by_test_id("stConnectionStatus")).to_be_attached()
-    page.get_by_role("radio", name="unsupported").click()
     expect(page.locator(".last")).not_to_contain_text("The judge")
     app.start()
     expect(page.locator(".last")).to_contain_text("The judge agrees")
@@ -81,6 +78,15 @@ def test_labels_made_while_the_server_is_down_all_arrive_once(labels, app, page)
     made.append(label_item(page, "Digit1"))
     assert labels() == [(each, "supported") for each in made]
     assert len(set(made)) == 6
+
+
+def test_streamlit_s_own_dialogs_do_not_cover_the_card(labels, app, page):
+    """It opens the same one for a lost connection, only later."""
+    open_card(page, app, path="no-such-page")
+    first = item_id(page)
+    page.get_by_role("radio", name="contradicted").click()
+    page.get_by_role("button", name="Save").click()
+    assert labels() == [(first, "contradicted")]
 
 
 def test_a_skipped_pair_can_be_labelled_later_in_the_order_shown(project, jsonl, app, page):
