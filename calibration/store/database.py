@@ -88,7 +88,9 @@ class Store:
         try:
             connection = self._idle.get_nowait()
         except Empty:
-            connection = sqlite3.connect(str(self._path), timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+            connection = sqlite3.connect(
+                str(self._path), timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            )
         try:
             yield connection
         except BaseException:
