@@ -17,6 +17,7 @@ import pandas as pd
 import psutil
 from playwright.sync_api import Browser, Page
 
+from annotator.server import SETTINGS
 from benchmarks.browser import Server, chromium, served
 from calibration import Project
 
@@ -71,8 +72,7 @@ def half_labelled_project(folder: Path, items: int) -> Project:
 
 
 def start_button_page(project: Project, port: int) -> "subprocess.Popen[bytes]":
-    settings = {"server.address": "127.0.0.1", "server.port": port, "server.headless": "true"}
-    settings |= {"browser.gatherUsageStats": "false", "logger.hideWelcomeMessage": "true"}
+    settings = {**SETTINGS, "server.address": "127.0.0.1", "server.port": port}
     flags = [f"--{name}={value}" for name, value in settings.items()]
     page = Path(__file__).with_name("button_page.py")
     return subprocess.Popen([sys.executable, "-m", "streamlit", "run", *flags, page, "--", project.folder])
@@ -123,7 +123,9 @@ def crowd_line(browser: Browser, server: Server, project: Project, labels: int) 
         rows = (row for row in map(json.loads, lines) if row.get("reviewer") in names)
         stored = Counter((row["reviewer"], row["item"], row["value"]) for row in rows)
     lost, extra = (made - stored).total(), (stored - made).total()
-    return f"{REVIEWERS} reviewers at once made {made.total():,} labels: {lost} lost, and {extra} doubled or misplaced."
+    if lost or extra:
+        raise SystemExit(f"Of {made.total():,} labels, {lost} were lost, and {extra} doubled or misplaced.")
+    return f"{REVIEWERS} reviewers at once made {made.total():,} labels, and each was stored once, on its item."
 
 
 def main() -> None:

@@ -12,7 +12,7 @@ IMAGES = Path(__file__).parent / "images"
 
 
 def take(page: Page, url: str) -> None:
-    page.goto(url + "agreement")
+    page.goto(url + "agreement?reviewer=demo")
     page.wait_for_selector(".cell")
     top, notes = page.locator(".grid").bounding_box(), page.locator(".notes").bounding_box()
     assert top

@@ -3,7 +3,18 @@
 import pytest
 
 from calibration import MiyarError, Project
-from tests.desks import FAITHFULNESS, against_judge, as_judged, held, lease, queue_up, save, work_through
+from tests.desks import (
+    FAITHFULNESS,
+    against_judge,
+    as_judged,
+    disputes,
+    held,
+    lease,
+    number,
+    queue_up,
+    save,
+    work_through,
+)
 from tests.helpers import cell, configure, label, verdict
 
 FIRST, NEVER = '[review]\nverdicts = "first"\n', '[review]\nverdicts = "never"\n'
@@ -108,13 +119,53 @@ def test_a_card_that_says_it_showed_the_verdict_is_believed(project, jsonl, expo
     assert blind_of(exported(project)) == [False]
 
 
-@pytest.mark.parametrize(("viewer", "stays_blind"), [("R1", False), (None, False), ("someone else", True)])
+@pytest.mark.parametrize(("viewer", "stays_blind"), [("R1", False), ("someone else", True)])
 def test_a_correction_after_the_agreement_page_is_not_blind(project, jsonl, viewer, stays_blind):
     desk = queue_up(project, jsonl, 1).review_desk("r1")
     [item] = work_through(desk, against_judge)
     assert project.cell_detail(cell(project.report()), 10, viewer).total == 1
     save(desk, item, as_judged(item))
     assert cell(project.report()).agreement.estimate == stays_blind
+
+
+def test_a_reader_with_no_name_is_shown_no_item(project, jsonl):
+    work_through(queue_up(project, jsonl, 1).review_desk("r1"), against_judge)
+    detail = project.cell_detail(cell(project.report()), 10, None)
+    assert (detail.total, detail.disagreements) == (1, [])
+
+
+def test_a_new_rubric_does_not_hide_the_errors_that_the_agreement_page_showed(project, jsonl):
+    def truth(item):
+        return "supported" if (number(item) % 16 > 0) != (number(item) % 11 == 3) else "unsupported"
+
+    project.import_(jsonl([verdict(n, int(n % 16 > 0)) for n in range(200)]))
+    project.sample(1, overlap=0)
+    work_through(project.review_desk("r1"), truth)
+    before = cell(project.report())
+    project.cell_detail(before, 20, "r1")
+    configure(project, '[criteria.faithfulness]\nrubric = "Be stricter."')
+    version = lease(project.review_desk("r1")).version
+    work_through(project.review_desk("r1"), truth, version=version)
+    after = cell(project.report())
+    assert (after.agreement.estimate, after.outcome) == (1, "insufficient_evidence")
+    assert after.reasons[0].startswith("Not labelled again since the rubric changed: 18 items")
+    work_through(project.review_desk("r2"), truth, version=version)
+    assert (cell(project.report()).table, cell(project.report()).outcome) == (before.table, "not_trusted")
+
+
+@pytest.mark.parametrize(("one_in", "outcome"), [(4, "insufficient_evidence"), (25, "trusted")])
+def test_rulings_on_second_thoughts_cannot_earn_trust(project, jsonl, one_in, outcome):
+    desk, lead = queue_up(project, jsonl, 100).review_desk("r1"), project.review_desk("lead")
+    for item in work_through(desk, lambda item: as_judged(item) if number(item) // 2 % one_in else against_judge(item)):
+        if not number(item) // 2 % one_in:
+            save(desk, item, as_judged(item), judge_seen="j@0", causes=["incomplete"])
+    while tasks := disputes(lead).tasks:
+        for task in tasks:
+            assert [each.causes for each in task.opinions] == [(), ()]
+            save(lead, task.item, as_judged(task.item), adjudicates=True)
+    row = cell(project.report())
+    assert (row.agreement.estimate, row.outcome) == (1, outcome)
+    assert project.decide("j").decisions[0].outcome == outcome
 
 
 def test_a_reader_of_the_agreement_page_is_no_second_reviewer_under_any_spelling(project, jsonl):

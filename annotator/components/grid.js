@@ -107,7 +107,14 @@ function sliceList(slices) {
   );
 }
 
-function detailSection({ detail, pages }, choose) {
+// The name goes into the page's address, as on the Review page.
+function nameForm(longestName) {
+  const name = el("input", { type: "text", name: "reviewer", dir: "auto", required: true, maxlength: longestName });
+  const why = quiet("miyar notes who has seen these verdicts, since their later labels on these items are not blind.");
+  return el("form", { class: "viewer" }, el("label", {}, "Your name ", name), el("button", {}, "Show the items"), why);
+}
+
+function detailSection({ detail, pages, longestName }, choose) {
   const panel = (title, ...content) => el("section", { class: "panel" }, el("h3", {}, title), content);
   const figures = detail.figures.map(([name, figure, meaning]) =>
     el("div", { class: "figure" }, el("span", {}, name), el("bdi", { dir: "ltr" }, figure), el("p", { class: "quiet" }, meaning)),
@@ -132,7 +139,7 @@ function detailSection({ detail, pages }, choose) {
     el("h2", {}, `Where the judge and people disagree: ${detail.total}`),
     detail.disputed > 0 && quiet(`Not shown until someone rules on them, on the Disputes page: ${detail.disputed}.`),
     detail.disagreements.map(ratedItem),
-    left > 0 && el("button", { onclick: () => choose(detail.id, pages + 1) }, `Show more (${left} left)`),
+    left > 0 && (longestName ? nameForm(longestName) : el("button", { onclick: () => choose(detail.id, pages + 1) }, `Show more (${left} left)`)),
   );
 }
 

@@ -10,6 +10,7 @@ from calibration.model.criteria import PASS
 from calibration.model.languages import ALL, language_name
 from calibration.model.names import title_of
 from calibration.model.review import CellDetail
+from calibration.model.team import LONGEST_NAME
 from calibration.reporting import phrases
 from calibration.reporting.phrases import JudgeRows
 
@@ -51,6 +52,7 @@ def show_agreement(project: Project, viewer: str | None) -> None:
                 for each in judges
             ],
             "detail": _detail(report, judge, row, project.cell_detail(row, _PAGE * choice.get("pages", 1), viewer)),
+            "longestName": None if viewer else LONGEST_NAME,
             "pages": choice.get("pages", 1),
             "notes": [*report.warnings, phrases.NOT_CHECKED],
         },

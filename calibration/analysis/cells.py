@@ -73,13 +73,25 @@ def _cell(study: Study, judged: Judged, language: str, evidence: Evidence, items
         false_alarms=Estimate() if is_pair else estimator.estimate(measures.false_alarms),
         unscored=estimates.unscored_share(evidence, criterion, seed),
         skipped_share=evidence.skipped / max(evidence.skipped + from_queue, 1),
+        spoiled=int(items["subject"].isin(study.people.skipped & study.people.spoiled).sum()),
         is_other_family=_is_other_family(judged.family, items, is_pair) if policy.other_family else None,
     )
     ruling = rule_on(findings, policy, criterion)
     if ruling.outcome == "trusted" and language != ALL and (runs := _refusing_runs(study, evidence, items)):
         reason = f"The first labels clear the bar, but those of {listed(runs)} alone refuse the judge."
         ruling = Ruling("insufficient_evidence", [f"{reason} Find out what changed there; --by run has the figures."])
+    if ruling.outcome == "trusted" and language != ALL and _needs_second_thoughts(study, judged, language, items):
+        reason = "The bar is cleared only through rulings on labels that were changed after the verdict was seen."
+        why = "Mostly disagreements get that second look, which flatters the judge. More labels may clear it without."
+        ruling = Ruling("insufficient_evidence", [f"{reason} {why}"])
     return Cell(evidence, estimator, raw, tried, findings, ruling)
+
+
+def _needs_second_thoughts(study: Study, judged: Judged, language: str, items: pd.DataFrame) -> bool:
+    if not items["subject"].isin(study.people.before_second_thoughts.keys()).any():
+        return False
+    earlier = study.before_second_thoughts
+    return _cell(earlier, judged, language, earlier.evidence(items)[language], items).ruling.outcome != "trusted"
 
 
 def _refusing_runs(study: Study, evidence: Evidence, items: pd.DataFrame) -> list[str]:

@@ -25,6 +25,11 @@ class PeoplesLabels:
     skipped: set[int] = field(default_factory=set)
     # The labels that an adjudicator has to weigh.
     disputed: dict[int, list[Label]] = field(default_factory=dict)
+    # The labels that rulings replaced on the word of someone who had seen the verdict.
+    before_second_thoughts: dict[int, Label] = field(default_factory=dict)
+    # Subjects that were labelled under an old rubric, and those of them whose verdict someone has seen.
+    outdated: set[int] = field(default_factory=set)
+    spoiled: set[int] = field(default_factory=set)
     not_blind: int = 0
     by_old_rubric: dict[str, int] = field(default_factory=dict)
 
@@ -37,6 +42,7 @@ def peoples_labels(labels: Iterable[Label], criterion: Criterion, config: Config
         if criterion.accepts_version(label.version):
             by_subject[label.subject].append(label)
         elif label.value is not None:
+            result.outdated.add(label.subject)
             result.by_old_rubric[label.version] = result.by_old_rubric.get(label.version, 0) + 1
     for subject, said in by_subject.items():
         rated = [label for label in said if label.value is not None]
@@ -48,6 +54,8 @@ def peoples_labels(labels: Iterable[Label], criterion: Criterion, config: Config
             if len(names := {label.reviewer for label in blind}) > 1:
                 last = sorted(_last_of_each(blind, names), key=lambda label: label.value or "")
                 result.shared[subject] = {label.reviewer: label.value or "" for label in last}
+            if ruling and _follows_second_thoughts(ruling, rated, blind):
+                result.before_second_thoughts[subject] = _as_told_by(first, first, rated)
             if _is_disputed(rated, first, ruling, criterion):
                 result.disputed[subject] = _sides(rated, admitted)
         else:
@@ -118,6 +126,11 @@ def _as_told_by(deciding: Label, first: Label, rated: list[Label]) -> Label:
     told = max([deciding, *same], key=_time)
     blind = min(first.blind, deciding.blind, key=(False, None, True).index)
     return replace(told, drawn=first.drawn, blind=blind, created_at=first.created_at)
+
+
+def _follows_second_thoughts(ruling: Label, rated: list[Label], blind: list[Label]) -> bool:
+    was_reconsidered = any(label.blind is False and not label.adjudicated for label in rated)
+    return was_reconsidered and all(label.value != ruling.value for label in _last_words(blind))
 
 
 def _last_words(labels: Sequence[Label]) -> list[Label]:

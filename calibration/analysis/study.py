@@ -103,6 +103,13 @@ class Study:
         people = replace(self.people, counted=labelled, shared=shared, skipped=skipped, set_aside=set_aside)
         return Study(self.criterion, self.judges, self.members, people, self.config, self._held)
 
+    @cached_property
+    def before_second_thoughts(self) -> "Study":
+        earlier = self.people.before_second_thoughts
+        counted = {subject: earlier.get(subject, label) for subject, label in self.people.counted.items()}
+        people = replace(self.people, counted=counted, before_second_thoughts={})
+        return Study(self.criterion, self.judges, self.members, people, self.config, self._held)
+
     def _passed_over(self, labelled: Mapping[int, Label]) -> set[int]:
         """The unlabelled items that were skipped, or that stand among these labels in their pool and language."""
         queue = self.members[self.members["position"].notna()]

@@ -10,7 +10,7 @@ from calibration.model.config import Policy
 from calibration.model.criteria import Criterion
 from calibration.model.languages import UNKNOWN, language_name
 from calibration.model.results import Checkpoint, Estimate, Outcome
-from calibration.model.wording import apart_from, listed, percent_apart_from
+from calibration.model.wording import apart_from, counted, listed, percent_apart_from
 from calibration.stats import measures
 from calibration.stats.checkpoints import CHECKPOINTS, FIRST_TRUSTING
 from calibration.stats.forecast import Bar
@@ -33,6 +33,8 @@ class Findings:
     false_alarms: Estimate
     unscored: Estimate
     skipped_share: float
+    # Items that were passed over after their verdict had been seen beside an older label.
+    spoiled: int
     # None where the judge's family, or that of any generator, is unknown.
     is_other_family: bool | None
 
@@ -155,6 +157,12 @@ def _other_objections(findings: Findings, policy: Policy) -> Iterator[_Objection
             "withholds",
             f"Reviewers passed over {percent_apart_from(findings.skipped_share, policy.max_skipped)} of the queue; "
             f"the policy allows {policy.max_skipped:.0%}. Label those.",
+        )
+    if findings.spoiled:
+        yield _Objection(
+            "withholds",
+            f"Not labelled again since the rubric changed: {counted(findings.spoiled, 'item')} whose verdict was seen. "
+            "Those may be the judge's errors. Have someone who has not seen them label them.",
         )
     if findings.language == UNKNOWN:
         yield _Objection(

@@ -51,9 +51,10 @@ class Store:
     def close(self) -> None:
         if self._in_memory is not None:
             self._in_memory.close()
+        _close_all(self._idle)
 
     def reading(self) -> AbstractContextManager[Database]:
-        """One consistent view. Writers wait for it, so fetch inside it and compute outside."""
+        """One consistent view. Writers wait for it, so fetch inside it, keep no cursor, and compute outside."""
         return self._transaction("BEGIN")
 
     def writing(self) -> AbstractContextManager[Database]:

@@ -19,7 +19,7 @@ from calibration.workflows.workspace import Workspace
 def cell_detail(workspace: Workspace, row: AgreementRow, limit: int, viewer: str | None) -> CellDetail:
     """Disputed items are kept back, so that whoever reads this can still rule on them blind.
 
-    A `viewer` with no name may be anyone who labelled these items, so none of those can correct them blind.
+    A `viewer` with no name is shown no item, since nothing could then keep their later labels on it from counting.
     """
     criterion = workspace.criterion(row.criterion)
     scorings = [
@@ -33,17 +33,16 @@ def cell_detail(workspace: Workspace, row: AgreementRow, limit: int, viewer: str
     if judged is None or evidence is None:
         raise MiyarError("The project has changed since this report was made. Make the report again.")
     apart = [each for each in evidence.disagreements if each.label.subject not in study.people.disputed]
-    page = apart[:limit]
+    page = apart[:limit] if viewer else []
     subjects = [each.label.subject for each in page]
     certified_keys = set(judged.verdicts["key"][judged.verdicts["subject"].isin(subjects)])
     with workspace.store.reading() as db:
         said = {each.subject: each for each in verdicts(db, scorings[0], subjects) if each.key in certified_keys}
         texts = items.items(db, (each.label.item for each in page))
-    name = teammate(workspace, viewer).name if viewer else None
-    with workspace.store.writing() as db:
-        for label in (each.label for each in page):
-            for reader in [name] if name else {label.reviewer, *study.people.shared.get(label.subject, ())}:
-                reveals.record(db, criterion.name, [label.subject], reader)
+    if viewer:
+        name = teammate(workspace, viewer).name
+        with workspace.store.writing() as db:
+            reveals.record(db, criterion.name, subjects, name)
     disagreements = []
     for each in page:
         label, item = replace(each.label, causes=study.causes_for(judged, each.label)), texts[each.label.item]

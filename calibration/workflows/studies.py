@@ -8,7 +8,7 @@ from calibration.analysis.verdicts import certified
 from calibration.model.criteria import Criterion
 from calibration.model.readings import score_reading
 from calibration.model.records import Scoring
-from calibration.store import items, labels, leases, samples
+from calibration.store import items, labels, leases, reveals, samples
 from calibration.store.verdicts import verdict_frame
 from calibration.workflows.workspace import Workspace
 
@@ -37,6 +37,7 @@ def load_study(
     shared = {subject: people.counted[subject].item for subject in people.shared}
     with workspace.store.reading() as db:
         languages = items.item_languages(db, shared.values())
+        people.spoiled = people.outdated & reveals.shown_to(db, criterion.name).keys() if people.outdated else set()
     people.shared_languages = {subject: languages[item] for subject, item in shared.items()}
     return Study(criterion, judges, members, people, workspace.config, held).on_labels(people.counted)
 

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.card import item_id, label_item, open_card, press, wait_until_saved
+from tests.desks import held
 from tests.helpers import cell, configure, verdict
 
 SHIFT = 8
@@ -78,6 +79,47 @@ def test_labels_made_while_the_server_is_down_all_arrive_once(labels, app, page)
     made.append(label_item(page, "Digit1"))
     assert labels() == [(each, "supported") for each in made]
     assert len(set(made)) == 6
+
+
+def test_nothing_takes_the_place_of_the_item_that_is_being_read(labels, project, page):
+    first = label_item(page, "Digit1")
+    wait_until_saved(page)
+    second, late = item_id(page), []
+    page.route("**/_card/revisit", lambda route: late.extend([route]))
+    press(page, "KeyY")
+    with page.expect_request("**/_card/revisit"):
+        page.locator(".entry").click()
+    press(page, "Escape")
+    with page.expect_response("**/_card/revisit"):
+        late[0].continue_()
+    project.review_desk("r1").release()
+    assert second in [item.id for item in held(project.review_desk("r2"))]
+    with page.expect_response("**/_card/next"):
+        page.evaluate("dispatchEvent(new Event('focus'))")
+    page.wait_for_timeout(300)
+    label_item(page, "Digit3")
+    assert labels() == [(first, "supported"), (second, "contradicted")]
+
+
+def test_what_a_closed_tab_left_unsent_comes_before_a_newer_label(labels, app, page):
+    other = page.context.new_page()
+    open_card(other, app)
+    other.route("**/_card/save", lambda route: route.abort())
+    first = label_item(other, "Digit1")
+    other.close()
+    assert label_item(page, "Digit2") == first
+    assert labels() == [(first, "supported"), (first, "unsupported")]
+
+
+def test_with_no_storage_a_change_of_language_keeps_unsent_labels(labels, page):
+    page.evaluate("() => { Storage.prototype.setItem = () => { throw new Error('full'); }; }")
+    page.route("**/_card/save", lambda route: route.abort())
+    made = [label_item(page, "Digit1") for _ in range(2)]
+    for language in ("he", "en"):
+        page.locator("header select").last.select_option(language)
+    expect(page.locator(".saving")).to_contain_text("until it is saved: 2")
+    page.unroute("**/_card/save")
+    assert labels() == [(each, "supported") for each in made]
 
 
 def test_streamlit_s_own_dialogs_do_not_cover_the_card(labels, app, page):

@@ -62,7 +62,7 @@ def test_text_shows_as_typed_and_in_its_direction_on_every_page(project, jsonl, 
 
     page.goto(app.url + "progress")
     check(page.locator(".rated"), (*item, ".opinion"))
-    page.goto(app.url + "agreement")
+    page.goto(app.url + "agreement?reviewer=r1")
     page.get_by_role("button", name="j, All languages").click()
     check(page.locator(".rated"), (*item, ".opinion", ".judge"))
 
@@ -87,7 +87,9 @@ def card_on(project, jsonl, app, page):
     return open_on
 
 
-def test_a_mark_comes_back_exact_after_emoji_vowel_marks_and_crlf(card_on, stored, page):
+@pytest.mark.parametrize("browser_lacks", ["nothing", "getComposedRanges"])
+def test_a_mark_comes_back_exact_after_emoji_vowel_marks_and_crlf(card_on, stored, page, browser_lacks):
+    page.add_init_script(f"delete Selection.prototype.{browser_lacks}")
     answer = "😀👨‍👩‍👧 שָׁלוֹם לכולם.\r\nהמחיר 39 ש״ח. זה סופי\r\nוגם מחייב. 😀 תּוֹדָה!"
     card_on("he", answer)
     lines = page.locator("[data-field=answer] .text p")

@@ -115,7 +115,7 @@ export class AnswersView {
 
   // The selection's part in one answer. It is measured line by line, since a range's text drops the line ends.
   selected(within) {
-    const [ends] = window.getSelection().getComposedRanges?.({ shadowRoots: [this.root.getRootNode()] }) ?? [];
+    const ends = selectionIn(this.root.getRootNode());
     if (!ends || ends.collapsed) return null;
     const range = document.createRange();
     range.setStart(ends.startContainer, ends.startOffset);
@@ -127,6 +127,17 @@ export class AnswersView {
     const from = offsetIn(lines[0], range.startContainer, range.startOffset);
     const text = this.item[field].slice(from, offsetIn(lines.at(-1), range.endContainer, range.endOffset));
     return text.trim() ? { field, start: from + text.search(/\S/), end: from + text.trimEnd().length } : null;
+  }
+}
+
+// Browsers from before 2025 each have a way of their own to look into a shadow root, or none is needed.
+function selectionIn(shadowRoot) {
+  const selection = shadowRoot.getSelection?.() ?? window.getSelection();
+  if (!selection.getComposedRanges) return selection.rangeCount ? selection.getRangeAt(0) : null;
+  try {
+    return selection.getComposedRanges({ shadowRoots: [shadowRoot] })[0];
+  } catch {
+    return selection.getComposedRanges(shadowRoot)[0];
   }
 }
 

@@ -15,10 +15,11 @@ const RENEW_MS = 60_000;
 const AWAY_MS = 10 * 60_000;
 
 export class Card {
-  constructor(setup, languagePicker) {
+  constructor(setup, languagePicker, outbox) {
     this.setup = setup;
     this.desk = new Desk(setup);
-    this.outbox = new Outbox(this.desk, setup.signedIn);
+    // A card that only changes language takes over what the last one had not sent.
+    this.outbox = outbox ?? new Outbox(this.desk, setup.signedIn);
     this.view = new CardView(this, languagePicker);
     this.root = this.view.root;
     this.last = this.trouble = this.exchange = null;
@@ -187,12 +188,14 @@ export class Card {
     return this.desk.ask("history", { criterion: this.criterion.name, start });
   }
 
-  async revisit(item) {
-    const { queue } = this;
+  // The reviewer may have gone back to work before the reply comes. `isStillWanted` says if not.
+  async revisit(item, isStillWanted) {
     // A verdict that came during the correction would end its blindness.
     if (this.last?.label.item === item) this.last = null;
     const task = await this.desk.ask("revisit", { criterion: this.criterion.name, item });
-    if (queue === this.queue) this.turnTo(task);
+    if (!isStillWanted()) return;
+    this.view.dialogs.root.close();
+    this.turnTo(task);
   }
 
   dropCorrection() {
@@ -237,8 +240,7 @@ export class Card {
     const { language } = queue.wanted;
     if (language && !this.task && !progress.some((row) => row.language === language)) return this.open(this.criterion.name, null);
     queue.isLoading = this.isSyncDue;
-    // While its reviewer was away, an item may have gone to someone else. Work begun on it is kept.
-    const isLost = this.task && !this.task.own && !this.draft.isTouched && !this.isSyncDue && !queue.holds(this.task);
-    if (!this.task || isLost) this.show(queue.take());
+    // An item stays on screen even if its lease has gone to someone else: the next key is meant for it.
+    if (!this.task) this.show(queue.take());
   }
 }

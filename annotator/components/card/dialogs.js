@@ -89,7 +89,7 @@ export class Dialogs {
     const reporting = (work) => work.catch((error) => list.prepend(el("p", { class: "trouble", role: "alert" }, troubleOf(error))));
     const page = await reporting(this.card.history(start));
     if (!page) return;
-    const entries = page.labels.map((past) => historyEntry(past, () => reporting(this.card.revisit(past.item.id).then(() => this.root.close()))));
+    const entries = page.labels.map((past) => historyEntry(past, () => reporting(this.card.revisit(past.item.id, () => this.isOpen && list.isConnected))));
     const more = button(t("Show more"), null, () => {
       more.remove();
       this.addHistory(list, start + entries.length);

@@ -25,7 +25,7 @@ class Page {
       this.start(tag);
     });
     this.card?.close();
-    this.card = setup.criteria.length && setup.reviewer ? new Card(setup, languages) : null;
+    this.card = setup.criteria.length && setup.reviewer ? new Card(setup, languages, this.card?.outbox) : null;
     fill(root, this.card?.root ?? el("div", { class: "welcome" }, setup.criteria.length ? nameForm(setup) : nothingQueued(setup), languages));
   }
 

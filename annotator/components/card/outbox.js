@@ -12,12 +12,20 @@ export class Outbox {
   constructor(desk, isSignedIn) {
     this.desk = desk;
     this.prefix = `miyar:${desk.project}:outbox:`;
-    // A key for each entry, so that two tabs never write over each other's.
-    const keys = inStorage((storage) => Object.keys(storage).filter((key) => key.startsWith(this.prefix))) ?? [];
-    const stored = keys.sort().map((key) => [key, inStorage((storage) => JSON.parse(storage.getItem(key)))]);
-    const isOwn = ({ body }) => body.reviewer.toLowerCase() === desk.reviewer.toLowerCase();
-    this.entries = new Map(stored.filter(([, entry]) => entry && (!isSignedIn || isOwn(entry))));
+    this.isSignedIn = isSignedIn;
+    this.entries = new Map();
     this.clock = 0;
+    this.takeInStored();
+  }
+
+  // A key for each entry, so that two tabs never write over each other's. Keys sort by time, so that what a closed
+  // tab left is sent before any newer label on its item.
+  takeInStored() {
+    const keys = inStorage((storage) => Object.keys(storage).filter((key) => key.startsWith(this.prefix))) ?? [];
+    const stored = keys.map((key) => [key, inStorage((storage) => JSON.parse(storage.getItem(key)))]);
+    const isOwn = ({ body }) => body.reviewer.toLowerCase() === this.desk.reviewer.toLowerCase();
+    const all = [...stored.filter(([, entry]) => entry && (!this.isSignedIn || isOwn(entry))), ...this.entries];
+    this.entries = new Map(all.sort(([one], [other]) => (one < other ? -1 : 1)));
   }
 
   add(route, item, body) {
@@ -36,6 +44,7 @@ export class Outbox {
   // what came later for its own item. With no connection, this throws.
   async flush() {
     const refused = new Map();
+    this.takeInStored();
     for (const [key, { route, item, body }] of this.entries) {
       if (refused.has(item)) continue;
       try {

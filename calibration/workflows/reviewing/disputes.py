@@ -1,6 +1,7 @@
 """Hands out the items on which people differ, with their labels and nothing of the judge."""
 
 from collections import Counter
+from dataclasses import replace
 
 from calibration.analysis.labels import peoples_labels
 from calibration.model.config import Config
@@ -61,7 +62,11 @@ def lease(workspace: Workspace, person: Teammate, wanted: Wanted) -> Lease:
 
 
 def _opinions(sides: list[Label], shown: ItemText, config: Config) -> list[Opinion]:
-    """In a lot's order: a later label tends to be the verdict's."""
+    """A value that was changed tends to be the verdict's. Neither the order nor a remark may say which came later."""
+    said = Counter(each.reviewer for each in sides)
+    sides = [
+        replace(each, note="", causes=(), claims=(), flags=()) if said[each.reviewer] > 1 else each for each in sides
+    ]
     ordered = sorted(
         sides, key=lambda each: lot(config.seed, "opinion", f"{each.subject} {each.reviewer} {each.value}")
     )
