@@ -36,6 +36,8 @@ class Guard:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 headers.update(_HEADERS)
+                if scope["path"].startswith(JOIN):
+                    headers["Referrer-Policy"] = "no-referrer"
                 # After an upgrade, an old script must not meet a new one.
                 if scope["path"].startswith(SCRIPTS):
                     headers["Cache-Control"] = "no-cache"

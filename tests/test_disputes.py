@@ -52,10 +52,8 @@ def test_what_was_said_with_the_verdict_in_sight_does_not_give_it_away(project, 
     save(desk, item, "unsupported", note="the judge is right", causes=["off_topic", "negation"], flags=["broken_item"])
     desk.release()
     [task] = disputes(project.review_desk("lead")).tasks
-    assert {each.value: (each.note, each.causes) for each in task.opinions} == {
-        "supported": ("fine", ()),
-        "unsupported": ("", ("off_topic",)),
-    }
+    remarks = {each.value: (each.note, each.causes, each.flags) for each in task.opinions}
+    assert remarks == dict.fromkeys(("supported", "unsupported"), ("", (), ()))
     [flagged] = project.progress(FAITHFULNESS).flagged
     assert (flagged.label.note, flagged.label.causes) == ("", ("off_topic",))
 

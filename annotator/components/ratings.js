@@ -12,7 +12,13 @@ function rating(className, who, what, ...rest) {
   return el("div", { class: `rating ${className}` }, el("p", {}, el("bdi", {}, who), ": ", el("strong", {}, el("bdi", {}, what))), rest);
 }
 
-export function opinionBlock({ reviewer, value, causes, flags, marks, note }, item) {
+// Values and marks follow their answer into the order shown. Prose cannot.
+function remarks(text, isOtherOrder, item) {
+  const warning = text && isOtherOrder && el("p", { class: "other-order" }, t("Written with the answers in the other order: its A is B here."));
+  return [warning, remarkBlock(text, item)];
+}
+
+export function opinionBlock({ reviewer, value, causes, flags, marks, note, other_order }, item) {
   const tags = [...causes, ...flags].map((key) => el("bdi", { class: "tag" }, titleOf(key)));
   return rating(
     "opinion",
@@ -20,13 +26,13 @@ export function opinionBlock({ reviewer, value, causes, flags, marks, note }, it
     value === null ? t("Skipped") : valueName(value, item),
     tags.length > 0 && quiet(tags),
     marks.map((mark) => quotedMark(mark, item, "marked")),
-    remarkBlock(note, item),
+    remarks(note, other_order, item),
   );
 }
 
 export function judgeRemarks(said, item) {
   const reason = [said.error, said.reason].filter(Boolean).join("\n");
-  return [said.marks.map((mark) => quotedMark(mark, item, "judged")), remarkBlock(reason, item)];
+  return [said.marks.map((mark) => quotedMark(mark, item, "judged")), remarks(reason, said.other_order, item)];
 }
 
 export function verdictBlock(said, item) {

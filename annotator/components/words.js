@@ -20,8 +20,9 @@ export function t(english, values) {
   return phrase.split(/\{(\w+)\}/).map((part, index) => (index % 2 ? el("bdi", {}, values[part]) : part));
 }
 
-// `no_claims` as "No claims".
+// `no_claims` as "No claims". A project's catalogue may have either.
 export function titleOf(key) {
+  if (Object.hasOwn(catalogue.phrases, key)) return t(key);
   if (key === "numbers_dates") return t("Numbers and dates");
   if (key === "spelling_abbreviation") return t("Spelling or abbreviation");
   return t(key.replaceAll("_", " ").replace(/^./u, (first) => first.toUpperCase()));
@@ -33,7 +34,8 @@ export function valueName(value, item) {
 }
 
 export function verdictName(said, item) {
-  return valueName(said.verdict, item) + (said.score === null ? "" : ` (${+said.score.toPrecision(4)})`);
+  const own = said.score === null ? said.word && titleOf(said.word) : String(+said.score.toPrecision(4));
+  return valueName(said.verdict, item) + (own ? ` (${own})` : "");
 }
 
 // `he/en` is a Hebrew question over English passages.

@@ -28,7 +28,8 @@ def team(name: str | None, role: Role | None, languages: tuple[str, ...], as_jso
     """List the reviewers, or set one's languages."""
     result = Project(project_folder()).team(name, role=role, languages=languages or None)
     show(result, terminal.team_lines(result), as_json=as_json)
-    suggest("miyar serve" if result.people else "miyar team NAME --languages he,en", as_json=as_json)
+    serve = "miyar serve --sign-in" if any(person.invited for person in result.people) else "miyar serve"
+    suggest(serve if result.people else "miyar team NAME --languages he,en", as_json=as_json)
 
 
 @click.command()

@@ -98,7 +98,8 @@ _CRITERIA = [
     preference_criterion(PREFERENCE).model_copy(
         update={
             "asks": "Which answer is more accurate, whatever its length?",
-            "rubric": "Weigh the facts against the passages. Length, style and order count for nothing.",
+            "rubric": "Weigh the facts, against the passages if there are any. "
+            "Length, style and order count for nothing.",
             "examples": {
                 "a": ("Answer A is one correct line. Answer B is longer, and invents a fee.",),
                 "tie": ("Both give the same facts, and one is better written.",),

@@ -48,7 +48,7 @@ class Mark(Span):
 
 
 class Opinion(Record):
-    """A label as a page shows it."""
+    """A label as a page shows it. `other_order` says that its words were written of a pair the other way round."""
 
     reviewer: str
     value: str | None
@@ -56,6 +56,7 @@ class Opinion(Record):
     marks: list[Mark]
     flags: tuple[str, ...]
     note: str
+    other_order: bool
 
 
 class JudgeSaid(Record):
@@ -64,11 +65,14 @@ class JudgeSaid(Record):
     judge: str
     exact_name: str
     verdict: str
+    # The judge's own word, where that says more than pass or fail.
+    word: str | None
     score: float | None
     reason: str | None
     error: str | None
     marks: list[Mark]
     agrees: bool | None
+    other_order: bool
 
 
 class Task(Record):

@@ -42,6 +42,7 @@ def opinion(label: Label, shown: ItemText) -> Opinion:
         marks=_marks(label.claims, shown, other_order=label.swapped != shown.swapped),
         flags=label.flags,
         note=label.note,
+        other_order=label.swapped != shown.swapped,
     )
 
 
@@ -62,11 +63,13 @@ def judge_said(
         judge=verdict.judge.name,
         exact_name=verdict.judge.exact_name,
         verdict=mirrored(stored) if shown.swapped else stored,
+        word=None if criterion.kind == "preference" or verdict.value == stored else verdict.value,
         score=verdict.score,
         reason=verdict.reason,
         error=verdict.error,
         marks=_marks(verdict.claims, shown, other_order=verdict.swapped != shown.swapped),
         agrees=criterion.class_of(value) == stored if value else None,
+        other_order=verdict.swapped != shown.swapped,
     )
 
 

@@ -1,5 +1,7 @@
 """No label lands on the wrong item, and none is lost."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -118,17 +120,45 @@ def test_with_no_storage_a_change_of_language_keeps_unsent_labels(labels, page):
     for language in ("he", "en"):
         page.locator("header select").last.select_option(language)
     expect(page.locator(".saving")).to_contain_text("until it is saved: 2")
+    expect(page.locator(".last")).to_contain_text("you said “Supported”")
     page.unroute("**/_card/save")
     assert labels() == [(each, "supported") for each in made]
 
 
 def test_streamlit_s_own_dialogs_do_not_cover_the_card(labels, app, page):
-    """It opens the same one for a lost connection, only later."""
     open_card(page, app, path="no-such-page")
     first = item_id(page)
     page.get_by_role("radio", name="contradicted").click()
     page.get_by_role("button", name="Save").click()
     assert labels() == [(first, "contradicted")]
+
+
+def test_a_note_stays_a_note_when_streamlit_notices_that_the_server_is_gone(labels, app, page):
+    page.evaluate("""() => new MutationObserver(changes => {
+      window.sawDialog ||= changes.some(({addedNodes}) => [...addedNodes].some(node => /error/.test(node.textContent)));
+    }).observe(document.body, {childList: true})""")
+    press(page, "Digit1", "KeyN")
+    app.kill()
+    page.wait_for_function("() => window.sawDialog", timeout=60_000)
+    page.keyboard.type("2 has a bad sum, and so has 3", delay=80)
+    expect(page.get_by_label("Note")).to_have_value(re.compile("bad sum, and so has 3$"))
+    first = label_item(page, "Escape")
+    app.start()
+    assert labels() == [(first, "supported")]
+
+
+def test_a_reason_that_was_written_of_the_other_order_says_so(project, jsonl, app, page):
+    pairs = [{"question": f"q{n}", "answer": f"good {n}", "answer_b": f"bad {n}", "language": "en"} for n in range(8)]
+    project.import_(jsonl([pair | {"judge": "j", "value": "a", "reason": "A is right."} for pair in pairs]))
+    project.sample()
+    configure(project, '[review]\nverdicts = "first"')
+    open_card(page, app.start())
+    seen = set()
+    for _ in pairs:
+        expect(page.locator(".item .judge")).to_be_visible()
+        seen.add(("good" in page.locator(".answer").first.inner_text(), page.locator(".item .other-order").count()))
+        label_item(page, "Digit3")
+    assert seen == {(True, 0), (False, 1)}
 
 
 def test_a_skipped_pair_can_be_labelled_later_in_the_order_shown(project, jsonl, app, page):

@@ -23,6 +23,7 @@ def test_only_the_app_s_own_pages_are_served(project, app):
     app.start()
     status, headers, _ = request(app, "GET", "/")
     assert (status, "default-src 'self'" in headers["Content-Security-Policy"]) == (200, True)
+    assert request(app, "GET", "/join/revoked")[1]["Referrer-Policy"] == "no-referrer"
     assert request(app, "GET", "/", Host="another-site.example")[0] == 403
 
     def leave(project_id, content_type="application/json"):

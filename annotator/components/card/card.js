@@ -15,13 +15,11 @@ const RENEW_MS = 60_000;
 const AWAY_MS = 10 * 60_000;
 
 export class Card {
-  constructor(setup, languagePicker, outbox) {
+  constructor(setup, languagePicker) {
     this.setup = setup;
     this.desk = new Desk(setup);
-    // A card that only changes language takes over what the last one had not sent.
-    this.outbox = outbox ?? new Outbox(this.desk, setup.signedIn);
+    this.outbox = new Outbox(this.desk, setup.signedIn);
     this.view = new CardView(this, languagePicker);
-    this.root = this.view.root;
     this.last = this.trouble = this.exchange = null;
     this.activeAt = Date.now();
     this.stop = new AbortController();
@@ -37,6 +35,12 @@ export class Card {
     window.addEventListener("beforeunload", (event) => this.trouble && this.outbox.entries.size && event.preventDefault(), { signal });
     const chosen = (!setup.disputes && this.desk.recall("queue")) || {};
     this.open(chosen.criterion, chosen.language ?? null);
+  }
+
+  // In another language. The queue and what waits to be sent stay as they are.
+  redraw(languagePicker) {
+    this.view = new CardView(this, languagePicker);
+    this.view.draw();
   }
 
   close() {
@@ -58,7 +62,8 @@ export class Card {
   open(criterionName, language, skipped = false) {
     const { criteria, causes, disputes } = this.setup;
     this.criterion = criteria.find(({ name }) => name === criterionName) ?? criteria[0];
-    this.allCauses = withKeys(causes).filter(({ stage }) => stage !== "generation" || this.criterion.shows.includes("answer"));
+    const needs = { retrieval: "contexts", generation: "answer" };
+    this.allCauses = withKeys(causes).filter(({ stage }) => !needs[stage] || this.criterion.shows.includes(needs[stage]));
     this.queue = new Queue({ criterion: this.criterion.name, language, skipped });
     if (!disputes) this.desk.remember("queue", this.queue.wanted);
     this.last = null;

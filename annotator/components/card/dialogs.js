@@ -104,5 +104,5 @@ function historyEntry({ item, own, created_at }, open) {
   const when = created_at && new Date(created_at).toLocaleString(spoken().tag, { dateStyle: "short", timeStyle: "short" });
   const text = (content, className) => content && el("div", { class: className }, textBlock(content, item.direction, item.language));
   const label = opinionBlock({ ...own, reviewer: when || own.reviewer }, item);
-  return button([el("div", {}, text(item.question, "question"), text(item.answer, "start")), label], null, open, { class: "entry" });
+  return button([el("div", {}, text(item.question, "question"), text(own.value === "b" ? (item.answer_b ?? item.answer) : item.answer, "start")), label], null, open, { class: "entry" });
 }

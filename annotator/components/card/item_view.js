@@ -22,7 +22,8 @@ export class ItemView {
     if (!task) return fill(this.root, emptyQueue(card));
     const { item } = task;
     const isRated = criterion.shows.includes("reference");
-    if (criterion.shows.includes("contexts")) this.passages = new PassagesView(item);
+    // Pairs often have no passages at all. Elsewhere, that none was retrieved bears on the label.
+    if (criterion.shows.includes("contexts") && (item.contexts.length || item.answer_b === null)) this.passages = new PassagesView(item);
     if (item.answer === null) this.passages?.compareWith(item.question);
     else this.answers = new AnswersView(card, (sentence) => this.passages?.compareWith(sentence));
     this.reference = referenceDetails(item, isRated ? null : item.reference);
@@ -33,7 +34,7 @@ export class ItemView {
       this.answers?.root,
       isRated && itemField(t("Reference answer"), item.reference ?? "", item, "answer"),
     );
-    fill(this.root, task.own && correctionBanner(task, card.setup), this.asked, this.answers?.tools, ratings(task), this.passages?.root, this.reference);
+    fill(this.root, task.own && correctionBanner(task, card.setup), changeBanner(task), this.asked, this.answers?.tools, ratings(task), this.passages?.root, this.reference);
   }
 
   drawDraft() {
@@ -76,6 +77,11 @@ function correctionBanner({ said }, { verdicts }) {
   const isAfterVerdict = said && verdicts === "after";
   const warning = t("You have seen the verdict, so a changed value goes to a lead, who rules without it. Keep it out of your note.");
   return el("p", { class: "banner" }, el("strong", {}, t("An item that you have labelled.")), " ", isAfterVerdict && warning);
+}
+
+function changeBanner({ opinions }) {
+  const hasChanged = new Set(opinions.map(({ reviewer }) => reviewer)).size < opinions.length;
+  return hasChanged && el("p", { class: "banner" }, t("A reviewer changed their value. Which came first is not shown, and nor are their remarks."));
 }
 
 function emptyQueue(card) {

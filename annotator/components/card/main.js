@@ -24,9 +24,9 @@ class Page {
       inStorage((storage) => storage.setItem(LANGUAGE_KEY, tag));
       this.start(tag);
     });
-    this.card?.close();
-    this.card = setup.criteria.length && setup.reviewer ? new Card(setup, languages, this.card?.outbox) : null;
-    fill(root, this.card?.root ?? el("div", { class: "welcome" }, setup.criteria.length ? nameForm(setup) : nothingQueued(setup), languages));
+    if (this.card) this.card.redraw(languages);
+    else if (setup.criteria.length && setup.reviewer) this.card = new Card(setup, languages);
+    fill(root, this.card?.view.root ?? el("div", { class: "welcome" }, setup.criteria.length ? nameForm(setup) : nothingQueued(setup), languages));
   }
 
   close() {

@@ -15,7 +15,7 @@ export class PassagesView {
     this.item = item;
     this.sharedBy = sharingWith(item.contexts);
     this.hits = [];
-    this.scroller = el("div", { class: "scroller", tabindex: 0, role: "region", "aria-label": t("Passages") });
+    this.scroller = el("div", { class: item.contexts.length ? "scroller" : "scroller none", tabindex: 0, role: "region", "aria-label": t("Passages") });
     this.hints = el("div", { class: "hints" });
     this.hitCount = el("span", { class: "quiet", "aria-live": "polite" });
     this.query = el("input", {

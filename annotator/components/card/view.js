@@ -68,13 +68,14 @@ export class CardView {
   }
 
   drawStatus() {
-    const { queue, outbox, trouble, setup } = this.card;
+    const { queue, outbox, trouble, setup, task } = this.card;
     const { size, done } = queue.counts;
     this.drawPickers();
     fill(
       this.progress,
       !setup.disputes && el("progress", { max: size || 1, value: done, "aria-label": t("Progress") }),
       el("span", {}, setup.disputes ? t("Disputes left: {count}", { count: size - done }) : t("{done} of {size} labelled", { done, size })),
+      done === size && task?.is_labelled && !task.own && quiet(t("Some still want a second label.")),
     );
     const count = outbox.labels.length;
     const kept = count > 0 && [" ", t("Kept in this browser until it is saved: {count}.", { count })];

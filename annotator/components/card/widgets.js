@@ -27,5 +27,5 @@ export function picker(label, options, chosen, choose) {
 export function choice(input, key, title, explanation) {
   const box = el("input", { ...input, onclick: (event) => event.detail > 0 && box.blur() });
   const line = explanation && el("bdi", { class: "quiet" }, explanation);
-  return el("label", { class: "choice" }, box, kbd(key), el("span", {}, el("bdi", { class: "title" }, title), " ", line));
+  return el("label", { class: "choice" }, box, key !== title && kbd(key), el("span", {}, el("bdi", { class: "title" }, title), " ", line));
 }
