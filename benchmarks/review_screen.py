@@ -73,7 +73,7 @@ def half_labelled_project(folder: Path, items: int) -> Project:
 
 def start_button_page(project: Project, port: int) -> "subprocess.Popen[bytes]":
     settings = {**SETTINGS, "server.address": "127.0.0.1", "server.port": port}
-    flags = [f"--{name}={value}" for name, value in settings.items()]
+    flags = [f"--{name}={str(value).lower()}" for name, value in settings.items()]
     page = Path(__file__).with_name("button_page.py")
     return subprocess.Popen([sys.executable, "-m", "streamlit", "run", *flags, page, "--", project.folder])
 
