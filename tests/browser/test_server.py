@@ -7,6 +7,7 @@ from contextlib import closing
 from unittest.mock import Mock
 
 from streamlit import net_util
+from streamlit.web import bootstrap
 from streamlit.web.server.server_util import is_url_from_allowed_origins
 
 from annotator import server
@@ -43,6 +44,18 @@ def test_a_foreign_origin_causes_no_lookup(monkeypatch):
     server.stop_address_lookups()
     assert not is_url_from_allowed_origins("http://another-site.example")
     assert lookup.call_count == 2
+
+
+def test_no_config_file_is_polled(monkeypatch):
+    watch = Mock()
+    monkeypatch.setattr(bootstrap, "watch_file", watch)
+    monkeypatch.setattr(bootstrap, "_install_config_watchers", bootstrap._install_config_watchers)
+    bootstrap._install_config_watchers({})
+    assert watch.called
+    watch.reset_mock()
+    server.stop_config_polling()
+    bootstrap._install_config_watchers({})
+    assert not watch.called
 
 
 def test_a_port_in_use_is_explained(miyar):
