@@ -85,6 +85,12 @@ def open_page(browser: Browser, url: str, question: str) -> Page:
     return page
 
 
+def stolen_share(before: dict[str, float], after: dict[str, float]) -> float:
+    """How much of the CPU time that this machine asked for went to its host's other guests. Only Linux says."""
+    spent = {kind: after[kind] - before[kind] for kind in after if kind not in ("idle", "iowait")}
+    return spent.get("steal", 0) / sum(spent.values())
+
+
 def timed_row(browser: Browser, server: Server, question: str, labels: int, pause_ms: int) -> str:
     page = open_page(browser, server.url + "?reviewer=timed", question)
     *picking, saving = ("Digit1", "Enter") if question == CARD_QUESTION else ("Digit1",)
@@ -103,11 +109,12 @@ def timed_row(browser: Browser, server: Server, question: str, labels: int, paus
     page.wait_for_timeout(2000)
     for _ in range(WARM_UP):
         label()
-    cpu_before = sum(process.cpu_times()[:2])
+    cpu_before, machine_before = sum(process.cpu_times()[:2]), psutil.cpu_times()
     median, p95 = np.percentile([label() for _ in range(labels)], [50, 95])
     cpu = 1000 * (sum(process.cpu_times()[:2]) - cpu_before) / labels
+    stolen = stolen_share(machine_before._asdict(), psutil.cpu_times()._asdict())
     page.close()
-    return f"{median:.0f} ms | {p95:.0f} ms | {cpu:.0f} ms"
+    return f"{median:.0f} ms | {p95:.0f} ms | {cpu:.0f} ms | {stolen:.0%}"
 
 
 def crowd_line(browser: Browser, server: Server, project: Project, labels: int) -> str:
@@ -143,7 +150,7 @@ def main() -> None:
                 for name, pause_ms in (("The card", 700), ("The card, and each verdict", UNTIL_THE_VERDICT_MS)):
                     rows[name] = timed_row(browser, server, CARD_QUESTION, labels, pause_ms)
                 crowd = crowd_line(browser, server, project, labels)
-    print("\n| Page | Key to paint, median | 95th percentile | Server CPU a label |\n|---|---|---|---|")
+    print("\n| Page | Key to paint, median | 95th percentile | Server CPU a label | CPU stolen |\n|---|---|---|---|---|")
     print(*(f"| {name} | {row} |" for name, row in rows.items()), "", crowd, sep="\n")
 
 

@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -209,13 +210,19 @@ class Config(_Table):
 
 def read_config(path: Path) -> Config:
     try:
-        return Config.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        return _parsed(path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError:
         raise MiyarError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
         raise MiyarError(f"{path} is not valid TOML: {error}. Mend that line.") from None
     except ValidationError as error:
         raise MiyarError(f"{path}: {_first_fault(error)}") from None
+
+
+# The app reads the file on every request, so that an edit holds at once.
+@lru_cache(maxsize=1)
+def _parsed(text: str) -> Config:
+    return Config.model_validate(tomllib.loads(text))
 
 
 def _first_fault(error: ValidationError) -> str:
