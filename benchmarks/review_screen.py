@@ -150,7 +150,8 @@ def main() -> None:
                 for name, pause_ms in (("The card", 700), ("The card, and each verdict", UNTIL_THE_VERDICT_MS)):
                     rows[name] = timed_row(browser, server, CARD_QUESTION, labels, pause_ms)
                 crowd = crowd_line(browser, server, project, labels)
-    print("\n| Page | Key to paint, median | 95th percentile | Server CPU a label | CPU stolen |\n|---|---|---|---|---|")
+    print("\n| Page | Key to paint, median | 95th percentile | Server CPU a label | CPU stolen |")
+    print("|---|---|---|---|---|")
     print(*(f"| {name} | {row} |" for name, row in rows.items()), "", crowd, sep="\n")
 
 
