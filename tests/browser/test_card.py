@@ -62,6 +62,18 @@ def test_a_slip_can_be_undone_and_a_draft_survives_a_reload(labels, page):
     assert labels() == [(first, "supported")]
 
 
+def test_an_undo_that_is_on_its_way_is_not_called_saved(labels, page):
+    late = []
+    page.route("**/_card/undo", lambda route: late.extend([route]))
+    label_item(page, "Digit3")
+    wait_until_saved(page)
+    with page.expect_request("**/_card/undo"):
+        press(page, "KeyU")
+    expect(page.locator(".saving")).to_have_text("Saving…")
+    late[0].continue_()
+    assert labels() == []
+
+
 def test_labels_made_while_the_server_is_down_all_arrive_once(labels, app, page):
     made = [label_item(page, "Digit1")]
     wait_until_saved(page)

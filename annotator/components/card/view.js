@@ -77,7 +77,7 @@ export class CardView {
       el("span", {}, setup.disputes ? t("Disputes left: {count}", { count: size - done }) : t("{done} of {size} labelled", { done, size })),
       done === size && task?.is_labelled && !task.own && quiet(t("Some still want a second label.")),
     );
-    const count = outbox.labels.length;
+    const count = outbox.entries.size;
     const kept = count > 0 && [" ", t("Kept in this browser until it is saved: {count}.", { count })];
     this.saving.classList.toggle("trouble", Boolean(trouble));
     fill(this.saving, trouble ? [el("bdi", {}, trouble), kept] : count ? t("Saving…") : t("All saved"));
