@@ -18,6 +18,11 @@ export function quiet(...content) {
   return el("p", { class: "quiet" }, content);
 }
 
+// Its form puts the name into the page's address, which keeps it over a reload.
+export function nameInput(longestName) {
+  return el("input", { type: "text", name: "reviewer", dir: "auto", required: true, maxlength: longestName });
+}
+
 // A browser may refuse storage, or have none left.
 export function inStorage(action) {
   try {

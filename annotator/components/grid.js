@@ -1,6 +1,6 @@
 // The Agreement page. Every figure and sentence arrives ready; this only lays them out.
 
-import { el, fill, quiet } from "./dom.js";
+import { el, fill, nameInput, quiet } from "./dom.js";
 import { ratedItem } from "./ratings.js";
 import { speak } from "./words.js";
 
@@ -107,9 +107,8 @@ function sliceList(slices) {
   );
 }
 
-// The name goes into the page's address, as on the Review page.
 function nameForm(longestName) {
-  const name = el("input", { type: "text", name: "reviewer", dir: "auto", required: true, maxlength: longestName });
+  const name = nameInput(longestName);
   const why = quiet("miyar notes who has seen these verdicts, since their later labels on these items are not blind.");
   return el("form", { class: "viewer" }, el("label", {}, "Your name ", name), el("button", {}, "Show the items"), why);
 }

@@ -39,8 +39,8 @@ export function verdictBlock(said, item) {
   return rating("judge", said.judge, verdictName(said, item), judgeRemarks(said, item));
 }
 
-export function questionField(item, spans) {
-  return itemField(`${t("Question")} · ${languageName(item.language)}`, item.question, item, "question", spans);
+export function questionField(item) {
+  return itemField(`${t("Question")} · ${languageName(item.language)}`, item.question, item, "question");
 }
 
 // An item beside its label and, on the Agreement page, its verdict.

@@ -37,7 +37,6 @@ def agreement_rows(
         covered = [tag for tag in cells if tag != ALL] if language == ALL else [language]
         thresholds = {reading.threshold_in(tag) for tag in covered}
         counts = Counter((each.label_class, each.place.verdict) for each in evidence.labels)
-        causes = Counter(cause for each in evidence.disagreements for cause in study.causes_for(judged, each.label))
         need = _total(cell, [needs[tag] for tag in covered if tag in needs])
         command = advice.top_up_command(cell, need, language, criterion.name if name_criterion else None)
         raw_kappa = float(measures.kappa(cell.raw))
@@ -67,7 +66,7 @@ def agreement_rows(
                     partial(measures.balanced_accuracy, classes=cell.raw.sum(axis=1) > 0)
                 ),
                 raw_kappa=None if math.isnan(raw_kappa) else raw_kappa,
-                disagreement_causes=dict(sorted(causes.items(), key=lambda pair: (-pair[1], pair[0]))),
+                disagreement_causes=study.disagreement_causes(judged, evidence),
                 other_rules={rule: by_language[language] for rule, by_language in other_rules.items()},
                 grades=grades.get(language),
                 outcome=cell.ruling.outcome,

@@ -51,8 +51,8 @@ def peoples_labels(labels: Iterable[Label], criterion: Criterion, config: Config
             first = _counted(blind, config.seed)
             ruling = _last_ruling(admitted, config.seed)
             result.counted[subject] = _as_told_by(ruling or first, first, rated)
-            if len(names := {label.reviewer for label in blind}) > 1:
-                last = sorted(_last_of_each(blind, names), key=lambda label: label.value or "")
+            if len({label.reviewer for label in blind}) > 1:
+                last = sorted(_last_words(blind), key=lambda label: label.value or "")
                 result.shared[subject] = {label.reviewer: label.value or "" for label in last}
             if ruling and _follows_second_thoughts(ruling, rated, blind):
                 result.before_second_thoughts[subject] = _as_told_by(first, first, rated)

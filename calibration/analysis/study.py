@@ -11,6 +11,7 @@ from calibration.analysis import population
 from calibration.analysis.evidence import Evidence, evidence_by_language
 from calibration.analysis.labels import PeoplesLabels
 from calibration.analysis.verdicts import verdict_classes
+from calibration.model.causes import ranked_causes
 from calibration.model.config import Config
 from calibration.model.criteria import Criterion
 from calibration.model.judges import Judge
@@ -75,6 +76,9 @@ class Study:
         if label.judge_seen in (None, *(each.exact_name for each in (judged.judge, *judged.names))):
             return label.causes
         return tuple(cause for cause in label.causes if cause not in self.config.judge_causes)
+
+    def disagreement_causes(self, judged: Judged, evidence: Evidence) -> dict[str, int]:
+        return ranked_causes(cause for each in evidence.disagreements for cause in self.causes_for(judged, each.label))
 
     def tried(self, judged: Judged, language: str, evidence: Evidence) -> int:
         """How many judges, thresholds and rules these labels may have chosen this one from.

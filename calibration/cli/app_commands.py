@@ -12,7 +12,7 @@ from calibration.cli.options import named_project, port_option, project_folder, 
 from calibration.cli.output import say, show, suggest
 from calibration.project import DEMO_FOLDER
 from calibration.reporting.terminal_report import report_lines
-from calibration.workflows.launching import LOOPBACK, app_command, is_loopback
+from calibration.workflows.launching import LOOPBACK, app_command, needs_sign_in
 
 
 @click.command()
@@ -26,7 +26,7 @@ def serve(port: int | None, host: str, sign_in: bool) -> None:
     """Start the app."""
     project = Project(project_folder())
     command = app_command(project.folder, host, port, sign_in=sign_in)
-    if (sign_in or not is_loopback(host)) and not any(person.invited for person in project.team().people):
+    if needs_sign_in(host, asked=sign_in) and not any(person.invited for person in project.team().people):
         say("Note: the app shows nothing without an invitation link, and nobody has one yet.", err=True)
         suggest("miyar invite NAME --role lead")
     else:

@@ -1,5 +1,7 @@
 """Why an answer failed. The keys are stored with labels, and never change."""
 
+from collections import Counter
+from collections.abc import Iterable
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
@@ -53,3 +55,12 @@ BUILT_IN_CAUSES: dict[str, Cause] = {
 # A label can flag a fault of its item. A skip has one of those as its reason, or the reviewer's own.
 ITEM_FAULTS = {"wrong_language": "Wrong language", "broken_item": "Broken item"}
 SKIP_REASONS = {"unsure": "I cannot decide", "needs_expert": "It needs an expert", **ITEM_FAULTS}
+
+
+def has_item_fault(flags: Iterable[str]) -> bool:
+    return not ITEM_FAULTS.keys().isdisjoint(flags)
+
+
+def ranked_causes(causes: Iterable[str]) -> dict[str, int]:
+    """Each with its count, the commonest first. Ties go by name, so that row order changes nothing."""
+    return dict(sorted(Counter(causes).items(), key=lambda pair: (-pair[1], pair[0])))

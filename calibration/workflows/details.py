@@ -1,9 +1,8 @@
 """What lies behind a cell of the report: its causes, and the items where judge and person disagree."""
 
-from collections import Counter
-from collections.abc import Iterable
 from dataclasses import replace
 
+from calibration.model.causes import ranked_causes
 from calibration.model.errors import MiyarError
 from calibration.model.identity import Content
 from calibration.model.results import AgreementRow
@@ -52,15 +51,12 @@ def cell_detail(workspace: Workspace, row: AgreementRow, limit: int, viewer: str
         verdict = judge_said(said[label.subject], each.place.verdict, text, label, criterion)
         disagreements.append(Disagreement(item=text, label=opinion(label, text), said=verdict))
     about_judge = workspace.config.judge_causes
-    blamed = (cause for each in evidence.disagreements for cause in study.causes_for(judged, each.label))
+    named = (cause for each in evidence.labels for cause in each.label.causes)
+    blamed = study.disagreement_causes(judged, evidence)
     return CellDetail(
-        causes=_ranked(cause for each in evidence.labels for cause in each.label.causes if cause not in about_judge),
-        judge_errors=_ranked(cause for cause in blamed if cause in about_judge),
+        causes=ranked_causes(cause for cause in named if cause not in about_judge),
+        judge_errors={cause: count for cause, count in blamed.items() if cause in about_judge},
         disagreements=disagreements,
         total=len(apart),
         disputed=len(evidence.disagreements) - len(apart),
     )
-
-
-def _ranked(causes: Iterable[str]) -> dict[str, int]:
-    return dict(sorted(Counter(causes).items(), key=lambda pair: (-pair[1], pair[0])))

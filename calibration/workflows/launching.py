@@ -23,6 +23,10 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost"
 
 
+def needs_sign_in(host: str, *, asked: bool) -> bool:
+    return asked or not is_loopback(host)
+
+
 def app_command(
     folder: Path, host: str, port: int | None, *, sign_in: bool = False, open_page: str | None = None
 ) -> list[str]:
@@ -34,7 +38,7 @@ def app_command(
             return app_command(folder, host, 0, sign_in=sign_in, open_page=open_page)
         where = f"{host}, port {port}" if port else host
         raise MiyarError(f"The app cannot listen on {where}: {error}. Choose another --port or --host.") from None
-    access = "sign-in" if sign_in or not is_loopback(host) else "open"
+    access = "sign-in" if needs_sign_in(host, asked=sign_in) else "open"
     # -P keeps a folder of the user's that is named like one of our packages from being imported.
     command = [sys.executable, "-P", "-m", "annotator", str(folder.resolve()), host, str(port), access]
     return command if open_page is None else [*command, app_url(host, port) + open_page]

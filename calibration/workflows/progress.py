@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from statistics import median
 
 from calibration.analysis.labels import peoples_labels
-from calibration.model.causes import ITEM_FAULTS
+from calibration.model.causes import has_item_fault
 from calibration.model.progress import Flagged, LanguageProgress, Progress, ReviewerProgress
 from calibration.model.records import Label
 from calibration.model.team import is_unread
@@ -37,7 +37,7 @@ def progress(workspace: Workspace, criterion_name: str) -> Progress:
             work[label.reviewer, language_of[label.item]].append(label)
     firsts = {key: _first_words(own) for key, own in work.items()}
     last_words = {(each.reviewer, each.subject): each for each in stored}.values()
-    flagged = [each for each in last_words if not ITEM_FAULTS.keys().isdisjoint(each.flags)]
+    flagged = [each for each in last_words if has_item_fault(each.flags)]
     flagged.sort(key=lambda each: (each.created_at, each.subject, each.reviewer), reverse=True)
     with workspace.store.reading() as db:
         found = items.items(db, (each.item for each in flagged[:_FLAGGED_SHOWN]))

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from calibration.analysis.cells import Cell
 from calibration.analysis.study import Judged, Study
-from calibration.model.causes import ITEM_FAULTS
+from calibration.model.causes import has_item_fault
 from calibration.model.config import CONFIG_FILE
 from calibration.model.languages import ALL, language_name
 from calibration.model.results import AgreementRow, DecisionState
@@ -29,7 +29,7 @@ def about_labels(study: Study) -> Iterator[str]:
             f"Labels differ on {counted(len(people.disputed), 'item')}. The first reviewer's blind one stands "
             "until a lead rules on the app's Disputes page."
         )
-    if flagged := sum(not ITEM_FAULTS.keys().isdisjoint(label.flags) for label in people.counted.values()):
+    if flagged := sum(has_item_fault(label.flags) for label in people.counted.values()):
         yield f"Counted, though flagged as broken or in another language: {counted(flagged, 'labelled item')}."
     for version, count in people.by_old_rubric.items():
         yield (

@@ -2,7 +2,6 @@
 
 import shlex
 
-from calibration.analysis.labels import peoples_labels
 from calibration.model.decisions import Decision
 from calibration.model.languages import language_name
 from calibration.model.readings import score_reading
@@ -10,7 +9,7 @@ from calibration.model.records import timestamp
 from calibration.model.results import DecisionState, QueueProgress, Status
 from calibration.model.team import is_unread
 from calibration.model.wording import listed
-from calibration.store import counts, decisions, items, labels, queue, team
+from calibration.store import counts, decisions, items, queue, team
 from calibration.workflows.workspace import Workspace
 
 
@@ -21,9 +20,8 @@ def status(workspace: Workspace) -> Status:
         totals, runs = counts.totals(db), items.runs(db)
         progress = [row for each in queues for row in queue.progress(db, each)]
         unsampled = {each.criterion: count for each in queues if (count := queue.unsampled(db, each))}
-        stored = {name: labels.differing_labels(db, name) for name in criteria}
         people = team.teammates(db)
-    config, warnings = workspace.config, workspace.notices()
+    warnings = workspace.notices()
     if unread := [language_name(each.language) for each in progress if each.open and is_unread(each.language, people)]:
         warnings.append(f"Nobody on the team reads {listed(sorted(set(unread)))}. `miyar team` sets who reads what.")
     return Status(
@@ -34,7 +32,7 @@ def status(workspace: Workspace) -> Status:
         judges=sorted({scoring.judge.name for scoring in scorings}),
         queue=progress,
         unsampled=unsampled,
-        disputes=sum(len(peoples_labels(stored[name], criteria[name], config).disputed) for name in criteria),
+        disputes=sum(len(workspace.disputes(criterion)) for criterion in criteria.values()),
         decisions=decision_states(workspace),
         next=_next_command(totals["verdicts"], progress, unsampled, len(criteria)),
         warnings=warnings,

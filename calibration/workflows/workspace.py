@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from calibration.analysis.labels import peoples_labels
 from calibration.model.config import CONFIG_FILE, Config, read_config
 from calibration.model.criteria import FAIL, PASS, Criterion
 from calibration.model.errors import MiyarError, quoted
 from calibration.model.names import key_of
-from calibration.model.records import Scoring
-from calibration.store import counts, judges, settings
+from calibration.model.records import Label, Scoring
+from calibration.store import counts, judges, labels, settings
 from calibration.store.database import DATABASE_FILE, Store
 from calibration.store.queue import Queue
 
@@ -50,6 +51,12 @@ class Workspace:
     def queue(self, criterion: Criterion) -> Queue:
         takes_sighted = self.config.review.verdicts == "first" or not self.config.policy.blind_only
         return Queue(criterion.name, (criterion.version, *criterion.same_as), takes_sighted)
+
+    def disputes(self, criterion: Criterion) -> dict[int, list[Label]]:
+        """The labels to weigh, for each subject that waits for a ruling."""
+        with self.store.reading() as db:
+            differing = labels.differing_labels(db, criterion.name)
+        return peoples_labels(differing, criterion, self.config).disputed
 
     def scorings(self, criterion: str | None = None, judge: str | None = None) -> list[Scoring]:
         """Each judge with each criterion that it has rated. A `judge` that selects none is an error."""

@@ -1,6 +1,6 @@
 // The Review and Disputes pages: picks the interface's language, asks who is there, and starts the card.
 
-import { el, fill, inStorage, quiet } from "../dom.js";
+import { el, fill, inStorage, nameInput, quiet } from "../dom.js";
 import { languageName, speak, spoken, t } from "../words.js";
 import { Card } from "./card.js";
 import { picker } from "./widgets.js";
@@ -36,9 +36,8 @@ class Page {
   }
 }
 
-// The name goes into the page's address, which keeps it over a reload.
 function nameForm({ longestName, verdicts, disputes, notices }) {
-  const name = el("input", { type: "text", name: "reviewer", dir: "auto", required: true, maxlength: longestName });
+  const name = nameInput(longestName);
   requestAnimationFrame(() => name.focus());
   return el(
     "form",

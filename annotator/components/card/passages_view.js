@@ -28,7 +28,7 @@ export class PassagesView {
     });
     const title = el("h3", {}, `${t("Passages")} · ${item.contexts.length}`);
     const searching = item.contexts.length > 0 && el("div", { class: "search" }, this.hitCount, this.query, kbd("/"));
-    this.root = [el("div", { class: "tools over-passages", dir: spoken().direction }, title, this.hints, searching), this.scroller];
+    this.root = [el("div", { class: "tools", dir: spoken().direction }, title, this.hints, searching), this.scroller];
   }
 
   compareWith(sentence) {

@@ -3,30 +3,22 @@
 from collections import Counter
 from dataclasses import replace
 
-from calibration.analysis.labels import peoples_labels
 from calibration.model.config import Config
-from calibration.model.criteria import Criterion
 from calibration.model.identity import lot
 from calibration.model.records import Label
 from calibration.model.results import QueueProgress
 from calibration.model.review import ItemText, Lease, Opinion, Task, Wanted
 from calibration.model.team import Teammate
-from calibration.store import items, labels, leases, reveals
+from calibration.store import items, leases, reveals
 from calibration.workflows.reviewing.tasks import ITEMS_AHEAD, shown_to
 from calibration.workflows.showing import opinion_without_verdict
 from calibration.workflows.workspace import Workspace
 
 
-def open_disputes(workspace: Workspace, criterion: Criterion) -> dict[int, list[Label]]:
-    with workspace.store.reading() as db:
-        differing = labels.differing_labels(db, criterion.name)
-    return peoples_labels(differing, criterion, workspace.config).disputed
-
-
 def lease(workspace: Workspace, person: Teammate, wanted: Wanted) -> Lease:
     """Someone who has seen an item's verdict is not given it: they could only confirm what they saw."""
     criterion, config = workspace.criterion(wanted.criterion), workspace.config
-    disputed = open_disputes(workspace, criterion)
+    disputed = workspace.disputes(criterion)
     with workspace.store.writing() as db:
         found = items.items(db, (sides[0].item for sides in disputed.values()))
         own = {

@@ -2,7 +2,6 @@
 
 from calibration.model.review import ReviewSetup
 from calibration.store import samples, settings
-from calibration.workflows.reviewing.disputes import open_disputes
 from calibration.workflows.workspace import Workspace
 
 
@@ -13,7 +12,7 @@ def review_setup(workspace: Workspace, *, disputes: bool) -> ReviewSetup:
         queued = {name for name in criteria if samples.pools(db, name)}
         project, notices = settings.project_id(db), settings.notices(db)
     if disputes:
-        disputed = {name: each for name, each in criteria.items() if open_disputes(workspace, each)}
+        disputed = {name: each for name, each in criteria.items() if workspace.disputes(each)}
         criteria = disputed or criteria
     else:
         criteria = {name: each for name, each in criteria.items() if name in queued}
