@@ -78,7 +78,7 @@ class Sampled:
         """On the queue's first labels: each language's, and then that of several together."""
         places = self._places[with_control]
         labels = [
-            Labelled((0, 0, 0), places[each.subject], each.item, each.value or "", each, 0)
+            Labelled((0, 0, 0), places[each.subject], each.item, each.subject, each.value or "", each, 0)
             for each in self._queue[:size]
         ]
         pool = {place: Size(count, count) for place, count in Counter(places).items()}

@@ -24,7 +24,7 @@ def as_labels_grow(world: World, seed: int) -> list[bool]:
     held = []
     for before, count in zip((0, *LABEL_COUNTS), LABEL_COUNTS, strict=False):
         replay.sample(more=count - before)
-        held.append(holds(replay.cell().findings.kappa, world.kappa))
+        held.append(holds(replay.cell().kappa, world.kappa))
     return held
 
 
@@ -37,7 +37,7 @@ def with_a_quota(world: World, seed: int) -> bool:
     scores = np.where(is_hard, special.scores[0], usual.scores[0])
     replay.add_run(Run(np.where(is_hard, special.passes, usual.passes), [scores], usual.cases))
     replay.sample(more=66, quotas={Quota.parse("kind=hard:30"): set(np.flatnonzero(is_hard).tolist())})
-    return holds(replay.cell().findings.kappa, float(kappa(0.9 * world.table + 0.1 * hard.table)))
+    return holds(replay.cell().kappa, float(kappa(0.9 * world.table + 0.1 * hard.table)))
 
 
 def with_many_quotas(world: World, seed: int) -> bool:
@@ -45,7 +45,7 @@ def with_many_quotas(world: World, seed: int) -> bool:
     replay = Replay(seed)
     replay.add_run(world.run(np.random.default_rng(seed), 1000))
     replay.sample(more=40, quotas={Quota.parse(f"topic={n}:4"): set(range(n, 1000, 20)) for n in range(15)})
-    return holds(replay.cell().findings.kappa, world.kappa)
+    return holds(replay.cell().kappa, world.kappa)
 
 
 def over_fifty_runs(world: World, seed: int) -> bool:
@@ -54,7 +54,7 @@ def over_fifty_runs(world: World, seed: int) -> bool:
     for number in range(50):
         replay.add_run(world.run(rng, 15, first_case=15 * number))
         replay.sample(fraction=0.2)
-    return holds(replay.cell().findings.kappa, world.kappa)
+    return holds(replay.cell().kappa, world.kappa)
 
 
 def rerun_five_times(world: World, seed: int, *, same_verdicts: bool, questions: int = 100) -> Replay:
@@ -68,7 +68,7 @@ def rerun_five_times(world: World, seed: int, *, same_verdicts: bool, questions:
 
 
 def over_reruns(world: World, seed: int, *, same_verdicts: bool) -> bool:
-    return holds(rerun_five_times(world, seed, same_verdicts=same_verdicts).cell().findings.kappa, world.kappa)
+    return holds(rerun_five_times(world, seed, same_verdicts=same_verdicts).cell().kappa, world.kappa)
 
 
 def for_a_second_judge(world: World, seed: int, *, labelled_only: bool) -> list[bool]:
@@ -78,6 +78,6 @@ def for_a_second_judge(world: World, seed: int, *, labelled_only: bool) -> list[
     replay.add_run(Run(run.passes, [run.scores[0], world.scores(rng, run.passes)], run.cases))
     replay.sample(more=100)
     study = replay.study(others_on_labelled_only=labelled_only)
-    second = cells_by_language(study, study.judges[1])[LANGUAGE].findings.kappa
+    second = cells_by_language(study, study.judges[1])[LANGUAGE].kappa
     difference = comparison_row(study, LANGUAGE, joint_evidence(study, *study.judges)[LANGUAGE], ("a", "b"))
     return [holds(second, world.kappa), holds(difference.kappa_difference, 0.7 - world.kappa)]

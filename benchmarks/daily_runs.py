@@ -8,9 +8,9 @@ from numpy.random import Generator
 
 from benchmarks.replay import CRITERION, LANGUAGE, USUAL_SHARES, Floats, Replay, Run
 from benchmarks.stopping import NEVER, first_trusted
-from calibration.analysis.audits import worst_sign
 from calibration.analysis.cells import cells_by_language
 from calibration.analysis.scores import score_rows
+from calibration.certification.audits import worst_sign
 from calibration.model.audits import DEFAULT_AUDIT_SIZE
 from calibration.model.config import Config
 from calibration.model.criteria import FAIL, PASS

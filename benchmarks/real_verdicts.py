@@ -8,6 +8,7 @@ import numpy as np
 
 from benchmarks.coverage import holds
 from benchmarks.replay import Replay, Run
+from benchmarks.stopping import NEVER, first_trusted
 from calibration.stats.measures import kappa
 from examples.nomiracl import ratings
 
@@ -37,6 +38,6 @@ def on_real_verdicts(run: Run, seed: int) -> list[bool]:
         replay.sample(more=count - before)
         cells.append(replay.cell())
     return [
-        *(holds(cell.findings.kappa, truth) for cell in cells),
-        any(cell.ruling.outcome == "trusted" for cell in cells),
+        *(holds(cell.kappa, truth) for cell in cells),
+        first_trusted(replay, max(LABEL_COUNTS)) < NEVER,
     ]

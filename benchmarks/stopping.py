@@ -1,18 +1,18 @@
-"""When a team that looks at the report after every 10 labels first reads "trusted"."""
+"""How many labels each way of sampling takes to earn trust."""
 
 from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
 
-from benchmarks.coverage import rerun_five_times
+from calibration.certification.rule import rule_on_look
 from benchmarks.replay import USUAL_SHARES, Replay, Run
 from benchmarks.worlds import World
 from calibration.model.config import Policy
 from calibration.model.criteria import FAIL, PASS
 from calibration.sampling.allocation import verdict_shares
 from calibration.sampling.draw import Shares
-from calibration.stats.checkpoints import FIRST_TRUSTING, next_trusting_checkpoint
+from calibration.stats.checkpoints import CHECKPOINTS, FIRST_TRUSTING, trusting_tail
 from calibration.stats.measures import kappa
 
 BAR = Policy().kappa
@@ -22,31 +22,13 @@ NEVER = 10_000
 
 
 def first_trusted(replay: Replay, most: int) -> int:
-    """The labels at that look, or NEVER. The team goes on even after "not trusted"."""
-    labels = FIRST_TRUSTING
-    while labels <= most:
-        cell = replay.cell(labels)
-        if cell.ruling.outcome == "trusted":
-            return labels
-        checkpoint, fresh = cell.findings.checkpoint, cell.findings.fresh
-        if checkpoint and checkpoint.labels >= FIRST_TRUSTING and (checkpoint.kappa.low or 0) >= BAR:
-            labels += 10
-        else:
-            # Until the next checkpoint, every look would rest on the same first labels.
-            labels += 10 * -(-((next_trusting_checkpoint(fresh) or NEVER) - fresh) // 10)
+    """The labels at the first look of a first round that trusts the judge, or NEVER. Each label is on a new question."""
+    for count in (each for each in CHECKPOINTS if FIRST_TRUSTING <= each <= most):
+        cell = replay.cell(count)
+        checkpoint = cell.checkpoint(trusting_tail([count], 1, ordinal=False))
+        if rule_on_look(cell, checkpoint, Policy(), replay.criterion).outcome == "trusted":
+            return count
     return NEVER
-
-
-def is_ever_trusted(world: World, seed: int, most: int = 500) -> bool:
-    replay = Replay(seed)
-    replay.add_run(world.run(np.random.default_rng(seed), 2000 + most))
-    replay.sample(more=most)
-    return first_trusted(replay, most) < NEVER
-
-
-def is_ever_trusted_over_reruns(world: World, seed: int) -> bool:
-    """Half of the teams' judges repeat their errors, and half make them afresh."""
-    return first_trusted(rerun_five_times(world, seed, same_verdicts=seed % 2 == 0, questions=300), 300) < NEVER
 
 
 def point_kappa_ever_clears(world: World, seed: int) -> bool:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
         SampleResult,
         Status,
     )
+    from calibration.model.rounds import Rounds
     from calibration.model.run_changes import RunComparison
     from calibration.model.team import Invitation, Team
     from calibration.project import Project, gate, report
@@ -44,6 +45,7 @@ __all__ = [
     "MiyarError",
     "Project",
     "Report",
+    "Rounds",
     "RunComparison",
     "SampleResult",
     "Status",

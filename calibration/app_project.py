@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from calibration.model.decisions import Decision
+from calibration.certification.history import turning_points
+from calibration.model.decisions import Decision, latest_of
 from calibration.model.mending import CauseRow, LabelledItem
+from calibration.model.records import timestamp
 from calibration.model.report import Report
-from calibration.model.results import AgreementRow, DecisionState
+from calibration.model.results import AgreementRow
 from calibration.model.run_changes import Flip, FlipDetail
 from calibration.model.team import Teammate
 from calibration.project import Project
 from calibration.workflows import team
-from calibration.workflows.trusting.standing import decision_states
 
 if TYPE_CHECKING:
     from calibration.model.check_details import CheckDetail
@@ -47,8 +48,13 @@ class AppProject(Project):
         """Every decision and audit that was recorded here, the oldest first."""
         return self._open().decision_history()
 
-    def decision_states(self) -> list[DecisionState]:
-        return decision_states(self._open())
+    def decision_stages(self) -> tuple[tuple[object, ...], ...]:
+        """Changes when a decision is made, and when the clock alone changes where one stands."""
+        now = timestamp()
+        return tuple(
+            (key, each.decided_at, *(moment <= now for moment in turning_points(each)))
+            for key, each in latest_of(self.decision_history()).items()
+        )
 
     def report_html(self, result: Report, viewer: str | None) -> str:
         """Like any page of the app, it shows items and their verdicts only to a viewer with a name."""

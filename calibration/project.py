@@ -27,12 +27,13 @@ from calibration.model.report import Report
 from calibration.model.results import AgreementRow as AgreementRow
 from calibration.model.results import BackupResult, ExportResult, SampleResult, Status
 from calibration.model.results import Estimate as Estimate
+from calibration.model.rounds import Rounds
 from calibration.model.run_changes import RunComparison
 from calibration.model.team import Invitation, Role, Team
 from calibration.workflows import team, withdrawing
 from calibration.workflows.ignoring import ignore_database
 from calibration.workflows.launching import LOOPBACK, app_command
-from calibration.workflows.workspace import Kept, Workspace
+from calibration.workspace import Kept, Workspace
 
 if TYPE_CHECKING:
     from calibration.formats.sources import Source
@@ -79,21 +80,40 @@ class Project:
         *sources: "Source",
         run: str | None = None,
         dry_run: bool = False,
+        untuned: bool = False,
+        as_is: bool = False,
         on_progress: OnProgress = unwatched,
         **options: Unpack[ReadOptions],
     ) -> ImportResult:
-        """Add the items, verdicts and labels of files or DataFrames: all or nothing, and twice is once."""
+        """Add the items, verdicts and labels of files or DataFrames: all or nothing, and twice is once.
+
+        `untuned` states that the files' judges were not written, tuned or chosen with the stored labels in sight, so
+        that those may vouch for them. `as_is` stores a file that would be stopped as a likely mistake.
+        """
         from calibration.workflows.importing.run import import_ratings
 
         flags = Flags.checked(**options)
-        return import_ratings(self._open(), sources, run, flags, dry_run=dry_run, on_progress=on_progress)
+        return import_ratings(
+            self._open(), sources, run, flags, dry_run=dry_run, untuned=untuned, as_is=as_is, on_progress=on_progress
+        )
 
     def imports(self) -> Imports:
         return withdrawing.past_imports(self._open())
 
-    def withdraw(self, number: int, *, labels: bool = False) -> Withdrawal:
-        """Take back an import's items and verdicts. Every label stays, but with `labels`, not those in its files."""
-        return withdrawing.withdraw(self._open(), number, labels=labels)
+    def withdraw(
+        self, number: int | None = None, *, labels: bool = False, reviewer: str | None = None, restore: bool = False
+    ) -> Withdrawal:
+        """Take back an import's items and verdicts, and with `labels` those in its files too. Nothing is deleted.
+
+        With a `reviewer` and no number, set aside all their labels, or `restore` those that were.
+        """
+        if (number is None) == (reviewer is None) or (labels if reviewer else restore):
+            raise MiyarError(
+                "Give either an import's number, perhaps with --labels, or --reviewer NAME, perhaps with --restore."
+            )
+        if number is None:
+            return withdrawing.set_aside(self._open(), reviewer or "", restore=restore)
+        return withdrawing.withdraw(self._open(), number, with_labels=labels)
 
     def judge(
         self,
@@ -110,6 +130,7 @@ class Project:
         daily: int | None = None,
         budget: float | None = None,
         concurrency: int = 4,
+        untuned: bool = False,
         on_progress: OnProgress = unwatched,
     ) -> JudgeResult:
         """Run a judge of miyar.toml for the verdicts that it lacks. Each is stored as it arrives."""
@@ -117,7 +138,9 @@ class Project:
         from calibration.workflows.judging.run import run_judge
 
         tag = Flags.checked(language=language).language
-        request = JudgeRequest(labelled, fraction, seed, run, tag, swap, repeats, trial, daily, budget, concurrency)
+        request = JudgeRequest(
+            labelled, fraction, seed, run, tag, swap, repeats, trial, daily, budget, concurrency, untuned
+        )
         return run_judge(self._open(), self.folder, name, request, on_progress)
 
     def sample(
@@ -244,11 +267,17 @@ class Project:
         path = _path(out) or self.folder / GOLDEN_FILE
         return golden(self._open(), path, run=run, failures=failures, judge=judge, columns=columns)
 
+    def rounds(self) -> Rounds:
+        """Every test of a judge on labels that can vouch for it: its criterion, language, state and outcome."""
+        from calibration.certification.listing import list_rounds
+
+        return list_rounds(self._open())
+
     def decide(
         self, judge: str, *, criterion: str | None = None, author: str | None = None, note: str = ""
     ) -> DecideResult:
         """Apply the policy, record the outcome in each language, and write miyar-decisions.json."""
-        from calibration.workflows.trusting.deciding import decide
+        from calibration.certification.deciding import decide
 
         return decide(self._open(), self.folder, judge, criterion, author or _user_name(), note)
 
@@ -271,7 +300,7 @@ class Project:
         author: str | None = None,
     ) -> AuditResult:
         """Renew or end trust on the labels of new runs, and queue `size` items of those that have none."""
-        from calibration.workflows.trusting.auditing import audit
+        from calibration.certification.auditing import audit
 
         return audit(self._open(), self.folder, judge, criterion, size, author or _user_name())
 
@@ -319,19 +348,21 @@ def gate(
     **options: Unpack[ReadOptions],
 ) -> GateResult:
     """The check for CI, which needs `judge`. Given files, it reads only miyar.toml and miyar-decisions.json."""
-    from calibration.workflows.trusting.gating import gate
+    from calibration.workflows.gating.gating import gate
 
     return gate(Path(project), sources, run, fail_under, Flags.checked(**options), on_progress)
 
 
 def preview(
-    *sources: "Source", run: str | None, on_progress: OnProgress, **options: Unpack[ReadOptions]
+    *sources: "Source", run: str | None, as_is: bool, on_progress: OnProgress, **options: Unpack[ReadOptions]
 ) -> ImportResult:
     """A dry run where there is no project."""
     from calibration.workflows.importing.run import import_ratings
 
     with Workspace.throwaway(None) as workspace:
-        return import_ratings(workspace, sources, run, Flags.checked(**options), dry_run=True, on_progress=on_progress)
+        return import_ratings(
+            workspace, sources, run, Flags.checked(**options), dry_run=True, as_is=as_is, on_progress=on_progress
+        )
 
 
 def _path(given: StrPath | None) -> Path | None:

@@ -21,7 +21,7 @@ from calibration.model.judge_table import JudgeTable
 from calibration.model.readings import score_reading
 from calibration.store import calls
 from calibration.workflows.runs import run_items, run_verdicts
-from calibration.workflows.workspace import Workspace
+from calibration.workspace import Workspace
 from tests.endpoint import Endpoint, completion, scored
 from tests.helpers import cell, configure, item, label, number_of, verdict
 

@@ -8,7 +8,7 @@ from calibration.analysis.verdicts import Daily, certified, certified_call, verd
 from calibration.model.readings import score_reading
 from calibration.store.rated import Rated
 from calibration.store.verdicts import verdicts
-from calibration.workflows.workspace import Workspace
+from calibration.workspace import Workspace
 from tests.helpers import configure, item, verdict
 
 VALUES = {

@@ -61,10 +61,11 @@ function kappaPanel({ detail }) {
     el("p", { class: "line" }, el("span", {}, title, el("span", { class: "quiet" }, ` on ${basis}`)), el("bdi", { dir: "ltr" }, point ? `${point} (${range})` : "undefined")),
     chart(track),
   ];
-  const { people } = detail;
+  const { people, onAll } = detail;
   return panel(
     "Kappa",
-    row("The judge with people", detail, labels(detail.n)),
+    row(onAll ? "What decided it," : "The judge with people", detail, labels(detail.n)),
+    onAll && row("For information,", onAll, onAll.basis),
     people && row("People with each other", people, `${people.n} item${people.n === 1 ? "" : "s"}`),
     chart(detail.scale),
     quiet(people ? "A judge can hardly agree with people better than they do with each other." : "People's agreement with each other is not measured here: no item has labels from two of them."),

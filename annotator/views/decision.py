@@ -85,8 +85,7 @@ def _draw(project: AppProject, viewer: str | None, pages: Neighbours, choice: Ma
 
 
 def _in_force(project: AppProject) -> tuple[Report, list[Decision]]:
-    history = project.decision_history()
-    return standing.held_to_decisions(current_report(project), history), history
+    return current_report(project), project.decision_history()
 
 
 def _cells(report: Report, history: Sequence[Decision]) -> dict[str, Briefing]:

@@ -70,12 +70,7 @@ def _news(result: Result, cell: Briefing) -> list[str]:
 
 def _decide(project: AppProject, cell: Briefing, author: str | None, note: str) -> Done:
     result = project.decide(exact_name_of(cell.judge), criterion=cell.row.criterion, author=author, note=note)
-    lines = []
-    for each in result.decisions:
-        # A decision assumes less than a report does, so the two can differ.
-        shown = cell.judge.rows.get(each.language)
-        why = "" if shown and shown.outcome == each.outcome else f" {' '.join(each.reasons)}"
-        lines.append(f"{language_name(each.language)}: {standing.outcome_words(each)}.{why}")
+    lines = [f"{language_name(each.language)}: {standing.outcome_words(each)}." for each in result.decisions]
     return Done(title="The decision is recorded.", lines=[" ".join(lines), *_news(result, cell), _TO_COMMIT])
 
 

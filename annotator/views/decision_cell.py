@@ -31,12 +31,16 @@ def _outcome(row: AgreementRow, bar: float | None) -> dict[str, object]:
         "outcome": row.outcome,
         "words": phrases.OUTCOME_WORDS[row.outcome],
         "mark": phrases.OUTCOME_MARKS[row.outcome],
-        **_kappa(row.kappa, row.n, row.outcome, bar),
+        **_kappa(*phrases.deciding_kappa(row), row.outcome, bar),
     }
 
 
 def in_grid(cell: Briefing) -> dict[str, object]:
-    return {"id": cell_id(cell.row), **_outcome(cell.row, cell.bar), "recorded": cell.state and cell.recorded}
+    return {
+        "id": cell_id(cell.row),
+        **_outcome(cell.row, cell.bar),
+        "recorded": cell.recorded if cell.state or cell.row.n else None,
+    }
 
 
 def of_people(people: ReviewersRow | None, bar: float | None) -> dict[str, object] | None:
@@ -60,12 +64,21 @@ def in_full(cell: Briefing, items: CellDetail) -> dict[str, object]:
         "terms": [(term.name, term.meaning) for term in glossary.terms_in(cell.reasons, "kappa")],
         "setting": row.setting,
         "step": step_of(cell),
+        "onAll": _on_all_labels(cell),
         "people": of_people(cell.people, cell.bar),
         "scale": charts.kappa_scale(cell.bar).model_dump(),
         "scores": _scores(cell),
         "decisions": _decisions(cell),
         **_evidence(cell, items),
     }
+
+
+def _on_all_labels(cell: Briefing) -> dict[str, object] | None:
+    """It stands apart from the kappa that decided the outcome, wherever the two are of different labels."""
+    row = cell.row
+    if phrases.deciding_kappa(row)[1] == row.n and not row.development_labels:
+        return None
+    return {**_kappa(row.kappa, row.n, "people", cell.bar), "basis": phrases.all_labels(row)}
 
 
 def _unchecked(cell: Briefing) -> list[tuple[str, str]]:

@@ -18,6 +18,8 @@ class Form(NamedTuple):
     run: str
     plain_options: ReadOptions
     map_lines: list[str]
+    untuned: bool
+    as_is: bool
 
     def options(self) -> ReadOptions:
         return {**self.plain_options, "map": header_pairs(self.map_lines)}
@@ -39,7 +41,9 @@ def show_form(number: int, *, disabled: bool) -> Form:
         model = fields.line("Judge's model", "--model", "if the file does not say")
     with st.expander("More options: language, scale, columns, worksheets, encoding", key=f"more-{number}"):
         options, map_lines = _rarer_options(fields)
-    return Form(uploads, run, {**options, "judge": judge, "model": model}, map_lines)
+        untuned = fields.tick("The judge was not written, tuned or chosen with the stored labels in sight", "--untuned")
+        as_is = fields.tick("Store the files even if they look like a mistake", "--as-is")
+    return Form(uploads, run, {**options, "judge": judge, "model": model}, map_lines, untuned, as_is)
 
 
 class _Fields(NamedTuple):

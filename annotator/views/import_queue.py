@@ -11,8 +11,8 @@ from calibration.model.results import SampleResult, Status
 from calibration.model.wording import counted, tallies
 
 _WHY = (
-    "miyar draws a random share of the judged items for people to label: at least 10 in each language, and with the "
-    "judge's failures well represented. A draw cannot be taken back. `miyar sample` can add to it later."
+    "miyar draws a random share of the judged items for people to label: with the judge's failures well "
+    "represented, and more of a small run, so that it can earn trust. A draw cannot be taken back. `miyar sample` can add to it later."
 )
 _WHICH_JUDGE = "Choose the judge that you mean to rely on, if you know it: it then takes fewer labels to earn trust."
 

@@ -17,7 +17,15 @@ class Draft:
     def __init__(self, project: AppProject, form: Form, basis: object) -> None:
         def read(on_progress: OnProgress, *, dry_run: bool) -> ImportResult:
             options = form.options()
-            return project.import_(*form.uploads, run=form.run, dry_run=dry_run, on_progress=on_progress, **options)
+            return project.import_(
+                *form.uploads,
+                run=form.run,
+                dry_run=dry_run,
+                untuned=form.untuned,
+                as_is=form.as_is,
+                on_progress=on_progress,
+                **options,
+            )
 
         self.basis, self.key = basis, uuid4().hex
         self.preview = Job(lambda on_progress: read(on_progress, dry_run=True)).start()
@@ -39,7 +47,16 @@ class ImportState:
         """Reads the files again only if the preview could differ. Reviewers' labels come too often to count."""
         files = [each.file_id for each in form.uploads]
         settings_saved_at = (project.folder / CONFIG_FILE).stat().st_mtime_ns
-        basis = (files, form.run, form.plain_options, form.map_lines, imports, settings_saved_at)
+        basis = (
+            files,
+            form.run,
+            form.untuned,
+            form.as_is,
+            form.plain_options,
+            form.map_lines,
+            imports,
+            settings_saved_at,
+        )
         if self.storing or (self.draft and self.draft.basis == basis):
             return
         if self.draft:

@@ -96,7 +96,7 @@ def _show_preview(state: ImportState, draft: Draft) -> None:
             {"name": each.file, "format": each.format, "facts": import_phrases.file_facts(each)}
             for each in result.files
         ],
-        lines=import_phrases.counts(result),
+        lines=[*import_phrases.counts(result), *import_phrases.findings(result)],
         judges={"columns": import_phrases.JUDGE_COLUMNS, "rows": list(map(import_phrases.judge_cells, result.judges))},
         notes=result.warnings,
     )

@@ -12,7 +12,7 @@ _MOST_KEPT = 64
 
 def kept(project: AppProject, key: Hashable, make: Callable[[], Made]) -> Made:
     # Trust expires, and audits fall due, while nothing is written.
-    known = _known(project, project.revision(), tuple(project.decision_states()))
+    known = _known(project, project.revision(), project.decision_stages())
     if (found := known.get(key)) is None:
         if len(known) >= _MOST_KEPT:
             known.clear()

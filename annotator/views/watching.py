@@ -18,20 +18,15 @@ background: #fff4d1; } .st-key-changed p { color: #3d2e00; } .st-key-changed but
 @contextmanager
 def watching(project: AppProject, *, follows_decisions: bool = False) -> Iterator[None]:
     """Around the drawing of a page. Figures take seconds to work out, so only a decision redraws them unasked."""
-    revision, decisions = project.revision(), _in_force(project) if follows_decisions else None
+    revision, decisions = project.revision(), project.decision_stages() if follows_decisions else None
     yield
     st.html(_STYLE)
     st.fragment(_look, run_every=_POLL_SECONDS)(project, revision, decisions)
 
 
-def _in_force(project: AppProject) -> list[dict[str, object]]:
-    """How far an audit has got is a matter of labels."""
-    return [each.model_dump(exclude={"audit"}) for each in project.decision_states()]
-
-
-def _look(project: AppProject, revision: str, decisions: list[dict[str, object]] | None) -> None:
+def _look(project: AppProject, revision: str, decisions: object) -> None:
     try:
-        if decisions is not None and _in_force(project) != decisions:
+        if decisions is not None and project.decision_stages() != decisions:
             st.rerun()
         if project.revision() == revision:
             return

@@ -9,6 +9,8 @@ from calibration.analysis.categories import derived
 from calibration.model.names import key_of, visible
 
 _OF_ORIGIN = ("run", "language", "generator", "generator_family")
+# No column of an item, but a report can be sliced by it.
+REVIEWER = "reviewer"
 CROSS_LANGUAGE = "cross_language"
 _MOST_VALUES = 8
 

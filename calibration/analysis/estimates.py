@@ -5,16 +5,15 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from itertools import product
-from typing import NamedTuple
 
 import numpy as np
 
 from calibration.analysis.evidence import Evidence, Labelled, Place, Size
 from calibration.analysis.weighting import strata
 from calibration.model.criteria import NO_CLAIMS, UNSCORED, Criterion
-from calibration.model.results import Checkpoint, Estimate
+from calibration.model.results import Estimate
 from calibration.model.scores import ErrorCounts
-from calibration.stats import checkpoints, measures, posterior
+from calibration.stats import posterior
 from calibration.stats.error_counts import error_counts
 from calibration.stats.measures import Floats
 
@@ -73,6 +72,14 @@ class Estimator:
         point = float(measure(self.table))
         return Estimate() if math.isnan(point) else estimate_from(point, measure(self.draws), tails)
 
+    def error_bounds(self, error: Callable[[Floats], Floats], tails: Tails, *, most: float) -> Estimate:
+        """The same for a measure of error, from 0 to `most`, whose upper tail may be finer than the draws can show."""
+        shown = self.estimate(error, tails)
+        if shown.high is None or tails[1] >= posterior.FINEST_TAIL:
+            return shown
+        high = max(min(posterior.far_upper_bound(error(self.draws), tails[1]), most), shown.estimate or 0)
+        return shown.model_copy(update={"high": round(high, 10)})
+
 
 def estimate_from(point: float, draws: Floats, tails: Tails = _USUAL_TAILS) -> Estimate:
     if math.isnan(point):
@@ -84,59 +91,30 @@ def estimate_from(point: float, draws: Floats, tails: Tails = _USUAL_TAILS) -> E
 
 def draw_together(estimators: Sequence[Estimator]) -> None:
     """Make their draws now, side by side. Each has a generator of its own, which works without Python's lock."""
+    estimators = [each for each in dict.fromkeys(estimators) if "draws" not in vars(each)]
     with ThreadPoolExecutor(_CORES) as threads:
         for estimator, draws in zip(estimators, threads.map(Estimator.drawn, estimators), strict=True):
             estimator.draws = draws
 
 
-class FirstLabels(NamedTuple):
-    checkpoint: int
-    estimator: Estimator
+def unscored_share(evidence: Evidence, unrated: int, criterion: Criterion, seed: int) -> Estimate:
+    """The share of items that the judge failed to score, less those with nothing to score.
 
-
-def first_labels(evidence: Evidence, criterion: Criterion, seed: int) -> FirstLabels | None:
-    """The labels up to the largest checkpoint that their questions reach.
-
-    A question's later labels stay in, at a discount. Dropping them would drop the hard questions most.
+    Of the items with no verdict at all, only the labelled ones are known: they are `unrated`.
     """
-    count = checkpoints.checkpoint_reached(evidence.fresh)
-    if count is None:
-        return None
-    first: list[Labelled] = []
-    questions = set()
-    for each in evidence.labels:
-        first.append(each)
-        if each.is_compared:
-            questions.add(each.question)
-        if len(questions) == count:
-            break
-    return FirstLabels(count, Estimator(evidence.pool, first, criterion.classes, seed))
-
-
-def at_checkpoint(first: FirstLabels, criterion: Criterion, tried: int) -> Checkpoint:
-    """The rule's bounds."""
-    count, estimator = first
-    tail = checkpoints.tail_at(count, ordinal=criterion.kind == "ordinal")
-    error_rates = {
-        name: Estimate() if criterion.kind == "preference" else estimator.estimate(measure, (tail, tail / tried))
-        for name, measure in (("missed_failures", measures.missed_failures), ("false_alarms", measures.false_alarms))
-    }
-    return Checkpoint(
-        labels=count, tried=tried, kappa=estimator.estimate(measures.kappa, (tail / tried, tail)), **error_rates
-    )
-
-
-def unscored_share(evidence: Evidence, criterion: Criterion, seed: int) -> Estimate:
-    """The share of items that the judge failed to score, less those with nothing to score."""
-    if not evidence.unscored:
-        return Estimate(estimate=0, low=0, high=0)
-    point = evidence.unscored / evidence.verdicts
-    draws = posterior.draw_share(evidence.unscored, evidence.verdicts, seed=seed)
-    if NO_CLAIMS in criterion.values:
+    point, draws = 0.0, np.zeros(1)
+    if evidence.unscored:
+        point = evidence.unscored / evidence.verdicts
+        draws = posterior.draw_share(evidence.unscored, evidence.verdicts, seed=seed)
+    if evidence.unscored and NO_CLAIMS in criterion.values:
         labels = [each.label_class for each in evidence.labels if each.place.verdict == UNSCORED]
         with_claims = len(labels) - labels.count(NO_CLAIMS)
         # The unlabelled rest go by the posterior mean, so that one refusal does not excuse them all.
         rest = (with_claims + 0.5) / (len(labels) + 1) if labels else 1
         point = (with_claims + rest * (evidence.unscored - len(labels))) / evidence.verdicts
         draws *= posterior.draw_share(with_claims, len(labels), seed=seed + 1)
+    if unrated:
+        labelled = unrated + len(evidence.labels)
+        point += (1 - point) * unrated / labelled
+        draws = draws + (1 - draws) * posterior.draw_share(unrated, labelled, seed=seed + 2)
     return estimate_from(point, draws)

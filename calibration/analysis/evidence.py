@@ -37,11 +37,15 @@ class Size(NamedTuple):
 
 
 class Labelled(NamedTuple):
-    """A counted label beside its verdict. `label_class` is in the order that the judge saw."""
+    """A counted label beside its verdict. `label_class` is in the order that the judge saw.
+
+    `question` is the same for items that share a case, or a question's text.
+    """
 
     order: tuple[int, float, int]
     place: Place
     case: str
+    question: int
     label_class: str
     label: Label
     score: float
@@ -54,14 +58,10 @@ class Labelled(NamedTuple):
     def disagrees(self) -> bool:
         return self.label_class != self.place.verdict and self.is_compared
 
-    @property
-    def question(self) -> tuple[str, str]:
-        return self.place.language, self.case
-
 
 @dataclass(frozen=True)
 class Evidence:
-    """All that is known of one judge in one language, or in several. `labels` are in checkpoint order.
+    """All that is known of one judge in one language, or in several. `labels` are in a seeded order.
 
     `open_cases` counts unlabelled questions that are queued, and `spare_cases` the others that could be.
     """
@@ -101,6 +101,6 @@ class Evidence:
         return sorted((each for each in self.labels if each.disagrees), key=lambda each: each.place.verdict != PASS)
 
     @cached_property
-    def fresh(self) -> int:
+    def questions(self) -> int:
         """The different questions among the compared labels. Checkpoints count these."""
-        return len({(each.place.language, each.case) for each in self.compared})
+        return len({(each.place.language, each.question) for each in self.compared})

@@ -8,6 +8,7 @@ from calibration.model.config import Bounds, Config
 from calibration.model.decisions import Decision
 from calibration.model.gates import EXIT_CODES, GateRow, Ruling
 from calibration.model.languages import ALL, UNKNOWN, split_slice
+from calibration.model.results import JudgeStatus
 from calibration.model.wording import listed, percent_apart_from
 
 # Even with no bound set, a system that mostly refuses does not pass on the little that it answers.
@@ -72,6 +73,19 @@ def _excused(config: Config, criterion: str, failing: Mapping[str, float]) -> se
     required = {*config.policy.languages, *bounded_languages(config, criterion)}
     others = {language: share for language, share in failing.items() if language not in required}
     return set(others) if round(sum(others.values()), 9) <= _EXCUSED else set()
+
+
+def status_faults(status: JudgeStatus | None) -> Iterator[Fault]:
+    """A status that is not recorded yet can close the gate, and cannot open it."""
+    if status is None or (status.recorded and status.outcome == "trusted"):
+        return
+    said = " ".join([*status.reasons, *([] if status.recorded else ["That is not recorded yet."])])
+    if status.outcome == "not_trusted":
+        yield Fault("not_trusted", f"The judge is not trusted. {said}")
+    elif status.outcome == "trusted":
+        yield Fault("no_evidence", "The judge has earned trust, but that is not recorded yet. Run `miyar decide`.")
+    else:
+        yield Fault("no_evidence", f"The judge is not trusted yet. {said}")
 
 
 def trust_faults(decision: Decision | None, language: str, changed: Sequence[str], now: str) -> Iterator[Fault]:

@@ -1,7 +1,7 @@
 """Sets a judge's verdicts beside people's labels. There may be a million, so only the labelled ones leave numpy."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from operator import attrgetter
 
@@ -36,10 +36,12 @@ class Counted:
 class Gatherer:
     """`items` has a row a subject: its verdict's columns, those of the population, and its class in `verdict`.
 
-    `classes` has that of each counted label.
+    `classes` has that of each counted label. A new label would be of no use on the subjects that are `used`.
     """
 
-    def __init__(self, items: pd.DataFrame, counted: Counted, classes: Sequence[str]) -> None:
+    def __init__(
+        self, items: pd.DataFrame, counted: Counted, classes: Sequence[str], used: Collection[int] = ()
+    ) -> None:
         self._counted, self._items = counted, items
         self._subjects, self._positions = items["subject"].to_numpy(), items["position"].to_numpy()
         self._cases, self._has_text = items["case_code"].to_numpy(), items["has_text"].to_numpy()
@@ -53,7 +55,7 @@ class Gatherer:
 
         numbers = counted.subjects.get_indexer(pd.Index(self._subjects))
         self._draws = counted.draws[numbers]
-        self._is_free = (self._draws < 0) & ~self._among(counted.people.set_aside)
+        self._is_free = (self._draws < 0) & ~self._among(used)
         self._is_skipped = self._among(counted.people.skipped)
         self._labelled = self._with_verdicts(np.flatnonzero(numbers >= 0), numbers, classes)
         self._is_compared = np.zeros(len(items), dtype=bool)
@@ -74,7 +76,7 @@ class Gatherer:
         languages = self._languages[rows]
         present = np.flatnonzero(np.bincount(languages))
         codes = sorted(present.tolist(), key=self._tags.__getitem__)
-        found = {self._tags[code]: self._evidence(rows[languages == code]) for code in codes}
+        found = {self._tags[code]: self.evidence(rows[languages == code]) for code in codes}
         return {**found, ALL: Evidence.pooled(found.values())}
 
     @cached_property
@@ -82,24 +84,30 @@ class Gatherer:
         order = np.argsort(self._subjects, kind="stable")
         return order, self._subjects[order]
 
-    def _among(self, subjects: set[int]) -> NDArray[np.bool_]:
+    def _among(self, subjects: Collection[int]) -> NDArray[np.bool_]:
         return self._items["subject"].isin(subjects).to_numpy() if subjects else np.zeros(len(self._items), dtype=bool)
 
     def _with_verdicts(self, rows: Codes, numbers: Codes, classes: Sequence[str]) -> dict[int, Labelled]:
         """By row, as they are in a pool that has labels of its own."""
         of_items = (self._items[name].iloc[rows].to_numpy().tolist() for name in ("case", "swapped", "score"))
-        of_rows = (each[rows].tolist() for each in (numbers, self._kinds, self._positions))
+        of_rows = (each.tolist() for each in (rows, numbers[rows], self._kinds[rows], self._positions[rows]))
         labels, lots, found = self._counted.labels, self._counted.lots, {}
-        for row, number, kind, position, case, swapped, score in zip(rows.tolist(), *of_rows, *of_items, strict=True):
+        for row, number, kind, position, case, swapped, score, question in zip(
+            *of_rows, *of_items, self._cases[rows].tolist(), strict=True
+        ):
             label, label_class = labels[number], mirrored(classes[number]) if swapped else classes[number]
             order = (0, 0, lots[number]) if label.drawn == "random" else (1, position, label.subject)
-            found[row] = Labelled(order, self._places[kind][True], case, label_class, label, score)
+            found[row] = Labelled(order, self._places[kind][True], case, question, label_class, label, score)
         return found
 
-    def _evidence(self, rows: Codes) -> Evidence:
+    def evidence(self, rows: Codes, only: Collection[int] | None = None) -> Evidence:
+        """Of rows in one language: on all their labels, or on those of `only` these subjects."""
         draws, positions, pools, kinds = (
             each[rows] for each in (self._draws, self._positions, self._pools, self._kinds)
         )
+        if only is not None:
+            labelled = np.flatnonzero(draws >= 0)
+            draws[labelled[~np.isin(self._subjects[rows[labelled]], list(only))]] = -1
         is_queued = ~np.isnan(positions)
         from_queue = (draws == _QUEUE) & is_queued
         in_pool = np.isin(pools, np.unique(pools[from_queue]))

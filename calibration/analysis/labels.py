@@ -1,16 +1,28 @@
 """From everything that people said to the one label an item that counts."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from calibration.analysis.label_order import label_of_first_reviewer, last_words, time_of
-from calibration.analysis.second_thoughts import SecondLooks, SecondThoughts
+from calibration.analysis.label_order import coverage_of, label_of_first_reviewer, last_words, time_of
 from calibration.model.config import Config
 from calibration.model.criteria import Criterion
 from calibration.model.identity import lot
 from calibration.model.records import Label
 from calibration.model.review import HANDED_OVER
+
+
+@dataclass(frozen=True)
+class StoredLabels:
+    """Every label that a criterion has had. `undone` are slips that their reviewers took back at once."""
+
+    standing: Sequence[Label] = ()
+    withdrawn: Sequence[Label] = ()
+    undone: Sequence[Label] = ()
+    # The subjects with a ruling that the queue gave to two people.
+    doubled: Collection[int] = ()
+    # By item, where a reviewer moved it to another language after its first label.
+    languages_when_labelled: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass
@@ -23,74 +35,43 @@ class PeoplesLabels:
     # By item: the lengths of its answer and, for a pair, of the second.
     answer_lengths: dict[str, tuple[int, int]] = field(default_factory=dict)
     shared_languages: dict[int, str] = field(default_factory=dict)
-    # Subjects whose label a decision leaves out.
-    set_aside: set[int] = field(default_factory=set)
     skipped: set[int] = field(default_factory=set)
     # The labels that an adjudicator has to weigh.
     disputed: dict[int, list[Label]] = field(default_factory=dict)
-    # First labels that were changed or withdrawn, or that a ruling replaced after a second look that chance did not
-    # choose. A report shows verdicts too, and nothing records who has read it.
-    before_second_thoughts: dict[int, Label] = field(default_factory=dict)
-    # Subjects that were labelled under an old rubric, and those of them whose verdict someone has seen.
-    outdated: set[int] = field(default_factory=set)
-    spoiled: set[int] = field(default_factory=set)
-    # Items that were given another language when they had a label.
-    moved: set[str] = field(default_factory=set)
-    # The counted labels that differ from one under an old rubric.
-    changed_with_rubric: int = 0
     not_blind: int = 0
     by_old_rubric: dict[str, int] = field(default_factory=dict)
 
 
-def peoples_labels(
-    labels: Iterable[Label],
-    criterion: Criterion,
-    config: Config,
-    withdrawn: Iterable[Label] = (),
-    second_looks: SecondLooks | None = None,
-) -> PeoplesLabels:
+def peoples_labels(labels: Sequence[Label], criterion: Criterion, config: Config) -> PeoplesLabels:
     """An item's label is the adjudicated one, or else its first reviewer's last blind one."""
-    result = PeoplesLabels()
+    result, coverage = PeoplesLabels(), coverage_of(labels)
     by_subject: dict[int, list[Label]] = defaultdict(list)
-    old_classes: dict[int, str] = {}
     for label in labels:
-        if criterion.accepts_version(label.version):
+        if criterion.accepts_version(label.version, label.language):
             by_subject[label.subject].append(label)
         elif label.value is not None:
-            result.outdated.add(label.subject)
-            old_classes.setdefault(label.subject, criterion.class_of(label.value))
             result.by_old_rubric[label.version] = result.by_old_rubric.get(label.version, 0) + 1
-    taken_back = [each for label in withdrawn for each in _admitted([label], config.policy.blind_only)]
-    second_thoughts = SecondThoughts(
-        by_subject, taken_back, second_looks or SecondLooks((), {}), criterion, config.seed
-    )
     for subject, said in by_subject.items():
         rated = [label for label in said if label.value is not None]
-        admitted = _admitted(rated, config.policy.blind_only)
+        admitted = admitted_labels(rated, config.policy.blind_only)
         if blind := [label for label in admitted if not label.adjudicated] or admitted:
-            first = label_of_first_reviewer(blind, config.seed)
-            ruling = _last_ruling(admitted, config.seed)
+            first = label_of_first_reviewer(blind, coverage, config.seed)
+            ruling = last_ruling(admitted, config.seed)
             result.counted[subject] = _as_told_by(ruling or first, first, rated)
             if len({label.reviewer for label in blind}) > 1:
                 last = sorted(last_words(blind), key=lambda label: label.value or "")
                 result.shared[subject] = {label.reviewer: label.value or "" for label in last}
-            if earlier := second_thoughts.before(subject, blind, ruling or first):
-                result.before_second_thoughts[subject] = replace(earlier, drawn=first.drawn)
+                result.shared_languages[subject] = first.language
             if _is_disputed(rated, first, ruling, criterion):
                 result.disputed[subject] = _sides(rated, admitted)
         else:
             result.not_blind += len(rated)
             if any(label.value is None and HANDED_OVER not in label.flags for label in said):
                 result.skipped.add(subject)
-    result.before_second_thoughts |= second_thoughts.withdrawn_outright(result.counted)
-    redone = result.counted.keys() & old_classes.keys()
-    result.changed_with_rubric = sum(
-        criterion.class_of(result.counted[each].value or "") != old_classes[each] for each in redone
-    )
     return result
 
 
-def _admitted(rated: list[Label], blind_only: bool) -> list[Label]:
+def admitted_labels(rated: list[Label], blind_only: bool) -> list[Label]:
     """The labels that can count. Even where a policy takes others, a blind one yields only to a ruling."""
     blind = [label for label in _as_last_described(rated) if label.blind is not False]
     if blind_only:
@@ -113,7 +94,7 @@ def _as_last_described(rated: list[Label]) -> list[Label]:
     ]
 
 
-def _last_ruling(admitted: list[Label], seed: int) -> Label | None:
+def last_ruling(admitted: list[Label], seed: int) -> Label | None:
     rulings = (label for label in admitted if label.adjudicated)
     return max(rulings, key=lambda label: (time_of(label), lot(seed, "ruling", label.key)), default=None)
 

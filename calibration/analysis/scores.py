@@ -1,7 +1,7 @@
 """Each run's pass rate: the judge's, and the one that people would give it."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -123,10 +123,18 @@ def in_all(scores: Mapping[str, Score]) -> Score:
 
 
 def score_rows(
-    study: Study, judged: Judged, cells: Mapping[str, Cell], verdicts: pd.DataFrame, runs: Sequence[str]
+    study: Study,
+    judged: Judged,
+    cells: Mapping[str, Cell],
+    verdicts: pd.DataFrame,
+    runs: Sequence[str],
+    moved_in: Collection[str] = (),
 ) -> Iterator[ScoreRow]:
-    """A row for each language of each run that the judge has rated, and one for all. `runs` gives their order."""
-    scorer = _Scorer(study, judged, cells)
+    """A row for each language of each run that the judge has rated, and one for all. `runs` gives their order.
+
+    `moved_in` are the languages in which an audit has found that the judge's error rates have moved.
+    """
+    scorer = _Scorer(study, judged, cells, moved_in)
     verdicts = verdicts[["run", "language", "subject", "case_code", "verdict", "is_refusal"]]
     age = verdicts["run"].map({run: number for number, run in enumerate(runs)}).astype(float)
     by_run = dict(
@@ -158,8 +166,8 @@ def _contradicts(own: Estimate, borrowed: float) -> bool:
 
 
 class _Scorer:
-    def __init__(self, study: Study, judged: Judged, cells: Mapping[str, Cell]) -> None:
-        self._study, self._judged, self._cells = study, judged, cells
+    def __init__(self, study: Study, judged: Judged, cells: Mapping[str, Cell], moved_in: Collection[str]) -> None:
+        self._study, self._judged, self._cells, self._moved_in = study, judged, cells, moved_in
         self._rates = {
             tag: ErrorRates(cell.estimator.error_counts, seed=seed_in(tag, study.config.seed))
             for tag, cell in cells.items()
@@ -172,12 +180,12 @@ class _Scorer:
         own = self._by_own_labels(language, verdicts[~_left_out(verdicts, criterion)], tally)
         if own and own.labels >= min(_ENOUGH_OWN_LABELS, tally.scored):
             return own
-        if language in self._judged.ended:
+        if language in self._moved_in:
             return own or Score(tally, note="An audit found that the judge's error rates have moved. Label this run.")
         # An item that another one repeats word for word may be filed under the other's language.
         if language not in self._cells:
             return Score(tally, note="No item in this language has a label.")
-        borrowed = by_error_rates(tally, self._rates[language], self._cells[language].findings.compared)
+        borrowed = by_error_rates(tally, self._rates[language], self._cells[language].compared)
         if own and borrowed.rate and _contradicts(own.estimate, borrowed.rate.point):
             return own._replace(note="Its few labels go against the judge's known errors, so the rate is theirs alone.")
         return borrowed if borrowed.rate else own or borrowed

@@ -1,21 +1,31 @@
-"""The same figures for each quota group, and for each kind of item that the metadata names."""
+"""The same figures for each quota group, for each kind of item that the metadata names, and for each reviewer."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
-from calibration.analysis.agreement import agreement_rows
-from calibration.analysis.attributes import Attributes
-from calibration.analysis.cells import cells_by_language
+from calibration.analysis.agreement import agreement_figures
+from calibration.analysis.attributes import REVIEWER, Attributes
+from calibration.analysis.cells import Cell, cells_by_language
 from calibration.analysis.study import Judged, Study
 from calibration.model.errors import MiyarError, quoted
 from calibration.model.names import key_of
-from calibration.model.results import SliceRow
 
 _MOST_UNASKED = 3
 _MOST_VALUES = 100
 
 
-def slice_rows(study: Study, judged: Judged, by: Sequence[str], trusted_in: Collection[str]) -> list[SliceRow]:
+class Slice(NamedTuple):
+    """The items whose column `by` is `value`, measured in each language."""
+
+    by: str
+    value: str
+    is_quota: bool
+    cells: dict[str, Cell]
+    figures: dict[str, dict[str, Any]]
+
+
+def slices_of(study: Study, judged: Judged, by: Sequence[str]) -> Iterator[Slice]:
     """With nothing in `by`, the first few metadata columns that have few values."""
     items = study.items(judged)
     attributes = Attributes(items)
@@ -23,8 +33,10 @@ def slice_rows(study: Study, judged: Judged, by: Sequence[str], trusted_in: Coll
         tuple(group.split("=", 1)) for stored in study.members["pool_groups"].unique() for group in json.loads(stored)
     }
     whole = [key_of(name) for name in by] or attributes.with_few_values()[:_MOST_UNASKED]
-    rows = []
     for name in dict.fromkeys([*sorted(column for column, _ in quotas), *whole]):
+        if name == REVIEWER:
+            yield from _by_reviewer(study, judged)
+            continue
         groups = attributes.groups(name)
         if name in whole and len(groups) > _MOST_VALUES:
             raise MiyarError(
@@ -32,7 +44,16 @@ def slice_rows(study: Study, judged: Judged, by: Sequence[str], trusted_in: Coll
             )
         for value, chosen in groups.items():
             if (is_quota := (name, key_of(value)) in quotas) or name in whole:
-                cells = cells_by_language(study, judged, own := items[chosen], trusted_in)
-                found = agreement_rows(study, judged, cells, own, in_full=False)
-                rows += [SliceRow(**dict(row), by=name, value=value, is_quota=is_quota) for row in found]
-    return rows
+                cells = cells_by_language(study, judged, own := items[chosen])
+                figures = agreement_figures(study, judged, cells, own, with_other_rules=False)
+                yield Slice(name, value, is_quota, cells, figures)
+
+
+def _by_reviewer(study: Study, judged: Judged) -> Iterator[Slice]:
+    """Each one's own labels, second opinions among them, weighed back to all the items."""
+    for reviewer in sorted({label.reviewer for label in study.stored.standing}):
+        own = study.of_reviewer(reviewer)
+        cells = cells_by_language(own, judged)
+        figures = agreement_figures(own, judged, cells, own.items(judged), with_other_rules=False)
+        if labelled := {language: cell for language, cell in cells.items() if cell.evidence.labels}:
+            yield Slice(REVIEWER, reviewer, False, labelled, figures)

@@ -1,9 +1,8 @@
 """One criterion's verdicts, labels and samples, ready to be measured."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from typing import Literal
 
 import pandas as pd
 
@@ -11,25 +10,22 @@ from calibration.analysis import population
 from calibration.analysis.categories import combinations
 from calibration.analysis.evidence import Evidence
 from calibration.analysis.gathering import Counted, Gatherer
-from calibration.analysis.labels import PeoplesLabels
-from calibration.analysis.other_calls import OtherCalls
-from calibration.analysis.verdicts import verdict_classes
+from calibration.analysis.labels import PeoplesLabels, StoredLabels, peoples_labels
+from calibration.analysis.verdicts import mirrored_where, verdict_classes
 from calibration.model.causes import ranked_causes
 from calibration.model.config import Config
 from calibration.model.criteria import Criterion
 from calibration.model.judges import Judge
 from calibration.model.languages import ALL
 from calibration.model.readings import ScoreReading
-from calibration.model.records import Label, TakenBack
-from calibration.stats.thresholds import candidates
+from calibration.model.records import Label
 
 
 @dataclass(frozen=True, eq=False)
 class Judged:
     """A judge's certified verdicts: a row a subject. `calls` has all its calls on the subjects that have several.
 
-    `ended` has the reason for each language in which an audit has ended its trust. `twins` has, by language, a
-    namesake that an audit failed and the labelled subjects on which both gave just the same verdicts.
+    `unrated` are the labels in its runs that it has no verdict on. The last two fields are those of its `Scoring`.
     """
 
     judge: Judge
@@ -39,9 +35,9 @@ class Judged:
     names: tuple[Judge, ...] = ()
     calls: pd.DataFrame | None = None
     control: str | None = None
-    ended: Mapping[str, str] = field(default_factory=dict)
-    other_calls: tuple[OtherCalls, ...] = ()
-    twins: Mapping[str, tuple[Judge, list[int]]] = field(default_factory=dict)
+    unrated: tuple[Label, ...] = ()
+    untuned_at: str | None = None
+    prompt_since: str | None = None
 
 
 def in_language(items: pd.DataFrame, language: str) -> pd.DataFrame:
@@ -56,21 +52,13 @@ class Study:
         members: pd.DataFrame,
         people: PeoplesLabels,
         config: Config,
-        held: Collection[int] = (),
-        withdrawn: Sequence[TakenBack] = (),
+        stored: StoredLabels | None = None,
     ) -> None:
-        """`held` are the subjects that someone is working on."""
-        self._held, self.withdrawn, self._excused = held, withdrawn, frozenset[int]()
+        self.stored = stored or StoredLabels()
         self.criterion, self.judges, self.members, self.people, self.config = criterion, judges, members, people, config
         self._items: dict[Judged, pd.DataFrame] = {}
         self._evidence: dict[Judged, dict[str, Evidence]] = {}
         self._gatherers: dict[Judged, Gatherer] = {}
-        self._whole: Study | None = None
-
-    @property
-    def whole(self) -> "Study":
-        """The study on all the labels, where this one is on some of them."""
-        return self._whole or self
 
     def items(self, judged: Judged) -> pd.DataFrame:
         """The judge's verdicts as a `Gatherer` takes them."""
@@ -87,6 +75,13 @@ class Study:
             )
             self._items[judged] = self.with_reach(own)
         return self._items[judged]
+
+    def verdicts_on(self, judged: Judged, subjects: Collection[int]) -> dict[int, str]:
+        """The class of each of these that the judge has rated. A preference is in the stored order, as a label is."""
+        items = self.items(judged)
+        items = items.loc[items["subject"].isin(subjects), ["subject", "swapped", "verdict"]]
+        classes = mirrored_where(items["swapped"], items["verdict"])
+        return dict(zip(items["subject"].tolist(), classes.tolist(), strict=True))
 
     def with_reach(self, items: pd.DataFrame) -> pd.DataFrame:
         return population.with_reach(items, self._population)
@@ -129,95 +124,24 @@ class Study:
     def disagreement_causes(self, judged: Judged, evidence: Evidence) -> dict[str, int]:
         return ranked_causes(cause for each in evidence.disagreements for cause in self.causes_for(judged, each.label))
 
-    def tried(self, judged: Judged, language: str, evidence: Evidence) -> int:
-        """How many judges, thresholds and rules these labels may have chosen this one from.
+    def of_reviewer(self, reviewer: str) -> "Study":
+        own = [label for label in self.stored.standing if label.reviewer == reviewer]
+        people = replace(peoples_labels(own, self.criterion, self.config), answer_lengths=self.people.answer_lengths)
+        return Study(self.criterion, self.judges, self.members, people, self.config, self.stored)
 
-        The judge that a sample was drawn for was chosen before its labels, so other judges cost it nothing.
-        Verdicts that were withdrawn after they had met labels were a try too.
-        """
-        subjects = {each.label.subject for each in evidence.labels}
-        drawn_for, draws = set(map(self._drawn_for.get, subjects)), {each.label.drawn for each in evidence.labels}
-        was_named = drawn_for == {judged.judge.exact_name} and "random" not in draws
-        judges = 1 if was_named else sum(not subjects.isdisjoint(each) for each in self._labelled_subjects)
-        judges += sum(
-            each.judge.name == judged.judge.name or not (was_named or subjects.isdisjoint(each.subjects))
-            for each in self.withdrawn
-        )
-        reading, thresholds = judged.reading, 1
-        if reading.is_tuned(language):
-            scores = judged.verdicts["score"][judged.verdicts["language"] == language].dropna().to_numpy()
-            thresholds = len(candidates(reading.upward(scores).round(6), reading.scale))
-        rules = 1 if self.criterion.rule == next(iter(self.criterion.rules)) else len(self.criterion.rules)
-        return max(judges, 1) * max(thresholds, 1) * rules
-
-    def unmet(self, judged: Judged, language: str) -> int:
-        """The labels that this judge's withdrawn verdicts had met, and that none of its verdicts meets now."""
-        own = [each for each in self.withdrawn if each.judge in (judged.judge, replace(judged.judge, model=None))]
-        subjects = {subject for each in own for subject, tag in each.subjects.items() if language in (ALL, tag)}
-        if not (subjects := subjects - self._excused):
-            return 0
-        # Without its calls in the other order, a judge's bias to one would not show.
-        lost_orders = {subject for each in own if each.judge == judged.judge for subject in each.lost_orders}
-        return len(subjects.difference(judged.verdicts["subject"]) | (subjects & lost_orders))
-
-    def on_labels(self, is_taken: Callable[[Label], bool] | None = None, excused: Collection[int] = ()) -> "Study":
-        """The same study on the labels that are taken, by default all. No `excused` subject is `unmet` in it.
-
-        An open item behind the queue's last label becomes a skip. One that someone holds is excused, unless it has
-        been skipped already.
-        """
-        labelled, earlier = self.people.counted, self.people.before_second_thoughts
-        if is_taken:
-            labelled = {subject: label for subject, label in labelled.items() if is_taken(label)}
-            earlier = {subject: label for subject, label in earlier.items() if subject in labelled or is_taken(label)}
-        skipped = self._passed_over(labelled) - (set(self._held) - self.people.skipped)
-        set_aside = self.people.set_aside | (self.people.counted.keys() - labelled.keys())
-        shared = {subject: values for subject, values in self.people.shared.items() if subject in labelled}
-        people = replace(self.people, counted=labelled, shared=shared, skipped=skipped, set_aside=set_aside)
-        study = self._with(replace(people, before_second_thoughts=earlier))
-        study._excused = self._excused.union(excused)
-        return study
-
-    @cached_property
-    def before_second_thoughts(self) -> "Study":
-        counted = self.people.counted | self.people.before_second_thoughts
-        skipped = self.people.skipped - counted.keys()
-        return self._with(replace(self.people, counted=counted, skipped=skipped, before_second_thoughts={}))
-
-    def _with(self, people: PeoplesLabels) -> "Study":
-        study = Study(self.criterion, self.judges, self.members, people, self.config, self._held, self.withdrawn)
-        study._excused = self._excused
-        study._whole = self._whole if people.counted is self.people.counted else self.whole
-        return study
-
-    def _passed_over(self, labelled: Mapping[int, Label]) -> set[int]:
-        """The unlabelled items that were skipped, or that stand among these labels in their pool and language."""
-        queue = self.members[self.members["position"].notna()]
+    def with_skips(self, held: Collection[int]) -> "Study":
+        """An open item behind the queue's last label is a skip too, unless it is `held`: someone is working on it."""
+        queue, people = self.members[self.members["position"].notna()], self.people
         if queue.empty:
-            return set()
-        is_done = queue["subject"].isin([subject for subject, label in labelled.items() if label.drawn == "queue"])
-        has_label = self.people.counted.keys() | self.people.set_aside
-        is_older = queue["subject"].isin(has_label - labelled.keys())
-        positions = queue["position"]
+            return self
+        is_done = queue["subject"].isin(
+            [subject for subject, label in people.counted.items() if label.drawn == "queue"]
+        )
         parts = combinations([queue["pool"], queue["pool_language"], queue["item_language"]])[0]
-
-        def in_own_part(values: "pd.Series[float]", how: Literal["min", "max"]) -> "pd.Series[float]":
-            return values.groupby(parts).transform(how)
-
-        first, last = in_own_part(positions.where(is_done), "min"), in_own_part(positions.where(is_done), "max")
-        is_later = positions > in_own_part(positions.where(is_older & (positions < first)), "max").fillna(0)
-        is_passed = (positions < last) | queue["subject"].isin(self.people.skipped)
-        return set(queue["subject"][is_passed & is_later].tolist()) - has_label
-
-    @cached_property
-    def _labelled_subjects(self) -> list[set[int]]:
-        subjects = (each.verdicts["subject"] for each in self.judges)
-        return [set(own[own.isin(self._counted.subjects)].tolist()) for own in subjects]
-
-    @cached_property
-    def _drawn_for(self) -> dict[int, str]:
-        labelled = self.members[self.members["subject"].isin(self._counted.subjects)]
-        return dict(zip(labelled["subject"].tolist(), labelled["pool_judge"].tolist(), strict=True))
+        is_passed = queue["position"] < queue["position"].where(is_done).groupby(parts).transform("max")
+        passed = set(queue["subject"][is_passed].tolist()).difference(held, people.counted)
+        people = replace(people, skipped=passed | people.skipped.intersection(queue["subject"].tolist()))
+        return Study(self.criterion, self.judges, self.members, people, self.config, self.stored)
 
     @cached_property
     def _counted(self) -> Counted:

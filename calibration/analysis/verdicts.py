@@ -94,7 +94,7 @@ def _mean(calls: Sequence[_Call], language: str, averaging: Averaging, daily: Da
     # An order with more calls must not outvote the other.
     count = min([averaging.mean_of, *map(len, by_order)])
     made = [call for own in by_order for call in own[:count]]
-    classes = [_class_of(call.value, call.score, language, daily) for call in made]
+    classes = [class_of_call(call.value, call.score, language, daily) for call in made]
     if UNSCORED in classes or (is_pair and averaging.both_orders and len(orders) < 2):
         return None, None
     if is_pair:
@@ -106,7 +106,7 @@ def _mean(calls: Sequence[_Call], language: str, averaging: Averaging, daily: Da
     return min(call.value or majority for call, own in zip(made, classes, strict=True) if own == majority), None
 
 
-def _class_of(value: str | None, score: float | None, language: str, daily: Daily) -> str:
+def class_of_call(value: str | None, score: float | None, language: str, daily: Daily) -> str:
     if score is not None and daily.criterion.kind != "preference" and daily.reading.scale.holds(score):
         return PASS if daily.reading.passes(score, language) else FAIL
     return daily.criterion.class_of(value) if value and value != NO_CLAIMS else UNSCORED
@@ -147,5 +147,5 @@ def certified_call(calls: Sequence[Verdict], language: str, daily: Daily) -> tup
         plain = [_Call(turn(each), each.value, each.score, each.swapped, each.reversed) for each in calls]
         value, score = _mean(plain, language, averaging, daily)
         call = replace(call, value=value, score=score)
-    named = _class_of(call.value, call.score, language, daily)
+    named = class_of_call(call.value, call.score, language, daily)
     return call, mirrored(named) if call.swapped else named

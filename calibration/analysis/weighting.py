@@ -92,9 +92,9 @@ def strata(
     pool: Mapping[Place, Size], labels: Sequence[Labelled], classes: Sequence[str], verdicts: Sequence[str]
 ) -> list[Stratum]:
     groups = [(weighted, weighted.compared) for weighted in _weighted_groups(pool, labels)]
-    case_sizes: dict[str, Counter[str]] = defaultdict(Counter)
+    case_sizes: dict[str, Counter[int]] = defaultdict(Counter)
     for weighted, compared in groups:
-        case_sizes[weighted.group.language].update([each.case for each in compared])
+        case_sizes[weighted.group.language].update([each.question for each in compared])
     return [
         stratum(
             group[:-1],
@@ -102,7 +102,7 @@ def strata(
             size,
             labels=np.array([classes.index(each.label_class) for each in compared], dtype=np.int64),
             weights=np.repeat([part.weight for part in parts], [len(part.compared) for part in parts]),
-            cluster_sizes=np.array([case_sizes[group.language][each.case] for each in compared]),
+            cluster_sizes=np.array([case_sizes[group.language][each.question] for each in compared]),
             classes=len(classes),
             rated_share=rated_share,
         )

@@ -8,17 +8,26 @@ import click
 
 import calibration
 from calibration import Project
+from calibration.certification.clones import has_verdicts_of
 from calibration.cli.options import FILE, json_option, project_folder, project_option, read_options, refuse_read_options
 from calibration.cli.output import progress_bar, say, show
 from calibration.cli.suggesting import suggest
 from calibration.model.audits import DEFAULT_AUDIT_SIZE
 from calibration.model.options import ReadOptions
 from calibration.reporting.steps import IMPORT_A_RUN
-from calibration.reporting.terminal_decisions import audit_lines, decision_lines
+from calibration.reporting.terminal_decisions import audit_lines, decision_lines, round_lines
 from calibration.reporting.terminal_gate import gate_lines
-from calibration.workflows.trusting.clones import has_verdicts_of
 
 _author_option = click.option("--author", metavar="NAME", help="Who decides. Default: your user name.")
+
+
+@click.command()
+@project_option
+@json_option
+def rounds(as_json: bool) -> None:
+    result = Project(project_folder()).rounds()
+    show(result, round_lines(result), as_json=as_json)
+    suggest("miyar report" if result.rounds else "miyar status", as_json=as_json)
 
 
 @click.command()

@@ -13,6 +13,7 @@ from calibration.cli.options import (
     project_folder,
     project_option,
     read_options,
+    untuned_option,
 )
 from calibration.cli.output import progress_bar, show
 from calibration.cli.suggesting import as_typed, import_command, suggest
@@ -25,22 +26,36 @@ from calibration.reporting import terminal_imports
 @click.argument("files", nargs=-1, required=True, type=FILE)
 @click.option("--run", metavar="NAME", help="The run, for a file that does not say. Default: default.")
 @click.option("--dry-run", is_flag=True, help="Show what is recognised, and store nothing.")
+@untuned_option
+@click.option("--as-is", is_flag=True, help="Store a file that miyar stopped as a likely mistake.")
 @read_options
 @project_option
 @json_option
 def import_(
-    files: tuple[Path, ...], run: str | None, dry_run: bool, as_json: bool, **options: Unpack[ReadOptions]
+    files: tuple[Path, ...],
+    run: str | None,
+    dry_run: bool,
+    untuned: bool,
+    as_is: bool,
+    as_json: bool,
+    **options: Unpack[ReadOptions],
 ) -> None:
     """FILES are ratings or sheets, or the results of Ragas, DeepEval, promptfoo or Inspect."""
     with progress_bar() as on_progress:
         if dry_run and not has_project():
-            result = preview(*files, run=run, on_progress=on_progress, **options)
+            result = preview(*files, run=run, as_is=as_is, on_progress=on_progress, **options)
         else:
             project = Project(project_folder())
-            result = project.import_(*files, run=run, dry_run=dry_run, on_progress=on_progress, **options)
+            result = project.import_(
+                *files, run=run, dry_run=dry_run, untuned=untuned, as_is=as_is, on_progress=on_progress, **options
+            )
     show(result, terminal_imports.import_lines(result), as_json=as_json)
     if dry_run:
-        suggest(import_command(as_typed(files, {"run": run, **options})), "store it", as_json=as_json)
+        suggest(
+            import_command(as_typed(files, {"run": run, "untuned": untuned, "as_is": as_is, **options})),
+            "store it",
+            as_json=as_json,
+        )
     else:
         suggest("miyar report" if result.labels else project.status().next, as_json=as_json)
 
@@ -58,12 +73,17 @@ def imports(as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("number", type=int)
-@click.option("--labels", is_flag=True, help="Also the labels in its files. Those made in the app always stay.")
+@click.argument("number", type=int, required=False)
+@click.option("--labels", is_flag=True, help="Also the labels in its files. Those made in the app stay.")
+@click.option("--reviewer", metavar="NAME", help="In place of a NUMBER: set aside all this reviewer's labels.")
+@click.option("--restore", is_flag=True, help="With --reviewer: let their labels count again.")
 @project_option
 @json_option
-def withdraw(number: int, labels: bool, as_json: bool) -> None:
+def withdraw(number: int | None, labels: bool, reviewer: str | None, restore: bool, as_json: bool) -> None:
+    """Nothing is deleted. Without --labels, an import's labels go on counting."""
+    if number is None and reviewer is None:
+        raise click.UsageError("Give the NUMBER of an import, or --reviewer NAME.")
     project = Project(project_folder())
-    result = project.withdraw(number, labels=labels)
+    result = project.withdraw(number, labels=labels, reviewer=reviewer, restore=restore)
     show(result, terminal_imports.withdrawal_lines(result), as_json=as_json)
     suggest(project.status().next, as_json=as_json)

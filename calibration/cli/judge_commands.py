@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from calibration import JudgeResult, Project
-from calibration.cli.options import json_option, project_folder, project_option
+from calibration.cli.options import json_option, project_folder, project_option, untuned_option
 from calibration.cli.output import progress_bar, show
 from calibration.cli.suggesting import as_typed, suggest
 from calibration.model.judges import exact_name
@@ -29,6 +29,7 @@ from calibration.workflows.judging.interrupts import terminating_as_ctrl_c
 @click.option("--daily", type=int, metavar="N", help="After a trial, project the cost to N items a day, at --fraction.")
 @click.option("--budget", type=float, metavar="X", help="Stop before this run costs more, at the judge's price.")
 @click.option("--concurrency", type=int, metavar="N", help="Calls at a time. Default: 4.")
+@untuned_option
 @project_option
 @json_option
 def judge(name: str, as_json: bool, **options: Any) -> None:

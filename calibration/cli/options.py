@@ -76,6 +76,11 @@ project_option = click.option(
     help="The project's folder. Default: the current one.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print only JSON on standard output.")
+untuned_option = click.option(
+    "--untuned",
+    is_flag=True,
+    help="The judge was not written, tuned or chosen with the stored labels in sight, so they may vouch for it.",
+)
 port_option = click.option(
     "--port", type=click.IntRange(0, 65535), metavar="N", help="Default: 8501, or any free port."
 )

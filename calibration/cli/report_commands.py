@@ -6,7 +6,6 @@ from typing import Unpack
 import click
 
 import calibration
-from calibration.app_project import AppProject
 from calibration.cli.options import (
     FILE,
     has_project,
@@ -21,14 +20,15 @@ from calibration.cli.suggesting import as_typed, import_command, suggest
 from calibration.model.options import ReadOptions
 from calibration.model.wording import listed
 from calibration.reporting.next_command import after_report
-from calibration.reporting.standing import held_to_decisions
 from calibration.reporting.terminal_checks import check_lines
 from calibration.reporting.terminal_report import report_lines
 
 
 @click.command()
 @click.argument("files", nargs=-1, type=FILE)
-@click.option("--by", multiple=True, metavar="COLUMN", help="Also give the figures for each value of this column.")
+@click.option(
+    "--by", multiple=True, metavar="COLUMN", help="Also give the figures for each value of this column, or `reviewer`."
+)
 @click.option("--control", metavar="JUDGE", help="The judge of another family to measure self-preference against.")
 @click.option("--checks", "with_checks", is_flag=True, help="Show the bias checks in full, with their items.")
 @click.option("--html", type=FILE, metavar="OUT", help="Also write the report as one page, to send or print.")
@@ -60,14 +60,13 @@ def report(
                 on_progress=on_progress,
                 **options,
             )
-        in_force = result
         typed = as_typed(files, options)
         command, purpose = import_command(typed), "label more and see the items"
         if not result.agreement:
             command, purpose = f"miyar report {typed} --judge-column NAME", "name the column of verdicts"
     else:
         refuse_read_options(options, but=("judge", "criterion", "language", "pass_at"))
-        project = AppProject(project_folder())
+        project = calibration.Project(project_folder())
         result = project.report(
             judge=options["judge"],
             criterion=options["criterion"],
@@ -78,9 +77,8 @@ def report(
             html=html,
             markdown=markdown,
         )
-        in_force = held_to_decisions(result, project.decision_history())
         command, purpose = after_report(result, project.status, judge=options["judge"], criterion=options["criterion"])
-    lines = check_lines(result) if with_checks else report_lines(in_force, with_slices=bool(by))
+    lines = check_lines(result) if with_checks else report_lines(result, with_slices=bool(by), is_of_project=not files)
     show(result, lines, as_json=as_json, lines_hold_warnings=not with_checks)
     if written := [str(path) for path in (html, markdown) if path]:
         say(f"Wrote {listed(written)}.", err=as_json)

@@ -1,6 +1,6 @@
 """The `design` column: how an item was drawn and rated. It lets an export give the project's own report."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
@@ -8,6 +8,8 @@ from calibration.formats import cells
 from calibration.model.errors import CellError
 from calibration.model.names import key_of
 from calibration.model.records import Drawn
+
+_Moment = Annotated[str, AfterValidator(cells.moment)]
 
 
 class _Strict(BaseModel):
@@ -30,6 +32,16 @@ class PoolPlace(_Strict):
     position: int | None = Field(default=None, ge=0, lt=2**53)
 
 
+class RoundsPart(_Strict):
+    """Part `number` of the `parts` that a project's rounds in one criterion and language were packed into."""
+
+    project: str
+    id: str
+    number: int
+    parts: int
+    text: str
+
+
 class Design(_Strict):
     drawn: Drawn | None = None
     pool: PoolPlace | None = None
@@ -46,10 +58,14 @@ class Design(_Strict):
     judge_seen: str | None = None
     # On a verdict: the people who have been shown it, and can no longer label its item blind.
     seen_by: tuple[str, ...] = ()
-    # On a verdict: when a project first had it, so that an audit does not take an old one for new.
-    stored_at: Annotated[str, AfterValidator(cells.moment)] | None = None
+    # When a project first had it. That says which labels a judge could have learnt from, and which verdicts are new.
+    stored_at: _Moment | None = None
     # On a verdict: it is a further call, made when the item had a label.
     after_label: bool = False
+    # On a verdict: those of its `Scoring`.
+    untuned_at: _Moment | None = None
+    prompt_since: Literal[""] | _Moment | None = None
+    rounds: tuple[RoundsPart, ...] = ()
 
 
 def read_design(cell: object) -> Design:

@@ -38,6 +38,7 @@ class ChatRater:
     def __init__(self, table: JudgeTable, criterion: Criterion, folder: Path) -> None:
         self._table, self._prompt = table, Prompt(table, criterion, folder)
         self.scale = self._prompt.form.scale
+        self.own_prompt = self._prompt.own_text
         self.settings: dict[str, object] = {
             "prompt": self._prompt.digest,
             "parameters": _as_text(table.parameters),

@@ -49,6 +49,14 @@ class Prompt:
         parts = _LAYOUT_VERSION, self._instructions, self._template, self._fields, self.form.schema
         return digest("prompt/1", *parts)[:16]
 
+    @property
+    def own_text(self) -> str:
+        """The parts that the user wrote, and that can change while labels stay valid. The rubric cannot."""
+        criterion, built_in = self._criterion, BUILT_INS.get(self._criterion.name)
+        plain = built_in.criterion if built_in else criterion.model_copy(update={"meanings": {}, "examples": {}})
+        usual = plain.model_copy(update={"asks": criterion.asks, "rubric": criterion.rubric})
+        return self._template or _own_wording(criterion, usual, "")
+
     def messages(self, shown: Content, language: str) -> list[dict[str, str]]:
         instructions = self._instructions.get(split_slice(language)[0]) or next(iter(self._instructions.values()))
         blocks = self._blocks(shown)

@@ -17,6 +17,8 @@ class Rate(Protocol):
 class Rater(Protocol):
     # All that changes a verdict, beside the model's name.
     settings: dict[str, object]
+    # What the user wrote of its prompt. It is empty for a built-in one.
+    own_prompt: str
     # That of its numbers, if it gives any.
     scale: Scale | None
 

@@ -96,7 +96,8 @@ class CriterionTable(Table):
     scale: ScaleText | None = None
     pass_at: Number | None = None
     rule: Key | None = None
-    same_as: tuple[str, ...] = ()
+    # Earlier versions of the rubric that ask the same: in every language, or in those listed for each.
+    same_as: tuple[str, ...] | dict[str, tuple[Language, ...]] = ()
 
     def applied_to(self, name: str, base: Criterion | None) -> Criterion:
         """The criterion that this table declares, over the built-in or undeclared one of its name."""
@@ -107,8 +108,11 @@ class CriterionTable(Table):
             raise ValueError(f"rule must be one of: {', '.join(criterion.rules)}")
         if unknown := {*self.meanings, *self.examples} - {*criterion.values}:
             raise ValueError(f"{min(unknown)} is not one of its values, which are: {', '.join(criterion.values)}")
-        changes: dict[str, Any] = self.model_dump(
-            include={"asks", "rubric", "shows", "rule", "same_as"}, exclude_none=True
+        changes: dict[str, Any] = self.model_dump(include={"asks", "rubric", "shows", "rule"}, exclude_none=True)
+        changes["same_as"] = (
+            tuple(f"{version} {tag}" for version, tags in self.same_as.items() for tag in tags)
+            if isinstance(self.same_as, dict)
+            else self.same_as
         )
         changes["meanings"] = criterion.meanings | self.meanings
         # The built-in examples may not hold under other wording.

@@ -41,6 +41,7 @@ class Criterion(BaseModel):
     rules: dict[str, tuple[str, ...]] = {PASS: (PASS,)}
     rule: str = PASS
     version: str = FIRST_VERSION
+    # Earlier versions that ask the same. One that does so in a single language is followed by a space and its tag.
     same_as: tuple[str, ...] = ()
 
     @property
@@ -82,8 +83,8 @@ class Criterion(BaseModel):
             return self.lowest_passing_grade
         return scale.above_midpoint
 
-    def accepts_version(self, version: str) -> bool:
-        return version == self.version or version in self.same_as
+    def accepts_version(self, version: str, language: str) -> bool:
+        return version == self.version or version in self.same_as or f"{version} {language}" in self.same_as
 
 
 def mirrored(value: str) -> str:

@@ -32,6 +32,53 @@ class Grant(Record):
     labels: str
 
 
+class Terms(Record):
+    """How a judge is read, and what is asked of it. Under other terms it is another candidate for trust."""
+
+    policy: Policy
+    threshold: float | None
+    lower_is_better: bool
+    scale: str
+    rule: str
+    passing: list[str]
+    rubric: str
+
+    def changed(
+        self,
+        policy: Policy,
+        criterion: Criterion,
+        reading: ScoreReading,
+        language: str,
+        passing: Collection[str] | None,
+    ) -> list[str]:
+        """What is no longer as it was. `passing` is None where nothing says which values pass."""
+        changed = {
+            "policy": self.policy != policy,
+            "rule": self.rule != criterion.rule,
+            "values that pass": self.rule == criterion.rule and passing is not None and {*self.passing} != {*passing},
+            "threshold": self.threshold not in (None, reading.threshold_in(language)),
+            "scale": self.threshold is not None and self.scale != str(reading.scale),
+            "direction of the scores": self.lower_is_better != reading.lower_is_better,
+            "rubric": not criterion.accepts_version(self.rubric, language),
+        }
+        return [f"the {name}" for name, has_changed in changed.items() if has_changed]
+
+
+class DecidedRound(Record):
+    """The round that a decision was made in, which was that `attempt` since trust was last earned.
+
+    `id` names the judge's place in it. Only verdicts made after `since` counted. `untuned` records the claim that let
+    older labels vouch for the judge.
+    """
+
+    model_config = ConfigDict(extra="forbid")
+    id: str
+    number: int
+    attempt: int
+    since: str
+    untuned: bool
+
+
 class Decision(Record):
     """An outcome that the `policy` gave on the labels, or that an `audit` gave on those of new runs.
 
@@ -72,46 +119,22 @@ class Decision(Record):
     missed_failures: Estimate
     false_alarms: Estimate
     last_grant: Grant | None
+    round: DecidedRound | None = None
+    # When an audit ended the judge's trust, if it has not been earned again.
+    ended_at: Moment | None = None
 
     @property
     def key(self) -> tuple[str, str, str, str]:
         return self.judge, self.criterion, self.fingerprint, self.language
 
     @property
-    def is_ended_by_audit(self) -> bool:
-        return self.made_by == "audit" and self.outcome == "not_trusted"
+    def terms(self) -> Terms:
+        return Terms(**{name: getattr(self, name) for name in Terms.model_fields})
 
     @property
-    def has_failed_an_audit(self) -> bool:
-        """Also where only the judge's other calls showed it, or only labels that were since changed."""
-        return self.made_by == "audit" and self.outcome != "trusted"
-
-    def without_evidence(self, now: str, author: str, note: str) -> "Decision":
-        """The decision that follows this one when its verdicts are gone. Its labels stay spent."""
-        figures = dict.fromkeys(("agreement", "kappa", "missed_failures", "false_alarms"), Estimate())
-        return self.model_copy(
-            update={
-                **{"outcome": "insufficient_evidence", "made_by": "policy", "advice": []},
-                "reasons": ["The verdicts that earned trust were withdrawn, or are in another language now."],
-                **{"decided_at": now, "author": author, "note": note},
-                **{"n": 0, "table": {}, "checks": {}, "checkpoint": None, **figures},
-            }
-        )
-
-    def changed_settings(
-        self, policy: Policy, criterion: Criterion, reading: ScoreReading, passing: Collection[str] | None
-    ) -> list[str]:
-        """What is no longer as it was when this was decided. `passing` is None where nothing says which values pass."""
-        changed = {
-            "policy": self.policy != policy,
-            "rule": self.rule != criterion.rule,
-            "values that pass": self.rule == criterion.rule and passing is not None and {*self.passing} != {*passing},
-            "threshold": self.threshold not in (None, reading.threshold_in(self.language)),
-            "scale": self.threshold is not None and self.scale != str(reading.scale),
-            "direction of the scores": self.lower_is_better != reading.lower_is_better,
-            "rubric": not criterion.accepts_version(self.rubric),
-        }
-        return [f"the {name}" for name, has_changed in changed.items() if has_changed]
+    def audit_ended_at(self) -> str | None:
+        is_ending = self.made_by == "audit" and self.outcome == "not_trusted"
+        return self.ended_at or (self.decided_at if is_ending else None)
 
 
 DecisionKey = tuple[str, str, str, str]

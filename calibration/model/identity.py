@@ -110,6 +110,12 @@ class Content:
         return "q_" + self._hashes().partition('"question":"')[2][:16]
 
     @property
+    def question_key(self) -> int:
+        """Equal for the same question under any id. It is 0 where there is no question."""
+        key = self._hashes().partition('"question":"')[2][:15]
+        return 0 if _NO_TEXT.startswith(key) else int(key, 16)
+
+    @property
     def is_swapped(self) -> bool:
         """Whether a pair's answers stand against their stored order, which is that of their hashes."""
         return self.answer_b is not None and _text_key(self.answer) > _text_key(self.answer_b)

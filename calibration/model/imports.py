@@ -40,10 +40,33 @@ class FileSummary(Record):
     ignored: list[str]
 
 
+class LabelAgreement(Record):
+    """A judge's verdicts beside people's labels, where this import brought one or the other. It has no weights."""
+
+    criterion: str
+    judge: str
+    labels: int
+    agree: int
+    kappa: float | None
+
+
+class Outlook(Record):
+    """The `chance` that a good judge would earn trust if all these questions were labelled."""
+
+    criterion: str
+    language: str
+    questions: int
+    failures: int
+    can_certify: bool
+    chance: float
+    advice: str
+
+
 class ImportResult(Result):
     """Counts of what the files hold. The `new_` counts are what the project did not have.
 
     `id` is the import's number, and None after a dry run. `detected` counts items whose language was detected.
+    `differing_verdicts` say something else than a stored verdict of their judge on the same item and run.
     """
 
     _main_rows = "judges"
@@ -60,6 +83,9 @@ class ImportResult(Result):
     judges: list[JudgeSummary]
     criteria: list[str]
     files: list[FileSummary]
+    differing_verdicts: int = 0
+    agreement: list[LabelAgreement] = []
+    outlook: list[Outlook] = []
 
 
 class Holdings(Record):
@@ -86,9 +112,14 @@ class Imports(Result):
 
 
 class Withdrawal(Result):
-    """What no longer counts. Whatever another import brought too is not among it."""
+    """What no longer counts, of the import `id` or of a `reviewer`. With `restored`, their labels that count again.
 
-    id: int
+    Whatever another import brought too is not among it.
+    """
+
+    id: int | None
+    reviewer: str | None = None
+    restored: bool = False
     items: int
     verdicts: int
     labels: int

@@ -59,6 +59,10 @@ class Item:
     def subject(self, shows: tuple[Shown, ...]) -> int:
         return textless_subject(self.id) if self.content is None else self.content.subject(shows)
 
+    @property
+    def question_key(self) -> int:
+        return self.content.question_key if self.content else 0
+
 
 @dataclass(slots=True)
 class Origin:
@@ -140,6 +144,10 @@ class Scoring:
     lower_is_better: bool = False
     family: str | None = None
     model_came_later: bool = False
+    # When someone last stated that it had not been tuned on the labels.
+    untuned_at: str | None = None
+    # Of a judge that miyar runs: since when its prompt has been as it is. It is "" for a built-in one.
+    prompt_since: str | None = None
 
     @property
     def names(self) -> tuple[Judge, ...]:
@@ -174,8 +182,12 @@ class Label:
     judge_seen: str | None = None
     created_at: str | None = None
     metadata: dict[str, object] = field(default_factory=dict)
-    # The import that stored it. A file's own dates do not say which came in first.
-    batch: int | None = field(default=None, compare=False)
+    # When a project first had it. A file's own dates do not say which came in first.
+    stored_at: str | None = field(default=None, compare=False)
+    is_imported: bool = field(default=False, compare=False)
+    # Those of its item.
+    language: str = field(default=UNKNOWN, compare=False)
+    question_key: int = field(default=0, compare=False)
 
     @property
     def key(self) -> int:
@@ -228,23 +240,11 @@ def groups_as_json(groups: Iterable[str]) -> str:
     return json.dumps(sorted(groups), ensure_ascii=False)
 
 
-@dataclass(frozen=True)
-class TakenBack:
-    """One import's verdicts by one judge, withdrawn after labels had met them. Each subject has its language.
-
-    `lost_orders` are the subjects on which no call stands in an order that a withdrawn one had.
-    """
-
-    judge: Judge
-    withdrawn_at: str
-    subjects: dict[int, str] = field(default_factory=dict)
-    lost_orders: set[int] = field(default_factory=set)
-
-
 @dataclass(slots=True)
 class Batch:
     """All that one import adds."""
 
+    created_at: str = field(default_factory=timestamp)
     criteria: dict[str, Criterion] = field(default_factory=dict)
     items: dict[str, Item] = field(default_factory=dict)
     changed_languages: list[str] = field(default_factory=list)

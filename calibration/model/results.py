@@ -12,6 +12,18 @@ Outcome = Literal["trusted", "not_trusted", "insufficient_evidence"]
 Finding = Literal["bias", "no_bias", "inconclusive", "not_checked"]
 # What withholds trust beside the judge's errors and a lack of labels.
 Obstacle = Literal["unsettled_check", "left_items", "faulty_verdicts"]
+# Why a judge has its outcome.
+Basis = Literal[
+    "round",
+    "development_labels",
+    "too_few_labels",
+    "withheld",
+    "audit",
+    "expired",
+    "void",
+    "control",
+]
+AuditStage = Literal["due", "open", "labelled"]
 JSON_SCHEMA = 1
 # With less chance of trust than this, labelling on is not the first thing to suggest.
 FAIR_CHANCE = 1 / 3
@@ -53,10 +65,10 @@ class RuleAgreement(Record):
 
 
 class Checkpoint(Record):
-    """The first labels of a cell, on which its outcome is decided.
+    """The figures that decided an outcome, and the number of labelled questions that they rest on.
 
-    Its intervals are the rule's, and wider than 95%. On the side that grants trust they are wider still
-    where several judges or thresholds were `tried`.
+    Its intervals are the rule's, and at least as wide as 95%. On the side that grants trust they are wider in later
+    rounds, and where several judges or thresholds were `tried`.
     """
 
     labels: int
@@ -82,7 +94,11 @@ class Outstanding(NamedTuple):
 
 
 class AgreementRow(Record):
-    """One criterion, judge and language."""
+    """One criterion, judge and language.
+
+    `n` and the figures are of all the labels that count, of which `development_labels` cannot vouch for this judge.
+    `outcome` is the judge's status, and `checkpoint` has the figures that decided it.
+    """
 
     criterion: str
     judge: str
@@ -109,6 +125,10 @@ class AgreementRow(Record):
     other_rules: dict[str, RuleAgreement]
     grades: Grades | None
     outcome: Outcome
+    basis: Basis
+    recorded: bool
+    round: int | None
+    development_labels: int
     reasons: list[str]
     checks: dict[str, Finding]
     checkpoint: Checkpoint | None
@@ -185,10 +205,10 @@ class ThresholdRow(Record):
 
 
 class DecisionState(Record):
-    """The last decision on a judge in one language.
+    """The last decision on a judge in one language. Where newer evidence has `suspended` its trust, `outcome` is today's.
 
-    `audit` is `due` where one should be drawn, `open` while its items wait for labels, and `labelled` once
-    `miyar audit` can weigh them.
+    `recorded` says that the decision is still the judge's status. `audit` is `due` where one should be drawn, `open`
+    while its items wait for labels, and `labelled` once `miyar audit` can weigh them.
     """
 
     criterion: str
@@ -196,13 +216,42 @@ class DecisionState(Record):
     language: str
     fingerprint: str
     outcome: Outcome
+    recorded: bool
+    suspended: bool
     decided_at: str
     expires_at: str
     expired: bool
     expires_soon: bool
-    audit: Literal["due", "open", "labelled"] | None
+    audit: AuditStage | None
+    # The items of the audit that is under way, and those of them that have a label.
+    audit_items: int
+    audit_labels: int
     # The policy, threshold, rule or rubric is no longer what the decision was made under, or its data has changed.
     settings_changed: bool
+
+
+class JudgeStatus(Record):
+    """Whether a judge is trusted in one language, now. Every command and page shows this.
+
+    Until `miyar decide` or `miyar audit` has `recorded` it, it is provisional: it can close the gate, and cannot open
+    it. `round` is None where the project holds no labels to test the judge on.
+    """
+
+    criterion: str
+    judge: str
+    language: str
+    fingerprint: str
+    outcome: Outcome
+    basis: Basis
+    recorded: bool
+    reasons: list[str]
+    round: int | None
+    checkpoint: Checkpoint | None
+    decision: DecisionState | None
+
+    @property
+    def key(self) -> tuple[str, str, str, str]:
+        return self.judge, self.criterion, self.fingerprint, self.language
 
 
 class DisagreeingItem(Record):
@@ -258,6 +307,7 @@ class Status(Result):
     queue: list[QueueProgress]
     unsampled: dict[str, int]
     disputes: int
+    trust: list[JudgeStatus]
     decisions: list[DecisionState]
     next: str
 

@@ -8,7 +8,6 @@ from calibration.model.decisions import Decision
 from calibration.model.languages import ALL, language_name
 from calibration.model.report import Report
 from calibration.model.results import AgreementRow, DecisionState, Estimate, Outcome, ReviewersRow
-from calibration.model.wording import counted
 from calibration.reporting import charts, check_phrases, glossary, phrases, standing, steps
 from calibration.reporting.phrases import JudgeRows
 
@@ -23,7 +22,7 @@ _RULINGS: dict[Outcome, str] = {
 
 @dataclass(frozen=True)
 class Briefing:
-    """`report` has been held to its decisions. `history` is this cell's own, or for the pooled row its judge's."""
+    """`history` is this cell's own, or for the pooled row its judge's."""
 
     report: Report
     judge: JudgeRows
@@ -54,15 +53,10 @@ class Briefing:
     def errors(self) -> str:
         """How the judge errs, with no term to explain."""
         row = self.row
-        if ended := self._ending_audit:
-            return (
-                f"An audit ended trust on {ended.decided_at[:10]}, going by {counted(ended.n, 'fresh label')}. "
-                "The kappa that is drawn includes the older labels too."
-            )
         # Once trust is lost, the older labels describe the judge as it was.
-        if row.n < _LABELS_FOR_RATES or standing.has_lost_trust(self.state, self.history):
+        if row.n < _LABELS_FOR_RATES or row.basis in ("audit", "expired"):
             return ""
-        opening = f"Going by {counted(row.n, 'label')}, it"
+        opening = f"Going by {phrases.all_labels(row)}, it"
         if PASS not in row.table or None in (row.missed_failures.estimate, row.false_alarms.estimate):
             return f"{opening} agrees with people {_span(row.agreement)} of the time."
         missed, alarms = _span(row.missed_failures), _span(row.false_alarms)
@@ -82,20 +76,14 @@ class Briefing:
 
     @property
     def recorded(self) -> str:
-        if ended := self._ending_audit:
-            return f"Audit ended trust {ended.decided_at[:10]}"
-        return "" if self.is_pooled else standing.recorded_words(self.state)
-
-    @property
-    def _ending_audit(self) -> Decision | None:
-        return next((each for each in self.history[-1:] if each.is_ended_by_audit and not self.is_pooled), None)
+        return "" if self.is_pooled else standing.recorded_words(self.row, self.state)
 
     @property
     def step(self) -> steps.Step | None:
         """The pooled row has none: its languages do."""
         if self.is_pooled or self.judge.is_replaced:
             return None
-        return steps.next_step(self.row, self.state, has_lost_trust=standing.has_lost_trust(self.state, self.history))
+        return steps.next_step(self.row, self.state)
 
     @property
     def bar(self) -> float | None:

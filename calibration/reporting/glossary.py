@@ -81,7 +81,7 @@ def _what_trust_takes(policy: Policy, row: AgreementRow) -> str:
 
 def grid_legend(policy: Policy, row: AgreementRow, *, is_drawn: bool = True) -> str:
     opening = "The number is kappa: agreement with people beyond luck, from 0 (none) to 1 (perfect)"
-    span = f"{opening}, with the range in which it probably lies. {_what_trust_takes(policy, row)}"
+    span = f"{opening}, with the range that decided the outcome. {_what_trust_takes(policy, row)}"
     tick = ", the upright tick" if is_drawn and kappa_bar(policy, row) else ""
     return f"{span}{tick}. “All languages” is trusted only if each one is."
 

@@ -31,7 +31,6 @@ class Background:
 
 
 def html_report(report: Report, background: Background) -> str:
-    report = standing.held_to_decisions(report, background.history)
     page = _templates().get_template("report.html")
     return page.render(report=report, by_criterion=phrases.judges_by_criterion(report.agreement), **vars(background))
 

@@ -1,8 +1,12 @@
 """Imports in words and table cells, for the terminal and the app alike."""
 
+import shlex
+
+from calibration.model.criteria import FAITHFULNESS
 from calibration.model.imports import FileSummary, ImportResult, JudgeSummary, PastImport, Withdrawal
 from calibration.model.wording import counted, listed, tallies
 
+_JUDGES_SHOWN = 3
 JUDGE_COLUMNS = ("Judge", "Criterion", "Model", "Passes", "Scored", "Unscored", "Mean")
 LIST_COLUMNS = ("Import", "When (UTC)", "Files", "Runs", "Items", "Verdicts", "Labels", "State")
 
@@ -30,6 +34,24 @@ def counts(result: ImportResult) -> list[str]:
     ]
 
 
+def findings(result: ImportResult) -> list[str]:
+    """How the new ratings agree with the others, and what the questions can certify."""
+    agreement = [
+        f"{each.judge} agrees with {each.agree:,} of {counted(each.labels, 'label')} on {each.criterion}."
+        for each in result.agreement[:_JUDGES_SHOWN]
+    ]
+    more = (
+        [f"--json has {len(result.agreement) - _JUDGES_SHOWN} more judges."]
+        if len(result.agreement) > _JUDGES_SHOWN
+        else []
+    )
+    several = len({each.criterion for each in result.outlook}) > 1
+    main = next((each.criterion for each in result.outlook if each.criterion == FAITHFULNESS), None)
+    shown = [each for each in result.outlook if each.criterion == (main or result.outlook[0].criterion)]
+    outlook = [f"On {each.criterion}: {each.advice}" if several else each.advice for each in shown]
+    return [*agreement, *more, *outlook]
+
+
 def judge_cells(judge: JudgeSummary) -> list[str | int]:
     passes = "-" if judge.threshold is None else f"{'<=' if judge.lower_is_better else '>='}{judge.threshold:g}"
     passes += "" if judge.scale == "0..1" or judge.threshold is None else f" of {judge.scale}"
@@ -48,5 +70,12 @@ def _few(names: list[str]) -> str:
 
 
 def withdrawal(result: Withdrawal) -> str:
+    if result.reviewer and result.restored:
+        return f"The labels of {result.reviewer} count again: {counted(result.labels, 'label')}."
+    if result.reviewer:
+        return (
+            f"The labels of {result.reviewer} are set aside: {counted(result.labels, 'label')}. Their queued items are "
+            f"open to others. `miyar withdraw --reviewer {shlex.quote(result.reviewer)} --restore` undoes this."
+        )
     gone = listed([counted(result.items, "item"), counted(result.verdicts, "verdict"), counted(result.labels, "label")])
     return f"Import {result.id} is withdrawn: {gone} no longer count. Importing or judging again brings them back."

@@ -15,7 +15,6 @@ _RUNS_SHOWN = 3
 
 
 def markdown_report(report: Report, history: Sequence[Decision]) -> str:
-    report = standing.held_to_decisions(report, history)
     blocks = [FIRST_LINE]
     for criterion, judges in phrases.judges_by_criterion(report.agreement).items():
         blocks += _criterion(report, criterion, judges, history)
@@ -56,12 +55,15 @@ def _criterion(report: Report, criterion: str, judges: Sequence[JudgeRows], hist
 def _cell(judge: JudgeRows, language: str) -> str:
     if (row := judge.rows.get(language)) is None:
         return ""
-    kappa = "" if row.kappa.estimate is None else f": {phrases.kappa_text(row.kappa)}"
+    shown, labels = phrases.deciding_kappa(row)
+    kappa = "" if shown.estimate is None else f": {phrases.kappa_text(shown)} on {labels:,}"
     return f"{phrases.OUTCOME_MARKS[row.outcome]} {phrases.OUTCOME_WORDS[row.outcome]}{kappa}"
 
 
 def _reasons(cell: Briefing) -> str:
-    recorded = f"{cell.recorded}." if cell.state else ""
+    recorded, row = f"{cell.recorded}.", cell.row
+    if row.kappa.estimate is not None and (phrases.deciding_kappa(row)[1] != row.n or row.development_labels):
+        recorded = f"Kappa on {phrases.all_labels(row)} is {phrases.kappa_text(row.kappa)}. {recorded}"
     line = f"**{text(cell.language)}: {cell.words}.** {text(f'{cell.reasons} {cell.unchecked} {recorded}')}"
     if step := cell.step:
         how = step.command or (cell.row.setting if step.action == "setting" else None)

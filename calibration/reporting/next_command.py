@@ -8,7 +8,6 @@ from calibration.model.languages import ALL
 from calibration.model.report import Report
 from calibration.model.results import DecisionState, Status
 from calibration.reporting.phrases import JudgeRows, judges_by_criterion
-from calibration.reporting.standing import key_of_cell
 from calibration.reporting.steps import has_a_fair_chance
 
 
@@ -41,6 +40,8 @@ def _for_criterion(
 ) -> tuple[str, str] | None:
     rows, name = [row for row in best.rows.values() if row.language != ALL], best.first.criterion
     states = [each for each in report.decisions if each.criterion == name]
+    if suspended := next((each for each in states if each.suspended), None):
+        return "miyar decide" + _flags(suspended.judge, criterion), "record that its trust is suspended"
     if wanting := [row for row in rows if row.labels_needed and has_a_fair_chance(row)]:
         now = status()
         if any(each.criterion == name and each.open > each.skipped for each in now.queue):
@@ -52,12 +53,9 @@ def _for_criterion(
         if name in now.unsampled and not is_left_to_audits(states):
             return sample, ""
         if commands := [row.command for row in wanting if row.command]:
-            return f"{sample} --next" if len(commands) > 2 else commands[0] + _flags(
-                judge, None
-            ), "queue more items to label"
+            return f"{sample} --next" if len(commands) > 2 else commands[0], "queue more items to label"
         return "miyar import FILE", "add verdicts on new questions"
-    decided = {key_of_cell(each) for each in states if is_left_to_audits([each]) and not each.expired}
-    if any(row.outcome == "trusted" and key_of_cell(row) not in decided for row in rows):
+    if any(row.outcome == "trusted" and not row.recorded for row in rows):
         has_others = any(row.judge == best.first.judge and row.criterion != name for row in report.agreement)
         return "miyar decide" + _flags(best.first.judge, name if has_others else criterion), "record the outcome"
     return None

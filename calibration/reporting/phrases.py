@@ -174,6 +174,21 @@ def assumptions(imported: ImportResult) -> list[str]:
     )
 
 
+def deciding_kappa(row: AgreementRow) -> tuple[Estimate, int]:
+    """What stands beside an outcome: the kappa that decided it, and its labels. Development labels decide no trust."""
+    if row.checkpoint:
+        return row.checkpoint.kappa, row.checkpoint.labels
+    if row.development_labels and row.language != ALL:
+        return Estimate(), row.n - row.development_labels
+    return row.kappa, row.n
+
+
+def all_labels(row: AgreementRow) -> str:
+    """Says what a row's own figures are of, since those did not decide its outcome."""
+    development = f" ({row.development_labels:,} for development only)" if row.development_labels else ""
+    return f"{'all ' if row.n > 1 else ''}{counted(row.n, 'label')}{development}"
+
+
 def explanation(row: AgreementRow) -> list[str]:
     """The reasons, and what is needed next."""
     return [*row.reasons, *row.advice]

@@ -22,23 +22,20 @@ class Step(NamedTuple):
     more: int = 0
 
 
-def next_step(row: AgreementRow, state: DecisionState | None, *, has_lost_trust: bool) -> Step | None:
+def next_step(row: AgreementRow, state: DecisionState | None) -> Step | None:
     """For one language. None where there is nothing to do."""
     which = shlex.join(["--judge", exact_name(row.judge, row.fingerprint), "--criterion", row.criterion])
-    is_in_force = state is not None and state.outcome == "trusted" and not state.expired
-    if state and is_in_force and (row.outcome == "not_trusted" or state.settings_changed):
-        why = "The CI gate goes by the recorded decision, which no longer fits."
+    is_void = state is not None and state.outcome == "trusted" and state.settings_changed and not state.expired
+    if is_void or (state and state.suspended):
+        why = "A CI gate in a clone goes by the recorded decision, which no longer fits."
         return Step("decide", "Record a new decision", why, f"miyar decide {which}")
-    if state and is_in_force and (step := _towards_renewal(state, f"miyar audit {which}")):
-        return step
+    if state and row.outcome == "trusted" and row.recorded:
+        return _towards_renewal(state, f"miyar audit {which}")
     if row.outcome == "trusted":
         why = "The CI gate and audits go by a recorded decision."
-        return None if is_in_force else Step("decide", "Record the decision", why, f"miyar decide {which}")
-    if has_lost_trust and row.outcome != "not_trusted":
-        why = "Only fresh labels can earn trust again. This queues items of the new runs."
-        if state and state.audit in ("open", "labelled") and (step := _towards_renewal(state, f"miyar audit {which}")):
-            return step
-        return Step("audit", "Start an audit to earn trust again", why, f"miyar audit {which}")
+        return Step("decide", "Record the decision", why, f"miyar decide {which}")
+    if row.basis in ("audit", "expired") and row.labels_needed and row.labels_needed == row.new_questions_needed:
+        return Step("import", "Import a new run", "Only newer verdicts can earn trust again.", IMPORT_A_RUN)
     return _towards_trust(row)
 
 
@@ -51,7 +48,8 @@ def _towards_renewal(state: DecisionState, command: str) -> Step | None:
     if state.audit == "labelled":
         return Step("audit", "Finish the audit", "Its labels are in. They will renew trust, or end it.", command)
     if state.audit == "open":
-        return Step("review", "Label the audit's items", "They are in the queue. Then finish the audit.", "miyar serve")
+        why = f"They are first in the queue, with {state.audit_labels} of {state.audit_items} labelled. Then finish the audit."
+        return Step("review", "Label the audit's items", why, "miyar serve")
     if state.audit == "due":
         why = "This queues a few random items of the new runs. Their labels renew trust, or end it."
         return Step("audit", "Start the audit", why, command)
@@ -63,7 +61,9 @@ def _towards_renewal(state: DecisionState, command: str) -> Step | None:
 
 def _towards_trust(row: AgreementRow) -> Step:
     if row.setting:
-        return Step("setting", "Try the better setting", "Put it in miyar.toml. The labels that you have will test it.")
+        return Step(
+            "setting", "Try the better setting", "Put it in miyar.toml. That starts a new round on your labels."
+        )
     if "bias" in row.checks.values():
         why = "A bias stands in the way of trust. Its check gives the remedy."
         return Step("bias", "See the bias that was found", why, "miyar report --checks")
@@ -72,9 +72,14 @@ def _towards_trust(row: AgreementRow) -> Step:
     if row.outcome != "not_trusted" and not row.labels_needed and (step := _towards_what_withholds(row)):
         return step
     if any(count for label, counts in row.table.items() for verdict, count in counts.items() if verdict != label):
-        why = "Then change its prompt or model. The labels that you have will score the new judge too."
+        why = "Then change its prompt or model. New labels must then vouch for the new judge."
         return Step("items", "Read where the judge goes wrong", why)
-    return Step("import", "Import another judge's verdicts", "The same labels will score it.", "miyar import FILE")
+    return Step(
+        "import",
+        "Import another judge's verdicts",
+        "Your labels will score it, and new ones can earn it trust.",
+        "miyar import FILE",
+    )
 
 
 def _towards_labels(row: AgreementRow, needed: int) -> Step:

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from rich.console import RenderableType
 
 from calibration.model.comparisons import Comparison
-from calibration.model.judges import exact_name
 from calibration.model.languages import ALL, language_name
-from calibration.model.results import BackupResult, DecisionState, ExportResult, SampleResult, Status
+from calibration.model.results import BackupResult, ExportResult, JudgeStatus, SampleResult, Status
 from calibration.model.team import Team
 from calibration.model.wording import counted, listed, tallies
-from calibration.reporting import phrases
+from calibration.reporting import phrases, standing
 from calibration.reporting.terminal_judging import cost_lines
 from calibration.reporting.terminal_text import item_line, outcome_text, plain, table, unbroken
 
@@ -23,16 +22,15 @@ def sample_lines(result: SampleResult) -> Iterator[RenderableType]:
         f"{result.added:,} just drawn, {result.open:,} still to label."
     )
     if result.added:
-        yield plain(f"They were drawn within each language and verdict of {result.judge}. Reports weigh them back.")
+        yield plain(
+            f"They were drawn within each language and verdict of {result.judge}. Reports correct for the extra failures in the sample."
+        )
     if result.by_quota:
         yield plain(f"In quota groups: {tallies(result.by_quota)}.")
     if result.added and result.for_two_reviewers:
         yield plain(f"If there is a second reviewer, they too are given {counted(result.for_two_reviewers, 'item')}.")
     if not result.open:
         yield plain("Every item in it has a label. --more N draws more.")
-
-
-_AUDIT_WORDS = {None: "-", "due": "due", "open": "to label", "labelled": "to weigh"}
 
 
 def status_lines(status: Status) -> Iterator[RenderableType]:
@@ -48,28 +46,29 @@ def status_lines(status: Status) -> Iterator[RenderableType]:
         yield plain(f"Not sampled yet for {criterion}: {counted(count, 'item')}.")
     if wanted := sum(each.second_wanted for each in status.queue):
         yield plain(f"Waiting for a second reviewer: {counted(wanted, 'item')}.")
-    if status.decisions:
-        decided = [
+    if tested := [each for each in status.trust if each.round or each.decision]:
+        names = [(each.judge, each.fingerprint) for each in tested]
+        rows = [
             [
-                exact_name(each.judge, each.fingerprint),
+                phrases.judge_title(each.judge, each.fingerprint, names),
                 each.criterion,
                 each.language,
                 outcome_text(each.outcome),
-                _until(each),
-                _AUDIT_WORDS[each.audit],
+                _recorded(each),
+                standing.audit_words(each.decision) or "-",
             ]
-            for each in status.decisions
+            for each in tested
         ]
-        yield table(["Judge", "Criterion", "Language", "Decision", "Until", "Audit"], decided)
-        if "void" in map(_until, status.decisions):
-            yield plain("A void decision rests on other settings, or on other data. Decide again.")
+        yield table(["Judge", "Criterion", "Language", "Status", "Recorded", "Audit"], rows)
 
 
-def _until(state: DecisionState) -> str:
-    if state.outcome != "trusted":
-        return "-"
-    soon = ", soon" if state.expires_soon else ""
-    return "expired" if state.expired else "void" if state.settings_changed else state.expires_at[:10] + soon
+def _recorded(status: JudgeStatus) -> str:
+    state = status.decision
+    if state and status.recorded and status.outcome == "trusted":
+        return f"until {state.expires_at[:10]}{', soon' if state.expires_soon else ''}"
+    if state and not status.recorded and state.outcome == "trusted":
+        return "expired" if state.expired else "void"
+    return "yes" if status.recorded else "no"
 
 
 def comparison_lines(result: Comparison) -> Iterator[RenderableType]:

@@ -8,8 +8,10 @@ from calibration.model.audits import AuditResult, AuditRow
 from calibration.model.decisions import DecideResult, Decision
 from calibration.model.judges import exact_name
 from calibration.model.languages import language_name
+from calibration.model.rounds import Rounds
+from calibration.model.wording import listed
 from calibration.reporting import check_phrases, standing
-from calibration.reporting.terminal_text import paragraph, unbroken
+from calibration.reporting.terminal_text import outcome_text, paragraph, plain, table, unbroken
 
 
 def _about(row: Decision | AuditRow) -> str:
@@ -28,3 +30,26 @@ def audit_lines(result: AuditResult) -> Iterator[RenderableType]:
         yield paragraph(_about(each), " ".join(each.reasons))
     if result.decisions:
         yield unbroken(f"Recorded in {result.path}.")
+
+
+def round_lines(result: Rounds) -> Iterator[RenderableType]:
+    rows = [
+        [
+            each.criterion,
+            each.language,
+            each.number,
+            ", ".join(each.judges),
+            each.labels,
+            each.state,
+            outcome_text(each.outcome),
+        ]
+        for each in result.rounds
+    ]
+    if not rows:
+        yield plain("There is no round yet. The first opens with a sample, or with imported labels.")
+        return
+    yield table(["Criterion", "Language", "Round", "Judges", "Labels", "State", "Outcome"], rows)
+    for each in result.rounds:
+        for reason in dict.fromkeys(candidate.closed for candidate in each.candidates if candidate.closed):
+            judges = listed([candidate.judge for candidate in each.candidates if candidate.closed == reason])
+            yield paragraph(f"Round {each.number} in {language_name(each.language)} closed for {judges}", reason)

@@ -17,6 +17,7 @@ def import_lines(result: ImportResult) -> Iterator[RenderableType]:
     yield from map(plain, import_phrases.counts(result))
     if result.judges:
         yield from _judges(result.judges)
+    yield from map(plain, import_phrases.findings(result))
     yield plain("Nothing has been stored." if result.id is None else f"Stored as import {result.id}.")
 
 

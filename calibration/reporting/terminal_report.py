@@ -23,7 +23,7 @@ _RUNS_SHOWN = 2
 _LANGUAGES_ABREAST = 5
 
 
-def report_lines(report: Report, *, with_slices: bool = False) -> Iterator[RenderableType]:
+def report_lines(report: Report, *, with_slices: bool = False, is_of_project: bool = False) -> Iterator[RenderableType]:
     """The outcome first. With several judges, a grid, and the detail of the best."""
     by_criterion = phrases.judges_by_criterion(report.agreement)
     if not by_criterion:
@@ -31,6 +31,7 @@ def report_lines(report: Report, *, with_slices: bool = False) -> Iterator[Rende
     under_way = [name for name, judges in by_criterion.items() if phrases.has_labels(judges)] or list(by_criterion)
     for criterion, judges in by_criterion.items():
         yield plain(phrases.headline(judges), f"bold {STYLES[judges[0].overall.outcome]}")
+        yield from map(plain, _unrecorded(judges) if is_of_project else ())
         is_alone = len(by_criterion) == len(judges) == 1
         if not is_alone:
             yield plain(f"\nTrusted on {criterion}? With kappa; --judge NAME gives one in full.")
@@ -44,6 +45,15 @@ def report_lines(report: Report, *, with_slices: bool = False) -> Iterator[Rende
             yield from _newest_score(report, judges[0], judges[0].title)
         yield ""
     yield from _notes(report, phrases.every_judge(report.agreement))
+
+
+def _unrecorded(judges: Sequence[JudgeRows]) -> Iterator[str]:
+    """Of the outcomes that the gate would act on. "Not yet" needs no record, unless it takes trust away."""
+    for judge in (each for each in judges if not each.is_replaced):
+        rows = [row for row in judge.rows.values() if row.language != ALL and not row.recorded]
+        rows = [row for row in rows if row.outcome == "trusted" or row.basis in ("audit", "void") or judge is judges[0]]
+        if where := listed([language_name(row.language) for row in rows if row.n]):
+            yield f"Not recorded yet: {judge.title} in {where}."
 
 
 def _notes(report: Report, judges: Sequence[JudgeRows]) -> Iterator[Text]:
@@ -63,7 +73,8 @@ def _grid(judges: Sequence[JudgeRows]) -> Table:
     def cell(row: AgreementRow | None) -> Text:
         if row is None:
             return plain("")
-        kappa = "" if row.kappa.estimate is None else f" {phrases.kappa_number(row.kappa.estimate)}"
+        point = phrases.deciding_kappa(row)[0].estimate
+        kappa = "" if point is None else f" {phrases.kappa_number(point)}"
         return plain(_SHORT_WORDS[row.outcome] + kappa, STYLES[row.outcome])
 
     def title(judge: JudgeRows) -> str:
@@ -81,17 +92,28 @@ def _detail(judge: JudgeRows, *, with_counts: bool) -> Iterator[RenderableType]:
     shares = {"agreement": "Agreement"}
     if PASS in judge.first.table:
         shares |= {"missed_failures": "Missed fails", "false_alarms": "False alarms"}
+    decided = [
+        [row.language, outcome_text(row.outcome), labels, phrases.kappa_text(kappa, "-"), row.round or "-"]
+        for row in rows
+        if row.language != ALL
+        for kappa, labels in [phrases.deciding_kappa(row)]
+    ]
+    yield table(["", "Outcome", "Decided on", "Kappa", "Round"], decided)
+    has_development = any(row.development_labels for row in rows)
     figures = [
         [
             row.language,
-            outcome_text(row.outcome),
-            row.n,
+            f"{row.n:,} ({row.development_labels:,})" if has_development else row.n,
             phrases.kappa_text(row.kappa, "-"),
             *(phrases.share_text(getattr(row, key), "-") for key in shares),
         ]
         for row in rows
     ]
-    yield table(["", "Outcome", "n", "Kappa (95%)", *shares.values()], figures, gap=1)
+    yield table(
+        ["", "All labels (dev.)" if has_development else "All labels", "Kappa (95%)", *shares.values()], figures, gap=1
+    )
+    if has_development:
+        yield plain("In brackets are development labels, which count in these figures and earn no trust.", "dim")
     if with_counts:
         yield ""
         yield _counts(rows)

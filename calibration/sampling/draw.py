@@ -50,15 +50,16 @@ class Draw:
         self._parts: dict[_Part, _Rows] = dict(sorted(parts.items(), key=lambda part: part[1][0]))
         self._unrated: set[_Part] = set()
 
-    def fill(self, fraction: float) -> None:
-        """The random part: `fraction` of each pool, and at least 10 of each language."""
+    def fill(self, fraction: float, only: str | None = None) -> None:
+        """The random part: `fraction` of each pool, and at least 10 of each language, or of `only` one."""
         for pool in dict.fromkeys(pool for pool, _ in self._parts):
             sizes = {language: len(part) for (owner, language), part in self._parts.items() if owner == pool}
+            sizes = {language: size for language, size in sizes.items() if only in (None, language)}
             wanted = allocation.by_language(math.floor(fraction * sum(sizes.values()) + 0.5), sizes)
             for language, count in wanted.items():
                 self._taken[self._in_turn(self._parts[pool, language])[:count]] = True
         # The floor holds for a language's whole queue. For each pool, it would have small runs labelled in full.
-        for language in {language for _, language in self._parts}:
+        for language in {language for _, language in self._parts if only in (None, language)}:
             queued = sum(self._taken[part].sum() for key, part in self._parts.items() if key[1] == language)
             self.add(LEAST_PER_LANGUAGE - int(queued), language)
 
@@ -80,19 +81,16 @@ class Draw:
         for row in islice(self._top_up(language), max(count, 0)):
             self._taken[row] = True
 
-    def add_cases(self, count: int, language: str, labelled: Collection[str], moved: Subjects = ()) -> None:
-        """Top up until `count` questions that are not in `labelled` are queued, or none is left.
-
-        `moved` are the subjects whose language was corrected since their draw. They add nothing to this one.
-        """
-        is_new = ~self._among(moved) & ~self.members["case"].isin(labelled).to_numpy()
+    def add_questions(self, count: int, language: str, questions: "pd.Series[int]") -> None:
+        """Top up until `count` different `questions` are queued, or none is left. They are indexed by subject."""
         rows = np.concatenate([np.arange(0), *self._top_up_parts(language).values()])
-        rows = rows[is_new[rows]]
-        fresh, count = set(self._cases[rows[self._taken[rows]]].tolist()), min(count, len(pd.unique(self._cases[rows])))
-        for row in takewhile(lambda _: len(fresh) < count, self._top_up(language)):
+        codes = np.full(len(self.members), -1)
+        codes[rows] = questions.reindex(self._subjects[rows], fill_value=-1).to_numpy()
+        queued, count = set(codes[self._taken].tolist()) - {-1}, min(count, len(set(codes.tolist()) - {-1}))
+        for row in takewhile(lambda _: len(queued) < count, self._top_up(language)):
             self._taken[row] = True
-            if is_new[row]:
-                fresh.add(int(self._cases[row]))
+            if codes[row] >= 0:
+                queued.add(int(codes[row]))
 
     def top_up_only(self, rated: Subjects) -> None:
         """Keep top-ups to the pools that a judge has mostly rated. Labels elsewhere would do nothing for it."""

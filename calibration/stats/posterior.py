@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,9 @@ from numpy.typing import NDArray
 from calibration.stats.measures import Floats
 
 DRAWS = 20_000
+# Fifty draws lie beyond it.
+FINEST_TAIL = 0.0025
+_COARSE_TAIL = 0.1
 
 
 @dataclass(frozen=True)
@@ -122,3 +126,14 @@ def interval(point: float, draws: Floats, tails: tuple[float, float] = (0.025, 0
     places = np.array([tails[0], 1 - tails[1]]) * (len(ordered) - 1)
     low, high = np.interp(places, np.arange(len(ordered)), ordered)
     return min(float(low), point), max(float(high), point)
+
+
+def far_upper_bound(errors: Floats, tail: float) -> float:
+    """The size that an error passes with a chance of `tail`, which is too small for any of its draws to show.
+
+    An error's size is near a gamma, whose cube root is near normal (Wilson-Hilferty). The line through two percentiles
+    that the draws do show is carried on from there.
+    """
+    near, far, wanted = (NormalDist().inv_cdf(1 - each) for each in (_COARSE_TAIL, FINEST_TAIL, tail))
+    inner, outer = np.cbrt(np.nanquantile(errors, [1 - _COARSE_TAIL, 1 - FINEST_TAIL]))
+    return float((outer + (outer - inner) * (wanted - far) / (far - near)) ** 3)

@@ -26,16 +26,19 @@ class Tuning(NamedTuple):
     auc: float
 
 
+def grid(scale: Scale) -> Floats:
+    steps = len(scale.grades) - 1 if 0 < len(scale.grades) <= _STEPS else _STEPS
+    return np.linspace(scale.high, scale.low, steps + 1).round(6)
+
+
 def candidates(scores: Floats, scale: Scale) -> Floats:
     """The round thresholds that split these scores differently: grades, or twentieths of the scale.
 
     Keeping them few keeps down the price of having tried them.
     """
-    steps = len(scale.grades) - 1 if 0 < len(scale.grades) <= _STEPS else _STEPS
-    grid = np.linspace(scale.high, scale.low, steps + 1).round(6)
-    failed = np.searchsorted(np.sort(scores), grid)
+    failed = np.searchsorted(np.sort(scores), grid(scale))
     splits, first = np.unique(failed, return_index=True)
-    return np.asarray(grid[first[(splits > 0) & (splits < len(scores))]])
+    return np.asarray(grid(scale)[first[(splits > 0) & (splits < len(scores))]])
 
 
 def _tables(passes: Flags, verdicts: Flags, weights: Floats) -> Floats:

@@ -8,7 +8,7 @@ from operator import attrgetter
 from calibration.model.errors import MiyarError
 from calibration.model.imports import Holdings, OnProgress
 from calibration.model.judges import Judge
-from calibration.model.records import Batch, timestamp
+from calibration.model.records import Batch
 from calibration.model.refusals import refusal_of
 from calibration.store import imports, items, judges, ownership, reveals, samples, settings
 from calibration.store.database import Database, Store
@@ -34,7 +34,7 @@ def write_batch(
         with store.writing() as db:
             repeats = one(db, "SELECT min(id) FROM batches WHERE digest = ? AND id IN committed", [digest])
             row = {"holdings": holdings.model_dump_json(), "digest": digest, "repeats": repeats}
-            batch_id = insert_one(db, "batches", {"state": "pending", "created_at": timestamp(), **row})
+            batch_id = insert_one(db, "batches", {"state": "pending", "created_at": batch.created_at, **row})
             judge_ids = {each.judge: judges.add_judge(db, each.judge) for each in batch.scorings}
         done, total = 0, 4 * len(batch.items) + len(batch.verdicts) + 2 * len(batch.labels)
         for table, (columns, rows) in zip(_TABLES, _rows(batch, judge_ids), strict=True):
@@ -110,9 +110,9 @@ def _rows(batch: Batch, judge_ids: Mapping[Judge, int | None]) -> Iterator[tuple
     # A row that only points to a stored item does not keep it from being withdrawn.
     placed = [batch.items[item_id] for item_id in dict.fromkeys(item_id for _, item_id in batch.origins)]
     yield (
-        "id, language, detected, has_text, refusal",
+        "id, language, detected, has_text, refusal, question_key",
         (
-            (each.id, each.language, each.detected, each.content is not None, refusal_of(each.content))
+            (each.id, each.language, each.detected, bool(each.content), refusal_of(each.content), each.question_key)
             for each in placed
         ),
     )

@@ -14,7 +14,7 @@ Database = sqlite3.Connection
 
 DATABASE_FILE = "miyar.db"
 # The number of steps in `migrations`. It is kept in the database's `user_version`.
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 _APPLICATION_ID = int.from_bytes(b"miyr")
 _BUSY_SECONDS = 60
 # A write that outgrows the cache shuts readers out until it commits.

@@ -4,9 +4,7 @@ import json
 from typing import Any
 
 from calibration.model.imports import PastImport
-from calibration.model.judges import Judge
-from calibration.model.languages import UNKNOWN
-from calibration.model.records import Batch, TakenBack, timestamp
+from calibration.model.records import Batch, timestamp
 from calibration.store import items, judges, labels, ownership
 from calibration.store.database import Database
 from calibration.store.rows import column, named_rows, one, to_json
@@ -43,29 +41,6 @@ def replaced_by(db: Database, batch: Batch) -> str:
     )
 
 
-def taken_back(db: Database, criterion: str) -> list[TakenBack]:
-    if not ownership.has_withdrawn(db):
-        return []
-    sql = """SELECT DISTINCT verdicts.batch, judges.name, model, config, withdrawn_at, labels.subject, items.language,
-                    EXISTS (SELECT 1 FROM verdicts AS other
-                            WHERE (other.judge, other.criterion, other.subject, other.swapped, other.reversed)
-                                  = (judges.id, labels.criterion, labels.subject, verdicts.swapped, verdicts.reversed)
-                              AND other.batch IN committed)
-             FROM labels_ever_given AS labels
-             CROSS JOIN judges
-             CROSS JOIN verdicts ON (verdicts.judge, verdicts.criterion, verdicts.subject)
-                                    = (judges.id, labels.criterion, labels.subject)
-             JOIN batches ON batches.id = verdicts.batch JOIN items ON items.id = labels.item
-             WHERE labels.criterion = ? AND state = 'withdrawn' AND labels.id <= last_label"""
-    found: dict[tuple[object, ...], TakenBack] = {}
-    for batch_id, *judge, moment, subject, language, has_order in db.execute(sql, [criterion]).fetchall():
-        own = found.setdefault((batch_id, *judge), TakenBack(Judge(*judge), moment))
-        own.subjects[subject] = language
-        if not has_order:
-            own.lost_orders.add(subject)
-    return list(found.values())
-
-
 def withdrawn_since(db: Database, moment: str, judge: str, criterion: str) -> bool:
     """Whether this judge's verdicts, or anyone's labels on this criterion, have been withdrawn since then."""
     sql = """SELECT 1 FROM batches WHERE withdrawn_at > ?1 AND ?2 IN (SELECT value FROM json_each(holdings, '$.judges'))
@@ -74,37 +49,12 @@ def withdrawn_since(db: Database, moment: str, judge: str, criterion: str) -> bo
     return bool(one(db, sql, [moment, judge, criterion]))
 
 
-def moved_since(db: Database, criterion: str, moment: str = "") -> dict[str, str]:
-    """The items that an import since then gave another language when they had a label, each with the earlier one."""
-    sql = f"""SELECT item, earlier FROM (
-                  SELECT batches.id AS batch, created_at, json_extract(value, '$[0]') AS item,
-                         json_extract(value, '$[1]') AS earlier
-                  FROM batches, json_each(replaced, '$.languages') WHERE state = 'committed' AND created_at > ?1
-              ) AS moved
-              WHERE earlier NOT IN ('{UNKNOWN}', (SELECT language FROM items WHERE id = item)) AND EXISTS (
-                  SELECT 1 FROM labels_ever_given AS labels WHERE labels.item = moved.item AND +criterion = ?2
-                  AND coalesce(labels.batch < moved.batch, labels.created_at < moved.created_at)
-              )"""
-    return dict(db.execute(sql, [moment, criterion]).fetchall())
-
-
-def moved_back_since(db: Database, criterion: str, moment: str) -> dict[str, str]:
-    """The same for the labelled items that a withdrawal since then took out of the language that its import gave."""
-    sql = """SELECT item, given FROM (
-                 SELECT json_extract(value, '$[0]') AS item, json_extract(value, '$[3]') AS given
-                 FROM batches, json_each(replaced, '$.languages') WHERE withdrawn_at > ?1
-             ) AS moved
-             WHERE given != (SELECT language FROM items WHERE id = item)
-               AND EXISTS (SELECT 1 FROM labels_ever_given WHERE item = moved.item AND +criterion = ?2)"""
-    return dict(db.execute(sql, [moment, criterion]).fetchall())
-
-
 def withdraw(db: Database, number: int) -> None:
     """Its items and verdicts stop counting, but for those that another import brought too. Nothing is deleted."""
-    batch_ids = column(db, f"{_OF_IMPORT} ORDER BY id DESC", [number])
+    batch_ids = column(db, f"{_OF_IMPORT} AND state != 'withdrawn' ORDER BY id DESC", [number])
     db.execute(
         f"""UPDATE batches SET state = 'withdrawn', last_label = (SELECT max(id) FROM labels), withdrawn_at = ?
-            WHERE id IN ({_OF_IMPORT})""",
+            WHERE id IN ({_OF_IMPORT}) AND state != 'withdrawn'""",
         [timestamp(), number],
     )
     ownership.hand_over(db)
@@ -171,6 +121,7 @@ def _forget_unused_criteria(db: Database) -> None:
     db.execute(
         """DELETE FROM criteria WHERE name NOT IN (
                SELECT criterion FROM scorings WHERE NOT withdrawn UNION SELECT criterion FROM standing_labels
+               UNION SELECT criterion FROM retractions CROSS JOIN labels ON labels.id = label WHERE set_aside
                UNION SELECT criterion FROM pools UNION SELECT json_extract(decision, '$.criterion') FROM decisions
            )"""
     )

@@ -51,13 +51,13 @@ def corrected_languages(db: Database) -> dict[str, str]:
     return dict(db.execute("SELECT item, language FROM language_corrections ORDER BY id").fetchall())
 
 
-def corrected_after_a_label(db: Database, criterion: str) -> list[str]:
-    """The items that a reviewer moved out of a language when they had a label already."""
-    sql = f"""SELECT moved.item FROM language_corrections AS moved JOIN labels AS own USING (event)
-              WHERE earlier NOT IN ('{UNKNOWN}', (SELECT language FROM items WHERE id = moved.item)) AND EXISTS (
+def languages_when_labelled(db: Database, criterion: str) -> dict[str, str]:
+    """The items that a reviewer moved when they had a label already, each with the language that it had then."""
+    sql = f"""SELECT moved.item, earlier FROM language_corrections AS moved JOIN labels AS own USING (event)
+              WHERE earlier != '{UNKNOWN}' AND EXISTS (
                   SELECT 1 FROM labels_ever_given WHERE item = moved.item AND +criterion = ? AND id < own.id
-              )"""
-    return column(db, sql, [criterion])
+              ) ORDER BY moved.id DESC"""
+    return dict(db.execute(sql, [criterion]).fetchall())
 
 
 def has_corrected_language(db: Database, item: Item) -> bool:

@@ -11,7 +11,10 @@ from calibration.store.database import Database
 from calibration.store.ownership import hand_over
 from calibration.store.rows import insert, insert_one, named_rows, one, to_json
 
-_AS_STORED = ("criterion", "file_threshold", "flag_threshold", "overruled_threshold", "first_threshold", "family")
+_AS_STORED = (
+    *("criterion", "file_threshold", "flag_threshold", "overruled_threshold", "first_threshold", "family"),
+    *("untuned_at", "prompt_since"),
+)
 
 
 def judge_id(db: Database, judge: Judge) -> int | None:

@@ -6,12 +6,24 @@ from typing import Any
 
 from calibration.model.records import Label, timestamp
 from calibration.store.database import Database
-from calibration.store.rows import NamedRow, Row, from_json_or_null, insert, json_or_null, named_rows, one, to_json
+from calibration.store.rows import (
+    NamedRow,
+    Row,
+    column,
+    from_json_or_null,
+    insert,
+    json_or_null,
+    named_rows,
+    to_json,
+)
 
 _AS_STORED = (
     *("criterion", "version", "item", "subject", "reviewer", "value", "note"),
-    *("drawn", "grade", "seconds", "judge_seen", "created_at"),
+    *("drawn", "grade", "seconds", "judge_seen", "created_at", "stored_at"),
 )
+_COLUMNS = """labels.*, (SELECT language FROM items WHERE id = item) AS language,
+              (SELECT question_key FROM items WHERE id = item) AS question_key,
+              (SELECT created_at FROM batches WHERE id = labels.batch) AS batch_created_at"""
 
 
 def label_row(label: Label) -> Row:
@@ -32,7 +44,7 @@ def _listed(stored: str) -> tuple[Any, ...]:
 
 
 def _label(row: NamedRow) -> Label:
-    return Label(
+    label = Label(
         **{name: row[name] for name in _AS_STORED},
         causes=_listed(row["causes"]),
         claims=_listed(row["claims"]),
@@ -41,56 +53,51 @@ def _label(row: NamedRow) -> Label:
         blind=None if row["blind"] is None else bool(row["blind"]),
         swapped=bool(row["swapped"]),
         metadata=from_json_or_null(row["metadata"]),
-        batch=row["batch"],
+        is_imported=row["batch"] is not None,
+        language=row["language"],
+        question_key=row["question_key"],
     )
+    label.stored_at = label.stored_at or row["batch_created_at"] or label.created_at
+    return label
 
 
 def labels(db: Database, criterion: str) -> list[Label]:
-    sql = "SELECT * FROM standing_labels WHERE criterion = ? ORDER BY id"
+    sql = f"SELECT {_COLUMNS} FROM standing_labels AS labels WHERE criterion = ? ORDER BY id"
     return [_label(row) for row in named_rows(db, sql, [criterion])]
 
 
-def withdrawn_labels(db: Database, criterion: str) -> list[Label]:
-    sql = """SELECT labels.* FROM retractions CROSS JOIN labels ON labels.id = label
-             WHERE criterion = ? AND withdrawn ORDER BY label"""
-    return [_label(row) for row in named_rows(db, sql, [criterion])]
-
-
-def changed_since(db: Database, criterion: str, language: str, subjects: list[int], moment: str) -> int:
-    """On how many of these subjects in a language a label has been stored or withdrawn since then."""
-    sql = """SELECT count(DISTINCT subject) FROM labels
-             WHERE criterion = ?1 AND subject IN (SELECT value FROM json_each(?3))
-               AND (SELECT language FROM items WHERE id = item) = ?2
-               AND (coalesce((SELECT created_at FROM batches WHERE id = batch), created_at) > ?4
-                    OR (SELECT created_at FROM retractions WHERE label = labels.id) > ?4)"""
-    return int(one(db, sql, [criterion, language, to_json(subjects), moment]))
+def retracted_labels(db: Database, criterion: str, *, withdrawn: bool) -> list[Label]:
+    """Those that were withdrawn or set aside, or else the slips that were undone and the labels that have moved."""
+    sql = f"""SELECT {_COLUMNS} FROM retractions CROSS JOIN labels ON labels.id = label
+              WHERE criterion = ? AND withdrawn = ? AND value IS NOT NULL ORDER BY label"""
+    return [_label(row) for row in named_rows(db, sql, [criterion, withdrawn])]
 
 
 def differing_labels(db: Database, criterion: str) -> list[Label]:
     """Every label on the subjects that have been given more than one value."""
-    sql = """SELECT * FROM standing_labels WHERE criterion = :criterion AND subject IN (
-                 SELECT subject FROM standing_labels WHERE criterion = :criterion
-                 GROUP BY subject HAVING min(value) != max(value)
-             ) ORDER BY id"""
+    sql = f"""SELECT {_COLUMNS} FROM standing_labels AS labels WHERE criterion = :criterion AND subject IN (
+                  SELECT subject FROM standing_labels WHERE criterion = :criterion
+                  GROUP BY subject HAVING min(value) != max(value)
+              ) ORDER BY id"""
     return [_label(row) for row in named_rows(db, sql, {"criterion": criterion})]
 
 
 def own_labels(db: Database, criterion: str, reviewer: str, *, start: int, count: int) -> list[Label]:
     """A reviewer's last word on each item that has text, the newest first."""
-    sql = """SELECT *, max(created_at) AS last FROM standing_labels
+    sql = f"""SELECT {_COLUMNS}, max(created_at) AS last FROM standing_labels AS labels
              WHERE criterion = ? AND reviewer = ? AND (SELECT has_text FROM items WHERE id = item)
              GROUP BY subject ORDER BY last DESC, subject LIMIT ? OFFSET ?"""
     return [_label(row) for row in named_rows(db, sql, [criterion, reviewer, count, start])]
 
 
 def own_label(db: Database, criterion: str, subject: int, reviewer: str) -> Label | None:
-    sql = """SELECT * FROM standing_labels WHERE criterion = ? AND subject = ? AND reviewer = ?
-             ORDER BY created_at DESC LIMIT 1"""
+    sql = f"""SELECT {_COLUMNS} FROM standing_labels AS labels WHERE criterion = ? AND subject = ? AND reviewer = ?
+              ORDER BY created_at DESC LIMIT 1"""
     return next(map(_label, named_rows(db, sql, [criterion, subject, reviewer])), None)
 
 
 def label_of_event(db: Database, event: str) -> Label | None:
-    rows = named_rows(db, "SELECT * FROM standing_labels WHERE event = ?", [event])
+    rows = named_rows(db, f"SELECT {_COLUMNS} FROM standing_labels AS labels WHERE event = ?", [event])
     return _label(rows[0]) if rows else None
 
 
@@ -101,7 +108,8 @@ def add_label(db: Database, event: str, label: Label) -> None:
 
 def imported_labels(db: Database) -> dict[int, Label]:
     """The standing labels that came from files, by their row."""
-    return {row["id"]: _label(row) for row in named_rows(db, "SELECT * FROM standing_labels WHERE batch IS NOT NULL")}
+    sql = f"SELECT {_COLUMNS} FROM standing_labels AS labels WHERE batch IS NOT NULL"
+    return {row["id"]: _label(row) for row in named_rows(db, sql)}
 
 
 def retract_rows(db: Database, rows: Iterable[int], *, withdrawn: bool = False) -> None:
@@ -109,7 +117,24 @@ def retract_rows(db: Database, rows: Iterable[int], *, withdrawn: bool = False) 
 
 
 def retract(db: Database, event: str) -> None:
-    db.execute("INSERT OR IGNORE INTO retractions SELECT id, 0, ? FROM labels WHERE event = ?", [timestamp(), event])
+    db.execute("INSERT OR IGNORE INTO retractions SELECT id, 0, ?, 0 FROM labels WHERE event = ?", [timestamp(), event])
+
+
+def set_aside(db: Database, reviewer: str) -> None:
+    """Withdraw all that this reviewer has given, from files and from the app."""
+    sql = "INSERT INTO retractions SELECT id, 1, ?, 1 FROM standing_labels WHERE reviewer = ?"
+    db.execute(sql, [timestamp(), reviewer])
+    db.execute("DELETE FROM tally_rules")
+
+
+def restore(db: Database, reviewer: str) -> None:
+    sql = "DELETE FROM retractions WHERE set_aside AND (SELECT reviewer FROM labels WHERE id = label) = ?"
+    db.execute(sql, [reviewer])
+    db.execute("DELETE FROM tally_rules")
+
+
+def reviewers(db: Database) -> list[str]:
+    return column(db, "SELECT DISTINCT reviewer FROM labels ORDER BY reviewer")
 
 
 def has_labels(db: Database, criterion: str) -> bool:
@@ -118,7 +143,7 @@ def has_labels(db: Database, criterion: str) -> bool:
 
 def unjudged_labels(db: Database, item_ids: list[str]) -> dict[int, Label]:
     """The labels on these items that no verdict matches, by their row."""
-    sql = """SELECT * FROM standing_labels AS labels WHERE item IN (SELECT value FROM json_each(?))
+    sql = f"""SELECT {_COLUMNS} FROM standing_labels AS labels WHERE item IN (SELECT value FROM json_each(?))
              AND NOT EXISTS (SELECT 1 FROM verdicts WHERE judge IN (SELECT id FROM judges) AND batch IN committed
                                                       AND criterion = labels.criterion AND subject = labels.subject)"""
     return {row["id"]: _label(row) for row in named_rows(db, sql, [to_json(item_ids)])}

@@ -15,7 +15,10 @@ _MOST_MERGED = 100
 
 
 class Queue(NamedTuple):
-    """A criterion's queue, and the labels that fill it: those of these rubrics, and blind unless `takes_sighted`."""
+    """A criterion's queue, and the labels that fill it: those of these rubrics, and blind unless `takes_sighted`.
+
+    A version that holds in one language only is followed by a space and that language.
+    """
 
     criterion: str
     versions: tuple[str, ...]
@@ -33,22 +36,30 @@ class OpenItem(NamedTuple):
 
 
 # Each fragment below is about a row named `queued`.
-_LABELS = """FROM standing_labels AS labels WHERE labels.criterion = :criterion AND labels.subject = queued.subject
-             AND version IN (SELECT value FROM json_each(:versions))"""
+_IS_CURRENT = """(version IN (SELECT value FROM json_each(:versions))
+                  OR version || ' ' || (SELECT language FROM items WHERE id = labels.item)
+                     IN (SELECT value FROM json_each(:versions)))"""
+_LABELS = f"""FROM standing_labels AS labels WHERE labels.criterion = :criterion AND labels.subject = queued.subject
+              AND {_IS_CURRENT}"""
+# An urgent item's place is so far ahead that no other comes between.
+_PLACE = "position - (1 << 54) * ((criterion, pool, language) IN urgent_draws)"
 _GIVEN = f"""(SELECT count(DISTINCT reviewer) {_LABELS}
               AND value IS NOT NULL AND NOT adjudicated AND (blind IS NOT 0 OR :takes_sighted))"""
 _SKIPPED = f"""EXISTS (SELECT 1 {_LABELS} AND value IS NULL
                        AND '{HANDED_OVER}' NOT IN (SELECT flag.value FROM json_each(flags) AS flag))"""
-_COUNTED_NOW = f"""SELECT criterion, subject, item, item_language AS language, position, reviewers AS wanted,
-                          {_GIVEN} AS given, {_SKIPPED} AS skipped
+_COUNTED_NOW = f"""SELECT criterion, subject, item, item_language AS language, {_PLACE} AS position,
+                          reviewers AS wanted, {_GIVEN} AS given, {_SKIPPED} AS skipped
                    FROM standing_members AS queued
                    WHERE criterion = :criterion AND position IS NOT NULL"""
 _OPEN_TO_REVIEWER = f"""given < wanted
                         AND NOT EXISTS (SELECT 1 {_LABELS} AND value IS NOT NULL AND reviewer = :reviewer)
+                        AND NOT EXISTS (SELECT 1 FROM labels JOIN retractions ON label = labels.id
+                                        WHERE (reviewer, criterion, subject) = (:reviewer, :criterion, queued.subject)
+                                          AND set_aside)
                         AND (:takes_sighted OR NOT {SEEN.format(subject="queued.subject")})"""
 _IN_LANGUAGES = "language IN (SELECT value FROM json_each(:languages))"
-_OWN_SKIPS = """(SELECT subject FROM standing_labels WHERE reviewer = :reviewer AND criterion = :criterion
-                 AND value IS NULL AND version IN (SELECT value FROM json_each(:versions)))"""
+_OWN_SKIPS = f"""(SELECT subject FROM standing_labels AS labels WHERE reviewer = :reviewer AND criterion = :criterion
+                  AND value IS NULL AND {_IS_CURRENT})"""
 # Someone who has labelled an item may hold it a moment longer, and must not count twice.
 _HELD = f"""(SELECT count(*) FROM leases WHERE criterion = :criterion AND subject = queued.subject
              AND NOT EXISTS (SELECT 1 {_LABELS} AND labels.reviewer = leases.reviewer AND value IS NOT NULL))"""

@@ -4,9 +4,11 @@ import json
 from collections.abc import Callable, Collection, Hashable, Sequence
 from functools import partial
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from calibration.model.records import Scoring
 from calibration.store import member_frames
@@ -15,12 +17,11 @@ from calibration.store.database import Database
 from calibration.store.frames import as_frame, read_columns
 from calibration.store.judges import judge_id
 from calibration.store.ownership import FIRST_STORED
-from calibration.store.rows import to_json
 from calibration.store.runs import in_runs
 from calibration.store.together import read_together
 
 _GENERATORS = ("generator", "generator_family", "generator_b_family")
-_OF_ITEM = ("item", "run", "case", "case_code", "language", "metadata", "has_text", *_GENERATORS)
+_OF_ITEM = ("item", "run", "case", "case_code", "question_key", "language", "metadata", "has_text", *_GENERATORS)
 _FLAGS = ("swapped", "reversed", "is_marked", "after_label")
 _ITEMS = "items"
 
@@ -41,7 +42,10 @@ class Rated:
         return self._frames[_ITEMS]
 
     def verdicts(self, db: Database, scoring: Scoring) -> pd.DataFrame:
-        """One judge's verdicts on one criterion, repeats and all. `item_row` is the item's row in `items`."""
+        """One judge's verdicts on one criterion, repeats and all.
+
+        `item_row` is the item's row in `items`, and `arrival` the moment at which a project first had the verdict.
+        """
         self.read_ahead(db, [scoring])
         return self._frames[scoring.judge, scoring.criterion]
 
@@ -76,26 +80,6 @@ class Rated:
             self._frames.update(_verdict_frames(tables, self._frames[_ITEMS]))
 
 
-def scored_calls(db: Database, scoring: Scoring, subjects: Collection[int]) -> pd.DataFrame:
-    """Every call that scored one of these subjects, even if it has been withdrawn."""
-    table = read_columns(
-        db,
-        """verdicts WHERE judge = ? AND criterion = ? AND subject IN (SELECT value FROM json_each(?))
-           AND batch IN written AND coalesce(value, score) IS NOT NULL""",
-        [judge_id(db, scoring.judge), scoring.criterion, to_json(list(subjects))],
-        {
-            **{name: (name, "integer") for name in ("subject", "key")},
-            **{name: (name, "flag") for name in ("swapped", "reversed")},
-            "value": ("value", "category"),
-            "score": ("score", "millionths"),
-            "made_at": (f"min({FIRST_STORED}, coalesce(created_at, '9'))", "category"),
-            "stored_at": (FIRST_STORED, "category"),
-            "stands": ("batch IN committed", "flag"),
-        },
-    )
-    return as_frame(table)
-
-
 def _item_table(db: Database, runs: Collection[str] | None) -> pa.Table:
     chosen, named = in_runs(runs)
     table = read_columns(
@@ -107,6 +91,7 @@ def _item_table(db: Database, runs: Collection[str] | None) -> pa.Table:
             "item": ("item", "text"),
             "case": ("case_id", "text"),
             "has_text": ("has_text", "flag"),
+            "question_key": ("question_key", "integer"),
             "generators": (
                 f"json_extract(details, {', '.join(repr(f'$.{name}') for name in _GENERATORS)})",
                 "category",
@@ -118,6 +103,7 @@ def _item_table(db: Database, runs: Collection[str] | None) -> pa.Table:
 
 def _item_frame(table: pa.Table) -> pd.DataFrame:
     items = as_frame(table)
+    items["case_code"] = _same_questions(items["case_code"].to_numpy(), items["question_key"].to_numpy())
     generators = items.pop("generators")
     listed = [json.loads(each or "[null, null, null]") for each in generators.cat.categories]
     for index, name in enumerate(_GENERATORS):
@@ -126,9 +112,27 @@ def _item_frame(table: pa.Table) -> pd.DataFrame:
     return items
 
 
+def _same_questions(cases: NDArray[np.int32], texts: NDArray[np.int64]) -> NDArray[np.int32]:
+    """One code for the items that share a case or a question's text. Ids that only number rows make no new question."""
+    has_text, codes = texts != 0, cases.copy()
+    by_text = pd.factorize(texts[has_text])[0]
+    while True:
+        merged = codes.copy()
+        merged[has_text] = _least_within(by_text, codes[has_text])
+        if np.array_equal(merged, codes):
+            return codes
+        codes = _least_within(cases, merged)
+
+
+def _least_within(groups: NDArray[np.integer], codes: NDArray[np.int32]) -> NDArray[np.int32]:
+    least = np.full(len(groups), np.iinfo(np.int32).max, dtype=np.int32)
+    np.minimum.at(least, groups, codes)
+    return np.asarray(least[groups])
+
+
 def _verdict_table(db: Database, scoring: Scoring, runs: Collection[str] | None) -> pa.Table:
     chosen, named = in_runs(runs)
-    return read_columns(
+    table = read_columns(
         db,
         f"verdicts WHERE judge = ?2 AND criterion = ?3 AND batch IN committed AND {chosen}",
         [named, judge_id(db, scoring.judge), scoring.criterion],
@@ -142,8 +146,17 @@ def _verdict_table(db: Database, scoring: Scoring, runs: Collection[str] | None)
                 "swapped + 2 * reversed + 4 * (repeat NOTNULL OR created_at NOTNULL) + 8 * after_label",
                 "integer",
             ),
+            "arrival": (f"iif(stored_at IS NULL, batch, {FIRST_STORED})", "category"),
         },
     )
+    # Looking up each row's batch in SQL would take as long as all the rest.
+    moments = {str(batch): moment for batch, moment in db.execute("SELECT id, created_at FROM batches")}
+    arrivals = table["arrival"].combine_chunks()
+    dated = [moments.get(each, each) for each in arrivals.dictionary.to_pylist()]
+    ordered = {moment: code for code, moment in enumerate(sorted(set(dated)))}
+    codes = pa.array([ordered[each] for each in dated], pa.int32()).take(arrivals.indices)
+    by_time = pa.DictionaryArray.from_arrays(codes, pa.array(list(ordered), pa.large_string()), ordered=True)
+    return table.drop_columns("arrival").append_column("arrival", by_time)
 
 
 def _verdict_frames(tables: dict[Hashable, pa.Table], items: pd.DataFrame) -> dict[Hashable, pd.DataFrame]:

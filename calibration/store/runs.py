@@ -1,8 +1,9 @@
 """What each run holds, whether or not a judge has rated it."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
+from calibration.model.judges import Judge
 from calibration.model.records import Scoring
 from calibration.store.database import Database
 from calibration.store.judges import judge_id
@@ -42,10 +43,14 @@ def was_run_here(db: Database, scoring: Scoring) -> bool:
     return bool(one(db, sql, [judge_id(db, scoring.judge), scoring.criterion]))
 
 
-def first_arrivals(db: Database, scoring: Scoring, made_after: str) -> dict[int, str]:
-    """When each subject's first verdict of this judge was stored, even if withdrawn since, unless it is too old."""
-    sql = f"""SELECT subject, min({FIRST_STORED}) AS first FROM verdicts
-              WHERE judge IN (?, ?) AND criterion = ? AND batch IN written
-              GROUP BY subject HAVING min(first, coalesce(min(created_at), first)) > ?"""
-    names = (judge_id(db, each) for each in (scoring.judge, replace(scoring.judge, model=None)))
-    return dict(db.execute(sql, [*names, scoring.criterion, made_after]).fetchall())
+def first_arrivals(
+    db: Database, criterion: str, judges: Iterable[Judge], subjects: Iterable[int] | None = None
+) -> dict[int, str]:
+    """When any of these judges first rated each subject, even if that verdict has been withdrawn since."""
+    among = "?3 IS NULL" if subjects is None else "subject IN (SELECT value FROM json_each(?3))"
+    sql = f"""SELECT subject, min(min({FIRST_STORED}, coalesce(created_at, '9'))) FROM verdicts
+              WHERE judge IN (SELECT value FROM json_each(?1)) AND criterion = ?2 AND {among} AND batch IN written
+              GROUP BY subject"""
+    ids = [judge_id(db, name) for each in judges for name in (each, replace(each, model=None))]
+    chosen = None if subjects is None else to_json(list(subjects))
+    return dict(db.execute(sql, [to_json(ids), criterion, chosen]).fetchall())

@@ -22,22 +22,6 @@ def pools(db: Database, criterion: str) -> list[Pool]:
     return [Pool(*row) for row in db.execute(sql, [criterion])]
 
 
-def pools_since(db: Database, criterion: str, moment: str) -> list[str]:
-    return column(db, "SELECT id FROM pools WHERE criterion = ? AND created_at >= ?", [criterion, moment])
-
-
-def queued_since(db: Database, criterion: str, language: str, moment: str) -> dict[int, str]:
-    """The queued subjects of pools made since then, each `open`, `skipped` or `labelled`."""
-    sql = """SELECT subject, (SELECT CASE WHEN count(value) THEN 'labelled' WHEN count(*) THEN 'skipped' ELSE 'open' END
-                              FROM standing_labels AS own
-                              WHERE own.criterion = members.criterion AND own.subject = members.subject)
-             FROM members INDEXED BY queue CROSS JOIN items ON items.id = item
-             WHERE criterion = ? AND position IS NOT NULL AND pool IN (SELECT value FROM json_each(?))
-               AND items.language = ? AND items.batch IN committed"""
-    recent = pools_since(db, criterion, moment)
-    return dict(db.execute(sql, [criterion, to_json(recent), language]).fetchall()) if recent else {}
-
-
 def members(db: Database, criterion: str) -> dict[int, Member]:
     """The members of the criterion's pools by subject, the oldest pool's first."""
     by_id = {pool.id: pool for pool in pools(db, criterion)}
@@ -122,6 +106,14 @@ def doubled(db: Database, criterion: str, among: Iterable[int]) -> set[int]:
     sql = """SELECT subject FROM members
              WHERE criterion = ? AND subject IN (SELECT value FROM json_each(?)) AND reviewers > 1"""
     return set(column(db, sql, [criterion, to_json(list(among))]))
+
+
+def put_first(db: Database, criterion: str, subjects: Iterable[int]) -> None:
+    """Have reviewers take these subjects first, with all else that is queued in their pools and languages."""
+    sql = """INSERT OR IGNORE INTO urgent_draws SELECT DISTINCT criterion, pool, language FROM members
+             WHERE criterion = ? AND subject IN (SELECT value FROM json_each(?))"""
+    if db.execute(sql, [criterion, to_json(list(subjects))]).rowcount:
+        db.execute("DELETE FROM tally_rules")
 
 
 def sampled_judge(db: Database, criterion: str, subject: int) -> str | None:

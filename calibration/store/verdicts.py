@@ -1,8 +1,10 @@
 """Reading verdicts."""
 
 import json
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 
+from calibration.model.judges import Judge
 from calibration.model.records import Scoring, Verdict
 from calibration.store.database import Database
 from calibration.store.judges import judge_id
@@ -14,6 +16,9 @@ AS_GIVEN = (
     *("criterion", "subject", "key", "run", "item", "value", "score", "swapped", "reversed"),
     *("repeat", "error", "reason", "created_at", "stored_at", "after_label"),
 )
+# A run, an item, a repeat and an order; and a value or a score.
+Call = tuple[object, ...]
+Said = tuple[str | None, float | None]
 _OF_SCORING = "verdicts.judge = ? AND verdicts.criterion = ? AND verdicts.batch IN committed"
 
 
@@ -71,6 +76,49 @@ def mark_after_label(db: Database, batch: int, only: Verdict | None = None) -> N
             )""",
         {"batch": batch, "criterion": only and only.criterion, "subject": only and only.subject},
     )
+
+
+def calls_on(db: Database, criterion: str, judge: Judge, subjects: Iterable[int]) -> set[tuple[int, str, bool]]:
+    """What a judge has said of these subjects, even if withdrawn since: each with its value and whether it was swapped."""
+    sql = """SELECT subject, CAST(coalesce(value, score) AS TEXT), swapped FROM verdicts
+             WHERE judge = ? AND criterion = ? AND subject IN (SELECT value FROM json_each(?))
+               AND batch IN written AND coalesce(value, score) IS NOT NULL"""
+    return set(db.execute(sql, [judge_id(db, judge), criterion, to_json(list(subjects))]))
+
+
+def said_in_calls(db: Database, scoring: Scoring, subjects: Iterable[int]) -> dict[Call, dict[Said, int]]:
+    """What each stored call on these subjects said, with the import that brought that."""
+    sql = f"""SELECT run, item, repeat, swapped, reversed, value, score, batch FROM verdicts
+              WHERE {_OF_SCORING} AND subject IN (SELECT value FROM json_each(?))"""
+    found: dict[Call, dict[Said, int]] = defaultdict(dict)
+    for *call, value, score, batch in db.execute(
+        sql, [judge_id(db, scoring.judge), scoring.criterion, to_json(list(subjects))]
+    ):
+        found[tuple(call)][value, score] = batch
+    return found
+
+
+def import_of_just(db: Database, scoring: Scoring, values: Mapping[int, Said]) -> int | None:
+    """The import, if any, in which the judge said just these things of just these subjects. A word stands for its number."""
+    of_judge = [judge_id(db, scoring.judge), scoring.criterion]
+    sql = f"SELECT subject, value, score FROM verdicts WHERE {_OF_SCORING} AND batch = ? AND coalesce(value, score) NOTNULL"
+    for batch in column(
+        db, f"SELECT batch FROM verdicts WHERE {_OF_SCORING} AND subject = ?", [*of_judge, min(values)]
+    ):
+        rows = db.execute(sql, [*of_judge, batch]).fetchall()
+        if {row[0] for row in rows} == values.keys() and all(
+            values[subject][0] == value if value else values[subject][1] == score for subject, value, score in rows
+        ):
+            return int(batch)
+    return None
+
+
+def by_question(db: Database, criterion: str, judge: Judge, language: str, most: int) -> dict[int, Said]:
+    """One of the judge's verdicts on each of its questions in a language, as far as the first `most` verdicts go."""
+    sql = f"""SELECT iif(question_key, question_key, subject), value, score FROM verdicts CROSS JOIN items ON items.id = item
+              WHERE {_OF_SCORING} AND language = ? LIMIT ?"""
+    rows = db.execute(sql, [judge_id(db, judge), criterion, language, most])
+    return {question: (value, score) for question, value, score in rows}
 
 
 def judged_subjects(db: Database, criterion: str, among: Iterable[int]) -> set[int]:

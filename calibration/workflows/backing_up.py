@@ -6,7 +6,7 @@ from pathlib import Path
 from calibration.model.results import BackupResult
 from calibration.store import counts
 from calibration.store.database import DATABASE_FILE, Store
-from calibration.workflows.workspace import Workspace
+from calibration.workspace import Workspace
 
 
 def back_up(workspace: Workspace, out: Path | None) -> BackupResult:

@@ -12,10 +12,10 @@ from calibration.model.identity import Content
 from calibration.model.records import Item, Verdict
 from calibration.store import items, reveals
 from calibration.store.verdicts import verdicts
+from calibration.studies import load_study
 from calibration.workflows.showing import item_text, judge_said, opinion
-from calibration.workflows.studies import load_study
 from calibration.workflows.team import teammate
-from calibration.workflows.workspace import Workspace
+from calibration.workspace import Workspace
 
 _CHANGED = "The project has changed since this report was made. Make the report again."
 

@@ -9,8 +9,8 @@ from calibration.analysis.study import Judged, Study
 from calibration.model.checks import CheckRow
 from calibration.model.report import Report
 from calibration.reporting.check_phrases import about_shared_family
-from calibration.workflows.studies import questions
-from calibration.workflows.workspace import Workspace
+from calibration.studies import questions
+from calibration.workspace import Workspace
 
 
 def empty_report(workspace: Workspace) -> Report:

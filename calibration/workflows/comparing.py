@@ -7,10 +7,10 @@ from calibration.model.comparisons import ComparedCost, Comparison, PartingItem
 from calibration.model.errors import MiyarError, quoted
 from calibration.model.judges import Judge
 from calibration.model.languages import ALL
-from calibration.workflows import report_warnings
+from calibration.reporting import report_warnings
+from calibration.studies import load_study, questions
 from calibration.workflows.judging.usage import Spending
-from calibration.workflows.studies import load_study, questions
-from calibration.workflows.workspace import Workspace
+from calibration.workspace import Workspace
 
 
 def compare(workspace: Workspace, a: str, b: str, criterion: str | None) -> Comparison:

@@ -9,6 +9,7 @@ import pandas as pd
 from calibration.analysis import run_measures
 from calibration.analysis.run_changes import CASE, changes, paired, shared_cases, with_case_keys
 from calibration.analysis.run_settings import differing, settings_of
+from calibration.certification.current import statuses
 from calibration.model.config import CONFIG_FILE
 from calibration.model.criteria import NO_CLAIMS, PASS, UNSCORED, Criterion
 from calibration.model.errors import MiyarError, quoted
@@ -22,11 +23,10 @@ from calibration.model.refusals import UNANSWERABLE
 from calibration.model.results import Outcome
 from calibration.model.run_changes import Flip, MeasureChange, PassChange, RunComparison, Setting
 from calibration.model.wording import counted, listed
+from calibration.studies import questions
 from calibration.workflows.run_measures import answered_items, check_depth, ranked_items
 from calibration.workflows.runs import known_run, run_items, run_verdicts
-from calibration.workflows.studies import questions
-from calibration.workflows.trusting.standing import decision_states
-from calibration.workflows.workspace import Workspace
+from calibration.workspace import Workspace
 
 # With more of the shared cases left out than this, the rest may not speak for the run.
 _FEW_LEFT_OUT = 0.2
@@ -187,7 +187,8 @@ def _decisions_in_force(
     """Trust lapses, and a refusal does not. The languages together take the worst of their outcomes."""
     standing = {
         each.language: each.outcome
-        for each in decision_states(workspace)
+        for status in statuses(workspace, [criterion.name])
+        if (each := status.decision)
         if (each.criterion, each.judge, each.fingerprint) == (criterion.name, judge.name, judge.fingerprint)
         and not (each.outcome == "trusted" and (each.expired or each.settings_changed))
     }

@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+from calibration.certification.auditing import audit
+from calibration.certification.deciding import decide
 from calibration.model.audits import DEFAULT_AUDIT_SIZE
 from calibration.model.errors import MiyarError
 from calibration.model.options import Flags
@@ -11,9 +13,7 @@ from calibration.workflows.importing.run import import_ratings
 from calibration.workflows.runs import run_names
 from calibration.workflows.sampling import SampleRequest, sample
 from calibration.workflows.status import status
-from calibration.workflows.trusting.auditing import audit
-from calibration.workflows.trusting.deciding import decide
-from calibration.workflows.workspace import Workspace
+from calibration.workspace import Workspace
 
 _AUTHOR = "demo"
 

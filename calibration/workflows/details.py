@@ -10,10 +10,10 @@ from calibration.model.results import AgreementRow
 from calibration.model.review import CellDetail, Disagreement
 from calibration.store import items, reveals
 from calibration.store.verdicts import verdicts
+from calibration.studies import load_study
 from calibration.workflows.showing import item_text, judge_said, opinion
-from calibration.workflows.studies import load_study
 from calibration.workflows.team import teammate
-from calibration.workflows.workspace import Workspace
+from calibration.workspace import Workspace
 
 
 def cell_detail(workspace: Workspace, row: AgreementRow, limit: int, viewer: str | None) -> CellDetail:

@@ -10,10 +10,10 @@ from calibration.model.review import Disagreement
 from calibration.reporting.phrases import JudgeRows
 from calibration.store import items, reveals
 from calibration.store.verdicts import verdicts
+from calibration.studies import load_study
 from calibration.workflows.showing import item_text, judge_said, opinion
-from calibration.workflows.studies import load_study
 from calibration.workflows.team import teammate
-from calibration.workflows.workspace import Workspace
+from calibration.workspace import Workspace
 
 _FOR_EACH_LANGUAGE = 2
 

@@ -16,9 +16,9 @@ from calibration.store import items, labels, queue, reveals, samples
 from calibration.store.verdicts import verdicts
 from calibration.workflows.importing.origins import in_other_order
 from calibration.workflows.team import teammate
-from calibration.workflows.workspace import Workspace
+from calibration.workspace import Workspace
 
-_OF_LABEL = ("drawn", "grade", "flags", "seconds", "adjudicated", "judge_seen")
+_OF_LABEL = ("drawn", "grade", "flags", "seconds", "adjudicated", "judge_seen", "stored_at")
 
 
 def rating_rows(workspace: Workspace) -> Iterator[Cells]:
@@ -86,6 +86,8 @@ class _Export:
                         seen_by=seen_by.get(verdict.subject, ()),
                         stored_at=verdict.stored_at,
                         after_label=verdict.after_label,
+                        untuned_at=scoring.untuned_at,
+                        prompt_since=scoring.prompt_since,
                     )
                     yield self._verdict_row(verdict, of_judge | {"threshold": threshold}, design)
             # A judge whose model was declared after it was seen has another fingerprint in the file.
@@ -147,7 +149,7 @@ class _Export:
         return {**_filled(cells), "value": _as_seen(verdict) if verdict.score is None else verdict.score}
 
     def _label_row(self, label: Label, criterion: Criterion, place: PoolPlace | None) -> Cells:
-        rubric = None if criterion.accepts_version(label.version) else label.version
+        rubric = None if criterion.accepts_version(label.version, label.language) else label.version
         as_stored = {name: getattr(label, name) for name in _OF_LABEL}
         # Without the rest of its pool, a label from the queue cannot be weighed.
         if label.drawn == "queue" and place is None:

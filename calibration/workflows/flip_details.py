@@ -12,7 +12,7 @@ from calibration.store import items, reveals
 from calibration.store.verdicts import verdicts
 from calibration.workflows.showing import item_text, judge_said
 from calibration.workflows.team import teammate
-from calibration.workflows.workspace import Workspace
+from calibration.workspace import Workspace
 
 _CHANGED = "The project has changed since these runs were compared. Compare them again."
 

@@ -14,7 +14,7 @@ from calibration.model.identity import normalised
 from calibration.model.wording import counted
 from calibration.workflows.golden_cases import Gathered, gather
 from calibration.workflows.runs import known_run
-from calibration.workflows.workspace import Workspace
+from calibration.workspace import Workspace
 
 _NAMED = 5
 _GOLD = ("reference_contexts", "reference_context_ids")

@@ -23,7 +23,7 @@ from calibration.model.refusals import CATEGORY_COLUMNS
 from calibration.store import items, labels
 from calibration.workflows.run_measures import with_passage_ids
 from calibration.workflows.runs import run_items, run_names, run_verdicts
-from calibration.workflows.workspace import Workspace
+from calibration.workspace import Workspace
 
 
 class _Asking(NamedTuple):

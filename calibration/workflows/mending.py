@@ -18,13 +18,13 @@ from calibration.model.identity import Content
 from calibration.model.languages import ALL
 from calibration.model.mending import CauseRow, Causes, JudgeErrorRow, LabelledItem
 from calibration.model.wording import counted
+from calibration.reporting import report_warnings
 from calibration.store import items, labels
-from calibration.workflows import report_warnings
+from calibration.studies import load_study, questions
 from calibration.workflows.run_measures import answered_items, check_depth, ranked_items
 from calibration.workflows.runs import known_run, run_items, run_names, run_verdicts
 from calibration.workflows.showing import item_text, opinion_without_verdict
-from calibration.workflows.studies import load_study, questions
-from calibration.workflows.workspace import Workspace
+from calibration.workspace import Workspace
 
 _PARTS = ("faults", "stages", "causes", "judge_errors", "retrieval", "abstention")
 WithExamples = TypeVar("WithExamples", CauseRow, JudgeErrorRow)

@@ -11,7 +11,7 @@ from calibration.model.records import Label
 from calibration.model.team import is_unread
 from calibration.store import items, labels, queue, team
 from calibration.workflows.showing import item_text, opinion_without_verdict
-from calibration.workflows.workspace import Workspace
+from calibration.workspace import Workspace
 
 _FLAGGED_SHOWN = 50
 
@@ -20,7 +20,8 @@ def progress(workspace: Workspace, criterion_name: str) -> Progress:
     criterion = workspace.criterion(criterion_name)
     line = workspace.queue(criterion)
     with workspace.store.reading() as db:
-        stored = [each for each in labels.labels(db, criterion.name) if criterion.accepts_version(each.version)]
+        stored = labels.labels(db, criterion.name)
+        stored = [each for each in stored if criterion.accepts_version(each.version, each.language)]
         language_of = items.item_languages(db, {each.item for each in stored})
         queued, people = queue.progress(db, line), team.teammates(db)
     stored.sort(key=lambda each: each.created_at or "")

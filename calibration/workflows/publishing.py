@@ -7,9 +7,9 @@ from calibration.formats.files import replacing
 from calibration.model import records
 from calibration.model.errors import MiyarError, unwritable
 from calibration.model.report import Report
-from calibration.reporting import html_report, markdown_report, phrases, standing
+from calibration.reporting import html_report, markdown_report, phrases
 from calibration.workflows.examples import examples_of
-from calibration.workflows.workspace import Workspace
+from calibration.workspace import Workspace
 
 
 def publish(workspace: Workspace, result: Report, html: Path | None, markdown: Path | None) -> None:
@@ -27,7 +27,7 @@ def publish(workspace: Workspace, result: Report, html: Path | None, markdown: P
 
 def html_of(workspace: Workspace, result: Report, reader: str | None = None, *, with_items: bool = True) -> str:
     history = workspace.decision_history()
-    by_criterion = phrases.judges_by_criterion(standing.held_to_decisions(result, history).agreement)
+    by_criterion = phrases.judges_by_criterion(result.agreement)
     examples = {
         criterion: examples_of(workspace, result, judges[0], reader)
         for criterion, judges in by_criterion.items()

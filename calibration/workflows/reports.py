@@ -3,11 +3,13 @@
 import math
 from collections.abc import Sequence
 
-from calibration.analysis.assessment import Assessment
-from calibration.analysis.attributes import Attributes
+from calibration.analysis.attributes import REVIEWER, Attributes
 from calibration.analysis.cells import Cell
 from calibration.analysis.scores import score_rows
 from calibration.analysis.study import Judged, Study
+from calibration.certification.assessment import Assessment
+from calibration.certification.current import certify
+from calibration.certification.status import Certification
 from calibration.formats.sources import Source
 from calibration.model.errors import MiyarError, quoted
 from calibration.model.imports import OnProgress
@@ -16,14 +18,12 @@ from calibration.model.names import key_of
 from calibration.model.options import Flags
 from calibration.model.report import Report
 from calibration.model.results import DisagreeingItem
-from calibration.reporting import phrases
-from calibration.workflows import report_warnings
+from calibration.reporting import phrases, report_warnings
+from calibration.studies import questions
 from calibration.workflows.checking import add_checks, empty_report
 from calibration.workflows.importing.run import import_ratings
 from calibration.workflows.runs import run_items, run_names, run_verdicts
-from calibration.workflows.studies import load_study, questions
-from calibration.workflows.trusting.standing import decision_states
-from calibration.workflows.workspace import Workspace
+from calibration.workspace import Workspace
 
 # For each judge and language. The app lists them all.
 _DISAGREEMENTS_SHOWN = 10
@@ -45,28 +45,21 @@ def report(
     names = (
         [key_of(criterion)] if criterion else dict.fromkeys(each.criterion for each in chosen) if judge else criteria
     )
-    studies = [load_study(workspace, criteria[name], pass_at, judge, control) for name in names]
+    certified = [certify(workspace, criteria[name], pass_at, judge, control) for name in names]
     if control:
         workspace.scorings(judge=control)
-    _check_columns(studies, by)
-    for study in studies:
-        _add_study(
-            result,
-            workspace,
-            study,
-            [each for each in study.judges if not judge or each.judge.is_selected_by(judge)],
-            by,
-        )
-    shown = {(each.criterion, each.judge.name) for each in chosen}
-    result.decisions.extend(each for each in decision_states(workspace) if (each.criterion, each.judge) in shown)
-    result.warnings[:] = dict.fromkeys(
-        [*result.warnings, *report_warnings.about_decisions(result.decisions, result.agreement)]
-    )
+    _check_columns([each.study for each in certified], by)
+    for certification in certified:
+        shown = [each for each in certification.study.judges if not judge or each.judge.is_selected_by(judge)]
+        _add_criterion(result, workspace, certification, shown, by)
+    result.warnings[:] = dict.fromkeys(result.warnings)
     return result if language is None else _in_language(result, language)
 
 
-def _add_study(result: Report, workspace: Workspace, study: Study, shown: Sequence[Judged], by: Sequence[str]) -> None:
-    assessment = Assessment(study, name_criterion=len(workspace.criteria()) > 1)
+def _add_criterion(
+    result: Report, workspace: Workspace, certification: Certification, shown: Sequence[Judged], by: Sequence[str]
+) -> None:
+    study, assessment = certification.study, Assessment(certification, name_criterion=len(workspace.criteria()) > 1)
     result.reviewers.extend(assessment.reviewers)
     result.warnings.extend([*report_warnings.about_labels(study), *report_warnings.about_judges(study)])
     placed = run_items(workspace) if shown and study.criterion.kind != "preference" else None
@@ -77,10 +70,14 @@ def _add_study(result: Report, workspace: Workspace, study: Study, shown: Sequen
         result.thresholds.extend(found.thresholds)
         if placed is not None:
             verdicts = run_verdicts(workspace, judged.judge, study.criterion, judged.reading, placed)
-            result.scores.extend(score_rows(study, judged, found.cells, verdicts, run_names(workspace)))
+            moved_in = [row.language for row in found.rows if row.basis == "audit"]
+            result.scores.extend(score_rows(study, judged, found.cells, verdicts, run_names(workspace), moved_in))
         add_checks(result, workspace, study, judged)
         result.disagreements.extend(_disagreements(workspace, study, judged, found.cells))
-        result.warnings.extend(report_warnings.about_coverage(study, judged, found.cells))
+        result.warnings.extend(report_warnings.about_coverage(judged, found.cells, found.rows))
+        states = (certification.status_of(judged, row.language).decision for row in found.rows if row.language != ALL)
+        result.decisions.extend(filter(None, states))
+    result.warnings.extend(report_warnings.about_reviewers(study))
 
 
 def _disagreements(workspace: Workspace, study: Study, judged: Judged, cells: dict[str, Cell]) -> list[DisagreeingItem]:
@@ -112,7 +109,7 @@ def _disagreements(workspace: Workspace, study: Study, judged: Judged, cells: di
 def _check_columns(studies: Sequence[Study], by: Sequence[str]) -> None:
     if by:
         known = dict.fromkeys(
-            name for study in studies for each in study.judges for name in Attributes(each.verdicts).names
+            name for study in studies for each in study.judges for name in (*Attributes(each.verdicts).names, REVIEWER)
         )
         if unknown := [name for name in by if key_of(name) not in known]:
             remedy = f"Slice by one of: {', '.join(known)}." if known else "Import a judge's verdicts first."
@@ -135,7 +132,7 @@ def report_on_files(
     on_progress: OnProgress,
 ) -> Report:
     """`workspace` is a throwaway one."""
-    imported = import_ratings(workspace, sources, None, flags, on_progress=on_progress)
+    imported = import_ratings(workspace, sources, None, flags, on_progress=on_progress, to_keep=False)
     # Where the files name their own judges, --judge chooses among them.
     result = report(workspace, judge=flags.judge if workspace.scorings() else None, by=by, control=control)
     if flags.pass_at is not None and result.thresholds and any(row.outcome == "trusted" for row in result.agreement):

@@ -10,7 +10,7 @@ from calibration.model.errors import MiyarError
 from calibration.model.refusals import REFUSAL_COLUMNS, UNANSWERABLE
 from calibration.model.wording import counted
 from calibration.store import run_contents, runs
-from calibration.workflows.workspace import Workspace
+from calibration.workspace import Workspace
 
 _DEEPEST = 10_000
 

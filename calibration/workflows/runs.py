@@ -17,7 +17,7 @@ from calibration.model.readings import ScoreReading
 from calibration.model.records import Scoring
 from calibration.model.refusals import BARE, REFUSAL_COLUMNS, UNREAD, holds_any
 from calibration.store import items, runs
-from calibration.workflows.workspace import Workspace
+from calibration.workspace import Workspace
 
 _RUNS_NAMED = 10
 
@@ -121,7 +121,7 @@ def _shared_between_runs(
     workspace: Workspace, criterion: Criterion, stored: pd.DataFrame, own: pd.DataFrame, placed: pd.DataFrame
 ) -> pd.DataFrame:
     """`miyar judge` pays once for what several items show alike, and stores that verdict with one of them."""
-    of_item = ["run", "item", "case", "case_code", "language", "metadata", "item_row"]
+    of_item = ["run", "item", "case", "case_code", "question_key", "language", "metadata", "item_row"]
     unrated = placed.assign(item_row=range(len(placed)))[of_item]
     unrated = unrated[~unrated["item_row"].isin(own["item_row"])]
     with workspace.store.reading() as db:

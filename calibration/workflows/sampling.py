@@ -2,15 +2,19 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 import pandas as pd
 
 from calibration.analysis.attributes import Attributes
-from calibration.analysis.cells import cells_by_language
-from calibration.analysis.study import Judged, Study
+from calibration.analysis.study import Judged, Study, in_language
+from calibration.certification import current
+from calibration.certification.outlook import first_sample_size
+from calibration.certification.status import Certification
+from calibration.certification.thresholds import fix_thresholds
+from calibration.certification.trials import RunningTrial
 from calibration.model.criteria import FAITHFULNESS, UNSCORED
 from calibration.model.errors import CellError, MiyarError, quoted
 from calibration.model.languages import ALL, language_name
@@ -22,11 +26,9 @@ from calibration.model.wording import counted
 from calibration.sampling.allocation import verdict_shares
 from calibration.sampling.draw import Draw
 from calibration.sampling.pools import CANDIDATE, new_pool
-from calibration.stats.checkpoints import next_trusting_checkpoint
+from calibration.stats.checkpoints import FIRST_TRUSTING, next_trusting_checkpoint
 from calibration.store import queue, samples, settings
-from calibration.workflows.studies import load_study
-from calibration.workflows.thresholds import fix_thresholds
-from calibration.workflows.workspace import Workspace
+from calibration.workspace import Workspace
 
 # The stratum of an item that only other judges have rated.
 _NOT_JUDGED = "none"
@@ -68,13 +70,16 @@ def sample(workspace: Workspace, request: SampleRequest) -> SampleResult:
     with workspace.store.one_long_job():
         criterion = workspace.criterion(request.criterion or _default_criterion(workspace, request.judge))
         chosen = {each.judge for each in workspace.scorings(criterion.name, request.judge)}
-        study = load_study(workspace, criterion, to_draw=True)
+        certification = current.certify(workspace, criterion, to_draw=True)
+        study = certification.study
         judges = [each for each in study.judges if each.judge in chosen]
         if not judges:
             raise MiyarError(f"There are no verdicts on {criterion.name} to sample. Add some with `miyar import FILE`.")
         with workspace.store.reading() as db:
             earlier, pools = workspace.rated(db).drawable(db, criterion.name), samples.pools(db, criterion.name)
-        pool, fresh = _new_pool(study, judges, config.seed if request.seed is None else request.seed, earlier)
+        _check_language(request.language, judges)
+        seed = config.seed if request.seed is None else request.seed
+        pool, fresh = _new_pool(study, judges, seed, earlier, request.language)
         textless = pd.concat([each.verdicts["subject"][~each.verdicts["has_text"]] for each in judges]).nunique()
         if earlier.empty and not pool:
             cause = "They have ids and no text; import them with it." if textless else "Import some first."
@@ -84,18 +89,24 @@ def sample(workspace: Workspace, request: SampleRequest) -> SampleResult:
 
         draw = Draw(earlier, fresh, partial(verdict_shares, failure_share=config.sampling.failure_share))
         if request.fraction is not None or not request.is_top_up:
-            draw.fill(request.fraction or DEFAULT_FRACTION)
-        warnings += _meet_quotas(draw, study, request.quotas)
-        warnings += _top_up(draw, study, lead, request, set(draw.members["language"].unique()))
+            draw.fill(request.fraction or DEFAULT_FRACTION, request.language)
+        if request.fraction in (None, DEFAULT_FRACTION) and not request.is_top_up:
+            _reach_first_look(draw, certification, lead)
+        if not request.is_top_up or request.quotas:
+            warnings += _meet_quotas(draw, study, request.quotas, request.language)
+        if request.is_top_up:
+            warnings += _top_up(draw, certification, lead, request)
         changed = draw.finish(config.sampling.overlap if request.overlap is None else request.overlap)
 
         fix_thresholds(workspace)
         with workspace.store.writing() as db:
+            current.save_rounds(db, certification)
             samples.save_drawn(db, criterion.name, pool, changed)
             settings.remember_criteria(db, [criterion])
             settings.remember_config(db, config.model_dump_json())
             queue.keep_tallies(db, workspace.queue(criterion))
             progress = queue.progress(db, workspace.queue(criterion))
+        current.seal(workspace, [criterion.name], named=lead.judge)
 
     queued = draw.members[draw.members["position"].notna()]
     added = len(queued) - int(earlier["position"].count())
@@ -131,13 +142,13 @@ def _default_criterion(workspace: Workspace, judge: str | None) -> str:
 
 
 def _new_pool(
-    study: Study, judges: Sequence[Judged], seed: int, earlier: pd.DataFrame
+    study: Study, judges: Sequence[Judged], seed: int, earlier: pd.DataFrame, language: str | None
 ) -> tuple[Pool | None, pd.DataFrame | None]:
     """The judged items with text that are in no pool yet. The judge that scored most of them sets the strata."""
     frames = [
         (each, items.loc[items["has_text"] & items["pool"].isna(), CANDIDATE])
         for each in judges
-        for items in [study.items(each)]
+        for items in [in_language(study.items(each), language or ALL)]
     ]
     if all(frame.empty for _, frame in frames):
         return None, None
@@ -148,7 +159,7 @@ def _new_pool(
     return new_pool(study.criterion.name, lead.judge.exact_name, seed, items, earlier)
 
 
-def _meet_quotas(draw: Draw, study: Study, asked: Sequence[str]) -> list[str]:
+def _meet_quotas(draw: Draw, study: Study, asked: Sequence[str], language: str | None) -> list[str]:
     try:
         flagged = [Quota.parse(text) for text in asked]
     except CellError as error:
@@ -157,6 +168,7 @@ def _meet_quotas(draw: Draw, study: Study, asked: Sequence[str]) -> list[str]:
     if not quotas:
         return []
     items = pd.concat([each.verdicts for each in study.judges]).drop_duplicates(["subject", "run"], ignore_index=True)
+    items = in_language(items, language or ALL)
     attributes, warnings = Attributes(items), []
     for quota in quotas:
         subjects = items["subject"][attributes.having(quota.column, quota.value)].tolist()
@@ -173,30 +185,54 @@ def _meet_quotas(draw: Draw, study: Study, asked: Sequence[str]) -> list[str]:
     return warnings
 
 
-def _top_up(draw: Draw, study: Study, lead: Judged, request: SampleRequest, languages: set[str]) -> list[str]:
-    if request.language and request.language not in languages:
-        raise MiyarError(
-            f"No item to draw is in {quoted(request.language)}. Choose one of: {', '.join(sorted(languages))}."
-        )
-    if not request.is_top_up:
-        return []
+def _check_language(language: str | None, judges: Sequence[Judged]) -> None:
+    known = {tag for each in judges for tag in each.verdicts["language"].unique()} if language else set()
+    if language and language not in known:
+        raise MiyarError(f"No item to draw is in {quoted(language)}. Choose one of: {', '.join(sorted(known))}.")
+
+
+def _waiting_trials(certification: Certification, lead: Judged) -> Iterator[tuple[str, RunningTrial]]:
+    for language in certification.rounds.languages[lead]:
+        grounds = certification.grounds(lead, language)
+        if grounds.running and grounds.waits_for_labels:
+            yield language, grounds.running
+
+
+def _queue_questions(draw: Draw, running: RunningTrial, count: int) -> None:
+    """Until that many questions are queued whose labels would be new to the trial."""
+    draw.add_questions(count, running.log.language, running.open_questions())
+
+
+def _reach_first_look(draw: Draw, certification: Certification, lead: Judged) -> None:
+    """A fifth of a small run could not earn trust, however good the judge."""
     draw.top_up_only(lead.verdicts["subject"])
+    for _, running in _waiting_trials(certification, lead):
+        if (done := running.whole.evidence.questions) < FIRST_TRUSTING:
+            verdicts = running.items[running.items["has_text"]].drop_duplicates("case_code")["verdict"].value_counts()
+            sizes = {str(name): int(count) for name, count in verdicts.items()}
+            _queue_questions(
+                draw, running, first_sample_size(sizes, running.criterion, certification.study.config) - done
+            )
+
+
+def _top_up(draw: Draw, certification: Certification, lead: Judged, request: SampleRequest) -> list[str]:
+    trials = {tag: each for tag, each in _waiting_trials(certification, lead) if request.language in (None, tag)}
+    # After trust has ended, labels on the older runs could not earn it again.
+    unusable = [
+        subject
+        for tag, running in trials.items()
+        if running.log.trial.since
+        for subject in set(in_language(lead.verdicts, tag)["subject"].tolist()).difference(running.items["subject"])
+    ]
+    draw.top_up_only(lead.verdicts["subject"][~lead.verdicts["subject"].isin(unusable)])
     draw.add(request.more, request.language)
-    if not request.language and not request.next_checkpoint:
-        return []
-    cells, queued = cells_by_language(study, lead), study.members[study.members["position"].notna()]
-    moved = queued["subject"][queued["item_language"].astype("str") != queued["pool_language"].astype("str")]
-    if request.more and (cell := cells.get(request.language or "")):
-        # The report counts in questions, and on reruns some of those items were of labelled ones.
-        labelled = {each.case for each in cell.evidence.labels}
-        draw.add_cases(cell.evidence.open_cases + request.more, request.language or "", labelled, moved)
     warnings = []
-    for language, cell in cells.items() if request.next_checkpoint else ():
-        target = next_trusting_checkpoint(cell.findings.fresh)
-        if target and language != ALL and request.language in (None, language) and cell.ruling.waits_for_labels:
-            missing = cell.labels_for(target)
-            draw.add_cases(missing, language, {each.case for each in cell.evidence.labels}, moved)
-            if (short := missing - cell.evidence.open_cases - cell.evidence.spare_cases) > 0:
+    for language, running in trials.items() if request.next_checkpoint else ():
+        evidence = running.whole.evidence
+        if target := next_trusting_checkpoint(evidence.questions):
+            missing = running.whole.labels_for(target)
+            _queue_questions(draw, running, missing)
+            if (short := missing - evidence.open_cases - evidence.spare_cases) > 0:
                 warnings.append(
                     f"The next checkpoint in {language_name(language)} needs {counted(short, 'new question')} too."
                 )

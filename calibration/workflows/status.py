@@ -2,16 +2,17 @@
 
 import shlex
 
+from calibration.certification import current
+from calibration.certification.clones import about_decisions_from_elsewhere
 from calibration.model.criteria import FAITHFULNESS
 from calibration.model.languages import language_name
-from calibration.model.results import DecisionState, QueueProgress, Status
+from calibration.model.results import JudgeStatus, QueueProgress, Status
 from calibration.model.team import is_unread
 from calibration.model.wording import listed
 from calibration.reporting.next_command import is_left_to_audits, wants_an_audit
+from calibration.reporting.standing import about_the_file
 from calibration.store import counts, items, queue, team
-from calibration.workflows.trusting.clones import about_decisions_from_elsewhere
-from calibration.workflows.trusting.standing import decision_states
-from calibration.workflows.workspace import Workspace
+from calibration.workspace import Workspace
 
 
 def status(workspace: Workspace) -> Status:
@@ -22,7 +23,9 @@ def status(workspace: Workspace) -> Status:
         progress = [row for each in queues for row in queue.progress(db, each)]
         unsampled = {each.criterion: count for each in queues if (count := queue.unsampled(db, each))}
         people = team.teammates(db)
-    warnings, states = workspace.notices(), decision_states(workspace)
+    warnings, trust = workspace.notices(), current.statuses(workspace)
+    states = [each.decision for each in trust if each.decision]
+    warnings += about_the_file(trust, is_stale=workspace.has_unfiled_decisions())
     if elsewhere := about_decisions_from_elsewhere(workspace):
         warnings.append(elsewhere)
     if unread := [language_name(each.language) for each in progress if each.open and is_unread(each.language, people)]:
@@ -36,8 +39,9 @@ def status(workspace: Workspace) -> Status:
         queue=progress,
         unsampled=unsampled,
         disputes=sum(len(workspace.disputes(criterion)) for criterion in criteria.values()),
+        trust=trust,
         decisions=states,
-        next=_next_command(progress, unsampled, len(criteria), {each.criterion for each in scorings}, states)
+        next=_next_command(progress, unsampled, len(criteria), {each.criterion for each in scorings}, trust)
         if totals["verdicts"]
         else _first_command(workspace, totals["items"]),
         warnings=warnings,
@@ -54,8 +58,11 @@ def _next_command(
     unsampled: dict[str, int],
     criteria: int,
     judged: set[str],
-    states: list[DecisionState],
+    trust: list[JudgeStatus],
 ) -> str:
+    states = [each.decision for each in trust if each.decision]
+    if suspended := next((each for each in states if each.suspended), None):
+        return shlex.join(["miyar", "decide", "--judge", suspended.judge])
     if any(each.open > each.skipped for each in progress):
         return "miyar serve"
     if wants_an_audit(states):

@@ -17,7 +17,7 @@ from calibration.store import leases
 from calibration.store import team as stored
 from calibration.store.database import DATABASE_FILE, Store
 from calibration.workflows.launching import LOOPBACK, USUAL_PORT, app_url, is_loopback
-from calibration.workflows.workspace import Workspace
+from calibration.workspace import Workspace
 
 
 def teammate(workspace: Workspace, typed_name: str) -> Teammate:

@@ -1,11 +1,17 @@
-"""Lists a project's imports, and takes one back."""
+"""Lists a project's imports, and takes back one of them or a reviewer's labels."""
 
+from collections.abc import Callable
+from contextlib import suppress
+
+from calibration.certification import current
 from calibration.model.decisions import DECISIONS_FILE
-from calibration.model.errors import MiyarError
+from calibration.model.errors import MiyarError, quoted
 from calibration.model.imports import Imports, Withdrawal
+from calibration.model.team import person_key
 from calibration.model.wording import counted
-from calibration.store import counts, decisions, imports
-from calibration.workflows.workspace import Workspace
+from calibration.store import counts, imports, labels, team
+from calibration.store.database import Database
+from calibration.workspace import Workspace
 
 
 def past_imports(workspace: Workspace) -> Imports:
@@ -13,34 +19,60 @@ def past_imports(workspace: Workspace) -> Imports:
         return Imports(imports=imports.past_imports(db))
 
 
-def withdraw(workspace: Workspace, number: int, *, labels: bool) -> Withdrawal:
-    with workspace.store.one_long_job(), workspace.store.writing() as db:
-        chosen = next((each for each in imports.past_imports(db) if each.id == number), None)
-        if chosen is None:
-            raise MiyarError(f"There is no import {number}. `miyar imports` lists them.")
-        before = counts.totals(db)
-        if labels:
+def withdraw(workspace: Workspace, number: int, *, with_labels: bool) -> Withdrawal:
+    chosen = next((each for each in past_imports(workspace).imports if each.id == number), None)
+    if chosen is None:
+        raise MiyarError(f"There is no import {number}. `miyar imports` lists them.")
+
+    def take_back(db: Database) -> None:
+        if with_labels:
             imports.withdraw_labels(db, number)
-        if not chosen.withdrawn:
-            imports.withdraw(db, number)
-        gone = {name: before[name] - count for name, count in counts.totals(db).items()}
-        has_trusted = any(each.outcome == "trusted" for each in decisions.decisions(db))
-    warnings = []
-    if chosen.labels and not labels and not chosen.labels_withdrawn:
-        warnings.append(
-            f"Its {counted(chosen.labels, 'label')} still count. If they are wrong: miyar withdraw {number} --labels"
-        )
+        imports.withdraw(db, number)
+
+    gone, warnings = _changing(workspace, take_back)
+    if chosen.labels and not with_labels and not chosen.labels_withdrawn:
+        still = f"Its {counted(chosen.labels, 'label')} still count."
+        warnings.insert(0, f"{still} If they are wrong: miyar withdraw {number} --labels")
     if chosen.items and not chosen.withdrawn and gone["items"] < chosen.items:
         kept = counted(chosen.items - gone["items"], "item")
         warnings.append(f"Still in the project through another import, or a judge's run: {kept}.")
-    if gone["labels"]:
+    return Withdrawal(id=number, warnings=warnings, **gone)
+
+
+def set_aside(workspace: Workspace, typed: str, *, restore: bool) -> Withdrawal:
+    with workspace.store.reading() as db:
+        name, known = team.spellings(db).get(person_key(typed)), labels.reviewers(db)
+    if name not in known or name is None:
+        choices = f"Choose one of: {', '.join(known)}." if known else "Nobody has labelled anything yet."
+        raise MiyarError(f"No label is by {quoted(typed)}. {choices}")
+    gone, warnings = _changing(workspace, lambda db: (labels.restore if restore else labels.set_aside)(db, name))
+    counted_now = {kind: abs(count) for kind, count in gone.items()}
+    return Withdrawal(id=None, reviewer=name, restored=restore, warnings=warnings, **counted_now)
+
+
+def _changing(workspace: Workspace, change: Callable[[Database], None]) -> tuple[dict[str, int], list[str]]:
+    """How many items, verdicts and labels the change took away, and what that did to trust."""
+    behind = []
+    with workspace.store.one_long_job():
+        # A withdrawal may be the way to mend what keeps the rounds from being read.
+        with suppress(MiyarError):
+            current.seal(workspace, with_biases=True)
+        with workspace.store.writing() as db:
+            before = counts.totals(db)
+            change(db)
+            gone = {name: before[name] - count for name, count in counts.totals(db).items()}
+        with suppress(MiyarError):
+            current.seal(workspace)
+            behind = [each for each in current.statuses(workspace) if each.decision and each.decision.settings_changed]
+    warnings = []
+    if gone["labels"] > 0:
         warnings.append(
-            "A judge must still do well enough on the withdrawn labels. If they were simply the wrong file, export the "
-            "project and import that into a new one."
+            "A round that held those labels is closed, and the next one keeps the others. "
+            "A reviewer's second label on an item cannot earn trust; another reviewer's can."
         )
-    if has_trusted and any(gone.values()):
+    if any(each.decision and each.decision.outcome == "trusted" for each in behind) and any(gone.values()):
         warnings.append(
-            "Recorded decisions may rest on what was withdrawn. A gate in another clone goes by them until you run "
+            "A recorded decision rested on what was withdrawn. A gate in another clone goes by it until you run "
             f"`miyar decide` again and commit {DECISIONS_FILE}."
         )
-    return Withdrawal(id=number, warnings=warnings, **gone)
+    return gone, warnings

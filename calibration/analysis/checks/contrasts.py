@@ -100,7 +100,7 @@ def contrast_of(observed: Sequence[Observed], swapped: Collection[int]) -> Contr
         labels = np.array([each.label.value for each in labelled], dtype=str)
     judge, *control = np.where(people, agreeing.T, 1 - agreeing.T)
     tags = np.array([each.place.language for each in labelled])
-    questions = np.char.add(np.char.add(tags, " "), [each.case for each in labelled])
+    questions = np.char.add(np.char.add(tags, " "), [str(each.question) for each in labelled])
     languages, by_label, cases = (
         np.unique(each, return_inverse=True)[1] for each in (tags, np.char.add(tags, labels), questions)
     )

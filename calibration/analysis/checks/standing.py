@@ -24,10 +24,10 @@ _known: WeakKeyDictionary[Study, dict[Judged, Standing]] = WeakKeyDictionary()
 
 
 def standing_of(study: Study, judged: Judged) -> Standing:
-    """On all the labels: a decision on the fresh ones alone must not forget a bias that the older ones show."""
-    known = _known.setdefault(study.whole, {})
+    """On all the labels: a bias that development labels show is a bias too."""
+    known = _known.setdefault(study, {})
     if judged not in known:
-        known[judged] = Standing(position.rows(study.whole, judged), family.rows(study.whole, judged))
+        known[judged] = Standing(position.rows(study, judged), family.rows(study, judged))
     return known[judged]
 
 

@@ -18,6 +18,7 @@ class OfflineRater:
         local = folder / Path(model).expanduser()
         self._model = NliModel(str(local.resolve()) if local.is_dir() else model)
         self.settings: dict[str, object] = {"kind": "nli", **self._model.settings}
+        self.own_prompt = ""
         self.scale: Scale | None = UNIT
 
     def opened(self, stopping: Event) -> AbstractContextManager[Rate]:

@@ -18,7 +18,7 @@ from calibration.model.options import Flags
 from calibration.model.records import Batch
 from calibration.model.wording import counted, listed
 from calibration.workflows.importing.items import Match
-from calibration.workflows.workspace import Workspace
+from calibration.workspace import Workspace
 
 
 def group_by_criterion(

@@ -8,7 +8,7 @@ from calibration.model.options import Flags
 from calibration.model.readings import score_reading
 from calibration.model.records import Batch
 from calibration.workflows.importing.items import Match
-from calibration.workflows.workspace import Workspace
+from calibration.workspace import Workspace
 
 
 def check_unambiguous(

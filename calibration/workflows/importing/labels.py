@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
-from calibration.formats.values import label_value
+from calibration.analysis.label_order import time_of
+from calibration.formats.values import label_value, number_on
 from calibration.model.criteria import Criterion, mirrored
 from calibration.model.errors import CellError
 from calibration.model.identity import textless_item_id
@@ -18,7 +19,10 @@ from calibration.store import reveals, team
 from calibration.store.verdicts import judged_subjects
 from calibration.workflows.importing.doubtful_labels import check_unambiguous
 from calibration.workflows.importing.items import Match
-from calibration.workflows.workspace import Workspace
+from calibration.workspace import Workspace
+
+# By criterion and subject: the word or number of each plain row that only a flag says is a person's.
+UnnamedLabels = dict[str, dict[int, tuple[str | None, float | None]]]
 
 
 @dataclass
@@ -30,6 +34,7 @@ class LabelImporter:
     flags: Flags
     total: int = 0
     new: int = 0
+    unnamed: UnnamedLabels = field(default_factory=dict)
     # One time for all that have none, so that row order says nothing of who was first.
     _now: str = field(default_factory=timestamp)
     _names: dict[str, str] = field(default_factory=dict)
@@ -57,6 +62,15 @@ class LabelImporter:
         for match, label in read:
             from_queue = label.subject in queued and (is_sheet or match.rating.item == label.item)
             label.drawn = label.drawn or ("queue" if from_queue else "random")
+        by_flag = {*self.flags.reviewer_columns, self.flags.reviewer}
+        self.unnamed[criterion.name] = {
+            label.subject: (
+                label.value,
+                number_on(rating.value, rating.value_scale or self.flags.scale or criterion.scale),
+            )
+            for (rating, *_), label in read
+            if rating.rater in by_flag and rating.item != label.item and label.value
+        }
         distinct = {
             (label.key, label.version, label.blind, label.drawn, label.created_at): (
                 label,
@@ -83,12 +97,19 @@ class LabelImporter:
                 label.created_at = None
             if twins := [other for other in own if _is_stored_as(label, other, states_rubric)]:
                 last = max(other.created_at or "" for other in own)
-                stands = any(twin.created_at == last and criterion.accepts_version(twin.version) for twin in twins)
+                stands = any(twin.created_at == last and _is_current(twin, criterion) for twin in twins)
                 # An export has the later word too, and says which rubric each label is of.
                 is_whole = label.created_at and (states_rubric or (label.subject, label.reviewer, last) in in_files)
-                outdated += not stands and not is_whole
-                continue
-            if own and label.created_at is None and not states_rubric and not _has_current(own, criterion):
+                if stands or is_whole or label.stored_at or not _is_changed_back(label, own, criterion):
+                    outdated += not stands and not is_whole
+                    continue
+                label.created_at = None
+            if (
+                own
+                and label.created_at is None
+                and not states_rubric
+                and not any(_is_current(each, criterion) for each in own)
+            ):
                 # An old sheet that was edited. Its edited rows alone must not pass for labels under the new rubric.
                 label.version, outdated = own[-1].version, outdated + 1
             if label.created_at is None and (criterion.name, label.subject, label.reviewer) in self.batch.reveals:
@@ -98,12 +119,12 @@ class LabelImporter:
                 label.blind = False
             self.batch.labels.append(label)
             self.new += label.value is not None
-            given = {other.value for other in own if criterion.accepts_version(other.version)} - {None}
-            changed += bool(label.value and given and label.value not in given)
+            given = [other for other in own if other.value and _is_current(other, criterion)]
+            changed += bool(label.value and given and label.value != max(given, key=time_of).value)
         if changed:
             self.batch.warnings.append(
                 f"Given another value than the same reviewer gave before: {counted(changed, 'label')}. "
-                "A judge is trusted only if it clears the bar on the first values too."
+                "The figures use the new values. Trust goes by the first ones."
             )
         if outdated:
             self.batch.warnings.append(
@@ -163,6 +184,8 @@ class LabelImporter:
             judge_seen=rating.design.judge_seen,
             created_at=rating.created_at,
             metadata=rating.metadata,
+            stored_at=rating.design.stored_at and min(rating.design.stored_at, self.batch.created_at),
+            language=match.item.language,
         )
 
     def _warn(self, criterion: Criterion, labels: list[Label], judged: set[int]) -> None:
@@ -178,8 +201,14 @@ class LabelImporter:
             )
 
 
-def _has_current(stored: Sequence[Label], criterion: Criterion) -> bool:
-    return any(criterion.accepts_version(each.version) for each in stored)
+def _is_current(label: Label, criterion: Criterion) -> bool:
+    return criterion.accepts_version(label.version, label.language)
+
+
+def _is_changed_back(label: Label, stored: Sequence[Label], criterion: Criterion) -> bool:
+    """A sheet cannot take back a correction that was made in the app: it has not seen that."""
+    last = max(stored, key=lambda each: each.created_at or "")
+    return label.value not in (None, last.value) and last.is_imported and _is_current(last, criterion)
 
 
 def _after(stored: Sequence[Label], now: str) -> str:

@@ -14,7 +14,7 @@ from calibration.model.records import Batch, Item
 from calibration.model.wording import counted
 from calibration.store import items as stored_items
 from calibration.workflows.importing.items import Match
-from calibration.workflows.workspace import Workspace
+from calibration.workspace import Workspace
 
 _NOT_STORED = (UNKNOWN, False)
 

@@ -2,11 +2,17 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from pathlib import PurePath
+from typing import Any
 
+from calibration.certification import current
+from calibration.certification import untuned as untuned_claims
+from calibration.certification.carrying import Carried, unpacked
+from calibration.certification.thresholds import fix_thresholds
 from calibration.formats.reading import Reading
 from calibration.formats.sources import Source, read_ratings
+from calibration.model.errors import MiyarError
 from calibration.model.imports import Holdings, ImportResult, OnProgress, unwatched
 from calibration.model.languages import UNKNOWN
 from calibration.model.names import visible
@@ -20,12 +26,13 @@ from calibration.workflows.importing.criteria import group_by_criterion
 from calibration.workflows.importing.items import ItemFinder, Match
 from calibration.workflows.importing.labels import LabelImporter
 from calibration.workflows.importing.languages import settle_languages
+from calibration.workflows.importing.mistakes import Checks
 from calibration.workflows.importing.origins import add_origins
+from calibration.workflows.importing.outlooks import outlooks
 from calibration.workflows.importing.samples import restore_samples
 from calibration.workflows.importing.summaries import judge_summaries, metric_summaries
 from calibration.workflows.importing.verdicts import VerdictImporter
-from calibration.workflows.thresholds import fix_thresholds
-from calibration.workflows.workspace import Workspace
+from calibration.workspace import Workspace
 
 
 def import_ratings(
@@ -35,13 +42,19 @@ def import_ratings(
     flags: Flags,
     *,
     dry_run: bool = False,
+    untuned: bool = False,
+    as_is: bool = False,
+    to_keep: bool = True,
     on_progress: OnProgress = unwatched,
 ) -> ImportResult:
+    """Without `to_keep`, the workspace is a throwaway one for a report or the gate, and nothing in a file stops it."""
     ratings, readings = read_ratings(sources, flags, workspace.config, on_progress)
-    batch = Batch(notices={rating.data_notice for rating in ratings if rating.data_notice})
     with nullcontext() if dry_run else workspace.store.one_long_job():
         if not dry_run:
             fix_thresholds(workspace)
+            current.seal(workspace)
+        batch = Batch(notices={rating.data_notice for rating in ratings if rating.data_notice})
+        carried = unpacked((part for rating in ratings for part in rating.design.rounds), workspace.project_id())
         on_progress("Matching items", 0)
         matches = ItemFinder(workspace.store, batch, visible(run or "") or DEFAULT_RUN).match(ratings)
         new_items = settle_languages(workspace, batch, matches, flags.language, on_progress)
@@ -50,6 +63,14 @@ def import_ratings(
         verdicts, labels = _add_ratings(workspace, batch, matches, flags)
         # Storing needs memory of its own.
         del ratings, matches
+        if carried.is_partial and labels.new:
+            raise MiyarError(
+                "Some rows of this export are missing, and with them part of the rounds that its labels were given in. "
+                "Import the whole export, or whole languages of it."
+            )
+        if untuned:
+            _claim_untuned(workspace, batch, verdicts)
+        found = _checked(workspace, batch, verdicts, labels, as_is=as_is) if to_keep else {}
         languages = Counter(item.language for item in batch.items.values())
         result = ImportResult(
             id=None,
@@ -66,10 +87,39 @@ def import_ratings(
             criteria=sorted(batch.criteria),
             files=[reading.summary for reading in readings],
             warnings=_warnings(batch, readings, languages[UNKNOWN]),
+            **found,
         )
         if dry_run:
             return result
-        return result.model_copy(update={"id": _store(workspace, batch, verdicts, result, on_progress)})
+        number = _store(workspace, batch, verdicts, carried, result, on_progress)
+        del batch, verdicts, labels
+        # The import stands whatever happens here, and the next command makes up for it.
+        with suppress(MiyarError):
+            current.seal(workspace, None if to_keep else ())
+        return result.model_copy(update={"id": number})
+
+
+def _claim_untuned(workspace: Workspace, batch: Batch, verdicts: VerdictImporter) -> None:
+    if not verdicts.tallies:
+        raise MiyarError("--untuned is a claim about a judge, and these files have no verdicts. Leave it out.")
+    for each in verdicts.tallies:
+        untuned_claims.check_prompt(workspace, each.criterion, each.judge, untuned_claims.texts_in(each.judge.settings))
+        untuned_claims.check_verdicts(workspace, each.criterion, each.judge, each.verdicts)
+    for scoring in batch.scorings:
+        scoring.untuned_at = batch.created_at
+
+
+def _checked(
+    workspace: Workspace, batch: Batch, verdicts: VerdictImporter, labels: LabelImporter, *, as_is: bool
+) -> dict[str, Any]:
+    checks = Checks(workspace, batch, workspace.scorings())
+    if not as_is:
+        checks.stop_likely_mistakes(labels.unnamed)
+    return {
+        "differing_verdicts": checks.differing_verdicts(),
+        "agreement": checks.agreement(),
+        "outlook": outlooks(workspace, batch, verdicts.tallies),
+    }
 
 
 def _add_ratings(
@@ -90,10 +140,16 @@ def _add_ratings(
 
 
 def _store(
-    workspace: Workspace, batch: Batch, verdicts: VerdictImporter, result: ImportResult, on_progress: OnProgress
+    workspace: Workspace,
+    batch: Batch,
+    verdicts: VerdictImporter,
+    carried: Carried,
+    result: ImportResult,
+    on_progress: OnProgress,
 ) -> int:
     def at_commit(db: Database) -> None:
         settings.remember_config(db, workspace.config.model_dump_json())
+        carried.store(db)
         for each in verdicts.redeclared:
             judges.declare_model(db, each.judge, each.model, each.keys)
 

@@ -18,7 +18,7 @@ from calibration.model.wording import counted
 from calibration.store.verdicts import verdict_keys
 from calibration.workflows.importing.items import Match
 from calibration.workflows.importing.summaries import JudgeTally
-from calibration.workflows.workspace import Workspace
+from calibration.workspace import Workspace
 
 
 @dataclass
@@ -139,6 +139,9 @@ class VerdictImporter:
         declared = self.workspace.config.judge(scoring.judge.name)
         scoring.scale = scale or scoring.scale
         scoring.family = _only(row.rating.judge_family for row in rows) or scoring.family
+        exported = rows[0].rating.design
+        scoring.untuned_at = max(filter(None, (scoring.untuned_at, exported.untuned_at)), default=None)
+        scoring.prompt_since = exported.prompt_since if scoring.prompt_since is None else scoring.prompt_since
         is_lower = scoring.lower_is_better
         strictest = min if (is_lower if declared.lower_is_better is None else declared.lower_is_better) else max
         on_scale = scoring.scale or declared.scale or self.batch.criteria[scoring.criterion].scale

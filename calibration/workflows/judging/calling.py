@@ -16,7 +16,7 @@ from calibration.workflows.judging.interrupts import on_ctrl_c
 from calibration.workflows.judging.ledger import Ledger
 from calibration.workflows.judging.planning import Call
 from calibration.workflows.judging.request import JudgeRequest
-from calibration.workflows.workspace import Workspace
+from calibration.workspace import Workspace
 
 # After this many failures in a row the endpoint is taken to be down. Before it has answered at all, fewer show that.
 _FAILURES_IN_A_ROW, _FAILURES_AT_THE_START = 8, 3

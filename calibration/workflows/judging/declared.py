@@ -12,8 +12,8 @@ from calibration.model.judge_table import JudgeTable
 from calibration.model.judges import Judge, canonical_config, judge_key
 from calibration.model.names import toml_key
 from calibration.model.readings import score_reading
-from calibration.model.records import Scoring
-from calibration.workflows.workspace import Workspace
+from calibration.model.records import Scoring, timestamp
+from calibration.workspace import Workspace
 
 _CHAT_ONLY = ("base_url", "api_key_env", "prompt", "prompt_language", "output", "parameters", "timeout")
 
@@ -100,4 +100,12 @@ def _scoring(workspace: Workspace, judge: Judge, table: JudgeTable, criterion: C
         and each.first_threshold is not None
     )
     scoring.first_threshold = next(inherited, score_reading(scoring, criterion, workspace.config).threshold)
+    scoring.prompt_since = _prompt_since(workspace, judge, criterion) if rater.own_prompt else ""
     return scoring
+
+
+def _prompt_since(workspace: Workspace, judge: Judge, criterion: Criterion) -> str:
+    """Another model with a prompt that has been run before has learnt nothing from the labels since."""
+    stored = (*workspace.scorings(criterion.name), *workspace.withdrawn_scorings(criterion.name))
+    alike = (each.prompt_since for each in stored if each.judge.settings.get("prompt") == judge.settings.get("prompt"))
+    return min((each for each in alike if each is not None), default=timestamp())

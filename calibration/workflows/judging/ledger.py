@@ -11,7 +11,7 @@ from calibration.store import calls, judges, settings
 from calibration.store.database import Database
 from calibration.workflows.judging.declared import Runnable
 from calibration.workflows.judging.planning import Call, repeat_name
-from calibration.workflows.workspace import Workspace
+from calibration.workspace import Workspace
 
 # Until a call has a price, no more than this many may pass the deadline under a budget.
 _ABANDONED_UNPRICED = 3

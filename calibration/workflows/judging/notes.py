@@ -11,7 +11,7 @@ from calibration.workflows.judging.ledger import Ledger
 from calibration.workflows.judging.planning import Plan, needed_text
 from calibration.workflows.judging.request import JudgeRequest
 from calibration.workflows.launching import is_loopback
-from calibration.workflows.workspace import Workspace
+from calibration.workspace import Workspace
 
 _REMEDIES = {
     "truncated": "Raise the limit in the judge's parameters: Hebrew, Arabic and Persian reach it first.",

@@ -16,7 +16,7 @@ from calibration.model.wording import listed
 from calibration.store import calls, items
 from calibration.workflows.judging.declared import Runnable
 from calibration.workflows.judging.request import JudgeRequest
-from calibration.workflows.workspace import Workspace
+from calibration.workspace import Workspace
 
 # Writers wait for a reader, so text is read a little at a time.
 _ITEMS_A_READ = 1000

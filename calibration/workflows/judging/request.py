@@ -22,6 +22,7 @@ class JudgeRequest:
     daily: int | None
     budget: float | None
     concurrency: int
+    untuned: bool = False
 
     def __post_init__(self) -> None:
         if self.fraction is not None and not 0 < self.fraction <= 1:

@@ -1,14 +1,19 @@
 """The run itself, from its plan to its result."""
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
+from calibration.certification import current
+from calibration.certification.untuned import check_prompt
 from calibration.model.calls import JudgeResult
 from calibration.model.errors import MiyarError
 from calibration.model.identity import digest
 from calibration.model.imports import OnProgress
 from calibration.model.names import toml_key
+from calibration.model.records import timestamp
 from calibration.model.wording import counted
+from calibration.store import judges
 from calibration.workflows.judging.calling import Caller
 from calibration.workflows.judging.declared import Runnable, runnable_named
 from calibration.workflows.judging.ledger import Ledger
@@ -16,7 +21,7 @@ from calibration.workflows.judging.notes import notes
 from calibration.workflows.judging.planning import Plan, plan
 from calibration.workflows.judging.request import JudgeRequest
 from calibration.workflows.judging.usage import Spending
-from calibration.workflows.workspace import Workspace
+from calibration.workspace import Workspace
 
 
 def run_judge(
@@ -29,6 +34,8 @@ def run_judge(
             f"--budget needs the price of a million tokens. Add it to [judges.{toml_key(runnable.judge.name)}], as in "
             "price = { input = 0.15, output = 0.60 }."
         )
+    if request.untuned:
+        check_prompt(workspace, runnable.criterion, runnable.judge, [runnable.rater.own_prompt])
     ledger = Ledger(workspace, runnable)
     on_progress("Waiting for another run of this judge", 0)
     # A lock of the judge's own holds up nothing else, and the system frees it if the process is killed.
@@ -40,7 +47,17 @@ def run_judge(
         except MiyarError as error:
             kept = f" Stored so far: {counted(ledger.calls, 'verdict')}. The same command resumes."
             raise MiyarError(f"{error}{kept if ledger.calls else ''}") from None
+    with workspace.store.one_long_job():
+        if request.untuned:
+            _claim_untuned(workspace, runnable)
+        current.seal(workspace, [runnable.criterion.name])
     return _result(workspace, runnable, request, planned, ledger, is_done)
+
+
+def _claim_untuned(workspace: Workspace, runnable: Runnable) -> None:
+    for scoring in (each for each in workspace.scorings(runnable.criterion.name) if each.judge == runnable.judge):
+        with workspace.store.writing() as db:
+            judges.save_scoring(db, replace(scoring, untuned_at=timestamp()))
 
 
 def _result(

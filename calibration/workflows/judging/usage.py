@@ -8,7 +8,7 @@ from calibration.model.calls import ProjectedUsage, Spent, Usage
 from calibration.model.judges import Judge
 from calibration.model.languages import ALL
 from calibration.store import calls
-from calibration.workflows.workspace import Workspace
+from calibration.workspace import Workspace
 
 
 class Spending:

@@ -12,7 +12,7 @@ from calibration.workflows.reviewing.suggesting import suggestion_for
 from calibration.workflows.reviewing.tasks import ITEMS_AHEAD, shown_to, verdict_on
 from calibration.workflows.showing import item_text, opinion
 from calibration.workflows.team import teammate
-from calibration.workflows.workspace import Workspace
+from calibration.workspace import Workspace
 
 _HISTORY_PAGE = 30
 

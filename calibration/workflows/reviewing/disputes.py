@@ -12,7 +12,7 @@ from calibration.model.team import Teammate
 from calibration.store import items, leases, reveals
 from calibration.workflows.reviewing.tasks import ITEMS_AHEAD, shown_to
 from calibration.workflows.showing import opinion_without_verdict
-from calibration.workflows.workspace import Workspace
+from calibration.workspace import Workspace
 
 
 def lease(workspace: Workspace, person: Teammate, wanted: Wanted) -> Lease:

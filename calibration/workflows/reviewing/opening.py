@@ -2,7 +2,7 @@
 
 from calibration.model.review import ReviewSetup
 from calibration.store import samples, settings
-from calibration.workflows.workspace import Workspace
+from calibration.workspace import Workspace
 
 
 def review_setup(workspace: Workspace, *, disputes: bool) -> ReviewSetup:

@@ -11,7 +11,7 @@ from calibration.store import items, samples
 from calibration.store.database import Database
 from calibration.store.verdicts import verdicts
 from calibration.workflows.showing import item_text, judge_said
-from calibration.workflows.workspace import Workspace
+from calibration.workspace import Workspace
 
 ITEMS_AHEAD = 5
 

@@ -12,19 +12,25 @@ from calibration.model.gates import GateRow, Ruling
 from calibration.model.judges import exact_name
 from calibration.model.languages import ALL, language_name
 from calibration.model.records import timestamp
-from calibration.model.results import DecisionState
+from calibration.model.results import JudgeStatus
 from calibration.model.wording import listed
 
 _FEW_EMPTY = 0.05
 
 
-def next_step(ruling: Ruling, blocking: Sequence[GateRow], decisions: Mapping[DecisionKey, Decision]) -> str | None:
+def next_step(
+    ruling: Ruling,
+    blocking: Sequence[GateRow],
+    decisions: Mapping[DecisionKey, Decision],
+    known: Mapping[DecisionKey, JudgeStatus],
+) -> str | None:
     row = next((each for each in blocking if each.ruling == ruling), None)
     if row is None:
         return None
     if ruling == "under_bound":
         return "miyar causes"
-    if not decisions:
+    status = known.get((row.judge, row.criterion, row.fingerprint, row.language))
+    if not decisions or (status and status.outcome == "trusted" and not status.recorded):
         return f"miyar decide --judge {shlex.quote(row.judge)}"
     decision = decisions.get((row.judge, row.criterion, row.fingerprint, row.language))
     has_lapsed = decision and decision.last_grant and decision.last_grant.until <= timestamp()
@@ -63,15 +69,12 @@ def warnings(rows: Sequence[GateRow], runs: Sequence[str], config: Config, pairs
         yield f"Trust expires on {first} in {_names(expiring)}. `miyar audit` can renew it."
 
 
-def about_the_run(empty_share: float, states: Sequence[DecisionState], rows: Sequence[GateRow]) -> Iterator[str]:
+def about_the_run(empty_share: float) -> Iterator[str]:
     if empty_share > _FEW_EMPTY:
         yield (
             f"{empty_share:.0%} of the answers are empty. They count as refusals, which a faithfulness rate leaves "
             "out. max_refusals bounds them."
         )
-    waiting = {(each.judge, each.criterion, each.language) for each in states if each.audit == "labelled"}
-    if names := _names([row for row in rows if (row.judge, row.criterion, row.language) in waiting]):
-        yield f"An audit's labels in {names} have not been weighed, and may end trust. Run `miyar audit`."
 
 
 def _of_judge(row: GateRow) -> tuple[str, str]:

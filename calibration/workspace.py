@@ -10,7 +10,7 @@ from calibration.analysis.labels import peoples_labels
 from calibration.formats.decisions_file import read_decisions
 from calibration.model.config import CONFIG_FILE, Config, read_config
 from calibration.model.criteria import FAIL, PASS, Criterion
-from calibration.model.decisions import DECISIONS_FILE, Decision
+from calibration.model.decisions import DECISIONS_FILE, Decision, latest_of
 from calibration.model.errors import MiyarError, quoted
 from calibration.model.names import key_of
 from calibration.model.records import Label, Scoring
@@ -122,6 +122,11 @@ class Workspace:
             return stored
         known = {(each.judge.name, each.criterion, each.judge.fingerprint) for each in self.scorings()}
         return sorted([*stored, *(each for each in pulled if each.key[:3] in known)], key=lambda each: each.decided_at)
+
+    def has_unfiled_decisions(self) -> bool:
+        """Whether the file lacks a decision that is in force, as after a checkout or the import of an export."""
+        filed = {(each.key, each.decided_at) for each in self._filed()}
+        return any((key, each.decided_at) not in filed for key, each in latest_of(self.decision_history()).items())
 
     def _filed(self) -> list[Decision]:
         # A damaged file must not keep people from labelling. The commands that rely on it refuse it.

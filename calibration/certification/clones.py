@@ -11,7 +11,7 @@ from calibration.model.languages import language_name
 from calibration.model.records import timestamp
 from calibration.reporting.standing import outcome_words
 from calibration.store.database import DATABASE_FILE, Store
-from calibration.workflows.workspace import Workspace, project_config
+from calibration.workspace import Workspace, project_config
 
 
 def about_decisions_from_elsewhere(workspace: Workspace, judge: str | None = None) -> str:

@@ -8,31 +8,32 @@ import pandas as pd
 
 from calibration.analysis import gate as rule
 from calibration.analysis.scores import Score, by_error_rates, in_all, seed_in, tally_of
+from calibration.certification.candidates import known_passing
+from calibration.certification.recording import by_language
 from calibration.model.decisions import Decision, DecisionKey
 from calibration.model.gates import GateRow
 from calibration.model.judges import exact_name
 from calibration.model.languages import ALL
 from calibration.model.readings import ScoreReading, score_reading
 from calibration.model.records import Scoring, timestamp
+from calibration.model.results import JudgeStatus
 from calibration.stats.correction import ErrorRates
 from calibration.stats.error_counts import label_count, merged
 from calibration.workflows.runs import run_verdicts
-from calibration.workflows.trusting.recording import by_language
-from calibration.workflows.trusting.standing import changed_settings
-from calibration.workflows.workspace import Workspace
+from calibration.workspace import Workspace
 
 
 class GatedJudge:
     def __init__(
         self,
         workspace: Workspace,
-        home: Workspace,
+        known: Mapping[DecisionKey, JudgeStatus],
         scoring: Scoring,
         decisions: Mapping[DecisionKey, Decision],
         placed: pd.DataFrame,
     ) -> None:
-        """`placed` holds the run's items, and `home` what the decisions were made on."""
-        self._home, self._config, self._all_decisions = home, workspace.config, decisions
+        """`placed` holds the run's items, and `known` the statuses that the project's own rounds give."""
+        self._known, self._config, self._all_decisions = known, workspace.config, decisions
         self.judge, self.criterion = scoring.judge, workspace.criterion(scoring.criterion)
         self.is_pair = self.criterion.kind == "preference"
         self._decided = by_language(decisions, self.judge, self.criterion.name)
@@ -65,14 +66,22 @@ class GatedJudge:
         tally, decision = tally_of(verdicts, self.criterion), self._decided.get(language)
         if self.is_pair:
             return Score(tally, note="A preference has no pass rate.")
-        if decision is None or decision.is_ended_by_audit or self._changed(decision):
+        if decision is None or decision.audit_ended_at or self._changed(decision) or self._is_overtaken(language):
             return Score(tally, note="No decision gives the judge's error rates.")
         counts = merged(decision.errors)
         rates = ErrorRates(counts, seed=seed_in(language, self._config.seed))
         return by_error_rates(tally, rates, round(label_count(counts)))
 
     def _changed(self, decision: Decision) -> list[str]:
-        return changed_settings(self._home, decision, self.criterion, self._reading)
+        passing = known_passing(self._config, decision.terms, self.criterion, has_labels=False)
+        return decision.terms.changed(self._config.policy, self.criterion, self._reading, decision.language, passing)
+
+    def _status(self, language: str) -> JudgeStatus | None:
+        return self._known.get((self.judge.name, self.criterion.name, self.judge.fingerprint, language))
+
+    def _is_overtaken(self, language: str) -> bool:
+        status = self._status(language)
+        return bool(status and status.decision and (status.decision.suspended or status.decision.settings_changed))
 
     def _row(self, language: str, score: Score, judged: int, fail_under: float | None, *, has_scores: bool) -> GateRow:
         decision, bounds = self._decided.get(language), rule.bounds_in(self._config, self.criterion.name, language)
@@ -81,9 +90,10 @@ class GatedJudge:
         changed = self._changed(decision) if decision else []
         if decision and decision.threshold is None and has_scores:
             changed.append("the verdicts, from words to scores")
-        faults = list(rule.trust_faults(decision, language, changed, timestamp()))
+        faults = list(rule.status_faults(self._status(language)))
+        faults = faults or list(rule.trust_faults(decision, language, changed, timestamp()))
         is_trusted = not faults
-        if not self._decided and (why := self._why_undecided()):
+        if not self._decided and not self._status(language) and (why := self._why_undecided()):
             faults = [rule.Fault("no_evidence", why)]
         shares = rule.shares_of(score.tally, self._items[language], judged)
         faults += rule.share_faults(score.tally, shares, bounds, decision)

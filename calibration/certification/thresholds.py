@@ -5,7 +5,7 @@ from dataclasses import replace
 from calibration.model.readings import score_reading
 from calibration.store import judges
 from calibration.store.labels import has_labels
-from calibration.workflows.workspace import Workspace
+from calibration.workspace import Workspace
 
 
 def fix_thresholds(workspace: Workspace) -> None:

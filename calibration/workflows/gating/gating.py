@@ -7,6 +7,8 @@ from pathlib import Path
 import pandas as pd
 
 from calibration.analysis import gate as rule
+from calibration.certification.current import statuses
+from calibration.certification.recording import in_force
 from calibration.formats.sources import Source
 from calibration.model.config import CONFIG_FILE, Config
 from calibration.model.decisions import DECISIONS_FILE, Decision, DecisionKey
@@ -16,16 +18,15 @@ from calibration.model.imports import OnProgress
 from calibration.model.judges import Judge
 from calibration.model.languages import language_name
 from calibration.model.options import Flags
+from calibration.model.results import JudgeStatus
 from calibration.model.scale import Scale
 from calibration.model.wording import listed
-from calibration.store.database import DATABASE_FILE, Store
+from calibration.store.database import DATABASE_FILE
+from calibration.workflows.gating import gate_advice
+from calibration.workflows.gating.gate_rows import GatedJudge
 from calibration.workflows.importing.run import import_ratings
 from calibration.workflows.runs import known_run, newest_run, run_items, run_names
-from calibration.workflows.trusting import gate_advice
-from calibration.workflows.trusting.gate_rows import GatedJudge
-from calibration.workflows.trusting.recording import in_force
-from calibration.workflows.trusting.standing import decision_states
-from calibration.workflows.workspace import Workspace, project_config
+from calibration.workspace import Workspace, project_config
 
 
 def gate(
@@ -42,19 +43,20 @@ def gate(
         raise MiyarError(f"--fail-under is {fail_under:g}. Give a share from 0 to 1, as in --fail-under 0.82.")
     if sources:
         with Workspace.throwaway(folder) as empty:
-            # The file is checked apart from the project, whose withdrawals still bear on its decisions.
-            home = replace(empty, store=Store(folder / DATABASE_FILE)) if (folder / DATABASE_FILE).exists() else empty
+            # The file is checked apart from the project, whose newer labels and withdrawals still bear on its decisions.
+            home = Workspace.open(folder) if (folder / DATABASE_FILE).exists() else empty
             decisions = in_force(home, folder / DECISIONS_FILE)
+            known = statuses(home)
             workspace = replace(empty, config=_with_decided_scales(empty.config, decisions.values()))
-            imported = import_ratings(workspace, sources, run, flags, on_progress=on_progress)
+            imported = import_ratings(workspace, sources, run, flags, to_keep=False, on_progress=on_progress)
             names = [known_run(workspace, run)] if run else run_names(workspace)
-            return _Gate(workspace, home, decisions, names, fail_under, flags).result(imported.warnings)
+            return _Gate(workspace, known, decisions, names, fail_under, flags).result(imported.warnings)
     project_config(folder)
     if not (folder / DATABASE_FILE).exists() or not run_names(workspace := Workspace.open(folder)):
         raise MiyarError("This project has no run to check. Give the gate a file, as in `miyar gate results.csv`.")
     names = [known_run(workspace, run)] if run else [newest_run(workspace)]
     decisions = in_force(workspace, folder / DECISIONS_FILE)
-    return _Gate(workspace, workspace, decisions, names, fail_under, flags).result(workspace.notices())
+    return _Gate(workspace, statuses(workspace), decisions, names, fail_under, flags).result(workspace.notices())
 
 
 def _with_decided_scales(config: Config, decisions: Collection[Decision]) -> Config:
@@ -74,14 +76,14 @@ class _Gate:
     def __init__(
         self,
         workspace: Workspace,
-        home: Workspace,
+        known: Sequence[JudgeStatus],
         decisions: Mapping[DecisionKey, Decision],
         runs: Sequence[str],
         fail_under: float | None,
         flags: Flags,
     ) -> None:
-        """`workspace` holds the run, and `home` what the decisions were made on."""
-        self._home = home
+        """`workspace` holds the run, and `known` has the statuses in the project, where there is one."""
+        self._known = {each.key: each for each in known if each.round is not None}
         self._workspace, self._config, self._decisions = workspace, workspace.config, decisions
         self._runs, self._fail_under, self._flags = runs, fail_under, flags
         self._placed = run_items(workspace, runs)
@@ -90,7 +92,7 @@ class _Gate:
         workspace, flags = self._workspace, self._flags
         criterion = workspace.criterion(flags.criterion).name if flags.criterion else None
         judges = (
-            GatedJudge(workspace, self._home, each, self._decisions, self._placed)
+            GatedJudge(workspace, self._known, each, self._decisions, self._placed)
             for each in workspace.scorings(criterion, flags.judge)
         )
         rated = [each for each in judges if len(each.verdicts)]
@@ -104,7 +106,7 @@ class _Gate:
         blocking = [row for row in rows if row.blocks]
         shows_answers = any("answer" in each.criterion.shows for each in rated)
         empty_share = float((self._placed["refusal"] == "empty").mean()) if shows_answers else 0
-        warnings = [*warnings, *gate_advice.about_the_run(empty_share, decision_states(workspace), rows)]
+        warnings = [*warnings, *gate_advice.about_the_run(empty_share)]
         if not self._decisions:
             warnings.append(f"There is no {DECISIONS_FILE} here. Commit the one that `miyar decide` writes.")
         ruling = rule.first_of(["no_evidence" if missing else "passed", *(row.ruling for row in blocking)])
@@ -113,7 +115,7 @@ class _Gate:
             passed=ruling == "passed",
             exit_code=EXIT_CODES[ruling],
             reasons=[*missing, *(f"{_about(row)}: {' '.join(row.reasons)}" for row in blocking)],
-            next=gate_advice.next_step(ruling, blocking, self._decisions),
+            next=gate_advice.next_step(ruling, blocking, self._decisions, self._known),
             rows=rows,
             warnings=list(dict.fromkeys([*warnings, *gate_advice.warnings(rows, self._runs, self._config, pairs)])),
         )

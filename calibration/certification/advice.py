@@ -1,0 +1,92 @@
+"""What would help a judge that is not trusted, and what to keep in mind about one that is."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from calibration.certification.needs import Need
+from calibration.certification.status import Grounds
+from calibration.model.config import Policy
+from calibration.model.languages import language_name
+from calibration.model.names import toml_key
+from calibration.model.results import FAIR_CHANCE, AgreementRow, Outstanding, ReviewersRow, SliceRow, ThresholdRow
+from calibration.model.wording import counted
+
+# A smaller gain in kappa is within the noise of most samples.
+_WORTHWHILE = 0.1
+LEAST_TO_COMPARE = 10
+_NEW_ROUND = "That starts a new round on the same labels, which must show more than this one."
+_ANOTHER_JUDGE = "It takes another judge, model or prompt. These labels can guide it, and new ones must vouch for it."
+
+
+class Surroundings(NamedTuple):
+    """What else is known in a row's language. `rivals` has the kappa of each other judge that is not refused."""
+
+    rivals: Mapping[str, float]
+    threshold: ThresholdRow | None
+    people: ReviewersRow | None
+    slices: Sequence[SliceRow]
+
+
+def advised(row: AgreementRow, grounds: Grounds, need: Need, around: Surroundings, policy: Policy) -> AgreementRow:
+    """The row with what would help. Whatever is cheaper than labelling comes first."""
+    advice, setting = [*_caveats(row, around, policy.kappa)], None
+    if row.outcome != "trusted":
+        advice += dict.fromkeys(each.remedy for each in grounds.objections if each.remedy)
+        worthwhile = max((row.kappa.estimate or 0) + _WORTHWHILE, policy.kappa)
+        if fix := next(_settings(row, around.threshold, worthwhile), None):
+            advice.append(f"{fix[0]} {_NEW_ROUND}")
+            setting = fix[1]
+        rivals = around.rivals
+        if row.n and rivals and rivals[best := max(rivals, key=rivals.__getitem__)] >= worthwhile:
+            advice.append(f"The judge {best} does better here (kappa {rivals[best]:.2f}).")
+    on_labels = list(_on_labels(row, grounds, need)) if grounds.waits_for_labels else []
+    is_hopeless = need.labels is None if grounds.waits_for_labels else row.outcome == "not_trusted"
+    advice += [*on_labels, *([_ANOTHER_JUDGE] if is_hopeless and not advice else [])]
+    obstacles = frozenset(each.obstacle for each in grounds.objections if each.obstacle)
+    row = row.model_copy(update={"advice": advice, "setting": setting})
+    return row.with_outstanding(Outstanding(obstacles, need.to_queue))
+
+
+def _on_labels(row: AgreementRow, grounds: Grounds, need: Need) -> Iterator[str]:
+    if need.labels is None:
+        yield "More labels are very unlikely to bring trust."
+        return
+    wanted = f"Label {'about ' if need.labels >= 5 else ''}{need.labels:,} more in {language_name(row.language)}"
+    if not need.new_questions:
+        yield f"{wanted}; the questions that you have should do."
+    elif grounds.running and grounds.running.log.trial.since:
+        yield f"{wanted}. Import a new run for that, with new answers to about {counted(need.new_questions, 'question')}."
+    else:
+        lead = "That takes" if need.new_questions < need.labels else "Only new questions will help:"
+        yield f"{wanted}. {lead} about {counted(need.new_questions, 'new question')}, since reruns add little."
+    if need.chance is not None and need.chance < FAIR_CHANCE:
+        yield f"Even then, the chance of trust is about {need.chance:.0%}: another judge is the better bet."
+    if grounds.cell.only_class == "pass":
+        yield "Add questions that the system gets wrong: a judge can be tested only on failures."
+    if row.command:
+        yield f"Queue {'what there is' if need.new_questions else 'them'} with `{row.command}`."
+
+
+def _caveats(row: AgreementRow, around: Surroundings, bar: float) -> Iterator[str]:
+    people = around.people
+    if people and people.n >= LEAST_TO_COMPARE and (ceiling := people.kappa.estimate) is not None and ceiling < bar:
+        yield (
+            f"People agree with each other at only kappa {ceiling:.2f}, under the bar. Mend the rubric: "
+            "these labels are one person's view, which others do not share."
+        )
+    for each in around.slices if row.outcome == "trusted" else ():
+        if each.outcome == "not_trusted":
+            yield f"Do not rely on it where {each.by} is {each.value}: those labels alone refuse it."
+
+
+def _settings(row: AgreementRow, threshold: ThresholdRow | None, worthwhile: float) -> Iterator[tuple[str, str]]:
+    """Changes to miyar.toml that fit the labels better, each in words and as TOML."""
+    for rule, other in row.other_rules.items():
+        if (fit := other.kappa.estimate or 0) >= worthwhile:
+            yield (
+                f"It fits the rule {rule} better (kappa {fit:.2f}), so it answers another question. "
+                "If that is the one you mean, change the rule.",
+                f'[criteria.{toml_key(row.criterion)}]\nrule = "{rule}"',
+            )
+    if threshold and threshold.best != threshold.current and (fit := threshold.held_out_kappa or 0) >= worthwhile:
+        yield f"Passing at {threshold.best:g} fits better (kappa {fit:.2f} on held-out labels).", threshold.setting

@@ -1,0 +1,156 @@
+"""A criterion's rows of the report: each judge's figures, its status, and what would help."""
+
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from calibration.analysis.agreement import agreement_figures
+from calibration.analysis.cells import Cell
+from calibration.analysis.people import reviewers_rows
+from calibration.analysis.slices import slices_of
+from calibration.analysis.study import Judged
+from calibration.analysis.tuning import threshold_row
+from calibration.certification import rule
+from calibration.certification.advice import LEAST_TO_COMPARE, Surroundings, advised
+from calibration.certification.needs import Need, need_of
+from calibration.certification.status import Certification
+from calibration.model.languages import ALL
+from calibration.model.results import AgreementRow, Checkpoint, ReviewersRow, SliceRow, ThresholdRow
+from calibration.stats.checkpoints import CHECKPOINTS, refusing_tail
+
+_NO_ADVICE: dict[str, Any] = {"advice": [], "chance_of_trust": None, "command": None}
+
+
+class JudgeResults(NamedTuple):
+    cells: dict[str, Cell]
+    rows: list[AgreementRow]
+    slices: list[SliceRow]
+    thresholds: list[ThresholdRow]
+
+
+class Assessment:
+    """`name_criterion` says that the project has others, so a suggested command must name this one."""
+
+    def __init__(self, certification: Certification, *, name_criterion: bool) -> None:
+        self.certification, self.study, self._name_criterion = certification, certification.study, name_criterion
+
+    @cached_property
+    def reviewers(self) -> list[ReviewersRow]:
+        return reviewers_rows(self.study)
+
+    def of(self, judged: Judged, by: Sequence[str] = ()) -> JudgeResults:
+        study, cells = self.study, self.certification.cells(judged)
+        figures = agreement_figures(study, judged, cells, study.items(judged), with_other_rules=True)
+        tuned = {tag: threshold_row(study, judged, tag, cell) for tag, cell in cells.items() if tag != ALL}
+        slices, rows = list(self._slice_rows(judged, by)), []
+        for language in tuned:
+            around = Surroundings(
+                self._rivals(judged, language),
+                tuned[language],
+                next((each for each in self.reviewers if each.language == language), None),
+                [each for each in slices if each.language == language],
+            )
+            rows.append(self._row(judged, figures[language], around))
+        pooled = self._pooled(cells[ALL], figures[ALL], {row.language: row for row in rows})
+        return JudgeResults(cells, [*rows, AgreementRow(**pooled)], slices, [each for each in tuned.values() if each])
+
+    def _row(self, judged: Judged, figures: Mapping[str, Any], around: Surroundings) -> AgreementRow:
+        language, config = figures["language"], self.study.config
+        status, grounds = self.certification.status_of(judged, language), self.certification.grounds(judged, language)
+        need = Need(0, 0) if status.outcome == "trusted" else Need()
+        if grounds.running and grounds.waits_for_labels:
+            need = need_of(grounds.running, config)
+        row = AgreementRow(
+            **figures,
+            **{
+                name: getattr(status, name)
+                for name in ("outcome", "basis", "recorded", "round", "reasons", "checkpoint")
+            },
+            development_labels=self._development_labels(judged, language, self.certification.cells(judged)[language]),
+            labels_needed=need.labels,
+            new_questions_needed=need.new_questions,
+            advice=[],
+            chance_of_trust=need.chance,
+            command=self._top_up_command(judged, language, need.to_queue) if need.to_queue else None,
+        )
+        return advised(row, grounds, need, around, config.policy)
+
+    def _development_labels(self, judged: Judged, language: str, cell: Cell) -> int:
+        running, class_of = self.certification.grounds(judged, language).running, self.study.criterion.class_of
+        entered = {subject: class_of(entry.value) for subject, entry in running.entries.items()} if running else {}
+        labels = (each.label for each in cell.evidence.compared)
+        return sum(entered.get(label.subject) != class_of(label.value or "") for label in labels)
+
+    def name_of(self, judged: Judged) -> str:
+        has_namesake = sum(each.judge.name == judged.judge.name for each in self.study.judges) > 1
+        return judged.judge.exact_name if has_namesake else judged.judge.name
+
+    def _top_up_command(self, judged: Judged, language: str, items: int) -> str:
+        words = ["miyar", "sample", "--more", str(items), "--language", language]
+        words += ["--criterion", self.study.criterion.name] if self._name_criterion else []
+        return shlex.join(words + (["--judge", self.name_of(judged)] if len(self.study.judges) > 1 else []))
+
+    def _rivals(self, judged: Judged, language: str) -> dict[str, float]:
+        certification = self.certification
+        return {
+            self.name_of(other): cell.kappa.estimate or 0
+            for other in self.study.judges
+            if other is not judged
+            and (cell := certification.cells(other).get(language))
+            and cell.evidence.questions >= LEAST_TO_COMPARE
+            and certification.status_of(other, language).outcome != "not_trusted"
+        }
+
+    def _on_its_labels(self, cell: Cell) -> tuple[rule.Ruling, Checkpoint | None]:
+        """What a part of the labels, or all languages' together, would say by themselves. That earns no trust."""
+        checkpoint = cell.checkpoint(refusing_tail(cell.evidence.questions))
+        ruling = rule.rule_on_look(cell, checkpoint, self.study.config.policy, self.study.criterion, "these")
+        return ruling, checkpoint if checkpoint.labels >= CHECKPOINTS[0] else None
+
+    def _pooled(self, cell: Cell, figures: Mapping[str, Any], rows: Mapping[str, AgreementRow]) -> dict[str, Any]:
+        together, checkpoint = self._on_its_labels(cell)
+        outcomes, required = {tag: row.outcome for tag, row in rows.items()}, self.study.config.policy.languages
+        ruling = rule.rule_on_all(together, outcomes, required)
+        waiting = [row for row in rows.values() if row.outcome != "trusted"]
+        is_known = ruling.outcome != "not_trusted" and all(row.labels_needed is not None for row in waiting)
+        is_known &= bool(waiting) or ruling.outcome == "trusted"
+        return {
+            **figures,
+            **ruling._asdict(),
+            **_NO_ADVICE,
+            "basis": "development_labels" if ruling is together else "round",
+            "recorded": all(row.recorded for row in rows.values()),
+            "round": None,
+            "checkpoint": checkpoint if ruling is together else None,
+            "development_labels": sum(row.development_labels for row in rows.values()),
+            "labels_needed": sum(row.labels_needed or 0 for row in waiting) if is_known else None,
+            "new_questions_needed": sum(row.new_questions_needed or 0 for row in waiting) if is_known else None,
+        }
+
+    def _slice_rows(self, judged: Judged, by: Sequence[str]) -> Iterator[SliceRow]:
+        """A slice can refuse a judge. It is trusted only inside a language that is."""
+        for part in slices_of(self.study, judged, by):
+            rows: dict[str, AgreementRow] = {}
+            about: dict[str, Any] = {"by": part.by, "value": part.value, "is_quota": part.is_quota}
+            for language, cell in ((tag, each) for tag, each in part.cells.items() if tag != ALL):
+                status, (ruling, checkpoint) = self.certification.status_of(judged, language), self._on_its_labels(cell)
+                if ruling.outcome == "trusted" and status.outcome != "trusted":
+                    reason = "These labels clear the bar, but the judge is not trusted in their language."
+                    ruling = rule.Ruling("insufficient_evidence", [reason])
+                needed = 0 if ruling.outcome == "trusted" else None
+                rows[language] = row = SliceRow(
+                    **part.figures[language],
+                    **ruling._asdict(),
+                    **_NO_ADVICE,
+                    **about,
+                    basis="development_labels",
+                    recorded=False,
+                    round=None,
+                    checkpoint=checkpoint,
+                    development_labels=self._development_labels(judged, language, cell),
+                    labels_needed=needed,
+                    new_questions_needed=needed,
+                )
+                yield row
+            yield SliceRow(**self._pooled(part.cells[ALL], part.figures[ALL], rows), **about)

@@ -1,0 +1,110 @@
+"""The ways in: a criterion's certification as it is now, and storing what has happened since the last command.
+
+Statuses are kept with the rounds, so that `miyar status` loads no large library while nothing has changed.
+"""
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+from calibration.model.criteria import Criterion
+from calibration.model.identity import digest
+from calibration.model.judges import Judge
+from calibration.model.records import timestamp
+from calibration.model.results import JudgeStatus, Record
+from calibration.store import decisions
+from calibration.store.database import Database
+from calibration.store.rows import insert_one, one
+from calibration.workspace import Workspace
+
+if TYPE_CHECKING:
+    from calibration.certification.status import Certification
+
+# A release that works out a status differently raises it, so that none that was kept is shown.
+_STATUS_VERSION = 1
+
+
+class _Statuses(Record):
+    statuses: list[JudgeStatus]
+
+
+def certify(
+    workspace: Workspace,
+    criterion: Criterion,
+    pass_at: float | None = None,
+    judge: str | None = None,
+    control: str | None = None,
+    *,
+    named: Judge | None = None,
+    to_draw: bool = False,
+) -> "Certification":
+    """It stores nothing. The arguments are those of `load_study` and of `Rounds`."""
+    from calibration.certification.history import History
+    from calibration.certification.ledger import Ledger
+    from calibration.certification.rounds import Rounds
+    from calibration.certification.status import Certification
+    from calibration.studies import load_study
+
+    # Before the labels, so that another process cannot add to a round a label that would here seem withdrawn.
+    recorded = workspace.decision_history()
+    with workspace.store.reading() as db:
+        ledger, history = Ledger(db, criterion.name), History(criterion.name, recorded, decisions.decisions(db))
+    study = load_study(workspace, criterion, pass_at, judge, control, to_draw=to_draw)
+    return Certification(Rounds(workspace, study, ledger, history, named))
+
+
+def statuses(workspace: Workspace, criteria: Collection[str] | None = None) -> list[JudgeStatus]:
+    """On each of these criteria, or on all, that has a label, a queue or a decision."""
+    found = []
+    for criterion in under_way(workspace, criteria):
+        kept = _kept(workspace, criterion.name)
+        found += certify(workspace, criterion).statuses() if kept is None else kept
+    return found
+
+
+def seal(
+    workspace: Workspace,
+    criteria: Collection[str] | None = None,
+    *,
+    named: Judge | None = None,
+    with_biases: bool = False,
+) -> None:
+    """Store the rounds as they stand. Whoever changes the project holds its lock, and calls this before and after."""
+    for criterion in under_way(workspace, criteria):
+        if named or with_biases or _kept(workspace, criterion.name) is None:
+            revision, certification = _revision(workspace), certify(workspace, criterion, named=named)
+            if with_biases:
+                from calibration.certification.biases import record_biases
+
+                record_biases(certification.rounds)
+            row = {"criterion": criterion.name, "revision": revision}
+            row["statuses"] = _Statuses(statuses=certification.statuses()).model_dump_json()
+            clock = certification.rounds.clock
+            with workspace.store.writing() as db:
+                save_rounds(db, certification)
+                insert_one(db, "statuses", row | {"valid_from": clock.now, "valid_until": clock.next_change})
+
+
+def save_rounds(db: Database, certification: "Certification") -> None:
+    certification.rounds.ledger.save(db, certification.rounds.tested_in)
+
+
+def under_way(workspace: Workspace, names: Collection[str] | None = None) -> list[Criterion]:
+    sql = """SELECT EXISTS (SELECT 1 FROM labels WHERE criterion = ?1)
+                 OR EXISTS (SELECT 1 FROM pools WHERE criterion = ?1)"""
+    criteria, decided = workspace.criteria(), {each.criterion for each in workspace.decision_history()}
+    with workspace.store.reading() as db:
+        chosen = [name for name in criteria if names is None or name in names]
+        return [criteria[name] for name in chosen if name in decided or one(db, sql, [name])]
+
+
+def _revision(workspace: Workspace) -> str:
+    return digest("statuses/1", _STATUS_VERSION, workspace.revision())
+
+
+def _kept(workspace: Workspace, criterion: str) -> list[JudgeStatus] | None:
+    sql = """SELECT statuses FROM statuses
+             WHERE criterion = ?1 AND revision = ?2 AND valid_from <= ?3 AND ?3 < valid_until"""
+    revision = _revision(workspace)
+    with workspace.store.reading() as db:
+        text = one(db, sql, [criterion, revision, timestamp()])
+    return None if text is None else _Statuses.model_validate_json(text).statuses

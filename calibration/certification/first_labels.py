@@ -1,0 +1,136 @@
+"""The label that each item brings to a round: its first blind one, whatever was said of it afterwards."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from calibration.analysis.label_order import coverage_of, label_of_first_reviewer
+from calibration.analysis.labels import admitted_labels, last_ruling
+from calibration.analysis.study import Study
+from calibration.certification import chosen_labels
+from calibration.certification.ledger import Ledger
+from calibration.model.criteria import Criterion
+from calibration.model.records import Label
+
+_Opinion = tuple[int, str]
+
+
+def time_stored(label: Label) -> tuple[str, str]:
+    return label.stored_at or "", label.created_at or ""
+
+
+class FirstLabels:
+    """`by_subject` has each item's label, and `usable` every label that may stay in a round, as in `Entry.label`.
+
+    `ever_given` also has those that were withdrawn. `reopened` are the subjects that have lost their first label.
+    """
+
+    def __init__(self, study: Study, criterion: Criterion, blind_only: bool, ledger: Ledger) -> None:
+        self._study, self._criterion, self._blind_only = study, criterion, blind_only
+        standing = [label for label in study.stored.standing if label.value is not None]
+        withdrawn = [*study.stored.withdrawn, *_withdrawn_elsewhere(ledger)]
+        self.ever_given = [*standing, *withdrawn]
+        self._standing, self._withdrawn = self._by_opinion(standing), self._by_opinion(withdrawn)
+        self._entered = {
+            entry.label[:2]: entry.value for log in ledger.trials.values() for entry in log.entries.values()
+        }
+        self._coverage = coverage_of(standing)
+
+        firsts = [label for opinion in self._standing if (label := self._first_of(opinion))]
+        # Where no label says whether it was blind, all are taken to be, and `decide` asks before it records anything.
+        declared = {label.language for label in firsts if label.blind is not None}
+        self.undeclared = [label for label in firsts if label.blind is None and label.language in declared]
+        opinions: dict[int, list[Label]] = defaultdict(list)
+        for label in firsts:
+            if label.blind is not None or label.language not in declared:
+                opinions[label.subject].append(label)
+        self.usable = {(each.subject, each.reviewer, each.value) for own in opinions.values() for each in own}
+        self.undone = {(each.subject, each.reviewer, each.value) for each in study.stored.undone}
+        self.by_subject = self._chosen(opinions, [label for label in standing if label.adjudicated])
+        self.reopened = {label.subject for label in self.ever_given if not self._is_current(label)}
+        self.reopened.update(subject for subject, _ in self._withdrawn)
+
+    @cached_property
+    def not_random(self) -> set[int]:
+        return chosen_labels.chosen_by_score(self._study, self.by_subject)
+
+    def _is_current(self, label: Label) -> bool:
+        return self._criterion.accepts_version(label.version, label.language)
+
+    def _by_opinion(self, labels: Iterable[Label]) -> dict[_Opinion, list[Label]]:
+        found = defaultdict(list)
+        for label in labels:
+            # A criterion that went with its import may have come back with other values.
+            if not label.adjudicated and self._criterion.has_value(label.value or ""):
+                found[label.subject, label.reviewer].append(label)
+        return dict(found)
+
+    def _first_of(self, opinion: _Opinion) -> Label | None:
+        """A reviewer's first label on an item, if it stands and can count. A later copy may say that it was blind."""
+        standing, withdrawn = self._standing[opinion], self._withdrawn.get(opinion, [])
+        first = self._earliest(standing)
+        if withdrawn and time_stored(lost := min(withdrawn, key=time_stored)) <= time_stored(first):
+            if (lost.reviewer, lost.stored_at) not in self._brought_back:
+                return None
+        elif self._class_of(self._entered.get(opinion, first.value)) != self._class_of(first.value):
+            # A round that came with an export holds another value, so this one was edited in the file.
+            return None
+        copies = [label for label in standing if (label.value, label.version) == (first.value, first.version)]
+        admitted = admitted_labels(copies, self._blind_only)
+        if not admitted or not self._is_current(first) or (first.blind is False and self._blind_only):
+            return None
+        if len(copies) == 1:
+            return first
+        blind = next((label.blind for label in admitted if label.blind is not None), None)
+        is_picked = first.drawn == "random" and any(label.drawn == "picked" for label in copies)
+        return replace(first, blind=blind, drawn="picked" if is_picked else first.drawn)
+
+    @cached_property
+    def _brought_back(self) -> set[tuple[str, str | None]]:
+        """Each reviewer's part of a withdrawn import that has come back whole. Any less may be just the agreements."""
+        is_whole: dict[tuple[str, str | None], bool] = defaultdict(lambda: True)
+        for opinion, withdrawn in self._withdrawn.items():
+            lost, again = min(withdrawn, key=time_stored), self._standing.get(opinion)
+            first = self._earliest(again) if again else None
+            is_same = first is not None and self._class_of(first.value) == self._class_of(lost.value)
+            is_whole[lost.reviewer, lost.stored_at] &= is_same
+        return {part for part, has_all in is_whole.items() if has_all}
+
+    def _class_of(self, value: str | None) -> str:
+        return self._criterion.class_of(value or "")
+
+    def _earliest(self, labels: Sequence[Label]) -> Label:
+        if len(labels) == 1:
+            return labels[0]
+        return label_of_first_reviewer(_given_first(labels), self._coverage, self._study.config.seed)
+
+    def _chosen(self, opinions: dict[int, list[Label]], rulings: Sequence[Label]) -> dict[int, Label]:
+        """A second opinion and a ruling on it count only where the overlap owed nothing to the judge's errors."""
+        chosen = {subject: self._earliest(own) for subject, own in opinions.items()}
+        together = {subject: first for subject, own in opinions.items() if len(first := _given_first(own)) > 1}
+        aimed = chosen_labels.aimed_second_opinions(self._study, chosen, together)
+        by_chance, by_subject = {*self._study.stored.doubled, *together} - aimed.keys(), defaultdict(list)
+        for ruling in rulings:
+            if ruling.subject in by_chance and ruling.subject in chosen and self._is_current(ruling):
+                by_subject[ruling.subject].append(ruling)
+        for subject, own in by_subject.items():
+            admitted = admitted_labels(own, self._blind_only)
+            self.usable.update((subject, each.reviewer, each.value) for each in admitted)
+            if last := last_ruling(admitted, self._study.config.seed):
+                chosen[subject] = replace(chosen[subject], reviewer=last.reviewer, value=last.value, adjudicated=True)
+        return chosen | aimed
+
+
+def _given_first(labels: Sequence[Label]) -> list[Label]:
+    start = min(map(time_stored, labels))
+    return [label for label in labels if time_stored(label) == start]
+
+
+def _withdrawn_elsewhere(ledger: Ledger) -> list[Label]:
+    return [
+        Label(ledger.criterion, item="", language=language, **each._asdict())
+        for language, records in ledger.withdrawn.items()
+        for record in records
+        for each in record.labels
+    ]

@@ -1,0 +1,172 @@
+"""The policy: what a look must show, and what else can stand in the way of trust."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from calibration.analysis.cells import Cell
+from calibration.analysis.objections import Objection
+from calibration.model.config import Policy
+from calibration.model.criteria import Criterion
+from calibration.model.families import family_key
+from calibration.model.languages import language_name
+from calibration.model.results import Checkpoint, Estimate, Outcome
+from calibration.model.wording import apart_from, listed, percent_apart_from
+from calibration.stats import measures
+from calibration.stats.checkpoints import CHECKPOINTS, FIRST_TRUSTING
+from calibration.stats.forecast import Bar
+
+_TITLES = {"kappa": "kappa", "missed_failures": "the share of failures missed", "false_alarms": "the false alarm rate"}
+
+
+class Ruling(NamedTuple):
+    outcome: Outcome
+    reasons: list[str]
+
+
+def missed_failures_bar(policy: Policy) -> Bar:
+    return Bar("missed_failures", measures.missed_failures, policy.max_missed_failures, is_ceiling=True)
+
+
+def bars_of(policy: Policy, criterion: Criterion) -> list[Bar]:
+    """What a look must show. Pairs have no failures, so they are always held to kappa."""
+    if policy.measure == "kappa" or criterion.kind == "preference":
+        return [Bar("kappa", measures.kappa, policy.kappa, is_ceiling=False)]
+    return [missed_failures_bar(policy), Bar("false_alarms", measures.false_alarms, policy.max_false_alarms, True)]
+
+
+def bars_to_keep(policy: Policy, criterion: Criterion) -> list[Bar]:
+    """What a trusted judge's estimates must go on meeting."""
+    bars = {bar.name: bar for bar in bars_of(policy, criterion)}
+    if criterion.kind != "preference":
+        bars["missed_failures"] = missed_failures_bar(policy)
+    return list(bars.values())
+
+
+def ruling_of(objections: Sequence[Objection]) -> Ruling:
+    if refusals := [each.reason for each in objections if each.effect == "refuses"]:
+        return Ruling("not_trusted", list(dict.fromkeys(refusals)))
+    return Ruling("insufficient_evidence", list(dict.fromkeys(each.reason for each in objections)))
+
+
+def rule_on_look(
+    cell: Cell, checkpoint: Checkpoint, policy: Policy, criterion: Criterion, which: str = "the first"
+) -> Ruling:
+    """`checkpoint` has the cell's bounds, and `which` says what labels those are."""
+    bars, opening = bars_of(policy, criterion), f"On {which} {checkpoint.labels:,} labels"
+    objections = [each for bar in bars for each in _bar_objections(cell, checkpoint, bar, opening)]
+    objections += _missed_failures_objections(cell, policy) if bars[0].name == "kappa" else ()
+    return (
+        ruling_of(objections) if objections else Ruling("trusted", [_cleared(checkpoint, bar, opening) for bar in bars])
+    )
+
+
+def too_few_labels(cell: Cell) -> str | None:
+    """Why these labels could not earn trust, however well they agreed with the judge."""
+    if not cell.compared:
+        return "No labelled item has a verdict to compare with yet."
+    if cell.only_class is not None:
+        seen = {"pass": "No failures seen", "fail": "No passes seen"}.get(cell.only_class, "One value seen")
+        return f"{seen}: people and the judge said {cell.only_class} on every labelled item, so kappa is undefined."
+    if cell.evidence.questions < FIRST_TRUSTING:
+        return f"Trust needs {FIRST_TRUSTING} or more labelled questions, not {cell.evidence.questions}."
+    return None
+
+
+def _number(value: float, bar: Bar) -> str:
+    return percent_apart_from(value, bar.bound) if bar.is_ceiling else apart_from(value, bar.bound)
+
+
+def _bound(bar: Bar) -> str:
+    return f"the bound of {bar.bound:.0%}" if bar.is_ceiling else f"the bar of {bar.bound:g}"
+
+
+def _cleared(checkpoint: Checkpoint, bar: Bar, opening: str) -> str:
+    shown: Estimate = getattr(checkpoint, bar.name)
+    limit = f"at most {_number(shown.high or 0, bar)}" if bar.is_ceiling else f"at least {_number(shown.low or 0, bar)}"
+    return f"{opening}, {_TITLES[bar.name]} is {limit}, which clears {_bound(bar)}."
+
+
+def _bar_objections(cell: Cell, checkpoint: Checkpoint, bar: Bar, opening: str) -> Iterator[Objection]:
+    shown, title = getattr(checkpoint, bar.name), _TITLES[bar.name]
+    worst, best = (shown.high, shown.low) if bar.is_ceiling else (shown.low, shown.high)
+    if best is not None and not bar.is_met(np.array(best)) and checkpoint.labels >= CHECKPOINTS[0]:
+        limit = f"at least {_number(best, bar)}, over" if bar.is_ceiling else f"at most {_number(best, bar)}, under"
+        yield Objection("refuses", f"{opening}, {title} is {limit} {_bound(bar)}.")
+    elif reason := too_few_labels(cell):
+        yield Objection("waits", reason)
+    elif worst is None:
+        yield Objection("waits", f"{opening}, people gave one value only, so {title} is undefined.")
+    elif not bar.is_met(np.array(worst)):
+        span = f"{_number(shown.low, bar)} to {_number(shown.high, bar)}"
+        yield Objection("waits", f"{opening}, {title} could be anywhere from {span}, against {_bound(bar)}.")
+
+
+def _missed_failures_objections(cell: Cell, policy: Policy) -> Iterator[Objection]:
+    """A bound that the estimate misses withholds trust. It refuses only when the whole interval misses it."""
+    missed, bound = cell.missed_failures, policy.max_missed_failures
+    if missed.estimate is not None and missed.low is not None and round(missed.estimate - bound, 9) > 0:
+        yield Objection(
+            "refuses" if missed.low > bound and cell.evidence.questions >= CHECKPOINTS[0] else "waits",
+            f"The judge passes {percent_apart_from(missed.estimate, bound)} of what people fail; "
+            f"the policy allows {bound:.0%}.",
+        )
+
+
+def to_unscored(cell: Cell, policy: Policy) -> Iterator[Objection]:
+    unscored, bound = cell.unscored, policy.max_unscored
+    if unscored.estimate is not None and unscored.low is not None and unscored.estimate > bound:
+        no_row = f" That includes {cell.unrated:,} labelled in its runs that have no verdict." if cell.unrated else ""
+        yield Objection(
+            "refuses" if unscored.low > bound and cell.evidence.cases >= CHECKPOINTS[0] else "withholds",
+            f"The judge left {percent_apart_from(unscored.estimate, bound)} of items unscored; "
+            f"the policy allows {bound:.0%}.{no_row}",
+            "Mend what makes its calls fail, and import that judge with a judge_config of its own. "
+            "A retry does not clear a failure, since daily runs would meet it too.",
+            "faulty_verdicts",
+        )
+
+
+def to_skips(passed_share: float, policy: Policy) -> Iterator[Objection]:
+    if passed_share > policy.max_skipped:
+        yield Objection(
+            "withholds",
+            f"Reviewers passed over {percent_apart_from(passed_share, policy.max_skipped)} of the queue; "
+            f"the policy allows {policy.max_skipped:.0%}. Label those.",
+            obstacle="left_items",
+        )
+
+
+def to_family(family: str | None, items: pd.DataFrame, policy: Policy, criterion: Criterion) -> Iterator[Objection]:
+    """An unknown family is never a different one."""
+    if not policy.other_family:
+        return
+    columns = ("generator_family", "generator_b_family") if criterion.kind == "preference" else ("generator_family",)
+    generators = {family_key(name) for column in columns for name in items[column].unique()}
+    if family_key(family) and family_key(family) in generators:
+        yield Objection("refuses", "The policy demands a judge of another family than the generator's.")
+    elif not family_key(family) or "" in generators:
+        yield Objection(
+            "withholds",
+            "The policy demands a judge of another family. Declare its family, and each item's generator_family.",
+            obstacle="faulty_verdicts",
+        )
+
+
+def rule_on_all(pooled: Ruling, by_language: Mapping[str, Outcome], required: tuple[str, ...]) -> Ruling:
+    """Pooling can refuse a judge. It cannot trust one: that takes every language, and every required one."""
+    names = {
+        outcome: listed([language_name(tag) for tag, each in by_language.items() if each == outcome])
+        for outcome in ("not_trusted", "insufficient_evidence")
+    }
+    reasons = [f"Not enough evidence yet in {waiting}."] if (waiting := names["insufficient_evidence"]) else []
+    if missing := [language_name(tag) for tag in required if tag not in by_language]:
+        reasons.append(f"The policy requires {listed(missing)}, where the judge has no verdicts.")
+    if names["not_trusted"]:
+        return Ruling("not_trusted", [f"Not trusted in {names['not_trusted']}, whatever the pooled figure."])
+    if not reasons:
+        return Ruling("trusted", ["Trusted in every language."])
+    is_refused = waiting and len(by_language) > 1 and pooled.outcome == "not_trusted"
+    return pooled if is_refused else Ruling("insufficient_evidence", reasons)

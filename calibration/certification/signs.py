@@ -1,0 +1,63 @@
+"""Signs that a judge is not what its trusting look showed, from outside the labels that came after it."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from calibration.analysis.objections import Objection
+from calibration.analysis.study import Study
+from calibration.analysis.verdicts import mirrored_where, verdict_classes
+from calibration.certification import rule
+from calibration.certification.trials import RunningTrial
+from calibration.model.criteria import NO_CLAIMS, PASS, UNSCORED
+from calibration.stats.checkpoints import CHECKPOINTS, refusing_tail
+
+# In standard errors of the difference. An audit is cheap, so this need not be sure.
+_PLAINLY_WORSE = 2
+
+
+def to_refusing_runs(running: RunningTrial, study: Study) -> Iterator[Objection]:
+    """Many good labels must not outvote a run on which the judge plainly did not work."""
+    by_run = defaultdict(list)
+    for subject in running.entries:
+        by_run[running.run_of(subject)].append(subject)
+    tested = {run: own for run, own in by_run.items() if len(running.questions_of(own)) >= CHECKPOINTS[0]}
+    for (name, arrival), subjects in sorted(tested.items()) if len(by_run) > 1 else ():
+        estimator, tail = running.cell(subjects, in_own_draws=True).estimator, refusing_tail(0) / len(tested)
+        # An interval holds its estimate, so only a miss is worth drawing one for.
+        bars = rule.bars_of(study.config.policy, running.criterion)
+        for bar in (each for each in bars if not each.is_met(each.measure(estimator.table))):
+            shown = estimator.estimate(bar.measure, (tail, tail))
+            if (best := shown.low if bar.is_ceiling else shown.high) is not None and not bar.is_met(np.array(best)):
+                yield Objection(
+                    "withholds",
+                    f"The labels of the run {name} alone refuse the judge.",
+                    f"Find out what changed in that run, which was imported on {arrival[:10]}. If it was a wrong file "
+                    "or a passing fault, take it back with `miyar withdraw`.",
+                    "faulty_verdicts",
+                )
+
+
+def is_worse_when_rerun(running: RunningTrial, since: str) -> bool:
+    """Whether the judge's newest calls on the labelled items, made after `since`, err plainly more than the first."""
+    calls, criterion, entries = running.judged.calls, running.criterion, running.entries
+    if calls is None:
+        return False
+    later = [moment for moment in calls["arrival"].unique() if moment > since]
+    calls = calls[calls["subject"].isin(list(entries)) & calls["arrival"].isin(later) & ~calls["reversed"]]
+    calls = calls.sort_values(["arrival", "key"]).drop_duplicates("subject", keep="last")
+    if calls.empty:
+        return False
+    classes = mirrored_where(calls["swapped"], verdict_classes(calls, criterion, running.judged.reading))
+    made = mended = 0
+    for subject, value, verdict in zip(
+        calls["subject"].tolist(), calls["value"].tolist(), classes.tolist(), strict=True
+    ):
+        # A judge that now finds nothing to check lets a failure through, as a pass does.
+        verdict_now, entry = PASS if value == NO_CLAIMS else verdict, entries[subject]
+        if UNSCORED not in (verdict_now, entry.verdict) and (said := criterion.class_of(entry.value)) != NO_CLAIMS:
+            made += entry.verdict == said != verdict_now
+            mended += entry.verdict != said == verdict_now
+    return made - mended > _PLAINLY_WORSE * math.sqrt(made + mended)

@@ -1,0 +1,285 @@
+"""A judge's status in one language. `Certification.status_of` is the only place that sets it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from calibration.analysis.cells import Cell, cells_by_language
+from calibration.analysis.objections import Objection
+from calibration.analysis.study import Judged, in_language
+from calibration.certification import biases, learning, rule, signs
+from calibration.certification.audits import Audit, audit_of
+from calibration.certification.candidates import key_of
+from calibration.certification.decision_states import GONE, decision_state
+from calibration.certification.history import last_renewed
+from calibration.certification.rounds import Rounds
+from calibration.certification.trials import RunningTrial
+from calibration.model.decisions import Decision, Grant, label_mark
+from calibration.model.languages import UNKNOWN
+from calibration.model.results import Basis, Checkpoint, JudgeStatus, Outcome
+from calibration.model.wording import counted
+from calibration.stats.checkpoints import refusing_tail
+
+# An audit's figures are shown with the usual interval. Its own test is of the change in them.
+_USUAL_TAIL = 0.025
+_UNKNOWN_LANGUAGE = Objection(
+    "withholds",
+    "An unknown language is never trusted. Import again with a language column or --language, or set it on the card.",
+    obstacle="faulty_verdicts",
+)
+_CONTROL = Objection(
+    "withholds",
+    "miyar.toml names this judge as another's control, so it is not tested for trust.",
+    "To test it, take it out of that `control` line.",
+)
+
+
+@dataclass
+class Grounds:
+    """An outcome, and all that it rests on. `cell` has the figures that a decision would record.
+
+    `granted` is the recorded decision whose trust this is, and `grant` the trust that has not yet run out.
+    """
+
+    outcome: Outcome
+    basis: Basis
+    reasons: list[str]
+    cell: Cell
+    checkpoint: Checkpoint | None = None
+    objections: Sequence[Objection] = ()
+    running: RunningTrial | None = None
+    audit: Audit | None = None
+    granted: Decision | None = None
+    grant: Grant | None = None
+    # Why an audit is due before its time.
+    doubts: list[str] = field(default_factory=list)
+
+    @property
+    def waits_for_labels(self) -> bool:
+        effects = {each.effect for each in self.objections}
+        return self.running is not None and "waits" in effects and "refuses" not in effects
+
+
+class Certification:
+    """The statuses of a criterion's judges."""
+
+    def __init__(self, rounds: Rounds) -> None:
+        self.rounds, self.study = rounds, rounds.study
+        self.cells = cache(lambda judged: cells_by_language(self.study, judged))
+        self.grounds, self.status_of = cache(self._grounds), cache(self._status_of)
+
+    def statuses(self) -> list[JudgeStatus]:
+        """Also of the judges that were decided on here, and whose verdicts are gone."""
+        rounds = self.rounds
+        found = [self.status_of(judged, tag) for judged, languages in rounds.languages.items() for tag in languages]
+        keys = {each.key for each in found}
+        gone = [each for key, each in rounds.history.latest.items() if key not in keys and rounds.history.is_own(each)]
+        return sorted([*found, *map(self._without_verdicts, gone)], key=lambda each: each.key)
+
+    def _status_of(self, judged: Judged, language: str) -> JudgeStatus:
+        grounds, key = self.grounds(judged, language), key_of(self.study, judged, language)
+        decision, running = self.rounds.history.latest.get(key), grounds.running
+        is_recorded = decision is not None and decision.outcome == grounds.outcome
+        is_recorded &= grounds.outcome != "trusted" or grounds.granted is not None
+        return JudgeStatus(
+            **dict(zip(("judge", "criterion", "fingerprint", "language"), key, strict=True)),
+            outcome=grounds.outcome,
+            basis=grounds.basis,
+            recorded=is_recorded,
+            reasons=[*grounds.reasons, *grounds.doubts],
+            round=running.log.trial.round if running and language in self.rounds.tested_in else None,
+            checkpoint=grounds.checkpoint,
+            decision=decision and decision_state(self.rounds, decision, grounds, is_recorded),
+        )
+
+    def _without_verdicts(self, decision: Decision) -> JudgeStatus:
+        was_trusted = decision.outcome == "trusted"
+        return JudgeStatus(
+            **decision.model_dump(include={"criterion", "judge", "language", "fingerprint"}),
+            outcome="insufficient_evidence" if was_trusted else decision.outcome,
+            basis="void",
+            recorded=not was_trusted,
+            reasons=[GONE] if was_trusted else decision.reasons,
+            round=decision.round.number if decision.round else 1,
+            checkpoint=None,
+            decision=decision_state(self.rounds, decision, None, not was_trusted),
+        )
+
+    def _grounds(self, judged: Judged, language: str) -> Grounds:
+        study, rounds, policy = self.study, self.rounds, self.study.config.policy
+        held = list(biases.objections_to_bias(rounds, judged, language))
+        if policy.other_family:
+            held += rule.to_family(judged.family, in_language(judged.verdicts, language), policy, study.criterion)
+        if (running := rounds.running.get((judged, language))) is None:
+            return self._untested(judged, language, held)
+        key = key_of(study, judged, language)
+        granted = rounds.history.granted_on(key, running.log.trial.id)
+        if not granted:
+            running.whole.unrated = self._unrated(running, running.log.trial.since)
+            held += rule.to_unscored(running.whole, policy)
+        if granted or running.log.trusting_look:
+            return self._since_trusted(running, granted, held)
+        return self._after_lost_trust(self._still_tested(running, held), rounds.history.latest.get(key))
+
+    def _untested(self, judged: Judged, language: str, held: list[Objection]) -> Grounds:
+        cell = self.cells(judged)[language]
+        objections = [_UNKNOWN_LANGUAGE if language == UNKNOWN else _CONTROL, *held]
+        objections += rule.to_unscored(cell, self.study.config.policy)
+        basis: Basis = "withheld" if language == UNKNOWN else "control"
+        ruling = rule.ruling_of(objections)
+        return self._refused_by_all(cell, held) or Grounds(
+            ruling.outcome, basis, ruling.reasons, cell, None, objections
+        )
+
+    def _refused_by_all(self, cell: Cell, held: list[Objection]) -> Grounds | None:
+        """A development label can only flatter a judge, so it can refuse one."""
+        checkpoint = cell.checkpoint(refusing_tail(cell.evidence.questions))
+        ruling = rule.rule_on_look(cell, checkpoint, self.study.config.policy, self.study.criterion, "all")
+        if ruling.outcome != "not_trusted":
+            return None
+        objections = [*(Objection("refuses", reason) for reason in ruling.reasons), *held]
+        return Grounds(
+            "not_trusted", "development_labels", rule.ruling_of(objections).reasons, cell, checkpoint, objections
+        )
+
+    def _still_tested(self, running: RunningTrial, held: list[Objection]) -> Grounds:
+        look, cell, policy = running.log.deciding_look, running.whole, self.study.config.policy
+        everything = self.cells(running.judged)[running.log.language]
+        is_refused = look is not None and look.outcome == "not_trusted"
+        looked_at = look.checkpoint.labels if look else 0
+        is_mostly_unseen = 2 * looked_at < everything.evidence.questions and not running.log.trial.since
+        if not is_refused and is_mostly_unseen and (refusal := self._refused_by_all(everything, held)):
+            refusal.running = running
+            return refusal
+        too_few, skips = rule.too_few_labels(cell), list(rule.to_skips(running.lanes.passed_share(), policy))
+        if look and (is_refused or not too_few):
+            objections = [Objection("refuses" if is_refused else "waits", reason) for reason in look.reasons]
+        else:
+            objections = [Objection("waits", too_few)] if too_few else []
+        # The look that they hold up may settle it, so those items come before any others.
+        objections = [*(objections if is_refused or too_few or not skips else []), *skips, *held]
+        ruling = rule.ruling_of(objections)
+        if ruling.outcome != "not_trusted":
+            ruling.reasons.extend(self._about_labels_left_out(running, everything))
+        basis: Basis = (
+            "round" if is_refused else "withheld" if held or skips else "too_few_labels" if too_few else "round"
+        )
+        return Grounds(ruling.outcome, basis, ruling.reasons, cell, look.checkpoint if look else None, objections, running)
+
+    def _about_labels_left_out(self, running: RunningTrial, everything: Cell) -> list[str]:
+        cell, first, language, found = running.whole, self.rounds.first, running.log.language, []
+        if cell.evidence.questions < cell.compared:
+            found.append(
+                f"Trust counts different questions: these {cell.compared} labels are on {cell.evidence.questions}."
+            )
+        left_out = {each.label.subject for each in everything.evidence.compared} - running.entries.keys()
+        learnt = self.rounds.candidates.learnt(running.judged, left_out)
+        causes = {
+            "they are older than the judge's verdicts, which could have been fitted to them": learnt,
+            "they do not say that they were blind": {
+                each.subject for each in first.undeclared if each.language == language
+            },
+            "their scores are plainly no random sample of the judge's": running.not_random,
+            "their reviewer had labelled those items before": left_out - first.by_subject.keys(),
+        }
+        for cause, subjects in causes.items() if not running.log.trial.since else ():
+            if own := left_out & subjects:
+                found.append(f"{counted(len(own), 'label')} cannot earn trust, since {cause}.")
+                left_out -= own
+        return found
+
+    def _after_lost_trust(self, grounds: Grounds, decision: Decision | None) -> Grounds:
+        """Says what became of the last trust, while the next round has not earned it again."""
+        running = grounds.running
+        if running and running.log.trial.twin_of:
+            twin = running.log.trial.twin_of
+            reason = f"Its verdicts are just those of {twin}, which failed an audit, so only newer ones can earn trust."
+            grounds.basis, grounds.reasons = "audit", [reason, *grounds.reasons]
+        elif decision and (ended := decision.audit_ended_at):
+            reason = f"An audit ended trust on {ended[:10]}, so only newer verdicts can earn it again."
+            found = decision.reasons if decision.made_by == "audit" and not grounds.cell.compared else []
+            grounds.outcome, grounds.basis = "not_trusted", "audit"
+            grounds.reasons = [*found, reason, *(grounds.reasons if grounds.cell.compared else [])]
+        elif decision and decision.last_grant and self.rounds.clock.has_passed(decision.last_grant.until):
+            reason = f"Trust expired on {decision.last_grant.until[:10]}, so only newer verdicts can earn it again."
+            grounds.basis, grounds.reasons = "expired", [reason, *grounds.reasons]
+        elif decision and decision.outcome == "trusted" and (closing := self.rounds.closing_of(decision)):
+            reason = f"The decision of {decision.decided_at[:10]} is void. {closing.reason}"
+            grounds.basis, grounds.reasons = "void", [reason, *grounds.reasons]
+        return grounds
+
+    def _since_trusted(self, running: RunningTrial, granted: Decision | None, held: list[Objection]) -> Grounds:
+        look, grant = running.log.trusting_look, self._live_grant(running)
+        audit = self._audit(running, granted, grant)
+        known: dict[str, Any] = {"running": running, "audit": audit, "granted": granted, "grant": grant}
+        if audit.finding == "ends" and audit.cell:
+            remedy = "If a wrong file or a reviewer's mistake caused that, `miyar withdraw` takes it back."
+            objections = [Objection("refuses", reason, remedy) for reason in audit.reasons]
+            figures = audit.cell.checkpoint(_USUAL_TAIL)
+            return Grounds("not_trusted", "audit", audit.reasons, audit.cell, figures, objections, **known)
+        if not granted:
+            held += [Objection("waits", reason) for reason in audit.reasons if audit.finding == "doubt"]
+            held += signs.to_refusing_runs(running, self.study)
+        checkpoint = look.checkpoint if look else _checkpoint_of(granted)
+        if held:
+            ruling = rule.ruling_of(held)
+            return Grounds(ruling.outcome, "withheld", ruling.reasons, running.whole, checkpoint, held, **known)
+        reasons = look.reasons if look else granted.reasons if granted else []
+        doubts = self._doubts(running, last_renewed(granted, grant) if granted and grant else "", audit)
+        return Grounds("trusted", "round", list(reasons), running.whole, checkpoint, doubts=doubts, **known)
+
+    def _live_grant(self, running: RunningTrial) -> Grant | None:
+        """Labels that have earned trust once earn it again only until it would have run out."""
+        decision = self.rounds.history.latest.get(key_of(self.study, running.judged, running.log.language))
+        grant = decision.last_grant if decision else None
+        if grant is None or self.rounds.clock.has_passed(grant.until):
+            return None
+        spent = set(grant.labels.split())
+        is_own = running.log.trial.stands_for_a_decision or any(label_mark(each) in spent for each in running.entries)
+        return grant if is_own else None
+
+    def _audit(self, running: RunningTrial, granted: Decision | None, grant: Grant | None) -> Audit:
+        look, spent = running.log.trusting_look, set(grant.labels.split() if grant else ())
+        if granted:
+            errors, later = granted.errors, [subject for subject in running.entries if label_mark(subject) not in spent]
+        else:
+            looked_at = set(list(running.log.entries)[: look.entries if look else 0])
+            errors = [running.cell(looked_at & running.entries.keys()).estimator.error_counts]
+            later = [subject for subject in running.entries if subject not in looked_at]
+        fresh = self.rounds.fresh_among(running.judged, later, grant) if grant else set()
+        unrated = self._unrated(running, last_renewed(granted, grant)) if granted and grant else 0
+        return audit_of(running, errors, later, fresh, unrated, self.study.config)
+
+    def _doubts(self, running: RunningTrial, renewed_at: str, audit: Audit) -> list[str]:
+        log, criterion = running.log, running.criterion
+        lost = [each for each in log.entries.values() if each.subject not in running.entries]
+        lost = [each for each in lost if log.entered_at[each.subject] > renewed_at]
+        spoke_against = any(
+            criterion.class_of(each.value) != each.verdict
+            for each in lost
+            if each.label not in self.rounds.first.undone
+        )
+        found = {
+            "Labels that disagreed with it have been withdrawn, so an audit is due.": spoke_against,
+            "It did worse when it was run on the labelled items again, so an audit is due.": signs.is_worse_when_rerun(
+                running, renewed_at
+            ),
+        }
+        return [*(audit.reasons if audit.finding == "doubt" else ()), *(said for said, holds in found.items() if holds)]
+
+    def _unrated(self, running: RunningTrial, since: str) -> int:
+        """The labels since then, in the judge's runs, that it could not have learnt from and has no verdict on."""
+        judged = running.judged
+        moment = max(since, learning.fixed_since(judged))
+        return sum(
+            each.language == running.log.language and (each.stored_at or "") >= moment for each in judged.unrated
+        )
+
+
+def _checkpoint_of(decision: Decision | None) -> Checkpoint | None:
+    """An audit's decision has no look, and its own figures are all that a clone knows."""
+    if decision is None:
+        return None
+    figures = {name: getattr(decision, name) for name in ("kappa", "missed_failures", "false_alarms")}
+    return decision.checkpoint or Checkpoint(labels=decision.n, tried=1, **figures)

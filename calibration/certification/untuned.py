@@ -1,0 +1,62 @@
+"""`--untuned` lets older labels vouch for a judge. The claim is refused where miyar can see that it is false."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from calibration.model.criteria import Criterion
+from calibration.model.errors import MiyarError, quoted
+from calibration.model.identity import normalised
+from calibration.model.judges import Judge
+from calibration.model.records import Verdict
+from calibration.stats.evenness import unevenness
+from calibration.store import items, labels, verdicts
+from calibration.workspace import Workspace
+
+# A shorter question or answer could stand in any prompt by chance.
+_LEAST_TEXT = 16
+_FAR_MORE_OFTEN = 4
+_INSTEAD = "Leave out --untuned: new labels, on other questions, can still earn it trust."
+
+
+def check_prompt(workspace: Workspace, criterion: Criterion, judge: Judge, texts: Iterable[str]) -> None:
+    prompt = " ".join(" ".join(map(normalised, texts)).split())
+    with workspace.store.reading() as db:
+        given = [*labels.labels(db, criterion.name), *labels.retracted_labels(db, criterion.name, withdrawn=True)]
+        labelled = items.items(db, {label.item for label in given if label.value is not None}) if prompt else {}
+    for content in filter(None, (item.content for item in labelled.values())):
+        for text in (" ".join(normalised(each).split()) for each in (content.question, content.answer)):
+            if len(text) >= _LEAST_TEXT and text in prompt:
+                raise MiyarError(
+                    f"{judge.name} is not untuned: its prompt holds the labelled text {quoted(text)}. {_INSTEAD}"
+                )
+
+
+def texts_in(settings: object) -> list[str]:
+    if isinstance(settings, Mapping | list):
+        parts = settings.values() if isinstance(settings, Mapping) else settings
+        return [text for each in parts for text in texts_in(each)]
+    return [settings] if isinstance(settings, str) else []
+
+
+def check_verdicts(workspace: Workspace, criterion: Criterion, judge: Judge, new: Iterable[Verdict]) -> None:
+    """A judge that was fitted to the labels parts from the one that it was made from mostly where there is a label."""
+    said = {each.subject: each.score if each.value is None else each.value for each in new}
+    with workspace.store.reading() as db:
+        labelled = {label.subject for label in labels.labels(db, criterion.name) if label.value is not None}
+    for scoring in (each for each in workspace.scorings(criterion.name) if each.judge != judge and labelled):
+        with workspace.store.reading() as db:
+            stored = verdicts.verdicts(db, scoring, said)
+        # Labels are drawn by a judge's verdicts, so each verdict is compared apart: items and changes, by label or none.
+        tables: dict[object, np.ndarray] = defaultdict(lambda: np.zeros((2, 2)))
+        for each in stored:
+            old = each.score if each.value is None else each.value
+            tables[old][:, int(each.subject in labelled)] += 1, old != said[each.subject]
+        for sizes, changes in (each for each in tables.values() if each[0].all()):
+            elsewhere, at_labels = changes / sizes
+            if at_labels > _FAR_MORE_OFTEN * elsewhere and unevenness(changes, sizes) > 2:
+                raise MiyarError(
+                    f"{judge.name} is not untuned: it differs from {scoring.judge.name} on {at_labels:.0%} of some "
+                    f"labelled items, and on {elsewhere:.0%} of like items with no label. {_INSTEAD}"
+                )

@@ -1,0 +1,106 @@
+"""Loads what the analysis needs to know of one criterion."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import pandas as pd
+
+from calibration.analysis.labels import StoredLabels, peoples_labels
+from calibration.analysis.study import Judged, Study
+from calibration.analysis.verdicts import Daily, certified
+from calibration.model.config import Config
+from calibration.model.criteria import NO_CLAIMS, Criterion
+from calibration.model.readings import score_reading
+from calibration.model.records import Label, Scoring
+from calibration.store import items, labels, leases, runs, samples
+from calibration.workspace import Workspace
+
+
+def load_study(
+    workspace: Workspace,
+    criterion: Criterion,
+    pass_at: float | None = None,
+    judge: str | None = None,
+    control: str | None = None,
+    *,
+    to_draw: bool = False,
+) -> Study:
+    """Always with every judge, since how many were tried bears on each. `pass_at` is for those that `judge` selects.
+
+    `to_draw` says that a draw follows, so that the members are read once for both.
+    """
+    scorings, name = workspace.scorings(criterion.name), criterion.name
+    with workspace.store.reading() as db:
+        rated = workspace.rated(db)
+        rated.read_ahead(db, scorings, name, to_draw=to_draw)
+        verdicts, members = [rated.verdicts(db, each) for each in scorings], rated.members(db, name)
+        placed, standing, held = rated.items(db), labels.labels(db, name), leases.held_subjects(db, name)
+        stored = StoredLabels(
+            standing,
+            withdrawn=labels.retracted_labels(db, name, withdrawn=True),
+            undone=labels.retracted_labels(db, name, withdrawn=False),
+            doubled=samples.doubled(db, name, [each.subject for each in standing if each.adjudicated]),
+            languages_when_labelled=items.languages_when_labelled(db, name),
+        )
+        is_run_here = [each.prompt_since is not None or runs.was_run_here(db, each) for each in scorings]
+    people = peoples_labels(standing, criterion, workspace.config)
+    with workspace.store.reading() as db:
+        people.answer_lengths = items.answer_lengths(db, (label.item for label in people.counted.values()))
+    judges = [
+        _judged(workspace.config, each, own, criterion, pass_at if _is_chosen(each, judge) else None, control)
+        for each, own in zip(scorings, verdicts, strict=True)
+    ]
+    # Where miyar chose which items to judge, a missing verdict is no failure of the judge.
+    judges = [
+        each if chosen else replace(each, unrated=_unrated(each, judges, list(people.counted.values()), placed))
+        for each, chosen in zip(judges, is_run_here, strict=True)
+    ]
+    return Study(criterion, judges, members, people, workspace.config, stored).with_skips(held)
+
+
+def _is_chosen(scoring: Scoring, judge: str | None) -> bool:
+    return judge is None or scoring.judge.is_selected_by(judge)
+
+
+def _judged(
+    config: Config,
+    scoring: Scoring,
+    verdicts: pd.DataFrame,
+    criterion: Criterion,
+    pass_at: float | None,
+    control: str | None,
+) -> Judged:
+    declared = config.judge(scoring.judge.name)
+    reading = score_reading(scoring, criterion, config, pass_at)
+    return Judged(
+        scoring.judge,
+        declared.family or scoring.family,
+        reading,
+        certified(verdicts, Daily(scoring.judge, criterion, reading, config.seed)),
+        scoring.names,
+        calls=verdicts[verdicts["subject"].duplicated(keep=False)],
+        control=control or declared.control,
+        untuned_at=scoring.untuned_at,
+        prompt_since=scoring.prompt_since,
+    )
+
+
+def _unrated(
+    judged: Judged, judges: Sequence[Judged], counted: Sequence[Label], placed: pd.DataFrame
+) -> tuple[Label, ...]:
+    """The labels in the judge's runs that no version of it has rated. Some tools leave out the rows that failed."""
+    missing = {label.subject: label for label in counted if label.value != NO_CLAIMS}
+    for version in (each.verdicts["subject"] for each in judges if each.judge.name == judged.judge.name):
+        for subject in version[version.isin(list(missing))].tolist():
+            missing.pop(subject, None)
+    if not missing:
+        return ()
+    is_own = placed["item"].isin([label.item for label in missing.values()])
+    in_its_runs = set(placed["item"][is_own & placed["run"].isin(judged.verdicts["run"].unique())].tolist())
+    return tuple(label for label in missing.values() if label.item in in_its_runs)
+
+
+def questions(workspace: Workspace, item_ids: Iterable[str]) -> dict[str, str]:
+    """The question of each of these items that has text."""
+    with workspace.store.reading() as db:
+        return items.questions(db, item_ids)

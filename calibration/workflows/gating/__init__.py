@@ -1,0 +1,1 @@
+"""Holds a run to the decisions and the bounds."""

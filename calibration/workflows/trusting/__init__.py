@@ -1,1 +1,0 @@
-"""Grants trust, keeps it true, and holds runs to it."""
