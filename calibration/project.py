@@ -156,7 +156,7 @@ class Project:
         language: str | None = None,
         overlap: float | None = None,
     ) -> SampleResult:
-        """Draw until the queue holds `fraction` of the judged items: 0.2, unless this is a top-up."""
+        """Draw until the queue holds `fraction` of the judged items. With none, a fifth, or enough to earn trust."""
         from calibration.workflows.sampling import SampleRequest, sample
 
         tag = Flags.checked(language=language).language
@@ -354,7 +354,7 @@ def gate(
 
 
 def preview(
-    *sources: "Source", run: str | None, as_is: bool, on_progress: OnProgress, **options: Unpack[ReadOptions]
+    *sources: "Source", run: str | None, on_progress: OnProgress, as_is: bool = False, **options: Unpack[ReadOptions]
 ) -> ImportResult:
     """A dry run where there is no project."""
     from calibration.workflows.importing.run import import_ratings

@@ -13,6 +13,9 @@ from calibration.model.criteria import NO_CLAIMS, Criterion
 from calibration.model.readings import score_reading
 from calibration.model.records import Label, Scoring
 from calibration.store import items, labels, leases, runs, samples
+from calibration.store.database import Database
+from calibration.store.ownership import has_withdrawn
+from calibration.store.verdicts import first_stored_alike, last_back_in_part
 from calibration.workspace import Workspace
 
 
@@ -55,6 +58,9 @@ def load_study(
         each if chosen else replace(each, unrated=_unrated(each, judges, list(people.counted.values()), placed))
         for each, chosen in zip(judges, is_run_here, strict=True)
     ]
+    with workspace.store.reading() as db:
+        given = [*standing, *stored.withdrawn]
+        judges = [_dated(db, scoring, each, given) for scoring, each in zip(scorings, judges, strict=True)]
     return Study(criterion, judges, members, people, workspace.config, stored).with_skips(held)
 
 
@@ -83,6 +89,19 @@ def _judged(
         untuned_at=scoring.untuned_at,
         prompt_since=scoring.prompt_since,
     )
+
+
+def _dated(db: Database, scoring: Scoring, judged: Judged, given: Sequence[Label]) -> Judged:
+    """A judge that has lost or replaced some verdicts is new as a whole, since those may be just its errors.
+
+    One that only comes again, under its right name or run, has learnt nothing from the labels in between.
+    """
+    arrivals = judged.verdicts["arrival"]
+    back_in_part = has_withdrawn(db) and last_back_in_part(db, scoring, {label.subject for label in given})
+    made_at = max(str(arrivals.min()), *arrivals[judged.verdicts["after_label"]].unique(), back_in_part or "")
+    older = {label.subject for label in given if (label.stored_at or "") < made_at}
+    alike_since = first_stored_alike(db, scoring, older, made_at) if older else None
+    return replace(judged, made_at=made_at, alike_since=alike_since)
 
 
 def _unrated(

@@ -12,7 +12,8 @@ from calibration.model.wording import counted, tallies
 
 _WHY = (
     "miyar draws a random share of the judged items for people to label: with the judge's failures well "
-    "represented, and more of a small run, so that it can earn trust. A draw cannot be taken back. `miyar sample` can add to it later."
+    "represented, and more of a small run, so that it can earn trust. "
+    "A draw cannot be taken back. `miyar sample` can add to it later."
 )
 _WHICH_JUDGE = "Choose the judge that you mean to rely on, if you know it: it then takes fewer labels to earn trust."
 
@@ -30,7 +31,7 @@ def offer_queue(project: AppProject, state: ImportState, status: Status) -> None
         is_next_step = not (state.draft or state.drawing)
         # Each criterion has its own button, so a double click does not draw the next one too.
         if st.button("Draw the queue", type="primary" if is_next_step else "secondary", key=f"draw-{criterion}"):
-            state.draw(project, percent / 100, criterion, judge)
+            state.draw(project, None if percent / 100 == DEFAULT_FRACTION else percent / 100, criterion, judge)
             st.rerun()
 
 

@@ -75,7 +75,7 @@ class ImportState:
             self.form_number += job.future.exception() is None
             self.draft, self.storing, self.stored = None, None, job
 
-    def draw(self, project: AppProject, fraction: float, criterion: str, judge: str | None) -> None:
+    def draw(self, project: AppProject, fraction: float | None, criterion: str, judge: str | None) -> None:
         self.stored = None
         self.drawing = Job(lambda _: project.sample(fraction, criterion=criterion, judge=judge)).start()
 

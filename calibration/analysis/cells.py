@@ -79,7 +79,7 @@ class Cell:
         return Checkpoint(labels=self.evidence.questions, tried=tried, kappa=kappa, **rates)
 
     def labels_for(self, questions: int) -> int:
-        """How many more labels reach that many. Refusals and unscored verdicts use up labels, and bring it no nearer."""
+        """How many more labels reach that many. Labels on refusals and unscored verdicts do not count."""
         useful = (self.compared + 1) / (len(self.evidence.labels) + 1)
         return math.ceil(round((questions - self.evidence.questions) / useful, 9))
 

@@ -83,7 +83,10 @@ def status_faults(status: JudgeStatus | None) -> Iterator[Fault]:
     if status.outcome == "not_trusted":
         yield Fault("not_trusted", f"The judge is not trusted. {said}")
     elif status.outcome == "trusted":
-        yield Fault("no_evidence", "The judge has earned trust, but that is not recorded yet. Run `miyar decide`.")
+        void = "Its last decision is void. " if status.decision and status.decision.settings_changed else ""
+        yield Fault(
+            "no_evidence", f"{void}The judge has earned trust, but that is not recorded yet. Run `miyar decide`."
+        )
     else:
         yield Fault("no_evidence", f"The judge is not trusted yet. {said}")
 

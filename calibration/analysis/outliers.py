@@ -1,4 +1,4 @@
-"""Finds a reviewer whose labels stand apart from their colleagues', so that a misread rubric is not laid on the judge."""
+"""Finds a reviewer who stands apart from the others, so that a misread rubric is not laid on the judge."""
 
 import math
 from collections import defaultdict

@@ -3,15 +3,15 @@
 One judge's verdicts cannot show that: it may have been run on the labelled items alone.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
+import numpy as np
 import pandas as pd
 
-from calibration.analysis.categories import derived
+from calibration.analysis.categories import combinations
 from calibration.model.records import Label
 from calibration.stats.evenness import unevenness
-
-_OF_POOL = ["pool", "pool_language", "pool_groups", "pool_verdict"]
+from calibration.stats.measures import Floats
 
 
 def population(verdicts: Sequence[pd.DataFrame], members: pd.DataFrame, labels: Mapping[int, Label]) -> pd.DataFrame:
@@ -53,18 +53,19 @@ def with_reach(items: pd.DataFrame, everything: pd.DataFrame) -> pd.DataFrame:
     """
     if len(items) == len(everything):
         return items.assign(reach=1.0, pool_reach=1.0)
-    everything = everything.assign(**{name: derived(str, everything[name]) for name in _OF_POOL})
-    is_rated = everything["subject"].isin(items["subject"]).astype(float)
+    rows = pd.Index(everything["subject"]).get_indexer(items["subject"])
+    is_rated = np.bincount(rows, minlength=len(everything)).clip(max=1).astype(float)
 
-    def reach(draw: list[str], stratum: list[str]) -> "pd.Series[float]":
-        def total(values: "pd.Series[float]", columns: list[str]) -> "pd.Series[float]":
-            return values.groupby([everything[name] for name in ("language", *columns)]).transform("sum")
+    def totals_by(columns: list[str]) -> Callable[[Floats], Floats]:
+        groups, _ = combinations([everything[name] for name in ("language", *columns)])
+        return lambda values: np.bincount(groups, values).astype(float)[groups]
 
-        in_reach = (total(is_rated, draw) > 0).astype(float)
-        first = (total(in_reach, draw + stratum) / total(is_rated, draw + stratum)).where(is_rated > 0, 0)
+    def reach(draw: list[str], stratum: list[str]) -> Floats:
+        in_draw, in_stratum, in_both = map(totals_by, (draw, stratum, draw + stratum))
+        in_reach, first = (in_draw(is_rated) > 0).astype(float), np.zeros(len(everything))
+        first[rows] = in_both(in_reach)[rows] / in_both(is_rated)[rows]
         # A stratum that the judge missed in one draw is made up for by the same stratum of the others.
-        second = first * total(in_reach, stratum) / total(first, stratum)
-        return items["subject"].map(second.set_axis(everything["subject"]))
+        return np.asarray(first[rows] * in_stratum(in_reach)[rows] / in_stratum(first)[rows])
 
     return items.assign(
         reach=reach(["imported_run"], ["steered_by"]),

@@ -25,7 +25,9 @@ from calibration.model.records import Label
 class Judged:
     """A judge's certified verdicts: a row a subject. `calls` has all its calls on the subjects that have several.
 
-    `unrated` are the labels in its runs that it has no verdict on. The last two fields are those of its `Scoring`.
+    `unrated` are the labels in its runs that it has no verdict on. `untuned_at` and `prompt_since` are those of its
+    `Scoring`. `made_at` is when its verdicts came or were last replaced, and `alike_since` when an earlier judge came
+    that gave just the same ones on the items labelled by then.
     """
 
     judge: Judge
@@ -38,6 +40,8 @@ class Judged:
     unrated: tuple[Label, ...] = ()
     untuned_at: str | None = None
     prompt_since: str | None = None
+    made_at: str = ""
+    alike_since: str | None = None
 
 
 def in_language(items: pd.DataFrame, language: str) -> pd.DataFrame:

@@ -15,7 +15,7 @@ from calibration.model.wording import counted
 _WORTHWHILE = 0.1
 LEAST_TO_COMPARE = 10
 _NEW_ROUND = "That starts a new round on the same labels, which must show more than this one."
-_ANOTHER_JUDGE = "It takes another judge, model or prompt. These labels can guide it, and new ones must vouch for it."
+_ANOTHER_JUDGE = "It takes another judge, model or prompt, tested on new labels."
 
 
 class Surroundings(NamedTuple):
@@ -55,7 +55,8 @@ def _on_labels(row: AgreementRow, grounds: Grounds, need: Need) -> Iterator[str]
     if not need.new_questions:
         yield f"{wanted}; the questions that you have should do."
     elif grounds.running and grounds.running.log.trial.since:
-        yield f"{wanted}. Import a new run for that, with new answers to about {counted(need.new_questions, 'question')}."
+        questions = counted(need.new_questions, "question")
+        yield f"{wanted}. Import a new run for that, with new answers to about {questions}."
     else:
         lead = "That takes" if need.new_questions < need.labels else "Only new questions will help:"
         yield f"{wanted}. {lead} about {counted(need.new_questions, 'new question')}, since reruns add little."

@@ -12,6 +12,7 @@ from calibration.certification.assessment import Assessment
 from calibration.certification.biases import record_biases
 from calibration.certification.clones import about_decisions_from_elsewhere
 from calibration.certification.deciding import languages_not_said_blind
+from calibration.certification.decision_states import GONE
 from calibration.certification.recording import Signature, by_language, decision_on, in_force, record
 from calibration.certification.status import Certification, Grounds
 from calibration.certification.thresholds import fix_thresholds
@@ -82,7 +83,7 @@ def _audit_judge(
         state = certification.status_of(judged, language).decision
         if earlier.outcome == "trusted" and state and state.settings_changed:
             closing = certification.rounds.closing_of(earlier)
-            reasons = ["The decision is void.", closing.reason if closing else "", "Run `miyar decide` first."]
+            reasons = [f"The decision is void. {closing.reason if closing else GONE}", "Run `miyar decide` first."]
             result.audits.append(_row(earlier, "open", reasons, 0))
         elif _is_settled(grounds, earlier):
             decision = decision_on(certification, judged, figures[language], signature)

@@ -1,4 +1,4 @@
-"""The labels after a trusting look are an audit. It asks only whether the judge has changed, and risks no false trust."""
+"""The labels after a trusting look are an audit. It asks only whether the judge has changed."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence

@@ -61,6 +61,6 @@ def _size(row: PositionRow | FamilyRow) -> int:
 
 
 def _is_cleared(bias: Bias, row: PositionRow | FamilyRow) -> bool:
-    """A weaker check is inconclusive by itself. A false alarm fades with twice the evidence, against the same control."""
+    """Any weak check is inconclusive, so that clears a bias only on twice the evidence, with the same control."""
     is_same_check = not isinstance(row, FamilyRow) or (row.control is not None and bias.control in (None, row.control))
     return row.finding == "no_bias" or (row.finding == "inconclusive" and is_same_check and _size(row) >= 2 * bias.size)

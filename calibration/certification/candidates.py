@@ -99,7 +99,7 @@ class Candidates:
         self.floor, self._unlearnt = cache(self._floor), cache(self._find_unlearnt)
 
     def items(self, judged: Judged, log: TrialLog, criterion: Criterion, held: Collection[int]) -> pd.DataFrame:
-        """The verdicts that can be vouched for in this trial, and those of the `held` subjects, read under its terms."""
+        """The verdicts that this trial can vouch for, and those of the `held` subjects, read under its terms."""
         trial, language, items = log.trial, log.language, self._unlearnt(judged)
         moved_in = [subject for subject, tag in self.languages.items() if tag == language]
         is_own = (items["language"] == language) & ~items["subject"].isin(list(self.languages))
@@ -112,8 +112,10 @@ class Candidates:
         items["language"] = from_codes(np.zeros(len(items), dtype=np.intp), [language], items.index)
         reading, terms = judged.reading, trial.terms
         if terms.threshold is not None:
-            frozen = {"scale": Scale.parse(terms.scale), "lower_is_better": terms.lower_is_better}
-            reading = replace(reading, threshold=terms.threshold, by_language={}, **frozen)  # type: ignore[arg-type]
+            scale, is_lower_better = Scale.parse(terms.scale), terms.lower_is_better
+            reading = replace(
+                reading, threshold=terms.threshold, by_language={}, scale=scale, lower_is_better=is_lower_better
+            )
         return items.assign(verdict=verdict_classes(items, criterion, reading))
 
     def can_be_vouched_for(self, judged: Judged, language: str, subjects: Collection[int]) -> bool:

@@ -32,9 +32,9 @@ class FirstLabels:
         withdrawn = [*study.stored.withdrawn, *_withdrawn_elsewhere(ledger)]
         self.ever_given = [*standing, *withdrawn]
         self._standing, self._withdrawn = self._by_opinion(standing), self._by_opinion(withdrawn)
-        self._entered = {
-            entry.label[:2]: entry.value for log in ledger.trials.values() for entry in log.entries.values()
-        }
+        self.undone = {(each.subject, each.reviewer, each.value) for each in study.stored.undone}
+        entered = (entry.label for log in ledger.trials.values() for entry in log.entries.values())
+        self._entered = {label[:2]: label[2] for label in entered if label not in self.undone}
         self._coverage = coverage_of(standing)
 
         firsts = [label for opinion in self._standing if (label := self._first_of(opinion))]
@@ -46,7 +46,6 @@ class FirstLabels:
             if label.blind is not None or label.language not in declared:
                 opinions[label.subject].append(label)
         self.usable = {(each.subject, each.reviewer, each.value) for own in opinions.values() for each in own}
-        self.undone = {(each.subject, each.reviewer, each.value) for each in study.stored.undone}
         self.by_subject = self._chosen(opinions, [label for label in standing if label.adjudicated])
         self.reopened = {label.subject for label in self.ever_given if not self._is_current(label)}
         self.reopened.update(subject for subject, _ in self._withdrawn)
@@ -54,6 +53,12 @@ class FirstLabels:
     @cached_property
     def not_random(self) -> set[int]:
         return chosen_labels.chosen_by_score(self._study, self.by_subject)
+
+    @cached_property
+    def oldest(self) -> dict[int, Label]:
+        """The first that was ever said of each subject, whether or not it can count."""
+        labels = (label for label in self.ever_given if self._criterion.has_value(label.value or ""))
+        return {label.subject: label for label in sorted(labels, key=time_stored, reverse=True)}
 
     def _is_current(self, label: Label) -> bool:
         return self._criterion.accepts_version(label.version, label.language)

@@ -11,7 +11,7 @@ _Lane = tuple[str, bool]
 class Lanes:
     """Follows labels down each pool's queue. An item is passed over once a later one of its lane has a label.
 
-    Items that were `reopened` are a lane of their own: their turn came before, and says nothing of who is labelling now.
+    Items that were `reopened` are a lane of their own: their old place says nothing of who is labelling now.
     """
 
     def __init__(self, items: pd.DataFrame, reopened: Collection[int]) -> None:

@@ -48,7 +48,7 @@ def outlook_of(verdicts: Mapping[str, int], language: str, criterion: Criterion,
 
 
 def _chance(verdicts: Mapping[str, int], questions: int, criterion: Criterion, config: Config) -> float:
-    """That a good judge is trusted in its first round, once this many questions with that mix of verdicts are labelled."""
+    """The chance that a first round trusts a good judge, on this many questions with that mix of verdicts."""
     counts = np.array([verdicts[name] for name in criterion.classes if verdicts.get(name)], dtype=float)
     if len(counts) < 2 or questions < FIRST_TRUSTING:
         return 0.0

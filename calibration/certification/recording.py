@@ -89,7 +89,7 @@ def _figures(grounds: Grounds, classes: tuple[str, ...]) -> dict[str, Any]:
 
 
 def _of_trust(grounds: Grounds, last: Grant | None, now: str, expiry: str, classes: tuple[str, ...]) -> dict[str, Any]:
-    """New trust lasts the policy's days. Trust that stands, or is earned again on its old labels, only fresh ones extend."""
+    """New trust lasts the policy's days. Only fresh labels extend trust that old ones have already earned."""
     audit, grant, running = grounds.audit, grounds.grant, grounds.running
     fields: dict[str, Any] = {"ended_at": None}
     spent = list(running.entries if running else ())
@@ -106,6 +106,8 @@ def _of_trust(grounds: Grounds, last: Grant | None, now: str, expiry: str, class
             }
         else:
             expiry = grant.until
+    if grounds.relabelled:
+        fields["errors"] = [grounds.relabelled.estimator.error_counts]
     marks = " ".join(sorted({*(last.labels.split() if last else ()), *map(label_mark, spent)}))
     granted = Grant(since=grant.since if grant else now, until=expiry, labels=marks)
     return fields | {"expires_at": expiry, "last_grant": granted}

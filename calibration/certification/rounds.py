@@ -72,7 +72,7 @@ class Rounds:
         return log.closing if log else None
 
     def fresh_among(self, judged: Judged, subjects: Collection[int] | None, grant: Grant) -> set[int]:
-        """Those, or all, that can show what a trusted judge does now: rated since its grant, lately, and not yet used."""
+        """The subjects, of these or of all, that were rated lately and since the grant, and have not renewed it."""
         spent, life = set(grant.labels.split()), timedelta(days=self.study.config.policy.days)
         unspent = None if subjects is None else [subject for subject in subjects if label_mark(subject) not in spent]
         dates = self.verdicts.dates(judged, unspent)
@@ -261,7 +261,7 @@ class Rounds:
         return 1 + max((log.trial.round for log in self.ledger.in_language(language) if log.is_used), default=0)
 
     def _named_among(self, judges: Sequence[Judged], language: str) -> Judged | None:
-        """The judge that was chosen before the labels. The others were tried on them, and share their part of the risk."""
+        """The judge that was chosen before the labels. The others were tried on them, and share one risk."""
         labels = [label for label in self.first.by_subject.values() if label.language == language]
         for judged in (each for each in judges if each.judge == self._named):
             if not self.candidates.can_be_vouched_for(judged, language, [label.subject for label in labels]):

@@ -2,16 +2,18 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from calibration.analysis.cells import Cell
 from calibration.analysis.objections import Objection
 from calibration.analysis.study import Study
 from calibration.analysis.verdicts import mirrored_where, verdict_classes
 from calibration.certification import rule
 from calibration.certification.trials import RunningTrial
 from calibration.model.criteria import NO_CLAIMS, PASS, UNSCORED
+from calibration.model.records import Label
 from calibration.stats.checkpoints import CHECKPOINTS, refusing_tail
 
 # In standard errors of the difference. An audit is cheap, so this need not be sure.
@@ -60,4 +62,20 @@ def is_worse_when_rerun(running: RunningTrial, since: str) -> bool:
         if UNSCORED not in (verdict_now, entry.verdict) and (said := criterion.class_of(entry.value)) != NO_CLAIMS:
             made += entry.verdict == said != verdict_now
             mended += entry.verdict != said == verdict_now
+    return _is_plainly_worse(made, mended)
+
+
+def is_worse_when_relabelled(running: RunningTrial, everything: Cell, first: Mapping[int, Label], since: str) -> bool:
+    """Whether the labels that were changed after `since` find plainly more errors than the `first` ones did."""
+    class_of, made, mended = running.criterion.class_of, 0, 0
+    for each in everything.evidence.compared:
+        label, earlier = each.label, first.get(each.label.subject, each.label)
+        if (label.stored_at or "") > since and class_of(earlier.value or "") != class_of(label.value or ""):
+            made += each.disagrees
+            mended += not each.disagrees
+    return _is_plainly_worse(made, mended)
+
+
+def _is_plainly_worse(made: int, mended: int) -> bool:
+    """McNemar's test, on the errors that are new and those that are gone."""
     return made - mended > _PLAINLY_WORSE * math.sqrt(made + mended)

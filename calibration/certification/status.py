@@ -28,6 +28,11 @@ _UNKNOWN_LANGUAGE = Objection(
     "An unknown language is never trusted. Import again with a language column or --language, or set it on the card.",
     obstacle="faulty_verdicts",
 )
+_RELABELLED = Objection(
+    "withholds",
+    "Labels have been changed since its round, and as they stand now they refuse the judge.",
+    "If the changes are a mistake, take them back with `miyar withdraw`. If they are right, it takes another judge.",
+)
 _CONTROL = Objection(
     "withholds",
     "miyar.toml names this judge as another's control, so it is not tested for trust.",
@@ -54,6 +59,8 @@ class Grounds:
     grant: Grant | None = None
     # Why an audit is due before its time.
     doubts: list[str] = field(default_factory=list)
+    # The labels as they stand, where changes to them have shown the judge to be worse than its round did.
+    relabelled: Cell | None = None
 
     @property
     def waits_for_labels(self) -> bool:
@@ -165,7 +172,9 @@ class Certification:
         basis: Basis = (
             "round" if is_refused else "withheld" if held or skips else "too_few_labels" if too_few else "round"
         )
-        return Grounds(ruling.outcome, basis, ruling.reasons, cell, look.checkpoint if look else None, objections, running)
+        return Grounds(
+            ruling.outcome, basis, ruling.reasons, cell, look.checkpoint if look else None, objections, running
+        )
 
     def _about_labels_left_out(self, running: RunningTrial, everything: Cell) -> list[str]:
         cell, first, language, found = running.whole, self.rounds.first, running.log.language, []
@@ -221,13 +230,27 @@ class Certification:
         if not granted:
             held += [Objection("waits", reason) for reason in audit.reasons if audit.finding == "doubt"]
             held += signs.to_refusing_runs(running, self.study)
+        renewed_at = last_renewed(granted, grant) if granted and grant else ""
+        if (relabelled := self._relabelled(running, renewed_at)) and self._refused_by_all(relabelled, []):
+            held.append(_RELABELLED)
         checkpoint = look.checkpoint if look else _checkpoint_of(granted)
         if held:
             ruling = rule.ruling_of(held)
             return Grounds(ruling.outcome, "withheld", ruling.reasons, running.whole, checkpoint, held, **known)
         reasons = look.reasons if look else granted.reasons if granted else []
-        doubts = self._doubts(running, last_renewed(granted, grant) if granted and grant else "", audit)
-        return Grounds("trusted", "round", list(reasons), running.whole, checkpoint, doubts=doubts, **known)
+        doubts = self._doubts(running, renewed_at, audit)
+        doubts += ["Labels were changed, and find more errors now, so an audit is due."] if relabelled else []
+        known |= {"doubts": doubts, "relabelled": relabelled}
+        return Grounds("trusted", "round", list(reasons), running.whole, checkpoint, **known)
+
+    def _relabelled(self, running: RunningTrial, since: str) -> Cell | None:
+        """A change cannot move a look, since it may be made to suit the judge. One against the judge still tells."""
+        first = self.rounds.first
+        if len(first.ever_given) == len(first.oldest):
+            return None
+        everything = self.cells(running.judged).get(running.log.language)
+        is_worse = everything and signs.is_worse_when_relabelled(running, everything, first.oldest, since)
+        return everything if is_worse else None
 
     def _live_grant(self, running: RunningTrial) -> Grant | None:
         """Labels that have earned trust once earn it again only until it would have run out."""

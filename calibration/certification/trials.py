@@ -78,7 +78,7 @@ class RunningTrial:
         self._enter(ledger, [self._entry(label, is_imported=label.drawn == "random") for label in own])
 
     def cell(self, subjects: Collection[int] | None = None, *, in_own_draws: bool = False) -> Cell:
-        """On these entries, or on all. With `in_own_draws`, they speak only for the pools and imports they came from."""
+        """On these entries, or on all. With `in_own_draws`, they speak only for their own pools and imports."""
         rows = np.arange(len(self.items))
         if subjects is not None and in_own_draws:
             draws = list({self.draw_of(subject) for subject in subjects})
@@ -86,7 +86,7 @@ class RunningTrial:
         return Cell(self._gatherer.evidence(rows, subjects), self.criterion, self._study.config.seed)
 
     def draw_of(self, subject: int) -> str:
-        """The pool that an entry was drawn from or, if its label was made elsewhere, the moment that its verdict came."""
+        """The pool that an entry was drawn from or, for an imported label, the moment that its verdict came."""
         return str(self._of["pool" if self.entries[subject].drawn == "queue" else "arrival"][subject])
 
     def run_of(self, subject: int) -> tuple[str, str]:
@@ -159,9 +159,10 @@ class RunningTrial:
                 yield reach(subject)
 
     def _entry(self, label: Label, *, is_imported: bool) -> Entry:
-        subject, drawn = label.subject, ("queue", "random")[is_imported]
-        verdict, key = self._of["verdict"][subject], self._of["key"][subject]
-        return Entry(subject, label.reviewer, label.value or "", drawn, verdict, key)  # type: ignore[arg-type]
+        verdict, key = self._of["verdict"][label.subject], self._of["key"][label.subject]
+        return Entry(
+            label.subject, label.reviewer, label.value or "", "random" if is_imported else "queue", verdict, key
+        )
 
     def _enter(self, ledger: Ledger, entries: list[Entry]) -> None:
         if entries:

@@ -48,7 +48,7 @@ def check_verdicts(workspace: Workspace, criterion: Criterion, judge: Judge, new
     for scoring in (each for each in workspace.scorings(criterion.name) if each.judge != judge and labelled):
         with workspace.store.reading() as db:
             stored = verdicts.verdicts(db, scoring, said)
-        # Labels are drawn by a judge's verdicts, so each verdict is compared apart: items and changes, by label or none.
+        # Labels are drawn by a judge's verdicts, so each verdict has its own table: items and changes, by labelled.
         tables: dict[object, np.ndarray] = defaultdict(lambda: np.zeros((2, 2)))
         for each in stored:
             old = each.score if each.value is None else each.value

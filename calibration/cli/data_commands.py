@@ -27,7 +27,12 @@ def init() -> None:
 
 
 @click.command()
-@click.option("--fraction", type=float, metavar="X", help="The share of judged items to queue. Default: 0.2.")
+@click.option(
+    "--fraction",
+    type=float,
+    metavar="X",
+    help="The share of judged items to queue. Default: 0.2, or enough to earn trust.",
+)
 @click.option("--seed", type=int, metavar="N", help="The same seed draws the same items. Default: miyar.toml's.")
 @click.option("--judge", metavar="NAME", help="Whose items to draw from, with its failures drawn more often.")
 @click.option("--criterion", metavar="C", help="Default: the only one judged, else faithfulness.")

@@ -205,7 +205,7 @@ class ThresholdRow(Record):
 
 
 class DecisionState(Record):
-    """The last decision on a judge in one language. Where newer evidence has `suspended` its trust, `outcome` is today's.
+    """The last decision on a judge in one language. If newer labels have `suspended` it, `outcome` is today's.
 
     `recorded` says that the decision is still the judge's status. `audit` is `due` where one should be drawn, `open`
     while its items wait for labels, and `labelled` once `miyar audit` can weigh them.

@@ -53,7 +53,9 @@ def _for_criterion(
         if name in now.unsampled and not is_left_to_audits(states):
             return sample, ""
         if commands := [row.command for row in wanting if row.command]:
-            return f"{sample} --next" if len(commands) > 2 else commands[0], "queue more items to label"
+            # A row names its judge only where the criterion has several.
+            asked = "" if "--judge" in shlex.split(commands[0]) else _flags(judge, None)
+            return f"{sample} --next" if len(commands) > 2 else commands[0] + asked, "queue more items to label"
         return "miyar import FILE", "add verdicts on new questions"
     if any(row.outcome == "trusted" and not row.recorded for row in rows):
         has_others = any(row.judge == best.first.judge and row.criterion != name for row in report.agreement)

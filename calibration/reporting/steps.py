@@ -48,7 +48,7 @@ def _towards_renewal(state: DecisionState, command: str) -> Step | None:
     if state.audit == "labelled":
         return Step("audit", "Finish the audit", "Its labels are in. They will renew trust, or end it.", command)
     if state.audit == "open":
-        why = f"They are first in the queue, with {state.audit_labels} of {state.audit_items} labelled. Then finish the audit."
+        why = f"They are first in the queue, and {state.audit_labels} of {state.audit_items} are labelled."
         return Step("review", "Label the audit's items", why, "miyar serve")
     if state.audit == "due":
         why = "This queues a few random items of the new runs. Their labels renew trust, or end it."

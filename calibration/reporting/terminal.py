@@ -23,7 +23,8 @@ def sample_lines(result: SampleResult) -> Iterator[RenderableType]:
     )
     if result.added:
         yield plain(
-            f"They were drawn within each language and verdict of {result.judge}. Reports correct for the extra failures in the sample."
+            f"They were drawn within each language and verdict of {result.judge}. "
+            "Reports correct for the extra failures in the sample."
         )
     if result.by_quota:
         yield plain(f"In quota groups: {tallies(result.by_quota)}.")
@@ -59,7 +60,7 @@ def status_lines(status: Status) -> Iterator[RenderableType]:
             ]
             for each in tested
         ]
-        yield table(["Judge", "Criterion", "Language", "Status", "Recorded", "Audit"], rows)
+        yield table(["Judge", "Criterion", "", "Status", "Decision", "Audit"], rows, gap=1)
 
 
 def _recorded(status: JudgeStatus) -> str:
@@ -68,7 +69,7 @@ def _recorded(status: JudgeStatus) -> str:
         return f"until {state.expires_at[:10]}{', soon' if state.expires_soon else ''}"
     if state and not status.recorded and state.outcome == "trusted":
         return "expired" if state.expired else "void"
-    return "yes" if status.recorded else "no"
+    return "recorded" if status.recorded else standing.NOT_RECORDED.lower()
 
 
 def comparison_lines(result: Comparison) -> Iterator[RenderableType]:

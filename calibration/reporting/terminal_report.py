@@ -89,9 +89,6 @@ def _grid(judges: Sequence[JudgeRows]) -> Table:
 def _detail(judge: JudgeRows, *, with_counts: bool) -> Iterator[RenderableType]:
     rows = [judge.rows[language] for language in phrases.languages_of([judge])]
     yield plain(f"\n{judge.title} on {judge.first.criterion}: {phrases.judge_facts(judge)}")
-    shares = {"agreement": "Agreement"}
-    if PASS in judge.first.table:
-        shares |= {"missed_failures": "Missed fails", "false_alarms": "False alarms"}
     decided = [
         [row.language, outcome_text(row.outcome), labels, phrases.kappa_text(kappa, "-"), row.round or "-"]
         for row in rows
@@ -99,6 +96,21 @@ def _detail(judge: JudgeRows, *, with_counts: bool) -> Iterator[RenderableType]:
         for kappa, labels in [phrases.deciding_kappa(row)]
     ]
     yield table(["", "Outcome", "Decided on", "Kappa", "Round"], decided)
+    if with_counts:
+        yield from _on_all_labels(rows)
+        yield ""
+        yield _counts(rows)
+    if reasons := list(_reasons(judge, with_plain_trust=with_counts)):
+        yield ""
+        yield from reasons
+    if settings := phrases.settings_to_try(rows):
+        yield plain(f"\nTo adopt that, put this in miyar.toml:\n{settings}")
+
+
+def _on_all_labels(rows: Sequence[AgreementRow]) -> Iterator[RenderableType]:
+    shares = {"agreement": "Agreement"}
+    if PASS in rows[0].table:
+        shares |= {"missed_failures": "Missed fails", "false_alarms": "False alarms"}
     has_development = any(row.development_labels for row in rows)
     figures = [
         [
@@ -109,19 +121,9 @@ def _detail(judge: JudgeRows, *, with_counts: bool) -> Iterator[RenderableType]:
         ]
         for row in rows
     ]
-    yield table(
-        ["", "All labels (dev.)" if has_development else "All labels", "Kappa (95%)", *shares.values()], figures, gap=1
-    )
+    yield table(["", "All labels", "Kappa (95%)", *shares.values()], figures, gap=1)
     if has_development:
         yield plain("In brackets are development labels, which count in these figures and earn no trust.", "dim")
-    if with_counts:
-        yield ""
-        yield _counts(rows)
-    if reasons := list(_reasons(judge, with_plain_trust=with_counts)):
-        yield ""
-        yield from reasons
-    if settings := phrases.settings_to_try(rows):
-        yield plain(f"\nTo adopt that, put this in miyar.toml:\n{settings}")
 
 
 def _reasons(judge: JudgeRows, *, with_plain_trust: bool) -> Iterator[Text]:

@@ -9,7 +9,7 @@ from calibration.model.records import Scoring, Verdict
 from calibration.store.database import Database
 from calibration.store.judges import judge_id
 from calibration.store.ownership import FIRST_STORED
-from calibration.store.rows import column, from_json_or_null, named_rows, to_json
+from calibration.store.rows import column, from_json_or_null, named_rows, one, to_json
 
 # The columns that hold a `Verdict`'s attribute of the same name.
 AS_GIVEN = (
@@ -79,11 +79,40 @@ def mark_after_label(db: Database, batch: int, only: Verdict | None = None) -> N
 
 
 def calls_on(db: Database, criterion: str, judge: Judge, subjects: Iterable[int]) -> set[tuple[int, str, bool]]:
-    """What a judge has said of these subjects, even if withdrawn since: each with its value and whether it was swapped."""
+    """What a judge has said of these subjects, even if withdrawn since: subject, value, and whether swapped."""
     sql = """SELECT subject, CAST(coalesce(value, score) AS TEXT), swapped FROM verdicts
              WHERE judge = ? AND criterion = ? AND subject IN (SELECT value FROM json_each(?))
                AND batch IN written AND coalesce(value, score) IS NOT NULL"""
     return set(db.execute(sql, [judge_id(db, judge), criterion, to_json(list(subjects))]))
+
+
+def last_back_in_part(db: Database, scoring: Scoring, subjects: Iterable[int]) -> str | None:
+    """When some of a withdrawn import's verdicts on these subjects last came back, while others stayed away."""
+    among = "subject IN (SELECT value FROM json_each(?3)) AND judge = ?1 AND criterion = ?2"
+    of_its_batch = "(SELECT created_at FROM batches WHERE id = verdicts.batch)"
+    sql = f"""SELECT max({of_its_batch}) FROM verdicts WHERE {among} AND batch IN committed
+              AND stored_at IN (SELECT {FIRST_STORED} FROM verdicts WHERE {among} AND batch NOT IN committed)"""
+    moment: str | None = one(db, sql, [judge_id(db, scoring.judge), scoring.criterion, to_json(list(subjects))])
+    return moment
+
+
+def first_stored_alike(db: Database, scoring: Scoring, subjects: Iterable[int], before: str) -> str | None:
+    """When the first judge came that, until that moment, had said of these subjects just what this one says now.
+
+    It may be this judge itself, in an import that was withdrawn.
+    """
+    said = "subject, value, score, swapped, reversed"
+    among, chosen = "subject IN (SELECT value FROM json_each(?))", to_json(list(subjects))
+    sql = f"SELECT {said} FROM verdicts WHERE {_OF_SCORING} AND {among}"
+    own = set(db.execute(sql, [judge_id(db, scoring.judge), scoring.criterion, chosen]))
+    sql = f"""SELECT judge, {FIRST_STORED} AS first_stored, {said} FROM verdicts
+              WHERE judge IN (SELECT id FROM judges) AND criterion = ? AND {among} AND batch IN written
+                AND first_stored < ? AND NOT after_label"""
+    calls, moments = defaultdict(set), defaultdict(list)
+    for judge, moment, *call in db.execute(sql, [scoring.criterion, chosen, before]) if own else ():
+        calls[judge].add(tuple(call))
+        moments[judge].append(moment)
+    return min((min(moments[judge]) for judge in calls if calls[judge] == own), default=None)
 
 
 def said_in_calls(db: Database, scoring: Scoring, subjects: Iterable[int]) -> dict[Call, dict[Said, int]]:
@@ -99,9 +128,10 @@ def said_in_calls(db: Database, scoring: Scoring, subjects: Iterable[int]) -> di
 
 
 def import_of_just(db: Database, scoring: Scoring, values: Mapping[int, Said]) -> int | None:
-    """The import, if any, in which the judge said just these things of just these subjects. A word stands for its number."""
+    """The import, if any, in which the judge gave just these values to just these subjects."""
     of_judge = [judge_id(db, scoring.judge), scoring.criterion]
-    sql = f"SELECT subject, value, score FROM verdicts WHERE {_OF_SCORING} AND batch = ? AND coalesce(value, score) NOTNULL"
+    sql = f"""SELECT subject, value, score FROM verdicts
+              WHERE {_OF_SCORING} AND batch = ? AND coalesce(value, score) NOTNULL"""
     for batch in column(
         db, f"SELECT batch FROM verdicts WHERE {_OF_SCORING} AND subject = ?", [*of_judge, min(values)]
     ):
@@ -115,7 +145,8 @@ def import_of_just(db: Database, scoring: Scoring, values: Mapping[int, Said]) -
 
 def by_question(db: Database, criterion: str, judge: Judge, language: str, most: int) -> dict[int, Said]:
     """One of the judge's verdicts on each of its questions in a language, as far as the first `most` verdicts go."""
-    sql = f"""SELECT iif(question_key, question_key, subject), value, score FROM verdicts CROSS JOIN items ON items.id = item
+    sql = f"""SELECT iif(question_key, question_key, subject), value, score
+              FROM verdicts CROSS JOIN items ON items.id = item
               WHERE {_OF_SCORING} AND language = ? LIMIT ?"""
     rows = db.execute(sql, [judge_id(db, judge), criterion, language, most])
     return {question: (value, score) for question, value, score in rows}

@@ -90,7 +90,7 @@ def sample(workspace: Workspace, request: SampleRequest) -> SampleResult:
         draw = Draw(earlier, fresh, partial(verdict_shares, failure_share=config.sampling.failure_share))
         if request.fraction is not None or not request.is_top_up:
             draw.fill(request.fraction or DEFAULT_FRACTION, request.language)
-        if request.fraction in (None, DEFAULT_FRACTION) and not request.is_top_up:
+        if request.fraction is None and not request.is_top_up:
             _reach_first_look(draw, certification, lead)
         if not request.is_top_up or request.quotas:
             warnings += _meet_quotas(draw, study, request.quotas, request.language)

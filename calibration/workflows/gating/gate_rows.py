@@ -90,7 +90,9 @@ class GatedJudge:
         changed = self._changed(decision) if decision else []
         if decision and decision.threshold is None and has_scores:
             changed.append("the verdicts, from words to scores")
-        faults = list(rule.status_faults(self._status(language)))
+        faults = [
+            each for each in rule.status_faults(self._status(language)) if each.ruling == "not_trusted" or not changed
+        ]
         faults = faults or list(rule.trust_faults(decision, language, changed, timestamp()))
         is_trusted = not faults
         if not self._decided and not self._status(language) and (why := self._why_undecided()):

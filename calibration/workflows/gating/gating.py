@@ -43,7 +43,7 @@ def gate(
         raise MiyarError(f"--fail-under is {fail_under:g}. Give a share from 0 to 1, as in --fail-under 0.82.")
     if sources:
         with Workspace.throwaway(folder) as empty:
-            # The file is checked apart from the project, whose newer labels and withdrawals still bear on its decisions.
+            # The file is checked apart from the project, whose newer labels still bear on its decisions.
             home = Workspace.open(folder) if (folder / DATABASE_FILE).exists() else empty
             decisions = in_force(home, folder / DECISIONS_FILE)
             known = statuses(home)

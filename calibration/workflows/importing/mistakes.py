@@ -127,13 +127,19 @@ class Checks:
             pairs[each.judge, each.reviewer].append(each)
         tables = {pair: self._table(criterion, own) for pair, own in pairs.items() if len(own) >= _LEAST_COMPARED}
         inverted = {pair for pair, table in tables.items() if self._is_worse_than_chance(table)}
+        # A judge that is against people in a pair's other order has a position bias, which its own check reports.
+        is_scored = self._batch.criteria[criterion].kind != "preference"
         for judge, reviewer in (pair for pair in tables if pair in inverted):
             table, own = tables[judge, reviewer], pairs[judge, reviewer]
             found = f"{reviewer} agrees with {judge.name} on only {table.trace():.0f} of {table.sum():.0f} items"
             found += ", which is plainly worse than chance."
             if any(each.is_new_label for each in own) and {each for each in tables if each[1] == reviewer} <= inverted:
                 yield f"{found} Check whether the labels, or the verdicts, are the wrong way round."
-            elif any(each.is_new_verdict for each in own) and {each for each in tables if each[0] == judge} <= inverted:
+            elif (
+                is_scored
+                and any(each.is_new_verdict for each in own)
+                and {each for each in tables if each[0] == judge} <= inverted
+            ):
                 yield f"{found} If the judge's low numbers pass, add --lower-is-better."
 
     def _is_worse_than_chance(self, table: measures.Floats) -> bool:
@@ -143,7 +149,7 @@ class Checks:
         return bool(np.mean(measures.kappa(draws) < 0) >= _SURE)
 
     def _copied(self, criterion: str, values: dict[int, tuple[str | None, float | None]]) -> Iterator[str]:
-        """A reviewer may agree with a judge throughout. Only its own file also has just the rows of one of its imports."""
+        """A reviewer may agree with a judge throughout. Only the judge's own file also has just the same rows."""
         others = [
             each
             for each in self._stored
