@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks import bias, coverage, daily_runs, real_verdicts, stopping
+from benchmarks import bias, coverage, daily_runs, real_verdicts, rounds, stopping
 from benchmarks.daily_runs import Erring
 from benchmarks.replay import Floats
 from benchmarks.worlds import World
@@ -26,6 +26,12 @@ SCORED = (
     (Erring(0.35, 0.1, 0.8), 0.65),
     (Erring(0.2, 0.05, 0.9), 0.8),
 )
+TRIED_IN_ROUNDS = {
+    "queue": World(0.59, 0.7),
+    "imported labels": World(0.59, 0.7),
+    "tuned thresholds": World(0.59, 0.5),
+    "graded scale": World(0.59, 0.7),
+}
 AUDITED = (Erring(0.1, 0.02, 0.8), Erring(0.2, 0.04, 0.8), Erring(0.1, 0.02, 0.9))
 
 
@@ -38,7 +44,7 @@ class Teams:
     def play(self, scenario: Callable[..., Any], *, share: float = 1, **settings: object) -> Floats:
         seeds = range(self._played, self._played + max(round(self.count * share), 1))
         self._played = seeds.stop
-        return np.array(list(self._workers.map(partial(_play, scenario, settings), seeds, chunksize=10)), dtype=float)
+        return np.array(list(self._workers.map(partial(_play, scenario, settings), seeds, chunksize=5)), dtype=float)
 
 
 def _play(scenario: Callable[..., Any], settings: dict[str, object], seed: int) -> Any:
@@ -83,13 +89,33 @@ def design_rows(teams: Teams) -> Rows:
 
 
 def false_trust_rows(teams: Teams) -> Rows:
+    yield "Trusted at kappa 0.59", "In the first round", f"In any of {rounds.ROUNDS}"
+    for way, world in TRIED_IN_ROUNDS.items():
+        first = teams.play(rounds.round_of_first_trust, share=0.25, world=world, way=way)
+        yield (
+            f"{way.capitalize()}, {world.pass_rate:.0%} pass",
+            *_percents([(first <= n).mean() for n in (1, rounds.ROUNDS)]),
+        )
+
+
+def first_round_rows(teams: Teams) -> Rows:
     worlds = [World(0.59, 0.5), World(0.59, 0.7), World(0.59, 0.9), World(0.59, 0.9, "false alarms")]
-    rules = (stopping.is_ever_trusted, stopping.is_ever_trusted_over_reruns, stopping.point_kappa_ever_clears)
-    yield "Ever trusted", "miyar", "miyar, over reruns", "Point kappa"
+    yield "Ever trusted", "miyar", "Point kappa"
     for world in worlds:
-        yield _named(world), *_percents([teams.play(rule, world=world).mean() for rule in rules])
-    longer = teams.play(stopping.is_ever_trusted, world=worlds[1], most=2500).mean()
-    yield f"{_named(worlds[1])}, to 2,500 labels", *_percents([longer]), "", ""
+        labels = teams.play(stopping.labels_to_trust, world=world, design="failures get a third")
+        usual = teams.play(stopping.point_kappa_ever_clears, world=world)
+        yield _named(world), *_percents([(labels < stopping.NEVER).mean(), usual.mean()])
+
+
+def good_judge_rows(teams: Teams) -> Rows:
+    yield "Judge", "Labels", "Median labels", "Trusted"
+    for way in ("queue", "imported labels"):
+        trusted = teams.play(rounds.is_trusted_on_80_questions, way=way).mean()
+        yield "96% right, 80 questions, 80% pass", way.capitalize(), "", f"{trusted:.0%}"
+    for name, a_night, share in (("In one sample", 220, 0.5), ("Ten a night", 10, 0.25)):
+        labels = teams.play(rounds.labels_in_the_first_round, share=share, world=World(0.8, 0.9), a_night=a_night)
+        by = ", ".join(f"{np.mean(labels <= count):.0%} by {count}" for count in (100, 150, 220))
+        yield _named(World(0.8, 0.9)), name, f"{np.quantile(labels, 0.5, method='inverted_cdf'):.0f}", by
 
 
 def label_rows(teams: Teams) -> Rows:
@@ -172,6 +198,8 @@ SECTIONS = {
     "coverage": coverage_rows,
     "designs": design_rows,
     "false-trust": false_trust_rows,
+    "first-round": first_round_rows,
+    "good-judges": good_judge_rows,
     "labels": label_rows,
     "nomiracl": nomiracl_rows,
     "bias": bias_rows,

@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from calibration.certification.rule import rule_on_look
 from benchmarks.replay import USUAL_SHARES, Replay, Run
 from benchmarks.worlds import World
+from calibration.certification.rule import rule_on_look
 from calibration.model.config import Policy
 from calibration.model.criteria import FAIL, PASS
 from calibration.sampling.allocation import verdict_shares
@@ -22,7 +22,7 @@ NEVER = 10_000
 
 
 def first_trusted(replay: Replay, most: int) -> int:
-    """The labels at the first look of a first round that trusts the judge, or NEVER. Each label is on a new question."""
+    """The labels at which a first round trusts the judge, or NEVER. Each label is on a new question."""
     for count in (each for each in CHECKPOINTS if FIRST_TRUSTING <= each <= most):
         cell = replay.cell(count)
         checkpoint = cell.checkpoint(trusting_tail([count], 1, ordinal=False))

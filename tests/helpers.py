@@ -75,3 +75,10 @@ def number_of(row):
 
 def configure(project, text):
     (project.folder / "miyar.toml").write_text(text, encoding="utf-8")
+
+
+def without_rounds(rows):
+    """An export's rounds name the project that wrote it."""
+    return [
+        row | {"design": {key: each for key, each in row.get("design", {}).items() if key != "rounds"}} for row in rows
+    ]

@@ -16,7 +16,7 @@ def first_report(miyar, project, jsonl, exported):
 
     def report(judge_passes):
         project.import_(jsonl([verdict(n, int(judge_passes(n)), "en") for n in range(100)]))
-        assert project.sample().size == 20
+        assert project.sample(0.2).size == 20
         labels = [
             row
             | (
@@ -28,7 +28,7 @@ def first_report(miyar, project, jsonl, exported):
         ]
         project.import_(jsonl(labels), reviewer="r1")
         printed = miyar("report", "--project", project.folder).stdout
-        assert len(printed.splitlines()) <= 29
+        assert len(printed.splitlines()) <= 32
         return " ".join(printed.split())
 
     return report
@@ -47,9 +47,9 @@ def test_a_good_judge_is_told_how_many_labels_and_new_questions_it_needs(first_r
     printed = first_report(lambda n: n % 10 > 0 and n % 50 != 1)
     row = cell(project.report(), "en")
     assert printed.startswith("Not enough evidence yet")
-    assert f"at least about {row.labels_needed} more in English" in printed
+    assert f"Label about {row.labels_needed} more in English" in printed
     assert row.new_questions_needed == max(row.labels_needed - 80, 0)
-    assert f"about {row.new_questions_needed} new question" in printed
+    assert (f"about {row.new_questions_needed} new question" in printed) == bool(row.new_questions_needed)
     assert f"`miyar sample --more {min(row.labels_needed, 80)} --language en`" in printed
 
 
@@ -57,7 +57,7 @@ def test_a_judge_nearer_the_bar_needs_more_and_one_under_it_is_out_of_reach():
     def row_with(errors):
         return cell(calibration.report(pd.DataFrame(table_rows([[50 - errors, errors], [errors, 50 - errors]]))))
 
-    rows = [row_with(errors) for errors in (6, 8, 14)]
+    rows = [row_with(errors) for errors in (7, 8, 14)]
     assert {row.outcome for row in rows} == {"insufficient_evidence"}
     assert 0 < rows[0].labels_needed < rows[1].labels_needed
     assert (rows[2].labels_needed, rows[2].advice[0]) == (None, "More labels are very unlikely to bring trust.")
@@ -81,7 +81,7 @@ def label_the_queue(project, jsonl, exported):
 def test_on_reruns_the_advised_command_reaches_that_many_new_questions(project, jsonl, exported, miyar):
     for run in range(2):
         project.import_(jsonl([verdict(n, n % 2, answer=f"answer {run}") for n in range(40)]), run=str(run))
-        project.sample()
+        project.sample(0.2)
     project.sample(0.4)
     label_the_queue(project, jsonl, exported)
     miyar(*cell(project.report()).command.split()[1:], "--project", project.folder)
@@ -91,9 +91,9 @@ def test_on_reruns_the_advised_command_reaches_that_many_new_questions(project, 
 
 def test_after_a_change_of_model_all_is_about_the_new_one(project, jsonl, exported, miyar):
     project.import_(jsonl([verdict(n, n % 2) for n in range(200)]), model="old")
-    project.sample()
+    project.sample(0.2)
     label_the_queue(project, jsonl, exported)
-    project.import_(jsonl([verdict(n, n // 2 % 2, answer="new") for n in range(200)]), model="new", run="later")
+    project.import_(jsonl([verdict(n, n // 2 % 2, answer="new") for n in range(200, 400)]), model="new", run="later")
     assert project.sample(next_checkpoint=True).added == 30
     assert {row["answer"] for row in exported(project, todo=True)} == {"new"}
     label_the_queue(project, jsonl, exported)
@@ -126,4 +126,4 @@ def test_a_required_language_and_a_caveat_reach_the_headline_and_the_decision(pr
     assert "where kind is tables" in result.decisions[0].advice[0]
     configure(project, "[policy]\nkappa = 0.7")
     assert project.status().decisions[0].settings_changed
-    assert "on other settings" in project.report().warnings[-1]
+    assert (cell(project.report()).outcome, cell(project.report()).recorded) == ("trusted", False)

@@ -77,7 +77,7 @@ def test_after_an_end_the_next_step_is_a_new_run_and_then_its_sample(miyar, proj
     said = miyar("decide", "--judge", "j", "--project", project.folder).stdout
     assert "Next, to add a new run: miyar import FILE --run NAME" in said
     project.import_(jsonl(judged(2000)), run="third", model="m")
-    assert project.decide("j").commands == ["miyar sample --judge j --criterion faithfulness"]
+    assert project.decide("j").commands == ["miyar sample --more 30 --language he"]
 
 
 def test_a_worse_system_does_not_end_a_sound_judges_trust(project, jsonl, exported):

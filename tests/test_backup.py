@@ -50,7 +50,7 @@ def test_nothing_that_was_read_before_a_restore_outlives_it(project, jsonl):
     empty, outcomes = Path(project.backup().path, "miyar.db"), []
     for table in ([[60, 0], [0, 60]], [[0, 60], [60, 0]]):
         shutil.copy(empty, project.folder)
-        project.import_(jsonl(table_rows(table)))
+        project.import_(jsonl(table_rows(table)), as_is=True)
         outcomes.append(cell(project.report()).outcome)
     assert outcomes == ["trusted", "not_trusted"]
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from benchmarks import bias, coverage, daily_runs, real_verdicts, stopping
+from benchmarks import bias, coverage, daily_runs, real_verdicts, rounds, stopping
 from benchmarks.leanings import Answers, Rater
 from benchmarks.replay import Replay
 from benchmarks.worlds import World
@@ -33,7 +33,7 @@ def test_the_replay_gives_what_a_real_project_does(project, jsonl, exported):
     project.import_(
         jsonl([verdict(n, float(score), criterion="quality", case=n) for n, score in enumerate(run.scores[0])])
     )
-    project.sample(seed=5)
+    project.sample(0.2, seed=5)
     todo = exported(project, todo=True)
     project.import_(
         jsonl([row | {"value": PASS if run.passes[number_of(row)] else FAIL} for row in todo]), reviewer="r"
@@ -42,7 +42,7 @@ def test_the_replay_gives_what_a_real_project_does(project, jsonl, exported):
     replay.add_run(run)
     replay.sample(fraction=0.2)
     assert set(replay.queue()) == set(map(number_of, todo))
-    assert replay.cell().findings.kappa == cell(project.report()).kappa
+    assert replay.cell().kappa == cell(project.report()).kappa
 
 
 def test_coverage():
@@ -70,8 +70,22 @@ def test_coverage_over_many_small_runs():
 
 def test_false_trust_beside_the_usual_rule():
     just_under = [World(0.59, 0.5), World(0.59, 0.9, "false alarms")]
-    assert share(stopping.is_ever_trusted, 12, just_under) <= 0.05
+    assert (
+        share(lambda *team: stopping.labels_to_trust(*team, "failures get a third") < stopping.NEVER, 12, just_under)
+        <= 0.05
+    )
     assert share(stopping.point_kappa_ever_clears, 25, just_under) > 0.7
+
+
+@pytest.mark.parametrize("way", ["queue", "imported labels", "tuned thresholds", "graded scale"])
+def test_a_real_project_trusts_a_good_judge_and_not_one_that_is_fitted_to_its_labels(way):
+    found = [rounds.round_of_first_trust(World(each, 0.7), 0, way, rounds=2) for each in (0.95, 0.5)]
+    assert found == [1, stopping.NEVER]
+
+
+def test_a_real_project_trusts_a_good_judge_on_few_questions_and_night_by_night():
+    assert sum(rounds.is_trusted_on_80_questions(seed, "imported labels") for seed in range(10)) >= 6
+    assert rounds.labels_in_the_first_round(World(1, 0.7), 0, a_night=10) == 30
 
 
 def test_drawing_failures_more_often_saves_labels():

@@ -150,7 +150,7 @@ def test_a_new_rubric_does_not_hide_the_errors_that_the_agreement_page_showed(pr
     work_through(project.review_desk("r1"), truth, version=version)
     after = cell(project.report())
     assert (after.agreement.estimate, after.outcome) == (1, "insufficient_evidence")
-    assert after.reasons[0].startswith("Not labelled again since the rubric changed: 18 items")
+    assert after.development_labels == after.n
     work_through(project.review_desk("r2"), truth, version=version)
     assert (cell(project.report()).table, cell(project.report()).outcome) == (before.table, "not_trusted")
 
@@ -197,8 +197,15 @@ def filled(rows, one_in):
     return [row | {"value": is_good(n := number_of(row)) != (one_in and n // 4 % one_in == 0)} for row in rows]
 
 
-@pytest.mark.parametrize("second_try", ["edited", "withdrawn and edited", "under another name", "errors left out"])
-@pytest.mark.parametrize(("one_in", "outcome"), [(3, "insufficient_evidence"), (60, "trusted")])
+@pytest.mark.parametrize(
+    ("second_try", "one_in", "outcome"),
+    [
+        ("edited", 3, "not_trusted"),
+        ("edited", 60, "trusted"),
+        ("withdrawn and edited", 3, "insufficient_evidence"),
+        ("errors left out", 3, "insufficient_evidence"),
+    ],
+)
 def test_a_sheet_that_is_changed_to_suit_the_judge_cannot_earn_trust(
     project, jsonl, exported, second_try, one_in, outcome
 ):
@@ -210,20 +217,21 @@ def test_a_sheet_that_is_changed_to_suit_the_judge_cannot_earn_trust(
     if second_try != "edited":
         project.withdraw(first.id, labels=True)
     rows = [row for row in honest if row in suiting] if second_try == "errors left out" else suiting
-    again = project.import_(jsonl(rows), reviewer="r2" if second_try == "under another name" else "r1")
+    again = project.import_(jsonl(rows), reviewer="r1")
     report = project.report()
     assert (cell(report).agreement.estimate, cell(report).outcome) == (1, outcome)
     assert project.decide("j").decisions[0].outcome == outcome
-    assert f"Changed or withdrawn: {240 // one_in} labels" in " ".join(report.warnings)
+    assert cell(report).development_labels == (240 // one_in if second_try == "edited" else len(rows))
     assert (f"gave before: {240 // one_in} labels" in " ".join(again.warnings)) == (second_try == "edited")
 
 
-def test_withdrawing_the_labels_of_a_run_that_the_judge_failed_does_not_restore_trust(project, jsonl):
+def test_withdrawing_the_labels_of_a_run_that_the_judge_failed_makes_an_audit_due(project, jsonl):
     trust(project, jsonl)
     project.import_(jsonl(judged(1000, 120)), run="second", model="m")
     against = project.import_(jsonl(filled([label(n, None) for n in range(1000, 1120)], 2)), blind=True)
     project.withdraw(against.id, labels=True)
-    assert project.decide("j").decisions[0].outcome == "insufficient_evidence"
+    [state] = project.status().decisions
+    assert (state.outcome, state.audit) == ("trusted", "due")
 
 
 def test_an_audit_s_sheet_that_is_changed_to_suit_the_judge_renews_nothing(project, jsonl, exported, days_pass):
@@ -238,4 +246,4 @@ def test_an_audit_s_sheet_that_is_changed_to_suit_the_judge_renews_nothing(proje
     project.import_(jsonl(filled(todo, False)), reviewer="r1")
     audit = project.audit()
     assert (audit.decisions, audit.audits[0].outcome, audit.audits[0].added) == ([], "open", 60)
-    assert "changed or withdrawn" in " ".join(audit.audits[0].reasons)
+    assert "In doubt" in " ".join(audit.audits[0].reasons)

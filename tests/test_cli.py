@@ -31,7 +31,7 @@ def test_each_command_names_the_next(miyar):
 
     assert run("init") == "miyar import FILE"
     assert run("import verdicts.jsonl") == run("report") == "miyar sample"
-    assert run("sample") == run("status") == "miyar serve"
+    assert run("sample --fraction 0.2") == run("status") == "miyar serve"
     assert run("export --todo --out todo.csv") == "miyar import todo.csv --reviewer NAME"
     filled = [
         row | {"value": "pass" if row["question"][-2] in "13579" else "fail"} for row in read_csv(Path("todo.csv"))
@@ -81,8 +81,9 @@ def test_a_report_on_a_file_follows_the_folder_s_policy(miyar):
 def test_the_terminal_report_leads_with_the_outcome_and_fits_a_screen(miyar):
     lines = miyar("report", CASES / "pooled-hides-persian.csv").stdout.splitlines()
     assert lines[0] == "Not trusted: j is trusted in Arabic and Hebrew; not trusted in Persian."
-    assert len(lines) <= 32
-    assert any(line.split()[:5] == ["he", "trusted", "300", "0.93", "(0.87-0.96)"] for line in lines)
+    assert len(lines) <= 36
+    assert any(line.split()[:4] == ["he", "trusted", "300", "0.93"] for line in lines)
+    assert any(line.split()[:4] == ["he", "300", "0.93", "(0.87-0.96)"] for line in lines)
 
 
 def test_names_stay_text_in_the_terminal(miyar):

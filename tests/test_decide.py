@@ -9,8 +9,7 @@ import pytest
 from calibration import MiyarError, Project
 from calibration.formats.decisions_file import read_decisions
 from calibration.model import records
-from tests.desks import held
-from tests.helpers import configure, label, number_of, table_rows, verdict, write_jsonl
+from tests.helpers import cell, configure, label, number_of, table_rows, verdict, write_jsonl
 
 DECLARED = {"blind": True, "model": "m"}
 
@@ -82,7 +81,7 @@ def test_after_a_lapse_the_count_starts_again(project, jsonl, days_pass):
     project.decide("j")
     days_pass(31)
     assert project.status().decisions[0].expired
-    assert "has expired" in project.report().warnings[-1]
+    assert cell(project.report()).basis == "expired"
     for _ in range(2):
         [lapsed] = project.decide("j").decisions
         assert (lapsed.n, lapsed.outcome) == (0, "insufficient_evidence")
@@ -98,13 +97,13 @@ def test_fresh_labels_that_refuse_the_judge_end_trust_though_old_ones_outnumber_
     assert project.decide("j").decisions[0].outcome == "not_trusted"
 
 
-def test_an_open_item_behind_the_last_label_is_a_skip_unless_someone_holds_it(project, jsonl, exported):
+def test_an_open_item_behind_the_last_label_is_a_skip_until_it_is_labelled(project, jsonl, exported):
     project.import_(jsonl([verdict(n, n % 2) for n in range(200)]), model="m")
     project.sample()
     todo = exported(project, todo=True)
     project.import_(jsonl([row | {"value": bool(number_of(row) % 2)} for row in todo[5:]]), reviewer="r1")
     assert "passed over 12%" in project.decide("j").decisions[0].reasons[0]
-    held(project.review_desk("r2"))
+    project.import_(jsonl([row | {"value": bool(number_of(row) % 2)} for row in todo[:5]]), reviewer="r2")
     assert project.decide("j").decisions[0].outcome == "trusted"
 
 
@@ -155,10 +154,11 @@ def test_labels_that_have_earned_trust_cannot_earn_it_again(project, jsonl, days
     assert clone.decide("j").decisions[0].n == 0
 
 
-def test_a_refusal_outlasts_the_old_expiry(project, jsonl, days_pass):
+def test_a_recorded_refusal_outlasts_the_old_expiry(project, jsonl, days_pass):
     project.import_(jsonl(good(0)), **DECLARED)
     project.decide("j")
     project.import_(jsonl(table_rows([[50, 50], [50, 50]], start=100)), **DECLARED)
+    project.decide("j")
     days_pass(45)
     assert project.decide("j").decisions[0].outcome == "not_trusted"
 
@@ -178,7 +178,7 @@ def test_after_a_lapse_its_own_advice_leads_back_to_trust(project, jsonl, export
     miyar(*command.split()[1:], "--project", project.folder)
     label_the_queue()
     [renewed] = project.decide("j").decisions
-    assert (renewed.n, renewed.outcome) == (60, "trusted")
+    assert (renewed.n, renewed.outcome) == (30, "trusted")
 
 
 def test_dates_that_another_tool_has_respelled_mean_the_same(project, jsonl):

@@ -4,7 +4,7 @@ import pytest
 
 from calibration.app_project import AppProject
 from tests.desks import FAITHFULNESS, disputes, held, queue_up, save
-from tests.helpers import cell, configure, label, verdict
+from tests.helpers import cell, configure, label, verdict, without_rounds
 
 MARK = {"field": "answer", "start": 0, "end": 5, "text": "המחיר"}
 
@@ -147,7 +147,7 @@ def test_marks_flags_and_rulings_survive_an_export(project, item, tmp_path, expo
     path, copy = tmp_path / f"all.{ending}", AppProject.init(tmp_path / "copy")
     project.export(path)
     copy.import_(path)
-    assert (exported(copy), copy.report()) == (exported(project), project.report())
+    assert (without_rounds(exported(copy)), copy.report()) == (without_rounds(exported(project)), project.report())
     assert state(copy) == ("fail", 0)
     assert copy.progress(FAITHFULNESS).flagged == project.progress(FAITHFULNESS).flagged != []
     assert project.import_(path).new_labels == 0

@@ -93,7 +93,7 @@ def test_the_sampling_comparing_and_deciding_examples(miyar):
     rows = [verdict(n, 1, judge=name, **kinds[n % 2]) for n in range(100) for name in ("my-judge", "daily", "lenient")]
     miyar("init")
     miyar("import", write_jsonl(Path("verdicts.jsonl"), rows), "--model", "m")
-    assert "cross_language=true 25, kind=unanswerable 20" in run_commands(miyar, "docs/sampling.md")
+    assert "cross_language=true 30, kind=unanswerable 30" in run_commands(miyar, "docs/sampling.md")
     assert "cannot tell the two apart" in run_commands(miyar, "docs/reports.md")
     assert "Recorded in miyar-decisions.json" in " ".join(run_commands(miyar, "docs/deciding.md").split())
 

@@ -243,17 +243,18 @@ def test_a_run_with_no_failure_is_not_certain(project, jsonl, gate):
     assert in_language(gate(judged(1000, 40, judge=lambda _: True))).corrected_pass_rate.low < 0.94
 
 
-def test_it_says_that_an_audit_waits_to_be_weighed(project, jsonl, exported):
+def test_an_audit_s_bad_labels_close_it_before_they_are_recorded(project, jsonl, exported):
     trust(project, jsonl)
     project.import_(jsonl(judged(1000)), run="second", model="m")
     project.audit()
     label_the_queue(project, jsonl, exported, person=lambda *_: False)
-    assert any("have not been weighed" in each for each in project.gate(judge="j").warnings)
+    result = project.gate(judge="j")
+    assert (result.exit_code, "not recorded yet" in result.reasons[0]) == (3, True)
 
 
 def test_a_file_does_not_pass_on_a_decision_that_the_project_has_voided(project, jsonl):
     trust(project, jsonl)
     said = project.withdraw(1, labels=True).warnings
     result = project.gate(jsonl(judged(1000)), judge="j", model="m", fail_under=0.5)
-    assert (result.exit_code, "by a withdrawal" in result.reasons[0]) == (4, True)
+    assert (result.exit_code, "were withdrawn" in result.reasons[0]) == (4, True)
     assert "commit miyar-decisions.json" in said[-1]

@@ -223,11 +223,13 @@ def test_labels_made_anew_under_a_new_rubric_count_though_they_say_the_same(proj
     assert cell(project.report()).n == 5
 
 
-def test_going_back_to_a_corrected_value_is_not_dropped_in_silence(project, jsonl):
-    for value in ("supported", "contradicted"):
-        project.import_(jsonl([verdict(1, 1), label(1, value)]))
-    assert "since corrected" in project.import_(jsonl([label(1, "supported")])).warnings[0]
-    assert project.import_(jsonl([label(1, "contradicted")])).warnings == []
+@pytest.mark.parametrize("dated", [{}, {"created_at": "2020-01-01"}, {"created_at": "2090-01-01"}])
+def test_a_value_that_is_changed_and_changed_back_is_stored(project, jsonl, dated):
+    project.import_(jsonl([verdict(1, 1)]))
+    for value in ("supported", "contradicted") * 2:
+        sheet = jsonl([label(1, value, **dated)])
+        assert [project.import_(sheet).new_labels for _ in range(2)] == [1, 0]
+        assert cell(project.report()).agreement.estimate == (value == "supported")
 
 
 @pytest.mark.parametrize("admission", [{"design": "picked"}, {"blind": False}])
@@ -254,7 +256,7 @@ def test_a_case_counts_whichever_import_names_it(project, jsonl, names_cases, la
     }
     files[names_cases] = [row | {"case": n % 5} for n, row in enumerate(files[names_cases])]
     for rows in list(files.values())[:: -1 if labels_first else 1]:
-        project.import_(jsonl(rows))
+        project.import_(jsonl(rows), untuned="judge" in rows[0])
     assert "these 60 labels are on 5" in cell(project.report()).reasons[-1]
 
 

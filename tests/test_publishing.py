@@ -57,7 +57,7 @@ def test_both_give_the_outcome_the_figures_and_the_fingerprint(miyar):
     page = Page(Path("r.html").read_text(encoding="utf-8"))
     for words in (page.text, Path("r.md").read_text(encoding="utf-8")):
         assert "Not trusted: j is trusted in Arabic and Hebrew; not trusted in Persian." in words
-        assert "0.93 (0.87 to 0.96)" in words
+        assert f"{rows['he']['checkpoint']['kappa']['low']:.2f} to " in words
         assert rows["fa"]["reasons"][0] in words
         assert "agreement with people beyond luck" in words
         assert rows["fa"]["fingerprint"][:8] in words
@@ -165,7 +165,7 @@ def test_expired_trust_is_not_shown_as_trust(project, jsonl, published, miyar, m
     page, markdown = published(project)
     for words in (page.text, markdown, miyar("report", "--project", project.folder).stdout):
         assert "Not enough evidence yet: j is not yet trusted in Hebrew." in words
-        assert f"Trust expired on {day}." in words
+        assert f"Trust expired on {day}" in " ".join(words.split())
         assert "✓" not in words
 
 

@@ -21,8 +21,8 @@ from tests.released.surface import LISTED, surface
 
 RELEASES = sorted(each.parent for each in LISTED.parent.glob("*/stored.json"))
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
-# They are worked out again, or lapse.
-DERIVED_TABLES = {"project", "tallies", "tally_rules", "leases"}
+# They are worked out again, or lapse, or say which migrations have run.
+DERIVED_TABLES = {"_sqlite_migrations", "project", "tallies", "tally_rules", "leases"}
 
 
 def test_the_first_release_is_kept():
@@ -41,7 +41,9 @@ def names_in(listed):
 @each_release
 def test_no_released_name_has_gone_and_no_parameter_has_moved(release):
     today = names_in(LISTED)
-    for owner, names in names_in(release / "surface.txt").items():
+    for owner, listed in names_in(release / "surface.txt").items():
+        # A parameter may gain a default.
+        names = [f"{name}=" if f"{name}=" in today[owner] else name for name in listed]
         assert set(names) <= set(today[owner]), owner
         if owner.endswith("()"):
             positional = [name for name in names if not name.startswith("*")]

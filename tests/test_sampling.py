@@ -35,7 +35,7 @@ def test_600_verdicts_give_the_same_120_items_for_the_same_seed(tmp_path, jsonl,
 
 def test_failures_get_a_third_and_are_mixed_in(project, jsonl, exported):
     project.import_(jsonl(judged(900)))
-    project.sample()
+    project.sample(0.2)
     fails = [number_of(row) % 10 == 0 for row in exported(project, todo=True)]
     assert sum(fails) == 60
     assert 20 <= sum(fails[:90]) <= 40
@@ -44,25 +44,25 @@ def test_failures_get_a_third_and_are_mixed_in(project, jsonl, exported):
 
 def test_sampling_again_adds_nothing_and_a_larger_fraction_extends(project, jsonl, exported):
     project.import_(jsonl(judged(600)))
-    project.sample()
+    project.sample(0.2)
     before = exported(project, todo=True)
-    assert (project.sample().added, project.sample(0.1).size, project.sample(0.3).added) == (0, 120, 60)
+    assert (project.sample(0.2).added, project.sample(0.1).size, project.sample(0.3).added) == (0, 120, 60)
     assert exported(project, todo=True)[:120] == before
 
 
 def test_each_language_gets_ten_or_all_it_has(project, jsonl):
     sizes = {"he": 200, "ar": 30, "fa": 4}
     project.import_(jsonl([verdict(n, 1, tag) for tag, size in sizes.items() for n in range(size)]))
-    assert project.sample().by_language == {"ar": 10, "fa": 4, "he": 40}
+    assert project.sample(0.2).by_language == {"ar": 10, "fa": 4, "he": 40}
 
 
 def test_new_verdicts_are_a_new_pool_behind_the_old_queue(project, jsonl, exported):
     project.import_(jsonl(judged(300)))
-    project.sample()
+    project.sample(0.2)
     before = exported(project, todo=True)
     project.import_(jsonl(judged(30, start=300)), run="later")
     assert project.status().unsampled == {"faithfulness": 30}
-    assert project.sample().added == 6
+    assert project.sample(0.2).added == 6
     after = exported(project, todo=True)
     assert after[:60] == before
     assert all(number_of(row) >= 300 for row in after[60:])
@@ -70,7 +70,7 @@ def test_new_verdicts_are_a_new_pool_behind_the_old_queue(project, jsonl, export
 
 def test_a_returned_todo_sheet_counts_and_its_empty_rows_stay_open(project, jsonl, tmp_path):
     project.import_(jsonl(judged(600, reason="the judge's reason", generator="a generator", topic="a topic")))
-    project.sample()
+    project.sample(0.2)
     project.export(tmp_path / "todo.csv", todo=True)
     rows = read_csv(tmp_path / "todo.csv")
     assert {row[column] for row in rows for column in ("reviewer", "value", "reason")} == {""}
@@ -87,7 +87,7 @@ def test_a_returned_todo_sheet_counts_and_its_empty_rows_stay_open(project, json
 
 def test_a_sample_rich_in_failures_is_weighed_back_for_every_judge(project, jsonl, exported):
     project.import_(jsonl(judged(900) + [row | {"judge": "yes-man", "value": 1} for row in judged(900)]))
-    project.sample(judge="j")
+    project.sample(0.2, judge="j")
     project.import_(jsonl(filled(exported(project, todo=True), lambda n: "supported" if n % 10 else "contradicted")))
     row = cell(project.report(), "all", "yes-man")
     assert (row.table["pass"]["pass"], row.table["fail"]["pass"]) == (120, 60)
@@ -107,7 +107,7 @@ def test_pools_sampled_at_different_rates_keep_their_weights(project, jsonl, exp
 def test_imported_labels_keep_counting_after_a_sample_and_a_new_run(project, jsonl):
     project.import_(jsonl(judged(600) + [label(n, "supported" if n % 5 else "unsupported") for n in range(0, 300, 3)]))
     before = cell(project.report())
-    result = project.sample()
+    result = project.sample(0.2)
     assert result.open < result.size == 120
     assert cell(project.report()) == before
     project.import_(jsonl([verdict(n, 0) for n in range(600, 700)]), run="later")
@@ -116,7 +116,7 @@ def test_imported_labels_keep_counting_after_a_sample_and_a_new_run(project, jso
 
 def test_a_hand_picked_label_counts_once_the_queue_has_passed_it(project, jsonl, exported):
     project.import_(jsonl([verdict(n, 1) for n in range(100)]))
-    project.sample()
+    project.sample(0.2)
     queue = filled(exported(project, todo=True), lambda _: "supported")
     project.import_(jsonl([queue[0], queue[5] | {"design": "picked"}]))
     assert cell(project.report()).n == 1
@@ -126,18 +126,18 @@ def test_a_hand_picked_label_counts_once_the_queue_has_passed_it(project, jsonl,
 
 def test_the_criterion_is_the_only_one_judged_or_else_faithfulness(project, jsonl):
     project.import_(jsonl(judged(30, criterion="answer_relevance")))
-    assert project.sample().criterion == "answer_relevance"
+    assert project.sample(0.2).criterion == "answer_relevance"
     project.import_(jsonl(judged(30, criterion="context_precision")))
     with pytest.raises(MiyarError, match="--criterion: answer_relevance, context_precision"):
-        project.sample()
+        project.sample(0.2)
     project.import_(jsonl(judged(30)))
-    assert project.sample().criterion == "faithfulness"
+    assert project.sample(0.2).criterion == "faithfulness"
 
 
 def test_items_with_no_text_cannot_be_queued(project, jsonl):
     project.import_(jsonl(table_rows([[5, 0], [0, 5]])))
     with pytest.raises(MiyarError, match="ids and no text"):
-        project.sample()
+        project.sample(0.2)
 
 
 def test_imported_labels_speak_only_for_their_own_run_inside_a_wider_pool(project, jsonl, exported):
@@ -147,10 +147,10 @@ def test_imported_labels_speak_only_for_their_own_run_inside_a_wider_pool(projec
     project.import_(jsonl([row for n in range(220) for row in (verdict(n, n % 2), label(n, truth(n)))]), run="old")
     project.import_(jsonl([verdict(n, n // 2 % 2) for n in range(220, 2220)]), run="coin flips")
     assert "leave out 2,000 verdicts" in " ".join(project.report().warnings)
-    project.sample()
+    project.sample(0.2)
     project.import_(jsonl(filled(exported(project, todo=True)[:40], truth)))
     row = cell(project.report())
-    assert (row.outcome, row.kappa.estimate < 0.4) == ("insufficient_evidence", True)
+    assert (row.outcome, row.kappa.estimate < 0.4) == ("not_trusted", True)
 
 
 def test_filling_in_only_the_easy_rows_earns_no_trust_however_many_labels_were_imported(project, jsonl, exported):
@@ -158,7 +158,7 @@ def test_filling_in_only_the_easy_rows_earns_no_trust_however_many_labels_were_i
         return "supported" if n % 2 else "unsupported"
 
     project.import_(jsonl([verdict(n, n % 2) for n in range(600)] + [label(n, truth(n)) for n in range(200)]))
-    project.sample()
+    project.sample(0.2)
     project.import_(jsonl(filled(exported(project, todo=True)[:30:2], truth)))
     row = cell(project.report())
     assert (row.skipped, row.outcome) == (14, "insufficient_evidence")
@@ -166,7 +166,7 @@ def test_filling_in_only_the_easy_rows_earns_no_trust_however_many_labels_were_i
 
 def test_a_draw_made_elsewhere_is_not_taken_for_the_queue(project, jsonl):
     project.import_(jsonl([verdict(n, n % 2) for n in range(600)]))
-    project.sample()
+    project.sample(0.2)
     project.import_(jsonl([label(n, "supported" if n % 2 else "unsupported") for n in range(100)]))
     assert (cell(project.report()).skipped, cell(project.report()).outcome) == (0, "trusted")
 
@@ -180,16 +180,16 @@ def kinds(count):
 def test_a_quota_adds_to_the_random_part_and_is_weighed_back_and_reported_apart(project, jsonl, exported, when):
     project.import_(jsonl(kinds(400)))
     if when == "later":
-        project.sample()
+        project.sample(0.2)
     if when == "in the settings":
         configure(project, '[sampling]\nquotas = ["kind=unanswerable:75%", "kind=not yet seen:5"]')
-    result = project.sample(quotas=[] if when == "in the settings" else ["KIND=unanswerable:30"])
+    result = project.sample(0.2, quotas=[] if when == "in the settings" else ["KIND=unanswerable:30"])
     todo = exported(project, todo=True)
     assert (
         result.by_quota == {"kind=unanswerable": 30} == {"kind=unanswerable": sum(number_of(r) % 10 == 0 for r in todo)}
     )
     assert 95 <= result.size <= 108
-    assert project.sample(quotas=["kind=unanswerable:30"]).added == 0
+    assert project.sample(0.2, quotas=["kind=unanswerable:30"]).added == 0
     project.import_(jsonl(filled(todo, lambda n: "supported" if n % 10 else "unsupported")))
     report = project.report()
     assert cell(report).agreement.estimate == pytest.approx(0.9)
@@ -201,13 +201,13 @@ def test_a_quota_adds_to_the_random_part_and_is_weighed_back_and_reported_apart(
 
 def test_a_quota_on_cross_language_items(project, jsonl):
     project.import_(jsonl([verdict(n, 1, context_language="en" if n < 50 else "he") for n in range(500)]))
-    assert project.sample(quotas=["cross_language=true:25"]).by_language == {"he": 90, "he/en": 25}
+    assert project.sample(0.2, quotas=["cross_language=true:25"]).by_language == {"he": 90, "he/en": 25}
 
 
 def test_a_top_up_by_count_keeps_the_pools_rates_level(project, jsonl, exported):
     for start in (0, 300):
         project.import_(jsonl(judged(300, start)), run=f"from {start}")
-        project.sample()
+        project.sample(0.2)
     result = project.sample(more=20, language="Farsi")
     assert (result.added, result.by_language) == (20, {"ar": 40, "fa": 60, "he": 40})
     assert Counter(number_of(row) // 300 for row in exported(project, todo=True)[120:]) == {0: 10, 1: 10}
@@ -221,7 +221,7 @@ def test_a_top_up_to_the_next_checkpoint(project, jsonl, exported):
             + [verdict(10 * n + 5, 1, "fa") for n in (*range(8), *range(9, 13))]
         )
     )
-    project.sample()
+    project.sample(0.2)
     project.import_(
         jsonl(filled(exported(project, todo=True), lambda n: "supported" if n % 10 and n % 17 else "unsupported"))
     )
@@ -234,18 +234,18 @@ def test_a_top_up_to_the_next_checkpoint(project, jsonl, exported):
 def test_reruns_of_one_question_set_move_on_to_other_questions_and_add_up(project, jsonl, exported):
     for run in range(5):
         project.import_(jsonl([verdict(n, n % 2, answer=f"answer {run}") for n in range(100)]), run=str(run))
-        project.sample()
+        project.sample(0.2)
         project.import_(jsonl(filled(exported(project, todo=True), lambda n: "supported" if n % 2 else "unsupported")))
     asked = {row["question"] for row in exported(project) if "reviewer" in row}
     # Independent draws would reach about 67.
     assert len(asked) >= 80
     row = cell(project.report())
-    assert (row.n, row.checkpoint.labels, row.outcome) == (100, 70, "trusted")
+    assert (row.n, row.checkpoint.labels, row.outcome) == (100, 30, "trusted")
 
 
 def test_a_second_reviewer_s_sheet_has_the_shared_items(project, jsonl, exported, tmp_path):
     project.import_(jsonl(judged(300)))
-    assert project.sample(overlap=0.25).for_two_reviewers == 15
+    assert project.sample(0.2, overlap=0.25).for_two_reviewers == 15
     project.import_(jsonl(filled(exported(project, todo=True), lambda _: "supported")))
     assert [project.export(tmp_path / "s.csv", todo=True, reviewer=name).rows for name in (None, "r1", "r2")] == [
         0,
@@ -266,7 +266,7 @@ def test_every_item_gets_a_turn_and_every_stratum_an_early_one(sizes):
 def test_a_judge_run_on_the_labelled_items_alone_keeps_their_weights(project, jsonl, exported, labels_from):
     project.import_(jsonl([verdict(n, int(n % 10 > 0)) for n in range(900)]))
     if labels_from == "the queue":
-        project.sample()
+        project.sample(0.2)
         drawn = exported(project, todo=True)
     else:
         drawn = [label(n, None) for n in range(900) if n % 20 == 0 or n % 10 == 1]
@@ -295,7 +295,7 @@ def test_runs_that_were_plainly_labelled_at_different_rates_keep_their_weights(p
 def test_an_old_run_s_unfinished_tail_is_no_skip(project, jsonl, exported):
     for start in (0, 100):
         project.import_(jsonl([verdict(n, 1) for n in range(start, start + 100)]), run=f"from {start}")
-        project.sample()
+        project.sample(0.2)
     todo = exported(project, todo=True)
     project.import_(jsonl(filled(todo[:10] + todo[20:], lambda _: "supported")))
     assert (cell(project.report()).n, cell(project.report()).skipped) == (30, 0)

@@ -63,6 +63,6 @@ def test_an_unstable_judge_is_told_to_take_a_mean_and_can_then_be_trusted(projec
     project.import_(jsonl(rows + labels))
     assert "mean_of = 3" in row_of(project.report().stability).remedy
     configure(project, "[judges.mean]\nmean_of = 3\nthreshold = 0.5")
-    project.import_(jsonl([row | {"judge": "mean"} for row in rows]))
+    project.import_(jsonl([row | {"judge": "mean"} for row in rows]), untuned=True)
     report = project.report(judge="mean")
     assert (row_of(report.stability, judge="mean").finding, cell(report).outcome) == ("bias", "trusted")

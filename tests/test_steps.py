@@ -15,7 +15,7 @@ GOOD, BAD = [[30, 0], [0, 30]], [[15, 15], [15, 15]]
 
 def briefing(project, report=None):
     history = project.decision_history()
-    report = standing.held_to_decisions(report or project.report(), history)
+    report = report or project.report()
     [[judge]] = phrases.judges_by_criterion(report.agreement).values()
     return briefings(report, judge, history)["he"]
 
@@ -67,11 +67,11 @@ def test_the_step_does_not_hang_on_the_wording_of_the_reasons(project, jsonl):
 def test_a_decision_that_the_labels_have_overtaken_comes_first(project, jsonl):
     project.import_(jsonl(table_rows(GOOD)), **DECLARED)
     project.decide("j")
-    project.import_(jsonl(table_rows([[0, 60], [60, 0]], start=100)), **DECLARED)
+    project.import_(jsonl(table_rows([[30, 30], [30, 30]], start=100)), **DECLARED)
     cell = briefing(project)
     assert (cell.ruling, cell.step.title) == ("Do not rely on it in Hebrew.", "Record a new decision")
     [notice] = standing.notices(cell.report, [cell.judge])
-    assert notice.sentence == "The decision to trust j in Hebrew still stands, though the labels now refuse it."
+    assert notice.sentence == "Trust in j in Hebrew is suspended by newer evidence, which is not recorded yet."
 
 
 def test_what_is_due_has_its_sentence_and_its_step(project, jsonl):
@@ -80,16 +80,28 @@ def test_what_is_due_has_its_sentence_and_its_step(project, jsonl):
     report = project.report()
     expected = [
         ({"audit": "due"}, "An audit of j in Hebrew is due.", "Start the audit"),
-        ({"audit": "open"}, "An audit of j in Hebrew is waiting for labels.", "Label the audit's items"),
+        (
+            {"audit": "open", "audit_items": 30, "audit_labels": 4},
+            "An audit of j in Hebrew is waiting for labels: 4 of 30 labelled.",
+            "Label the audit's items",
+        ),
         ({"audit": "labelled"}, "An audit of j in Hebrew is labelled, and ready to finish.", "Finish the audit"),
         ({"expires_soon": True}, f"Trust in j in Hebrew expires soon, on {day}.", "Import a new run"),
-        ({"expired": True}, f"Trust in j in Hebrew expired on {day}.", "Start an audit to earn trust again"),
     ]
     for change, sentence, title in expected:
         state = DecisionState(**report.decisions[0].model_dump() | change)
         cell = briefing(project, report.model_copy(update={"decisions": [state]}))
         assert [each.sentence for each in standing.notices(cell.report, [cell.judge])] == [sentence]
         assert cell.step.title == title
+
+
+def test_expired_trust_asks_for_a_new_run(project, jsonl, days_pass):
+    project.import_(jsonl(table_rows(GOOD)), **DECLARED)
+    day = project.decide("j").decisions[0].expires_at[:10]
+    days_pass(31)
+    cell = briefing(project)
+    [notice] = standing.notices(cell.report, [cell.judge])
+    assert (notice.sentence, cell.step.title) == (f"Trust in j in Hebrew expired on {day}.", "Import a new run")
 
 
 def test_agreement_over_time_draws_each_decision_s_own_figures(project, jsonl):

@@ -47,7 +47,9 @@ def test_the_schema_version_counts_the_migrations(project):
 def test_a_later_migration_applies_whole_or_not_at_all(project, jsonl, monkeypatch, fails):
     project.import_(jsonl([verdict(1, 1), label(1, "supported")]))
     later = migrations.Migrations("miyar")
-    later()(migrations.first_schema)
+    for each in migrations.migrations._migrations:
+        later(name=each.name)(each.fn)
+    version = database.SCHEMA_VERSION
 
     @later()
     def add_table(db):
@@ -56,13 +58,13 @@ def test_a_later_migration_applies_whole_or_not_at_all(project, jsonl, monkeypat
             raise MiyarError("stopped")
 
     monkeypatch.setattr(migrations, "migrations", later)
-    monkeypatch.setattr(database, "SCHEMA_VERSION", 2)
+    monkeypatch.setattr(database, "SCHEMA_VERSION", version + 1)
     if fails:
         with pytest.raises(MiyarError, match="stopped"):
             project.status()
     else:
         assert project.status().labels == 1
-    assert sql(project, "PRAGMA user_version") == [(1 if fails else 2,)]
+    assert sql(project, "PRAGMA user_version") == [(version + (not fails),)]
     assert sql(project, "SELECT count(*) FROM sqlite_master WHERE name = 'later'") == [(int(not fails),)]
 
 
@@ -189,7 +191,7 @@ def test_unsampled_items_are_those_that_a_draw_could_take(project, jsonl, monkey
 def test_kept_frames_follow_a_draw_that_another_process_made(project, jsonl):
     project.import_(jsonl([verdict(number, number % 2) for number in range(100)]))
     other = Project(project.folder)
-    for draw in ({}, {"more": 60}):
+    for draw in ({"fraction": 0.1}, {"more": 60}):
         before = project.report()
         other.sample(**draw)
         assert before != project.report() == Project(project.folder).report()

@@ -36,6 +36,7 @@ def test_the_best_threshold_is_found_for_each_language_and_adopted_by_a_line(pro
     adopted = {
         row.language: (row.threshold, row.tuned, row.checkpoint.tried, row.outcome)
         for row in project.report().agreement
+        if row.checkpoint
     }
     assert (adopted["he"], adopted["fa"]) == ((0.5, False, 1, "trusted"), (0.8, True, 19, "trusted"))
 

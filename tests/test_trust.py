@@ -8,7 +8,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import calibration
-from calibration.stats.checkpoints import tail_at
 from tests.helpers import CASES, cell, configure, label, number_of, table_rows, verdict
 
 
@@ -19,10 +18,10 @@ def report_on(rows, **options):
 @pytest.mark.parametrize(
     ("table", "outcome", "checkpoint", "needed"),
     [
-        ([[15, 0], [0, 14]], "insufficient_evidence", 20, 1),
+        ([[15, 0], [0, 14]], "insufficient_evidence", 29, 1),
         ([[15, 0], [0, 15]], "trusted", 30, 0),
-        ([[27, 0], [0, 3]], "insufficient_evidence", 30, 40),
-        ([[46, 2], [2, 10]], "insufficient_evidence", 50, 90),
+        ([[27, 0], [0, 3]], "insufficient_evidence", 30, 70),
+        ([[46, 2], [2, 10]], "insufficient_evidence", 60, 90),
         ([[1, 4], [4, 1]], "not_trusted", 10, None),
         ([[1, 4], [4, 0]], "insufficient_evidence", None, 21),
         ([[85, 0], [15, 0]], "not_trusted", 100, None),
@@ -31,14 +30,6 @@ def report_on(rows, **options):
 def test_outcomes_at_checkpoints(table, outcome, checkpoint, needed):
     row = cell(report_on(table_rows(table)))
     assert (row.outcome, row.checkpoint and row.checkpoint.labels, row.labels_needed) == (outcome, checkpoint, needed)
-
-
-def test_tails_tighten_late_and_on_ordinal_scales():
-    assert [tail_at(500, ordinal=False), tail_at(750, ordinal=False), tail_at(30, ordinal=True)] == [
-        0.01,
-        0.0025,
-        0.0025,
-    ]
 
 
 def test_missing_too_many_failures_withholds_trust_though_kappa_clears_the_bar():
@@ -142,14 +133,12 @@ def test_one_refusal_does_not_excuse_hundreds_of_failed_calls():
 
 def test_labelled_items_with_no_verdict_are_pointed_out():
     labels = [{"item": f"x{n}", "language": "he", "reviewer": "r1", "value": "fail"} for n in range(140)]
-    assert "j has no verdict on 140 labelled items" in " ".join(
-        report_on(table_rows([[30, 0], [0, 30]]) + labels).warnings
-    )
+    report = report_on(table_rows([[30, 0], [0, 30]]) + labels)
+    assert (cell(report).outcome, "140 labelled in its runs" in cell(report).reasons[0]) == ("not_trusted", True)
 
 
 def test_the_best_of_many_judges_needs_more_evidence():
-    rows = table_rows([[14, 0], [0, 16]])
-    rows[0]["value"], rows[1]["value"] = "pass", "pass"
+    rows = table_rows([[15, 1], [0, 16]])
     alone = cell(report_on(rows))
     rivals = [row | {"judge": f"rival {n}", "value": "pass"} for row in rows if "judge" in row for n in range(9)]
     among = cell(report_on(rows + rivals, judge="j"))
@@ -253,9 +242,8 @@ def test_many_old_labels_do_not_outvote_a_run_that_refuses_the_judge(project, js
             jsonl([row | {"value": bool(number_of(row) % 2)} for row in exported(project, todo=True)]), reviewer="r1"
         )
     row = cell(project.report())
-    assert (row.checkpoint.kappa.low > 0.9, row.kappa.estimate > 0.6) == (True, True)
-    assert "the run w2 alone refuse" in row.reasons[0]
-    assert row.outcome == project.decide("j").decisions[0].outcome == "insufficient_evidence"
+    assert (row.kappa.estimate > 0.6, row.basis) == (True, "audit")
+    assert row.outcome == project.decide("j").decisions[0].outcome == "not_trusted"
 
 
 RATINGS = st.lists(

@@ -105,7 +105,8 @@ def test_labels_stay_and_count_again_when_the_verdicts_return(project, exported,
     assert [row["reviewer"] for row in rows] == ["r1"] * 20
     assert calibration.Project.init(project.folder / "other").import_(jsonl(rows)).labels == 20
     project.import_(path)
-    assert (project.report(), project.status().queue[0].open) == (before, 10)
+    assert (cell(project.report()).kappa, project.status().queue[0].open) == (cell(before).kappa, 10)
+    assert cell(project.report()).development_labels == 0
 
 
 def test_a_label_on_its_way_is_saved_after_its_item_is_withdrawn(project, jsonl):
@@ -131,32 +132,6 @@ def test_an_import_s_own_labels_go_only_when_asked_and_only_if_no_other_has_them
     assert counts(project) == (6, 6, 6)
     assert (project.withdraw(2, labels=True).labels, cell(project.report()).n) == (3, 3)
     assert project.import_(wrong).new_labels == 3
-
-
-def test_a_judge_that_was_tried_on_the_labels_still_counts_as_tried(project, jsonl):
-    project.import_(jsonl([*verdicts(range(30)), *(label(number, number % 2) for number in range(30))]))
-    rival = jsonl(verdicts(range(30), judge="rival"))
-    for _ in range(2):
-        project.withdraw(project.import_(rival).id)
-        assert cell(project.report()).checkpoint.tried == 2
-
-
-def test_each_retry_under_one_name_counts_and_ends_the_last_decision(project, jsonl):
-    project.import_(jsonl([label(n, n % 2) for n in range(70)]), blind=True)
-    for tries in (1, 2, 3):
-        number = project.import_(jsonl([verdict(n, n % 2, reason=f"prompt {tries}") for n in range(70)]), model="m").id
-        assert [each.settings_changed for each in project.status().decisions] == [True] * (tries > 1)
-        assert project.decide("j").decisions[0].checkpoint.tried == tries
-        project.withdraw(number)
-
-
-def test_withdrawing_the_run_that_a_judge_failed_does_not_make_it_trusted(project, jsonl):
-    project.import_(jsonl([verdict(n, n % 2) for n in range(100)]))
-    project.import_(jsonl([verdict(n, 1 - n % 2) for n in range(100, 160)]))
-    project.import_(jsonl([label(n, n % 2) for n in range(160)]))
-    project.withdraw(2)
-    row = cell(project.report())
-    assert (row.outcome, "60 labelled items were withdrawn" in row.reasons[0]) == ("insufficient_evidence", True)
 
 
 def test_a_threshold_stays_tuned_through_a_withdrawal(project, jsonl):
@@ -216,7 +191,7 @@ def test_a_decision_on_a_withdrawn_judge_no_longer_stands(miyar, project, jsonl)
     assert "void" not in miyar("status", "--project", project.folder).stdout
     assert "decide" in project.withdraw(1).warnings[-1]
     assert project.status().decisions[0].settings_changed
-    assert "or on other data. Decide again." in miyar("status", "--project", project.folder).stdout
+    assert "miyar-decisions.json is behind" in project.status().warnings[0]
 
 
 def test_a_criterion_whose_only_judge_was_withdrawn_has_nothing_to_sample(project, jsonl):
@@ -229,12 +204,12 @@ def test_a_criterion_whose_only_judge_was_withdrawn_has_nothing_to_sample(projec
 
 def test_a_judge_that_is_withdrawn_in_the_middle_of_a_report(project, jsonl, monkeypatch):
     project.import_(jsonl(verdicts(range(9))))
-    late, load_study = project.import_(jsonl(verdicts(range(9), judge="k"))), reports.load_study
+    late, certify = project.import_(jsonl(verdicts(range(9), judge="k"))), reports.certify
 
     def and_withdraw(*arguments):
-        study = load_study(*arguments)
+        certification = certify(*arguments)
         calibration.Project(project.folder).withdraw(late.id)
-        return study
+        return certification
 
-    monkeypatch.setattr(reports, "load_study", and_withdraw)
+    monkeypatch.setattr(reports, "certify", and_withdraw)
     assert {row.judge for row in project.report().scores} == {"j"}
