@@ -16,7 +16,7 @@ from calibration.model.config import Config
 from calibration.model.criteria import FAIL, PASS
 from calibration.model.scores import ErrorCounts
 from calibration.sampling.allocation import first_turns
-from calibration.stats.drift import gap_in, with_round
+from calibration.stats.drift import gap_in, with_audit
 from calibration.stats.error_counts import error_counts, merged
 
 LABEL_COUNTS = (30, 60, 200)
@@ -102,7 +102,7 @@ def year_of_audits(judge: Erring, seed: int, *, missed_later: float | None = Non
         now = judge._replace(pass_rate=min(judge.pass_rate + rng.uniform(-0.1, 0.1), 0.97))
         now = now._replace(missed=missed_later) if missed_later and week > 0 else now
         fresh.append(_audit_labels(now, size, rng))
-        with_fresh = with_round(rounds, merged(fresh))
+        with_fresh = with_audit(rounds, merged(fresh))
         sign = worst_sign(with_fresh, config, CRITERION)
         doubted = min(doubted, week) if sign and week > 0 else doubted
         if sign and sign.ends_trust:

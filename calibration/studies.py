@@ -18,6 +18,8 @@ from calibration.store.ownership import has_withdrawn
 from calibration.store.verdicts import first_stored_alike, last_back_in_part
 from calibration.workspace import Workspace
 
+_MOSTLY = 0.5
+
 
 def load_study(
     workspace: Workspace,
@@ -107,11 +109,14 @@ def _dated(db: Database, scoring: Scoring, judged: Judged, given: Sequence[Label
 def _unrated(
     judged: Judged, judges: Sequence[Judged], counted: Sequence[Label], placed: pd.DataFrame
 ) -> tuple[Label, ...]:
-    """The labels in the judge's runs that no version of it has rated. Some tools leave out the rows that failed."""
+    """The labels in the judge's runs that it has no verdict on. Some tools leave out the rows that failed."""
     missing = {label.subject: label for label in counted if label.value != NO_CLAIMS}
+    own = judged.verdicts["subject"]
     for version in (each.verdicts["subject"] for each in judges if each.judge.name == judged.judge.name):
-        for subject in version[version.isin(list(missing))].tolist():
-            missing.pop(subject, None)
+        # A version that took over from another was not given its items. One that rated them again was given them all.
+        if version.equals(own) or own.isin(version).mean() < _MOSTLY:
+            for subject in version[version.isin(list(missing))].tolist():
+                missing.pop(subject, None)
     if not missing:
         return ()
     is_own = placed["item"].isin([label.item for label in missing.values()])

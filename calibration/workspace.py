@@ -12,6 +12,7 @@ from calibration.model.config import CONFIG_FILE, Config, read_config
 from calibration.model.criteria import FAIL, PASS, Criterion
 from calibration.model.decisions import DECISIONS_FILE, Decision, latest_of
 from calibration.model.errors import MiyarError, quoted
+from calibration.model.identity import digest
 from calibration.model.names import key_of
 from calibration.model.records import Label, Scoring
 from calibration.store import counts, decisions, judges, labels, settings
@@ -139,9 +140,9 @@ class Workspace:
             return settings.project_id(db)
 
     def revision(self) -> str:
-        last_filed = max((each.decided_at for each in self._filed()), default="")
+        filed = digest("filed/1", sorted((each.key, each.decided_at) for each in self._filed()))
         with self.store.reading() as db:
-            return f"{counts.marks(db)} {last_filed} {self.config.model_dump_json()}"
+            return f"{counts.marks(db)} {filed} {self.config.model_dump_json()}"
 
     def declared(self, undeclared: Criterion) -> Criterion:
         """A criterion with what miyar.toml, or miyar itself, says of its name."""

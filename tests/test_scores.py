@@ -80,7 +80,7 @@ def test_heavy_traffic_does_not_let_a_small_audit_outweigh_many_labels():
 def test_a_decision_keeps_a_bounded_number_of_rounds_and_all_their_labels():
     rounds = [counts([[40, 0], [0, 20]])]
     for _ in range(40):
-        rounds = drift.with_round(rounds, counts([[20, 0], [0, 10]]))
+        rounds = drift.with_audit(rounds, counts([[20, 0], [0, 10]]))
     assert (len(rounds), sum(np.sum(each.labels) for each in rounds)) == (17, pytest.approx(60 + 40 * 30))
 
 

@@ -29,7 +29,7 @@ class Apart(NamedTuple):
 
 
 def reviewers_apart(study: Study) -> Iterator[Apart]:
-    """Against the judge that agrees with people most. Within each language and verdict, whose errors differ anyway."""
+    """Against the judge that agrees with people most. Within each language, run and verdict, where errors differ."""
     by_reviewer = defaultdict(list)
     for label in study.stored.standing:
         if not label.adjudicated:
@@ -39,15 +39,20 @@ def reviewers_apart(study: Study) -> Iterator[Apart]:
     evidence = {judged: study.evidence_of(judged)[ALL] for judged in study.judges}
     judged = max(evidence, key=lambda each: len(evidence[each].compared) - 2 * len(evidence[each].disagreements))
     verdicts = study.verdicts_on(judged, list(study.people.counted))
-    # For each language and verdict: every reviewer's labels, and those that differ.
-    strata: dict[tuple[str, str], Floats] = defaultdict(lambda: np.zeros((len(by_reviewer), 2)))
+    labelled = judged.verdicts[judged.verdicts["subject"].isin(list(verdicts))]
+    runs = dict(zip(labelled["subject"].tolist(), zip(labelled["run"], labelled["arrival"], strict=True), strict=True))
+    # For each stratum: every reviewer's labels, and those that differ.
+    strata: dict[tuple[object, ...], Floats] = defaultdict(lambda: np.zeros((len(by_reviewer), 2)))
     for row, own in enumerate(by_reviewer.values()):
         for subject, label in peoples_labels(own, study.criterion, study.config).counted.items():
             verdict = verdicts.get(subject, UNSCORED)
             # A second opinion may have been asked for because the first differed.
             is_first = study.people.counted[subject].reviewer == label.reviewer
             if verdict != UNSCORED and label.value != NO_CLAIMS and is_first and label.drawn != "picked":
-                strata[label.language, verdict][row] += 1, study.criterion.class_of(label.value or "") != verdict
+                strata[label.language, runs[subject], verdict][row] += (
+                    1,
+                    study.criterion.class_of(label.value or "") != verdict,
+                )
     least = NormalDist().inv_cdf(1 - _FALSE_ALARMS / len(by_reviewer))
     for row, reviewer in enumerate(by_reviewer):
         own_counts = np.array([[*counts[row], *counts.sum(axis=0)] for counts in strata.values()]).reshape(-1, 4)

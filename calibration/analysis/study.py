@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
+import numpy as np
 import pandas as pd
 
 from calibration.analysis import population
@@ -102,6 +103,11 @@ class Study:
         """On those of the judge's items. Many small parts cost no more than the whole."""
         gatherer = self._whole_gatherer(judged)
         return gatherer.by_language(gatherer.rows_of(subjects))
+
+    def evidence_from(self, judged: Judged, language: str, subjects: Collection[int]) -> Evidence:
+        """On all the judge's items in a language, with only the labels of these subjects."""
+        rows = np.flatnonzero(self.items(judged)["language"] == language)
+        return self._whole_gatherer(judged).evidence(rows, subjects)
 
     def _whole_gatherer(self, judged: Judged) -> Gatherer:
         if judged not in self._gatherers:

@@ -60,6 +60,11 @@ def _on_labels(row: AgreementRow, grounds: Grounds, need: Need) -> Iterator[str]
     else:
         lead = "That takes" if need.new_questions < need.labels else "Only new questions will help:"
         yield f"{wanted}. {lead} about {counted(need.new_questions, 'new question')}, since reruns add little."
+    if grounds.running and (again := grounds.running.reopened_in_queue):
+        yield (
+            f"The queue has {counted(again, 'item')} that had a label before. Only someone who has not labelled them "
+            "can earn trust on those, and `miyar sample --more N` queues others."
+        )
     if need.chance is not None and need.chance < FAIR_CHANCE:
         yield f"Even then, the chance of trust is about {need.chance:.0%}: another judge is the better bet."
     if grounds.cell.only_class == "pass":

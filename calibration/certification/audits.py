@@ -92,7 +92,7 @@ def weigh(
     """One part of an audit, against all that came before it."""
     if (count := cell.evidence.questions) < LEAST_LABELS:
         return Audit("short", [f"An audit takes {LEAST_LABELS} or more fresh labels, and has {count}."], earlier, cell)
-    errors = drift.with_round(earlier, cell.estimator.error_counts)
+    errors = drift.with_audit(earlier, cell.estimator.error_counts)
     sign = worst_sign(errors, config, criterion)
     if sign and sign.ends_trust:
         return Audit("ends", [f"The judge has got worse: {_said(sign, count)}."], errors, cell)
@@ -108,9 +108,9 @@ def weigh(
     return Audit("renews", [], errors, cell)
 
 
-def worst_sign(rounds: Sequence[ErrorCounts], config: Config, criterion: Criterion) -> Sign | None:
+def worst_sign(parts: Sequence[ErrorCounts], config: Config, criterion: Criterion) -> Sign | None:
     errors = _OF_PAIRS if criterion.kind == "preference" else _ERROR_RATES
-    return drift.worst_sign(rounds, errors, rule.bars_to_keep(config.policy, criterion), seed=config.seed)
+    return drift.worst_sign(parts, errors, rule.bars_to_keep(config.policy, criterion), seed=config.seed)
 
 
 def _said(sign: Sign, labels: int) -> str:

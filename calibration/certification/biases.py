@@ -33,7 +33,7 @@ def binding_biases(rounds: Rounds, judged: Judged, language: str) -> list[Bias]:
         for each in recorded
         if each.check in rows
         and not _is_cleared(each, rows[each.check])
-        and rounds.verdicts.is_same_as(judged, language, each.judge, each.fingerprint)
+        and rounds.verdicts.is_same_as(judged, language, each.judge, each.fingerprint, each.at)
     ]
 
 

@@ -146,17 +146,20 @@ class Candidates:
         return self._study.with_reach(items[~is_learnt]) if is_learnt.any() else items
 
     def _floor(self, judged: Judged, language: str) -> Floor:
-        """Trust that has ended is earned again only on newer verdicts. A failed audit binds them under any name."""
+        """Trust that has ended is earned again only on newer verdicts, under any name."""
         key, floors = key_of(self._study, judged, language), [Floor()]
         if (trusted := self._history.last_trusted(key)) and trusted.round:
             floors.append(Floor(trusted.round.since, trusted.round.since))
         for each in self._history.in_language(language):
-            if (ended := each.audit_ended_at) and self._verdicts.is_same_as(
-                judged, language, each.judge, each.fingerprint
-            ):
-                twin = None if each.key == key else exact_name(each.judge, each.fingerprint)
-                floors.append(Floor(ended, ended, is_of_audit=True, twin_of=twin))
-            elif each.key == key and each.last_grant and self._clock.has_passed(each.last_grant.until):
-                renewed = last_renewed(each, each.last_grant)
-                floors.append(Floor(renewed, max(renewed, shifted(self._clock.now, -timedelta(days=each.policy.days)))))
+            twin = None if each.key == key else exact_name(each.judge, each.fingerprint)
+            if ended := each.audit_ended_at:
+                floor = Floor(ended, ended, is_of_audit=True, twin_of=twin)
+            # A judge that has earned trust under its new name has an expiry of its own.
+            elif each.last_grant and not (twin and trusted) and self._clock.has_passed(each.last_grant.until):
+                renewed, recent = last_renewed(each, each.last_grant), timedelta(days=each.policy.days)
+                floor = Floor(renewed, max(renewed, shifted(self._clock.now, -recent)), twin_of=twin)
+            else:
+                continue
+            if self._verdicts.is_same_as(judged, language, each.judge, each.fingerprint, floor.moment):
+                floors.append(floor)
         return max(floors, key=lambda floor: floor.moment)

@@ -68,7 +68,7 @@ def seal(
     named: Judge | None = None,
     with_biases: bool = False,
 ) -> None:
-    """Store the rounds as they stand. Whoever changes the project holds its lock, and calls this before and after."""
+    """Store the rounds as they stand. A command that edits holds the lock, and calls this first and last."""
     for criterion in under_way(workspace, criteria):
         if named or with_biases or _kept(workspace, criterion.name) is None:
             revision, certification = _revision(workspace), certify(workspace, criterion, named=named)

@@ -14,6 +14,8 @@ from calibration.model.criteria import Criterion
 from calibration.model.records import Label
 
 _Opinion = tuple[int, str]
+# A withdrawn sheet that comes back with more changes than this was a wrong file, and not one that had a few slips.
+_MOST_MENDED = 0.1
 
 
 def time_stored(label: Label) -> tuple[str, str]:
@@ -31,11 +33,11 @@ class FirstLabels:
         standing = [label for label in study.stored.standing if label.value is not None]
         withdrawn = [*study.stored.withdrawn, *_withdrawn_elsewhere(ledger)]
         self.ever_given = [*standing, *withdrawn]
-        self._standing, self._withdrawn = self._by_opinion(standing), self._by_opinion(withdrawn)
         self.undone = {(each.subject, each.reviewer, each.value) for each in study.stored.undone}
-        entered = (entry.label for log in ledger.trials.values() for entry in log.entries.values())
-        self._entered = {label[:2]: label[2] for label in entered if label not in self.undone}
+        self._standing, self._withdrawn = self._by_opinion(standing), self._by_opinion(withdrawn)
         self._coverage = coverage_of(standing)
+        self._take_back_mended_sheets()
+        self._keep_entered(ledger)
 
         firsts = [label for opinion in self._standing if (label := self._first_of(opinion))]
         # Where no label says whether it was blind, all are taken to be, and `decide` asks before it records anything.
@@ -48,7 +50,7 @@ class FirstLabels:
         self.usable = {(each.subject, each.reviewer, each.value) for own in opinions.values() for each in own}
         self.by_subject = self._chosen(opinions, [label for label in standing if label.adjudicated])
         self.reopened = {label.subject for label in self.ever_given if not self._is_current(label)}
-        self.reopened.update(subject for subject, _ in self._withdrawn)
+        self.reopened.update(label.subject for label in withdrawn)
 
     @cached_property
     def not_random(self) -> set[int]:
@@ -75,11 +77,7 @@ class FirstLabels:
         """A reviewer's first label on an item, if it stands and can count. A later copy may say that it was blind."""
         standing, withdrawn = self._standing[opinion], self._withdrawn.get(opinion, [])
         first = self._earliest(standing)
-        if withdrawn and time_stored(lost := min(withdrawn, key=time_stored)) <= time_stored(first):
-            if (lost.reviewer, lost.stored_at) not in self._brought_back:
-                return None
-        elif self._class_of(self._entered.get(opinion, first.value)) != self._class_of(first.value):
-            # A round that came with an export holds another value, so this one was edited in the file.
+        if withdrawn and min(map(time_stored, withdrawn)) <= time_stored(first):
             return None
         copies = [label for label in standing if (label.value, label.version) == (first.value, first.version)]
         admitted = admitted_labels(copies, self._blind_only)
@@ -88,19 +86,42 @@ class FirstLabels:
         if len(copies) == 1:
             return first
         blind = next((label.blind for label in admitted if label.blind is not None), None)
-        is_picked = first.drawn == "random" and any(label.drawn == "picked" for label in copies)
+        is_picked = first.drawn == "random" and any(each.drawn == "picked" and each.is_imported for each in copies)
         return replace(first, blind=blind, drawn="picked" if is_picked else first.drawn)
 
-    @cached_property
-    def _brought_back(self) -> set[tuple[str, str | None]]:
-        """Each reviewer's part of a withdrawn import that has come back whole. Any less may be just the agreements."""
-        is_whole: dict[tuple[str, str | None], bool] = defaultdict(lambda: True)
+    def _take_back_mended_sheets(self) -> None:
+        """A withdrawn sheet that comes back all but whole counts as it was first given, with any slips that it had."""
+        sheets: dict[tuple[str, str | None], dict[_Opinion, Label]] = defaultdict(dict)
         for opinion, withdrawn in self._withdrawn.items():
-            lost, again = min(withdrawn, key=time_stored), self._standing.get(opinion)
-            first = self._earliest(again) if again else None
-            is_same = first is not None and self._class_of(first.value) == self._class_of(lost.value)
-            is_whole[lost.reviewer, lost.stored_at] &= is_same
-        return {part for part, has_all in is_whole.items() if has_all}
+            lost = min(withdrawn, key=time_stored)
+            sheets[lost.reviewer, lost.stored_at][opinion] = lost
+        for sheet in sheets.values():
+            again = {opinion: self._earliest(self._standing[opinion]) for opinion in sheet if opinion in self._standing}
+            same = sum(
+                self._class_of(label.value) == self._class_of(sheet[each].value) for each, label in again.items()
+            )
+            if same < (1 - _MOST_MENDED) * len(sheet):
+                continue
+            for opinion, lost in sheet.items():
+                # The second import may have mended a flag, such as --blind.
+                like = again.get(opinion) or replace(lost, blind=next(iter(again.values())).blind)
+                if time_stored(lost) <= time_stored(like):
+                    first = replace(like, value=lost.value, version=lost.version, stored_at=lost.stored_at)
+                    self._standing[opinion] = [replace(first, created_at=lost.created_at)]
+                    del self._withdrawn[opinion]
+
+    def _keep_entered(self, ledger: Ledger) -> None:
+        """Rounds that came with an export hold its labels as they were, though their rows be edited or cut since."""
+        known = {(label.subject, label.reviewer) for label in self.ever_given}
+        for log in ledger.trials.values():
+            for entry in (each for each in log.entries.values() if each.label not in self.undone):
+                opinion, given = entry.label[:2], self._standing.get(entry.label[:2], [])
+                if opinion not in known:
+                    version, moment = log.trial.terms.rubric, log.entered_at[entry.subject]
+                    label = Label(ledger.criterion, version, "", *entry.label, blind=True, drawn=entry.drawn)
+                    self._standing[opinion] = [replace(label, stored_at=moment, language=log.language)]
+                elif given and opinion not in self._withdrawn and all(each.value != entry.value for each in given):
+                    self._standing[opinion] = [replace(self._earliest(given), value=entry.value)]
 
     def _class_of(self, value: str | None) -> str:
         return self._criterion.class_of(value or "")

@@ -49,6 +49,7 @@ class TrialLog:
     closing: Closing | None = None
     # Whether a ruling has replaced a label since the last look.
     is_amended: bool = False
+    is_on_a_claim: bool = False
 
     @property
     def trusting_look(self) -> Look | None:
@@ -102,6 +103,7 @@ class Ledger:
         elif isinstance(record, Batch):
             log, entries = self.trials[record.trial], {entry.subject: entry for entry in record.entries}
             log.is_amended |= not log.entries.keys().isdisjoint(entries)
+            log.is_on_a_claim |= record.is_on_a_claim
             log.entries |= entries
             log.entered_at |= dict.fromkeys(entries, record.at)
         elif isinstance(record, Look):

@@ -39,7 +39,7 @@ def need_of(running: RunningTrial, config: Config) -> Need:
         return Need(chance=chance)
     at_hand = evidence.open_cases + evidence.spare_cases
     labels = at_hand if target == evidence.questions + at_hand else cell.labels_for(target)
-    unlabelled = evidence.cases - len({each.question for each in evidence.labels})
+    unlabelled = running.open_questions().nunique()
     wanted = max(min(labels - evidence.open_cases, evidence.spare_cases), 0)
     return Need(labels, max(labels - max(unlabelled, at_hand), 0), chance, _items_for(running, wanted))
 

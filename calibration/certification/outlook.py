@@ -20,8 +20,13 @@ _GOOD_KAPPA = 0.85
 _PROBABLE = 0.5
 
 
-def outlook_of(verdicts: Mapping[str, int], language: str, criterion: Criterion, config: Config) -> Outlook:
-    """`verdicts` counts the judge's verdicts by class, one for each different question."""
+def outlook_of(
+    verdicts: Mapping[str, int], language: str, criterion: Criterion, config: Config, seen: int = 0
+) -> Outlook:
+    """`verdicts` counts the judge's verdicts by class, one for each different question that can vouch for it.
+
+    It could have learnt from the labels on `seen` others.
+    """
     questions, failures = sum(verdicts.values()), verdicts.get(FAIL, 0)
     chance = _chance(verdicts, questions, criterion, config)
     larger = (count for count in CHECKPOINTS if count > questions and chance < _PROBABLE)
@@ -29,13 +34,18 @@ def outlook_of(verdicts: Mapping[str, int], language: str, criterion: Criterion,
     is_pair = criterion.kind == "preference"
     held = counted(questions, "question") + ("" if is_pair else f", of which the judge fails {failures:,}")
     opening = f"{language_name(language)} has {held}."
-    if chance >= _PROBABLE:
+    if seen:
+        opening = f"{opening[:-1]}, beside {seen:,} that had labels before this judge came, and cannot vouch for it."
+    if not questions:
+        advice = f"{opening} Add {FIRST_TRUSTING} or more new questions."
+    elif chance >= _PROBABLE:
         advice = f"{opening} That is probably enough to certify a good judge."
     else:
         more = f"Add about {needed - questions:,} more questions like these" if needed else ""
-        harder = "questions that the system gets wrong" if not is_pair else "pairs that each side wins"
+        harder = f"questions that the system gets {'right' if 2 * failures > questions else 'wrong'}"
+        harder = "pairs that each side wins" if is_pair else harder
         advice = f"{opening} That is probably too few to certify even a good judge. "
-        advice += f"{more}, or fewer {harder}." if more else f"Add {harder}."
+        advice += f"{more}. It takes fewer if they are {harder}." if more else f"Add {harder}."
     return Outlook(
         criterion=criterion.name,
         language=language,

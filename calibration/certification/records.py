@@ -62,11 +62,15 @@ class Trial(_Stored):
 
 
 class Batch(_Stored):
-    """Labels that join a trial, in the order in which they were given. One on the same subject replaces the earlier."""
+    """Labels that join a trial, in the order in which they were given. One on the same subject replaces the earlier.
+
+    `is_on_a_claim` says that the judge was declared untuned, which may be all that let them in.
+    """
 
     kind: Literal["batch"] = "batch"
     trial: str
     entries: list[Entry]
+    is_on_a_claim: bool = False
 
 
 class Look(_Stored):

@@ -141,7 +141,8 @@ class Rounds:
                 each.subject for each in labels if each.language == log.language and label_mark(each.subject) in marks
             }
             self._running(log, judged, {}, spent).take_over(self.ledger, spent)
-            if self.history.is_own(decision) and 2 * len(log.entries) < decision.n:
+            now_in = [each.language for each in self.study.people.counted.values() if label_mark(each.subject) in marks]
+            if self.history.is_own(decision) and 2 * now_in.count(log.language) < len(now_in):
                 self._close(log, "moved", _MOVED)
 
     def _continue(self, log: TrialLog) -> None:
@@ -160,6 +161,8 @@ class Rounds:
             return self._close(log, "expired", "The judge's trust expired.")
         if trial.twin_of and not floor.twin_of and not granted:
             return self._close(log, "audit", f"The judge's verdicts are no longer those of {trial.twin_of}.")
+        if log.is_on_a_claim and judged.untuned_at is None:
+            return self._close(log, "withdrawn", "The import that declared the judge untuned was withdrawn.")
         standing, lost = self._standing_entries(log, judged)
         # Once trust is recorded, only the labels that it was recorded on can take it with them.
         spent = set(granted.last_grant.labels.split()) if granted and granted.last_grant else None

@@ -1,14 +1,14 @@
 """A judge's status in one language. `Certification.status_of` is the only place that sets it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
 from calibration.analysis.cells import Cell, cells_by_language
 from calibration.analysis.objections import Objection
 from calibration.analysis.study import Judged, in_language
-from calibration.certification import biases, learning, rule, signs
+from calibration.certification import biases, development_labels, learning, rule, signs
 from calibration.certification.audits import Audit, audit_of
 from calibration.certification.candidates import key_of
 from calibration.certification.decision_states import GONE, decision_state
@@ -18,8 +18,6 @@ from calibration.certification.trials import RunningTrial
 from calibration.model.decisions import Decision, Grant, label_mark
 from calibration.model.languages import UNKNOWN
 from calibration.model.results import Basis, Checkpoint, JudgeStatus, Outcome
-from calibration.model.wording import counted
-from calibration.stats.checkpoints import refusing_tail
 
 # An audit's figures are shown with the usual interval. Its own test is of the change in them.
 _USUAL_TAIL = 0.025
@@ -27,6 +25,10 @@ _UNKNOWN_LANGUAGE = Objection(
     "withholds",
     "An unknown language is never trusted. Import again with a language column or --language, or set it on the card.",
     obstacle="faulty_verdicts",
+)
+_BEFORE_IT_IS_RECORDED = (
+    "If a wrong file or a reviewer's mistake caused that, take it back with `miyar withdraw` now: "
+    "once `decide` or `audit` has recorded it, only a new run can earn trust again."
 )
 _RELABELLED = Objection(
     "withholds",
@@ -126,7 +128,7 @@ class Certification:
             running.whole.unrated = self._unrated(running, running.log.trial.since)
             held += rule.to_unscored(running.whole, policy)
         if granted or running.log.trusting_look:
-            return self._since_trusted(running, granted, held)
+            return self._with_other_labels(self._since_trusted(running, granted, held), running)
         return self._after_lost_trust(self._still_tested(running, held), rounds.history.latest.get(key))
 
     def _untested(self, judged: Judged, language: str, held: list[Objection]) -> Grounds:
@@ -135,81 +137,75 @@ class Certification:
         objections += rule.to_unscored(cell, self.study.config.policy)
         basis: Basis = "withheld" if language == UNKNOWN else "control"
         ruling = rule.ruling_of(objections)
-        return self._refused_by_all(cell, held) or Grounds(
-            ruling.outcome, basis, ruling.reasons, cell, None, objections
-        )
+        return self._refused_by(cell, held) or Grounds(ruling.outcome, basis, ruling.reasons, cell, None, objections)
 
-    def _refused_by_all(self, cell: Cell, held: list[Objection]) -> Grounds | None:
-        """A development label can only flatter a judge, so it can refuse one."""
-        checkpoint = cell.checkpoint(refusing_tail(cell.evidence.questions))
-        ruling = rule.rule_on_look(cell, checkpoint, self.study.config.policy, self.study.criterion, "all")
-        if ruling.outcome != "not_trusted":
+    def _refused_by(self, cell: Cell, held: Sequence[Objection]) -> Grounds | None:
+        objections, checkpoint = development_labels.refusal(cell, self.study, "all")
+        if not objections:
             return None
-        objections = [*(Objection("refuses", reason) for reason in ruling.reasons), *held]
+        objections += held
         return Grounds(
             "not_trusted", "development_labels", rule.ruling_of(objections).reasons, cell, checkpoint, objections
         )
 
+    def _everything(self, running: RunningTrial) -> Cell:
+        return self.cells(running.judged)[running.log.language]
+
+    def _with_other_labels(self, grounds: Grounds, running: RunningTrial) -> Grounds:
+        """Whatever keeps labels out of a round, trust does not stand against them."""
+        found = development_labels.against(running, self._everything(running), self.study)
+        if grounds.outcome == "not_trusted" or not found:
+            return grounds
+        cell, objections, checkpoint = found
+        objections += grounds.objections
+        outcome, reasons = rule.ruling_of(objections)
+        kept = replace(grounds, outcome=outcome, reasons=reasons, objections=objections, doubts=[], audit=None)
+        if outcome == "not_trusted":
+            return replace(kept, basis="development_labels", cell=cell, checkpoint=checkpoint)
+        return replace(kept, basis="withheld")
+
     def _still_tested(self, running: RunningTrial, held: list[Objection]) -> Grounds:
         look, cell, policy = running.log.deciding_look, running.whole, self.study.config.policy
-        everything = self.cells(running.judged)[running.log.language]
+        everything = self._everything(running)
         is_refused = look is not None and look.outcome == "not_trusted"
         looked_at = look.checkpoint.labels if look else 0
         is_mostly_unseen = 2 * looked_at < everything.evidence.questions and not running.log.trial.since
-        if not is_refused and is_mostly_unseen and (refusal := self._refused_by_all(everything, held)):
-            refusal.running = running
-            return refusal
+        if not is_refused and is_mostly_unseen and (refusal := self._refused_by(everything, held)):
+            return replace(refusal, running=running)
         too_few, skips = rule.too_few_labels(cell), list(rule.to_skips(running.lanes.passed_share(), policy))
+        if everything.compared and not cell.compared:
+            too_few = "It has no label yet that can earn it trust."
         if look and (is_refused or not too_few):
             objections = [Objection("refuses" if is_refused else "waits", reason) for reason in look.reasons]
         else:
             objections = [Objection("waits", too_few)] if too_few else []
         # The look that they hold up may settle it, so those items come before any others.
         objections = [*(objections if is_refused or too_few or not skips else []), *skips, *held]
-        ruling = rule.ruling_of(objections)
-        if ruling.outcome != "not_trusted":
-            ruling.reasons.extend(self._about_labels_left_out(running, everything))
+        outcome, reasons = rule.ruling_of(objections)
+        if outcome != "not_trusted":
+            if (questions := cell.evidence.questions) < cell.compared:
+                reasons.append(f"Trust counts different questions: these {cell.compared} labels are on {questions}.")
+            reasons += development_labels.why_left_out(running, everything, self.rounds)
         basis: Basis = (
             "round" if is_refused else "withheld" if held or skips else "too_few_labels" if too_few else "round"
         )
-        return Grounds(
-            ruling.outcome, basis, ruling.reasons, cell, look.checkpoint if look else None, objections, running
-        )
-
-    def _about_labels_left_out(self, running: RunningTrial, everything: Cell) -> list[str]:
-        cell, first, language, found = running.whole, self.rounds.first, running.log.language, []
-        if cell.evidence.questions < cell.compared:
-            found.append(
-                f"Trust counts different questions: these {cell.compared} labels are on {cell.evidence.questions}."
-            )
-        left_out = {each.label.subject for each in everything.evidence.compared} - running.entries.keys()
-        learnt = self.rounds.candidates.learnt(running.judged, left_out)
-        causes = {
-            "they are older than the judge's verdicts, which could have been fitted to them": learnt,
-            "they do not say that they were blind": {
-                each.subject for each in first.undeclared if each.language == language
-            },
-            "their scores are plainly no random sample of the judge's": running.not_random,
-            "their reviewer had labelled those items before": left_out - first.by_subject.keys(),
-        }
-        for cause, subjects in causes.items() if not running.log.trial.since else ():
-            if own := left_out & subjects:
-                found.append(f"{counted(len(own), 'label')} cannot earn trust, since {cause}.")
-                left_out -= own
-        return found
+        return Grounds(outcome, basis, reasons, cell, look.checkpoint if look else None, objections, running)
 
     def _after_lost_trust(self, grounds: Grounds, decision: Decision | None) -> Grounds:
         """Says what became of the last trust, while the next round has not earned it again."""
         running = grounds.running
         if running and running.log.trial.twin_of:
             twin = running.log.trial.twin_of
-            reason = f"Its verdicts are just those of {twin}, which failed an audit, so only newer ones can earn trust."
-            grounds.basis, grounds.reasons = "audit", [reason, *grounds.reasons]
+            reason = (
+                f"Its verdicts are all but those of {twin}, whose trust has ended, so only newer ones can earn trust."
+            )
+            is_of_audit = self.rounds.candidates.floor(running.judged, running.log.language).is_of_audit
+            grounds.basis, grounds.reasons = "audit" if is_of_audit else "expired", [reason, *grounds.reasons]
         elif decision and (ended := decision.audit_ended_at):
             reason = f"An audit ended trust on {ended[:10]}, so only newer verdicts can earn it again."
             found = decision.reasons if decision.made_by == "audit" and not grounds.cell.compared else []
             grounds.outcome, grounds.basis = "not_trusted", "audit"
-            grounds.reasons = [*found, reason, *(grounds.reasons if grounds.cell.compared else [])]
+            grounds.reasons = [reason, *found, *(grounds.reasons if grounds.cell.compared else [])]
         elif decision and decision.last_grant and self.rounds.clock.has_passed(decision.last_grant.until):
             reason = f"Trust expired on {decision.last_grant.until[:10]}, so only newer verdicts can earn it again."
             grounds.basis, grounds.reasons = "expired", [reason, *grounds.reasons]
@@ -223,15 +219,14 @@ class Certification:
         audit = self._audit(running, granted, grant)
         known: dict[str, Any] = {"running": running, "audit": audit, "granted": granted, "grant": grant}
         if audit.finding == "ends" and audit.cell:
-            remedy = "If a wrong file or a reviewer's mistake caused that, `miyar withdraw` takes it back."
-            objections = [Objection("refuses", reason, remedy) for reason in audit.reasons]
+            objections = [Objection("refuses", reason, _BEFORE_IT_IS_RECORDED) for reason in audit.reasons]
             figures = audit.cell.checkpoint(_USUAL_TAIL)
             return Grounds("not_trusted", "audit", audit.reasons, audit.cell, figures, objections, **known)
         if not granted:
             held += [Objection("waits", reason) for reason in audit.reasons if audit.finding == "doubt"]
             held += signs.to_refusing_runs(running, self.study)
         renewed_at = last_renewed(granted, grant) if granted and grant else ""
-        if (relabelled := self._relabelled(running, renewed_at)) and self._refused_by_all(relabelled, []):
+        if (relabelled := self._relabelled(running, renewed_at)) and self._refused_by(relabelled, []):
             held.append(_RELABELLED)
         checkpoint = look.checkpoint if look else _checkpoint_of(granted)
         if held:
@@ -248,9 +243,8 @@ class Certification:
         first = self.rounds.first
         if len(first.ever_given) == len(first.oldest):
             return None
-        everything = self.cells(running.judged).get(running.log.language)
-        is_worse = everything and signs.is_worse_when_relabelled(running, everything, first.oldest, since)
-        return everything if is_worse else None
+        everything = self._everything(running)
+        return everything if signs.is_worse_when_relabelled(running, everything, first.oldest, since) else None
 
     def _live_grant(self, running: RunningTrial) -> Grant | None:
         """Labels that have earned trust once earn it again only until it would have run out."""

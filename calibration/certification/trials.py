@@ -104,6 +104,11 @@ class RunningTrial:
         items = items[~items["case_code"].isin(self.questions_of(self.entries)) & (items["verdict"] != UNSCORED)]
         return items.set_index("subject")["case_code"]
 
+    @property
+    def reopened_in_queue(self) -> int:
+        queued = self.items["subject"][self.items["position"].notna()].tolist()
+        return len(self._first.reopened.intersection(queued) - self._study.people.counted.keys())
+
     def tail(self, passed: Iterable[int], questions: int, *, is_end: bool) -> float:
         ends = [look.checkpoint.labels for look in self.log.looks if look.is_end]
         return checkpoints.trusting_tail(
@@ -166,7 +171,11 @@ class RunningTrial:
 
     def _enter(self, ledger: Ledger, entries: list[Entry]) -> None:
         if entries:
-            ledger.add(self.log.language, Batch(at=timestamp(), trial=self.log.trial.id, entries=entries))
+            is_claimed = self.judged.untuned_at is not None
+            ledger.add(
+                self.log.language,
+                Batch(at=timestamp(), trial=self.log.trial.id, entries=entries, is_on_a_claim=is_claimed),
+            )
             self.entries |= {entry.subject: entry for entry in entries}
 
     def _take_looks(self, ledger: Ledger, seen: list[int], arrivals: Sequence[tuple[list[Entry], float]]) -> None:

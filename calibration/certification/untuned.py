@@ -42,8 +42,11 @@ def texts_in(settings: object) -> list[str]:
 
 def check_verdicts(workspace: Workspace, criterion: Criterion, judge: Judge, new: Iterable[Verdict]) -> None:
     """A judge that was fitted to the labels parts from the one that it was made from mostly where there is a label."""
-    said = {each.subject: each.score if each.value is None else each.value for each in new}
+    own = [each for each in workspace.scorings(criterion.name) if each.judge == judge]
     with workspace.store.reading() as db:
+        # The claim is about the judge, so it covers the verdicts that came without it.
+        calls = [*new, *(call for scoring in own for call in verdicts.verdicts(db, scoring))]
+        said = {each.subject: each.score if each.value is None else each.value for each in calls}
         labelled = {label.subject for label in labels.labels(db, criterion.name) if label.value is not None}
     for scoring in (each for each in workspace.scorings(criterion.name) if each.judge != judge and labelled):
         with workspace.store.reading() as db:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from calibration.analysis.study import Judged, Study
+from calibration.analysis.verdicts import Daily, class_of_call
 from calibration.model.judges import Judge
 from calibration.store import runs, verdicts
 from calibration.workspace import Workspace
@@ -11,6 +12,7 @@ from calibration.workspace import Workspace
 # Beside the labelled ones. Two real judges part long before that.
 _MOST_COMPARED = 2000
 _LEAST_SHARED = 10
+_NOISE_OF_A_RERUN = 0.03
 
 
 class VerdictHistory:
@@ -37,15 +39,29 @@ class VerdictHistory:
         with self._workspace.store.reading() as db:
             return runs.first_arrivals(db, self._criterion, judges, subjects)
 
-    def is_same_as(self, judged: Judged, language: str, name: str, fingerprint: str) -> bool:
-        """Whether this is that judge, or gave just its verdicts wherever both have rated."""
+    def is_same_as(self, judged: Judged, language: str, name: str, fingerprint: str, found_at: str) -> bool:
+        """Whether this is that judge, or gave its verdicts wherever both have rated.
+
+        One that came after a finding at `found_at` may differ on a few, as any rerun of a model does.
+        """
         if any((each.name, each.fingerprint) == (name, fingerprint) for each in (judged.judge, *judged.names)):
             return True
         if (other := self._judges.get((name, fingerprint))) is None:
             return False
         subjects = judged.verdicts["subject"][judged.verdicts["language"] == language]
         compared = {*subjects[subjects.isin(list(self._study.people.counted))], *subjects[:_MOST_COMPARED]}
-        with self._workspace.store.reading() as db:
-            own, theirs = (verdicts.calls_on(db, self._criterion, each, compared) for each in (judged.judge, other))
+        daily = Daily(judged.judge, self._study.criterion, judged.reading, self._study.config.seed)
+        is_later = judged.made_at > found_at
+
+        def calls_of(judge: Judge) -> set[tuple[int, object, bool]]:
+            with self._workspace.store.reading() as db:
+                calls = verdicts.calls_on(db, self._criterion, judge, compared)
+            return {
+                (subject, class_of_call(value, score, language, daily) if is_later else (value, score), swapped)
+                for subject, value, score, swapped in calls
+            }
+
+        own, theirs = calls_of(judged.judge), calls_of(other)
         shared = {subject for subject, *_ in own} & {subject for subject, *_ in theirs}
-        return len(shared) >= _LEAST_SHARED and shared == {subject for subject, *_ in own & theirs}
+        differing = shared - {subject for subject, *_ in own & theirs}
+        return len(shared) >= _LEAST_SHARED and len(differing) <= is_later * _NOISE_OF_A_RERUN * len(shared)

@@ -41,7 +41,7 @@ def _for_criterion(
     rows, name = [row for row in best.rows.values() if row.language != ALL], best.first.criterion
     states = [each for each in report.decisions if each.criterion == name]
     if suspended := next((each for each in states if each.suspended), None):
-        return "miyar decide" + _flags(suspended.judge, criterion), "record that its trust is suspended"
+        return "miyar decide" + _flags(suspended.judge, criterion), "record that it has lost its trust"
     if wanting := [row for row in rows if row.labels_needed and has_a_fair_chance(row)]:
         now = status()
         if any(each.criterion == name and each.open > each.skipped for each in now.queue):

@@ -46,9 +46,10 @@ def round_lines(result: Rounds) -> Iterator[RenderableType]:
         for each in result.rounds
     ]
     if not rows:
-        yield plain("There is no round yet. The first opens with a sample, or with imported labels.")
+        yield plain("This project has no round yet. The first opens with a sample, or with imported labels.")
         return
     yield table(["Criterion", "Language", "Round", "Judges", "Labels", "State", "Outcome"], rows)
+    yield plain("An outcome is that of the round alone. `miyar status` has each judge's status today.", "dim")
     for each in result.rounds:
         for reason in dict.fromkeys(candidate.closed for candidate in each.candidates if candidate.closed):
             judges = listed([candidate.judge for candidate in each.candidates if candidate.closed == reason])

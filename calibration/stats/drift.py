@@ -41,10 +41,10 @@ class Sign(NamedTuple):
         return self.certainty >= _SURE_ENOUGH_TO_END
 
 
-def with_round(rounds: Sequence[ErrorCounts], fresh: ErrorCounts) -> list[ErrorCounts]:
+def with_audit(parts: Sequence[ErrorCounts], fresh: ErrorCounts) -> list[ErrorCounts]:
     """Audits that no window can reach any more join the labels that earned trust."""
-    too_old = max(len(rounds) - _WINDOWS[-1] + 1, 1)
-    return [merged(rounds[:too_old]), *rounds[too_old:], fresh]
+    too_old = max(len(parts) - _WINDOWS[-1] + 1, 1)
+    return [merged(parts[:too_old]), *parts[too_old:], fresh]
 
 
 def gap_in(fresh: ErrorCounts) -> Literal["one_value", "one_verdict"] | None:
@@ -57,13 +57,13 @@ def gap_in(fresh: ErrorCounts) -> Literal["one_value", "one_verdict"] | None:
 
 
 def worst_sign(
-    rounds: Sequence[ErrorCounts], errors: Mapping[str, Measure], bars: Sequence[Bar], *, seed: int
+    parts: Sequence[ErrorCounts], errors: Mapping[str, Measure], bars: Sequence[Bar], *, seed: int
 ) -> Sign | None:
-    """The surest sign that casts doubt on the judge. `rounds` start with the labels that earned trust."""
+    """The surest sign that casts doubt on the judge. `parts` start with the labels that earned trust."""
     signs = [
         sign
-        for audits in sorted({min(window, len(rounds) - 1) for window in _WINDOWS})
-        for sign in _signs(merged(rounds[:-audits]), merged(rounds[-audits:]), audits, errors, bars, seed)
+        for audits in sorted({min(window, len(parts) - 1) for window in _WINDOWS})
+        for sign in _signs(merged(parts[:-audits]), merged(parts[-audits:]), audits, errors, bars, seed)
     ]
     return max(signs, key=lambda sign: sign.certainty, default=None)
 

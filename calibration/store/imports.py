@@ -11,7 +11,15 @@ from calibration.store.rows import column, named_rows, one, to_json
 
 _OF_IMPORT = "SELECT id FROM batches WHERE ? IN (id, repeats) AND id IN written"
 _OF_SCORING = "judge = scorings.judge AND criterion = scorings.criterion"
-_RESTORED = ("scale", "file_threshold", "file_thresholds", "flag_threshold", "overruled_threshold", "lower_is_better")
+_RESTORED = (
+    "scale",
+    "file_threshold",
+    "file_thresholds",
+    "flag_threshold",
+    "overruled_threshold",
+    "lower_is_better",
+    "untuned_at",
+)
 
 
 def past_imports(db: Database) -> list[PastImport]:
@@ -53,7 +61,7 @@ def withdraw(db: Database, number: int) -> None:
     """Its items and verdicts stop counting, but for those that another import brought too. Nothing is deleted."""
     batch_ids = column(db, f"{_OF_IMPORT} AND state != 'withdrawn' ORDER BY id DESC", [number])
     db.execute(
-        f"""UPDATE batches SET state = 'withdrawn', last_label = (SELECT max(id) FROM labels), withdrawn_at = ?
+        f"""UPDATE batches SET state = 'withdrawn', withdrawn_at = ?
             WHERE id IN ({_OF_IMPORT}) AND state != 'withdrawn'""",
         [timestamp(), number],
     )
@@ -88,8 +96,10 @@ def _restore_scorings(db: Database, batch_id: int, earlier: list[Any]) -> None:
         later = _replaced(db, later_id)
         later["scorings"] = [waiting.pop((row["judge"], row["criterion"]), row) for row in later["scorings"]]
         db.execute("UPDATE batches SET replaced = ? WHERE id = ?", [to_json(later), later_id])
+    # An import of the first release recorded no claim.
+    rows = [{"untuned_at": None} | row for row in waiting.values()]
     changes = ", ".join(f"{name} = :{name}" for name in _RESTORED)
-    db.executemany(f"UPDATE scorings SET {changes} WHERE judge = :judge AND criterion = :criterion", waiting.values())
+    db.executemany(f"UPDATE scorings SET {changes} WHERE judge = :judge AND criterion = :criterion", rows)
 
 
 def _restore_labels(db: Database, moves: list[Any]) -> None:
@@ -107,12 +117,15 @@ def withdraw_labels(db: Database, number: int) -> None:
     db.execute(f"UPDATE batches SET labels_withdrawn = 1 WHERE id IN ({_OF_IMPORT})", [number])
     sql = """SELECT key FROM brought_labels WHERE batch = ? EXCEPT SELECT key FROM brought_labels
              WHERE batch IN (SELECT id FROM batches WHERE id IN written AND NOT labels_withdrawn)"""
-    keys, standing = set(column(db, sql, [number])), labels.imported_labels(db)
+    keys, aside = set(column(db, sql, [number])), labels.imported_labels(db, set_aside=True)
+    standing = labels.imported_labels(db) | aside
     stay = {label.key for label in standing.values() if label.blind_key not in keys}
-    gone = (
+    gone = {
         row for row, label in standing.items() if label.key in keys or (label.blind_key in keys and label.key in stay)
-    )
-    labels.retract_rows(db, gone, withdrawn=True)
+    }
+    # Restoring their reviewer must not bring these back.
+    db.executemany("UPDATE retractions SET set_aside = 0 WHERE label = ?", [[row] for row in gone & aside.keys()])
+    labels.retract_rows(db, sorted(gone - aside.keys()), withdrawn=True)
     _forget_unused_criteria(db)
 
 

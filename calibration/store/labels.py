@@ -106,9 +106,10 @@ def add_label(db: Database, event: str, label: Label) -> None:
     insert(db, "labels", [{"event": event, **label_row(label)}], on_conflict="(event) DO NOTHING")
 
 
-def imported_labels(db: Database) -> dict[int, Label]:
-    """The standing labels that came from files, by their row."""
-    sql = f"SELECT {_COLUMNS} FROM standing_labels AS labels WHERE batch IS NOT NULL"
+def imported_labels(db: Database, *, set_aside: bool = False) -> dict[int, Label]:
+    """The labels that came from files and stand, or else are `set_aside`, by their row."""
+    rows = "(SELECT * FROM labels WHERE id IN (SELECT label FROM retractions WHERE set_aside))"
+    sql = f"SELECT {_COLUMNS} FROM {rows if set_aside else 'standing_labels'} AS labels WHERE batch IS NOT NULL"
     return {row["id"]: _label(row) for row in named_rows(db, sql)}
 
 
@@ -138,7 +139,7 @@ def reviewers(db: Database) -> list[str]:
 
 
 def has_labels(db: Database, criterion: str) -> bool:
-    return db.execute("SELECT 1 FROM standing_labels WHERE criterion = ?", [criterion]).fetchone() is not None
+    return db.execute("SELECT 1 FROM labels_ever_given WHERE criterion = ?", [criterion]).fetchone() is not None
 
 
 def unjudged_labels(db: Database, item_ids: list[str]) -> dict[int, Label]:

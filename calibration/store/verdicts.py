@@ -78,9 +78,11 @@ def mark_after_label(db: Database, batch: int, only: Verdict | None = None) -> N
     )
 
 
-def calls_on(db: Database, criterion: str, judge: Judge, subjects: Iterable[int]) -> set[tuple[int, str, bool]]:
-    """What a judge has said of these subjects, even if withdrawn since: subject, value, and whether swapped."""
-    sql = """SELECT subject, CAST(coalesce(value, score) AS TEXT), swapped FROM verdicts
+def calls_on(
+    db: Database, criterion: str, judge: Judge, subjects: Iterable[int]
+) -> set[tuple[int, str | None, float | None, bool]]:
+    """What a judge has said of these subjects, even if withdrawn since: subject, value, score, and whether swapped."""
+    sql = """SELECT subject, value, score, swapped FROM verdicts
              WHERE judge = ? AND criterion = ? AND subject IN (SELECT value FROM json_each(?))
                AND batch IN written AND coalesce(value, score) IS NOT NULL"""
     return set(db.execute(sql, [judge_id(db, judge), criterion, to_json(list(subjects))]))

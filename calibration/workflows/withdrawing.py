@@ -67,8 +67,8 @@ def _changing(workspace: Workspace, change: Callable[[Database], None]) -> tuple
     warnings = []
     if gone["labels"] > 0:
         warnings.append(
-            "A round that held those labels is closed, and the next one keeps the others. "
-            "A reviewer's second label on an item cannot earn trust; another reviewer's can."
+            "If a round rested on those labels, a new one takes its place and keeps the others. A reviewer's new label "
+            "on the same item cannot earn trust, unless their sheet comes back almost unchanged. Anyone else's can."
         )
     if any(each.decision and each.decision.outcome == "trusted" for each in behind) and any(gone.values()):
         warnings.append(

@@ -16,7 +16,7 @@ SHIFT = 8
 def labels(project, jsonl, stored, app, page):
     """Opens the card on 20 items, and gives a function that reads the stored labels."""
     project.import_(jsonl([verdict(n, 1, "fa") for n in range(100)]))
-    project.sample()
+    project.sample(0.2)
     open_card(page, app.start())
     return lambda: [(row["item"], row["value"]) for row in stored(page)]
 
@@ -162,7 +162,7 @@ def test_a_note_stays_a_note_when_streamlit_notices_that_the_server_is_gone(labe
 def test_a_reason_that_was_written_of_the_other_order_says_so(project, jsonl, app, page):
     pairs = [{"question": f"q{n}", "answer": f"good {n}", "answer_b": f"bad {n}", "language": "en"} for n in range(8)]
     project.import_(jsonl([pair | {"judge": "j", "value": "a", "reason": "A is right."} for pair in pairs]))
-    project.sample()
+    project.sample(0.2)
     configure(project, '[review]\nverdicts = "first"')
     open_card(page, app.start())
     seen = set()
@@ -176,7 +176,7 @@ def test_a_reason_that_was_written_of_the_other_order_says_so(project, jsonl, ap
 def test_a_skipped_pair_can_be_labelled_later_in_the_order_shown(project, jsonl, app, page):
     pairs = [{"question": f"q{n}", "answer": f"good {n}", "answer_b": f"bad {n}", "language": "en"} for n in range(6)]
     project.import_(jsonl([pair | {"judge": "j", "value": "a"} for pair in pairs]))
-    project.sample()
+    project.sample(0.2)
     open_card(page, app.start())
     page.wait_for_timeout(500)
     press(page, "KeyK", "Digit1", "Enter")
@@ -204,7 +204,7 @@ def test_undoing_keeps_the_next_item_s_draft_and_a_new_rubric_reloads_the_card(l
 def test_a_digit_is_the_grade_and_a_long_item_is_read_from_its_top(project, jsonl, stored, app, page):
     rows = [verdict(n, 5, "en", criterion="fluency", answer=f"{n} " + "A long answer. " * 400) for n in range(3)]
     project.import_(jsonl(rows), scale="0..10")
-    project.sample()
+    project.sample(0.2)
     open_card(page, app.start())
     press(page, "Space")
     assert page.locator(".asked").evaluate("pane => pane.scrollTop") > 100

@@ -123,7 +123,9 @@ def test_a_due_audit_is_started_and_finished_and_ends_trust_in_one_language(proj
     assert audits == [("fa", "not_trusted", "lead"), ("he", "trusted", "lead")]
     expect(page.locator(".due")).to_have_count(0)
     expect(page.get_by_role("button", name="j, Hebrew: trusted")).to_be_visible()
-    expect(page.locator(".plain")).to_contain_text("Do not rely on it in Persian. An audit ended trust")
+    page.get_by_role("button", name="j, Persian: not trusted").click()
+    expect(page.locator(".plain")).to_contain_text("Do not rely on it in Persian.")
+    expect(page.get_by_text("An audit ended trust on")).to_be_visible()
     expect(page.get_by_role("img", name="Missed failures over time").locator("circle")).to_have_count(2)
 
 
@@ -145,7 +147,7 @@ def test_an_open_page_follows_an_audit_made_elsewhere_and_keeps_the_note(project
 
     project.audit()
     page.clock.fast_forward("03")
-    expect(page.locator(".plain")).to_contain_text("An audit ended trust")
+    expect(page.get_by_text("An audit ended trust on")).to_be_visible()
     expect(notice).to_have_count(0)
     page.keyboard.type("b")
     expect(note).to_have_value("abc")

@@ -30,7 +30,7 @@ def test_the_main_job(miyar, project, jsonl, exported, app, page):
         for n in range(50)
     ]
     miyar("--project", project.folder, "import", jsonl(rows))
-    miyar("--project", project.folder, "sample")
+    miyar("--project", project.folder, "sample", "--fraction", "0.2")
     frames, responses = [], []
     page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: frames.extend([frame])))
     page.on("requestfinished", lambda request: responses.append(request.response()))

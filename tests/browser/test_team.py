@@ -12,7 +12,7 @@ from tests.helpers import cell, label, verdict
 
 def test_two_reviewers_at_once_get_the_planned_overlap_and_no_more(project, jsonl, stored, app, new_page):
     project.import_(jsonl([verdict(n, 1) for n in range(100)]))
-    project.sample(overlap=0.25)
+    project.sample(0.2, overlap=0.25)
     pages = [new_page(), new_page()]
     app.start()
     for name, page in zip(("r1", "r2"), pages, strict=True):
@@ -66,7 +66,7 @@ def test_progress_shows_what_is_done_and_skipped(project, jsonl, stored, app, pa
 def test_with_sign_in_a_visitor_sees_nothing_and_a_reviewer_no_report(project, jsonl, stored, app, new_page):
     rows = [verdict(n, 1, tag, judge="SECRET-judge") for tag in ("he", "fa") for n in range(5)]
     project.import_(jsonl([*rows, label(9, "supported", "fa", "SECRET-colleague")]))
-    project.sample()
+    project.sample(0.2)
     app.start_by_command("--sign-in")
     visitor, reviewer, lead = new_page(), new_page(), new_page()
     about = {"project": project.project_id(), "wanted": {"criterion": "faithfulness"}, "criterion": "faithfulness"}

@@ -85,6 +85,24 @@ def test_a_claim_to_be_untuned_is_refused_where_it_is_plainly_false(team, sign):
     assert team.project.status().judges == ["j"]
 
 
+def test_the_claim_covers_the_verdicts_that_came_without_it(team):
+    made = answers(0, 500, wrong=0.35)
+    team.add(verdicts(made), labels(made[:200]))
+    team.add(verdicts(rejudged(made[:200]) + made[200:], "tuned"))
+    with pytest.raises(MiyarError, match="it differs from j"):
+        team.add(verdicts(answers(1000, 5), "tuned"), untuned=True)
+
+
+def test_the_claim_goes_with_the_import_that_made_it(team):
+    made = answers(0, 200)
+    team.add(labels(made))
+    team.add(verdicts(made))
+    claim = team.add(verdicts(answers(1000, 5)), untuned=True)
+    assert team.row().outcome == "trusted"
+    team.project.withdraw(claim.id)
+    assert team.row().outcome == WAITING
+
+
 @pytest.mark.parametrize(("prompt", "outcome"), [("", "trusted"), ('prompt = "mine.txt"', WAITING)])
 def test_old_labels_vouch_for_a_judge_that_miyar_runs_only_if_its_prompt_is_older(team, prompt, outcome):
     made = answers(0, 60, good=0.5)
@@ -180,6 +198,23 @@ def test_labelled_items_that_the_judge_left_out_count_as_unscored(team):
     assert (team.decided(), "have no verdict" in team.row().reasons[0]) == ("not_trusted", True)
 
 
+def test_so_do_those_that_only_its_other_version_rated(team):
+    made = answers(0, 200, wrong=0.3)
+    right = verdicts([each for each in made if each.is_good == each.is_passed], judge_config={"prompt": "new"})
+    team.add(verdicts(made), right, labels(made))
+    [cut] = [row for row in team.project.report(language="he").agreement if row.kappa.estimate == 1]
+    assert (cut.outcome, "have no verdict" in cut.reasons[0]) == ("not_trusted", True)
+
+
+def test_a_threshold_that_is_set_while_the_labels_are_withdrawn_is_tuned(team):
+    made = answers(0, 100)
+    team.add([verdict(each.number, (each.number + 100 * each.is_passed) / 200) for each in made])
+    team.project.withdraw(team.add(labels(made)).id, labels=True)
+    configure(team.project, "[judges.j]\nthreshold = 0.45")
+    team.add(labels(made))
+    assert (team.row().tuned, team.row().checkpoint.tried > 10) == (True, True)
+
+
 def test_a_judge_s_own_file_is_stopped_as_labels(team):
     path = team.file([item(each.number, value=int(each.is_passed)) for each in answers(0, 300, wrong=0.4)])
     team.project.import_(path, judge="j", model="m")
@@ -206,6 +241,19 @@ def test_the_same_verdicts_under_a_new_name_after_a_failed_audit(team, failed_an
         team.project.withdraw(2)
     team.add(verdicts(failed_an_audit, "j-v2"), run="first", untuned=untuned)
     assert (team.decided("j-v2"), team.row("j-v2").basis) == (WAITING, "audit")
+
+
+def test_a_rerun_that_differs_on_a_few_is_the_same_judge(team, failed_an_audit):
+    rerun = [each._replace(is_passed=each.is_passed != (each.number % 60 == 0)) for each in failed_an_audit]
+    team.add(verdicts(rerun, "j-v2"), untuned=True)
+    assert (team.decided("j-v2"), team.row("j-v2").basis) == (WAITING, "audit")
+
+
+def test_a_new_name_does_not_renew_trust_that_has_expired(team, days_pass):
+    made = team.earn_trust()
+    days_pass(40)
+    team.add(verdicts(made, "j-v2"))
+    assert (team.decided("j-v2"), team.row("j-v2").basis) == (WAITING, "expired")
 
 
 def test_an_export_carries_a_failed_audit(team, failed_an_audit):

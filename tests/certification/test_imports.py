@@ -58,3 +58,11 @@ def test_it_says_whether_the_questions_can_certify_a_judge(team, miyar, count, g
     [outlook] = team.project.import_(path, dry_run=True).outlook
     assert (outlook.questions, outlook.can_certify) == (count, can_certify)
     assert advice in " ".join(miyar("import", path, "--project", team.project.folder).stdout.split())
+
+
+@pytest.mark.parametrize(("untuned", "questions"), [(False, 0), (True, 100)])
+def test_a_later_judge_s_outlook_leaves_out_the_questions_that_have_labels(team, untuned, questions):
+    made = answers(0, 100)
+    team.add(verdicts(made), labels(made))
+    [outlook] = team.add(verdicts(made, "later", answer="Reworded."), untuned=untuned).outlook
+    assert (outlook.questions, "Add 30 or more new questions" in outlook.advice) == (questions, not untuned)

@@ -12,7 +12,7 @@ import pytest
 from calibration.app_project import AppProject
 from calibration.model import records
 from tests import desks
-from tests.certification.worlds import answers, labels, rejudged, verdicts
+from tests.certification.worlds import Team, answers, labels, rejudged, verdicts
 from tests.daily import judged
 from tests.helpers import cell, read_jsonl, write_jsonl
 from tests.released.surface import LISTED
@@ -122,3 +122,16 @@ def test_an_audit_renews_it(first_release, jsonl, days_pass):
             desks.save(desk, each, "supported" if desks.number(each) % 4 else "unsupported")
     [renewed] = first_release.audit().decisions
     assert (renewed.outcome, renewed.expires_at > old.expires_at, renewed.errors[0]) == ("trusted", True, old.errors[0])
+
+
+def test_a_decision_that_a_merge_brings_is_seen_though_it_is_not_the_newest(team, tmp_path):
+    clone = Team(tmp_path / "clone")
+    clone.earn_trust("ar")
+    team.add(verdicts(answers(0, 220, language="ar")))
+    team.earn_trust()
+    path, theirs = (each.project.folder / "miyar-decisions.json" for each in (team, clone))
+    own, [merged] = (json.loads(each.read_bytes())["decisions"] for each in (path, theirs))
+    path.write_text(json.dumps({"schema": 1, "decisions": [*own, merged | {"judge": "k"}]}))
+    before = team.project.revision()
+    path.write_text(json.dumps({"schema": 1, "decisions": own}))
+    assert team.project.revision() != before

@@ -108,3 +108,19 @@ def test_a_reworded_rubric_keeps_its_labels_in_the_languages_that_are_named(team
     configure(team.project, '[criteria.faithfulness]\nrubric = "Dialect is fine."\nsame_as = { original = ["he"] }')
     found = [(row.n, row.outcome, row.recorded) for row in (team.row(language="he"), team.row(language="ar"))]
     assert found == [(220, "trusted", True), (0, "insufficient_evidence", False)]
+
+
+def test_whoever_labels_a_bad_week_is_not_blamed_for_it(team):
+    team.earn_trust()
+    made = answers(1000, 100, wrong=0.4)
+    team.add(verdicts(made), labels(made, "r2"), run="second")
+    assert "stands apart" not in " ".join(team.project.report().warnings)
+
+
+def test_after_a_new_rubric_it_says_first_who_can_label_the_old_items(team):
+    made = answers(0, 200, wrong=0.15)
+    team.add(verdicts(made))
+    team.project.sample(0.2)
+    team.label_the_queue(made)
+    configure(team.project, '[criteria.faithfulness]\nrubric = "Dialect is fine."')
+    assert "40 items that had a label before. Only someone" in " ".join(team.row().advice)

@@ -14,7 +14,7 @@ from calibration.formats.reading import Reading
 from calibration.formats.sources import Source, read_ratings
 from calibration.model.errors import MiyarError
 from calibration.model.imports import Holdings, ImportResult, OnProgress, unwatched
-from calibration.model.languages import UNKNOWN
+from calibration.model.languages import UNKNOWN, language_name
 from calibration.model.names import visible
 from calibration.model.options import Flags
 from calibration.model.records import DEFAULT_RUN, Batch
@@ -91,12 +91,23 @@ def import_ratings(
         )
         if dry_run:
             return result
+        trusted = _trust_in_force(workspace) if to_keep else set()
         number = _store(workspace, batch, verdicts, carried, result, on_progress)
         del batch, verdicts, labels
         # The import stands whatever happens here, and the next command makes up for it.
         with suppress(MiyarError):
             current.seal(workspace, None if to_keep else ())
+            for judge, language in sorted(trusted and trusted - _trust_in_force(workspace)):
+                result.warnings.append(
+                    f"After this import, the decision to trust {judge} in {language_name(language)} no longer holds. "
+                    f"`miyar report` says why. If the import is a mistake, run `miyar withdraw {number} --labels`."
+                )
         return result.model_copy(update={"id": number})
+
+
+def _trust_in_force(workspace: Workspace) -> set[tuple[str, str]]:
+    statuses = current.statuses(workspace) if workspace.decision_history() else []
+    return {(each.judge, each.language) for each in statuses if each.outcome == "trusted" and each.recorded}
 
 
 def _claim_untuned(workspace: Workspace, batch: Batch, verdicts: VerdictImporter) -> None:

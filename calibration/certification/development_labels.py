@@ -1,0 +1,71 @@
+"""The labels that are in a judge's figures and not in its round. They can refuse it, and never earn it trust."""
+
+import numpy as np
+
+from calibration.analysis.cells import Cell
+from calibration.analysis.objections import Objection
+from calibration.analysis.study import Study
+from calibration.certification import rule
+from calibration.certification.rounds import Rounds
+from calibration.certification.trials import RunningTrial
+from calibration.model.results import Checkpoint
+from calibration.model.wording import counted
+from calibration.stats.checkpoints import CHECKPOINTS, refusing_tail
+
+_IF_A_MISTAKE = "Those labels are not in its round. If they are a mistake, `miyar withdraw` takes them back."
+
+
+def refusal(cell: Cell, study: Study, which: str, remedy: str | None = None) -> tuple[list[Objection], Checkpoint]:
+    """No objection, unless the cell's labels refuse the judge. `which` names them, before their count."""
+    checkpoint = cell.checkpoint(refusing_tail(cell.evidence.questions))
+    outcome, reasons = rule.rule_on_look(cell, checkpoint, study.config.policy, study.criterion, which)
+    return [Objection("refuses", reason, remedy) for reason in reasons if outcome == "not_trusted"], checkpoint
+
+
+def left_out(running: RunningTrial, everything: Cell) -> set[int]:
+    return {each.label.subject for each in everything.evidence.compared} - running.entries.keys()
+
+
+def against(running: RunningTrial, everything: Cell, study: Study) -> tuple[Cell, list[Objection], Checkpoint] | None:
+    """What the labels that are not in a round hold against a judge that it trusts, and the figures for that.
+
+    Those that were chosen by score, and those on verdicts from before trust ended, say nothing of it.
+    """
+
+    def cell_of(subjects: set[int]) -> Cell:
+        return Cell(
+            study.evidence_from(running.judged, running.log.language, subjects), study.criterion, study.config.seed
+        )
+
+    def is_under_the_bar(cell: Cell) -> bool:
+        bars = rule.bars_of(study.config.policy, study.criterion)
+        measured = ((bar, bar.measure(cell.estimator.table)) for bar in bars)
+        return any(not np.isnan(value) and not bar.is_met(value) for bar, value in measured)
+
+    subjects = left_out(running, everything) - running.not_random
+    if running.log.trial.since:
+        subjects &= set(running.items["subject"].tolist())
+    if len(subjects) < CHECKPOINTS[0] or not is_under_the_bar(others := cell_of(subjects)):
+        return None
+    objections, checkpoint = refusal(others, study, "its other", _IF_A_MISTAKE)
+    if not objections and is_under_the_bar(cell_of(subjects | running.entries.keys())):
+        reason = f"It passed its round, but misses the bar once its {counted(len(subjects), 'other label')} count too."
+        objections = [Objection("waits", reason, _IF_A_MISTAKE)]
+    return (others, objections, checkpoint) if objections else None
+
+
+def why_left_out(running: RunningTrial, everything: Cell, rounds: Rounds) -> list[str]:
+    first, rest, found = rounds.first, left_out(running, everything), []
+    causes = {
+        "the judge came after their questions had labels, and could have been fitted to those": (
+            rounds.candidates.learnt(running.judged, rest)
+        ),
+        "they do not say that they were blind": {each.subject for each in first.undeclared},
+        "their scores are plainly no random sample of the judge's": running.not_random,
+        "their reviewer had labelled those items before": rest - first.by_subject.keys(),
+    }
+    for cause, subjects in causes.items() if not running.log.trial.since else ():
+        if own := rest & subjects:
+            found.append(f"{counted(len(own), 'label')} cannot earn trust, since {cause}.")
+            rest -= own
+    return found
