@@ -155,13 +155,31 @@ class Project:
         next_checkpoint: bool = False,
         language: str | None = None,
         overlap: float | None = None,
+        for_gate: bool = False,
+        run: str | None = None,
+        fail_under: float | None = None,
+        baseline: str | None = None,
     ) -> SampleResult:
-        """Draw until the queue holds `fraction` of the judged items. With none, a fifth, or enough to earn trust."""
+        """Draw until the queue holds `fraction` of the judged items. With none, a fifth, or enough to earn trust.
+
+        `for_gate` queues just the answers that the gate needs labelled, with that `run`, `fail_under` and `baseline`.
+        """
         from calibration.workflows.sampling import SampleRequest, sample
 
         tag = Flags.checked(language=language).language
         request = SampleRequest(fraction, seed, judge, criterion, as_names(quotas), more, next_checkpoint, tag, overlap)
-        return sample(self._open(), request)
+        if not for_gate and (run, fail_under, baseline) != (None, None, None):
+            raise MiyarError("--run, --fail-under and --baseline say what the gate checks. Give them with --for-gate.")
+        if not for_gate:
+            return sample(self._open(), request)
+        if request != SampleRequest(judge=judge, criterion=criterion, quotas=request.quotas[:0]):
+            raise MiyarError(
+                "--for-gate works out its own sample. "
+                "Give only --judge, --criterion, --run, --fail-under or --baseline with it."
+            )
+        from calibration.gating.queueing import queue_for_gate
+
+        return queue_for_gate(self._open(), self.folder, judge, criterion, run, fail_under, baseline)
 
     def serve(
         self, *, port: int | None = None, host: str = LOOPBACK, sign_in: bool = False
@@ -286,10 +304,22 @@ class Project:
         *sources: "Source",
         run: str | None = None,
         fail_under: float | None = None,
+        baseline: "Source | None" = None,
+        markdown: StrPath | None = None,
+        junit: StrPath | None = None,
         **options: Unpack[ReadOptions],
     ) -> GateResult:
         """Hold files or DataFrames, or else one of the project's runs, to the decisions on `judge` and the bounds."""
-        return gate(*sources, project=self.folder, run=run, fail_under=fail_under, **options)
+        return gate(
+            *sources,
+            project=self.folder,
+            run=run,
+            fail_under=fail_under,
+            baseline=baseline,
+            markdown=markdown,
+            junit=junit,
+            **options,
+        )
 
     def audit(
         self,
@@ -344,13 +374,25 @@ def gate(
     project: StrPath = ".",
     run: str | None = None,
     fail_under: float | None = None,
+    baseline: "Source | None" = None,
+    markdown: StrPath | None = None,
+    junit: StrPath | None = None,
     on_progress: OnProgress = unwatched,
     **options: Unpack[ReadOptions],
 ) -> GateResult:
-    """The check for CI, which needs `judge`. Given files, it reads only miyar.toml and miyar-decisions.json."""
-    from calibration.workflows.gating.gating import gate
+    """The check for CI, which needs `judge`. Given files, miyar.toml and miyar-decisions.json are enough for it.
 
-    return gate(Path(project), sources, run, fail_under, Flags.checked(**options), on_progress)
+    `baseline` is a file, a DataFrame or a stored run's name, which the run must not be plainly worse than.
+    """
+    from calibration.gating.opening import GateRequest, opened
+    from calibration.gating.summaries import write_summaries
+
+    with opened(
+        Path(project), GateRequest(Flags.checked(**options), sources, run, fail_under, baseline), on_progress
+    ) as checked:
+        result = checked.result()
+    write_summaries(result, _path(markdown), _path(junit))
+    return result
 
 
 def preview(

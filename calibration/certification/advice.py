@@ -65,6 +65,8 @@ def _on_labels(row: AgreementRow, grounds: Grounds, need: Need) -> Iterator[str]
             f"The queue has {counted(again, 'item')} that had a label before. Only someone who has not labelled them "
             "can earn trust on those, and `miyar sample --more N` queues others."
         )
+    if need.new_questions and grounds.running and grounds.running.criterion.kind != "preference":
+        yield "Until then, `miyar gate --fail-under X` can go by people's labels."
     if need.chance is not None and need.chance < FAIR_CHANCE:
         yield f"Even then, the chance of trust is about {need.chance:.0%}: another judge is the better bet."
     if grounds.cell.only_class == "pass":

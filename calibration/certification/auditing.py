@@ -29,6 +29,10 @@ from calibration.store import samples, settings
 from calibration.workspace import Workspace
 
 _LARGEST_AUDIT = 100_000
+_NOTHING_NEW = (
+    "There is nothing new to draw. Import a recent run, with its text. If the answers do not change, the gate needs no "
+    "trust: give it a bound, and `miyar sample --for-gate` queues any labels that it lacks."
+)
 
 
 def audit(
@@ -94,7 +98,7 @@ def _audit_judge(
             sizes[language] = factor * size
     if made:
         record_biases(certification.rounds)
-        record(workspace, Path(result.path), made, [certification])
+        result.warnings.extend(record(workspace, Path(result.path), made, [certification]))
         result.decisions.extend(made)
     else:
         with workspace.store.writing() as db:
@@ -163,7 +167,7 @@ def _with_queue(
         to_label = len(waiting.get(tag, [])) + sum(subject not in people.counted for subject in drawn)
         said = [f"{'Queued' if drawn else 'Still to label'}: {counted(to_label, 'item')}."] if to_label else []
         if not to_label and sizes[tag] and row.outcome != "renewed":
-            said = ["There is nothing new to draw. Import a recent run, with its text."]
+            said = [_NOTHING_NEW]
         found.append(row.model_copy(update={"added": len(drawn), "to_label": to_label, "reasons": row.reasons + said}))
     return found
 

@@ -52,14 +52,16 @@ def terms_of(study: Study, judged: Judged, language: str) -> Terms:
     )
 
 
-def known_passing(config: Config, terms: Terms, criterion: Criterion, *, has_labels: bool) -> Sequence[str] | None:
+def known_passing(
+    config: Config, recorded: Collection[str], criterion: Criterion, *, has_labels: bool
+) -> Sequence[str] | None:
     """The values that pass. A clone has not seen the import that gave them, and knows only what miyar.toml says."""
     declared = config.criteria.get(criterion.name)
     if has_labels or (declared and (declared.passing, declared.pass_at) != (None, None)):
         return criterion.passing
     if declared and declared.scale is not None:
-        # A flag may have given the lowest passing grade. The terms remember it, and the rest follow from the scale.
-        return list(dropwhile(lambda grade: grade not in terms.passing, criterion.values))
+        # A flag may have given the lowest passing grade. It is among the `recorded` ones, and the scale has the rest.
+        return list(dropwhile(lambda grade: grade not in recorded, criterion.values))
     return None
 
 

@@ -58,7 +58,7 @@ def decide(
                     _decide_on(assessment, judged, undeclared, signature, result)
         rated |= {each.key for each in result.decisions}
         result.decisions.extend(_without_evidence(each, signature) for each in trusted if each.key not in rated)
-        record(workspace, path, result.decisions, certified)
+        result.warnings.extend(record(workspace, path, result.decisions, certified))
         current.seal(workspace)
     result.warnings[:] = dict.fromkeys(result.warnings)
     result.commands[:] = dict.fromkeys(result.commands)

@@ -1,17 +1,17 @@
 """Words a judge's status as a decision, and records it in the database and in the file for git."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from calibration.analysis.agreement import main_figures
 from calibration.analysis.study import Judged
-from calibration.certification import biases, current, learning
+from calibration.certification import biases, current, known_labels, learning
 from calibration.certification.candidates import key_of, terms_of
 from calibration.certification.history import shifted
 from calibration.certification.status import Certification, Grounds
-from calibration.formats.decisions_file import read_decisions, write_decisions
+from calibration.formats.decisions_file import read_decisions, read_labelled_answers, write_decisions
 from calibration.model.audits import AFTER_AN_END
 from calibration.model.decisions import DecidedRound, Decision, DecisionKey, Grant, label_mark, latest_of
 from calibration.model.judges import Judge
@@ -38,15 +38,19 @@ def by_language(latest: Mapping[DecisionKey, Decision], judge: Judge, criterion:
     return {each.language: each for each in latest.values() if (each.judge, each.criterion, each.fingerprint) == own}
 
 
-def record(workspace: Workspace, path: Path, made: Sequence[Decision], rounds: Iterable[Certification]) -> None:
-    """With the rounds that they were made in, all or nothing."""
-    latest = in_force(workspace, path) | {each.key: each for each in made}
+def record(workspace: Workspace, path: Path, made: Sequence[Decision], rounds: Sequence[Certification]) -> list[str]:
+    """With the rounds that they were made in and their criteria's labels, all or nothing. Gives warnings."""
+    latest, filed = in_force(workspace, path) | {each.key: each for each in made}, read_labelled_answers(path)
+    names = {each.criterion for each in made} | {each.study.criterion.name for each in rounds}
+    rated = [each for name, each in workspace.criteria().items() if name in names and each.kind != "preference"]
+    labels = [each for criterion in rated for each in known_labels.to_file(workspace, criterion, filed)]
     with workspace.store.writing() as db:
         for certification in rounds:
             current.save_rounds(db, certification)
         decisions.add_decisions(db, made)
         settings.remember_config(db, workspace.config.model_dump_json())
-        write_decisions(path, latest.values())
+        write_decisions(path, latest.values(), [*labels, *(each for each in filed if each.criterion not in names)])
+    return list(known_labels.about_shrunk_sets(filed, labels))
 
 
 def decision_on(certification: Certification, judged: Judged, row: AgreementRow, signature: Signature) -> Decision:

@@ -210,7 +210,9 @@ class Rounds:
 
     def _changed_terms(self, log: TrialLog, judged: Judged) -> list[str]:
         study, terms = self.study, log.trial.terms
-        passing = candidates.known_passing(study.config, terms, study.criterion, has_labels=bool(study.stored.standing))
+        passing = candidates.known_passing(
+            study.config, terms.passing, study.criterion, has_labels=bool(study.stored.standing)
+        )
         return terms.changed(study.config.policy, study.criterion, judged.reading, log.language, passing)
 
     def _has_unheard_rulings(self, running: RunningTrial) -> bool:

@@ -41,12 +41,21 @@ def init() -> None:
 @click.option("--next", "next_checkpoint", is_flag=True, help="Top up by what the next checkpoint needs.")
 @click.option("--language", metavar="TAG", help="Top up in this language only.")
 @click.option("--overlap", type=float, metavar="X", help="The share of new items for two reviewers. Default: 0.1.")
+@click.option("--for-gate", is_flag=True, help="Queue just the answers that the gate needs labelled.")
+@click.option("--run", metavar="NAME", help="With --for-gate: the run to check. Default: the newest.")
+@click.option("--fail-under", type=float, metavar="X", help="With --for-gate: its bound. Default: miyar.toml's.")
+@click.option("--baseline", metavar="RUN", help="With --for-gate: the run that it is compared with.")
 @project_option
 @json_option
 def sample(as_json: bool, **options: Any) -> None:
     result = Project(project_folder()).sample(**options)
-    show(result, terminal.sample_lines(result), as_json=as_json)
-    suggest("miyar serve" if result.open else "miyar report", as_json=as_json)
+    show(result, terminal.sample_lines(result, for_gate=options["for_gate"]), as_json=as_json)
+    if not options["for_gate"]:
+        suggest("miyar serve" if result.open else "miyar report", as_json=as_json)
+    elif result.open:
+        suggest("miyar serve", "label them before you run `miyar decide` and the gate", as_json=as_json)
+    else:
+        suggest(f"miyar decide --judge {shlex.quote(result.judge)}", "record the labels for CI", as_json=as_json)
 
 
 @click.command()

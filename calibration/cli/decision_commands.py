@@ -11,12 +11,12 @@ from calibration import Project
 from calibration.certification.clones import has_verdicts_of
 from calibration.cli.options import FILE, json_option, project_folder, project_option, read_options, refuse_read_options
 from calibration.cli.output import progress_bar, say, show
-from calibration.cli.suggesting import suggest
+from calibration.cli.suggesting import as_typed, suggest
+from calibration.gating.terminal import gate_lines
 from calibration.model.audits import DEFAULT_AUDIT_SIZE
 from calibration.model.options import ReadOptions
 from calibration.reporting.steps import IMPORT_A_RUN
 from calibration.reporting.terminal_decisions import audit_lines, decision_lines, round_lines
-from calibration.reporting.terminal_gate import gate_lines
 
 _author_option = click.option("--author", metavar="NAME", help="Who decides. Default: your user name.")
 
@@ -52,31 +52,48 @@ def decide(judge: str, criterion: str | None, author: str | None, note: str, as_
 @click.command()
 @click.argument("files", nargs=-1, type=FILE)
 @click.option("--run", metavar="NAME", help="The run to check. Default: the project's newest, or all of FILES.")
-@click.option("--fail-under", type=float, metavar="X", help="The lowest corrected pass rate, from 0 to 1.")
+@click.option("--fail-under", type=float, metavar="X", help="The lowest share of answers that people would pass.")
+@click.option("--baseline", metavar="FILE_OR_RUN", help="Fail if the run is plainly worse than this on the same cases.")
+@click.option("--markdown", type=click.Path(path_type=Path), metavar="OUT", help="Write a summary for a pull request.")
+@click.option("--junit", type=click.Path(path_type=Path), metavar="OUT", help="Write the result as JUnit XML.")
 @read_options
 @project_option
 @json_option
 def gate(
-    files: tuple[Path, ...], run: str | None, fail_under: float | None, as_json: bool, **options: Unpack[ReadOptions]
+    files: tuple[Path, ...],
+    run: str | None,
+    fail_under: float | None,
+    baseline: str | None,
+    markdown: Path | None,
+    junit: Path | None,
+    as_json: bool,
+    **options: Unpack[ReadOptions],
 ) -> None:
-    """Exits 3 if the --judge is not trusted, 4 if evidence is missing or expired, and 5 if the run misses a bound."""
+    """Exits 3 if the --judge is not trusted, 4 if the gate cannot tell, and 5 if the run misses a bound."""
     if not (judge := options["judge"]):
         raise click.UsageError("Missing option '--judge'.")
-    if files:
-        with progress_bar() as on_progress:
-            result = calibration.gate(
-                *files, project=project_folder(), run=run, fail_under=fail_under, on_progress=on_progress, **options
-            )
-    else:
+    if not files and not (baseline and Path(baseline).is_file()):
         refuse_read_options(options, but=("judge", "criterion"))
+    with progress_bar() as on_progress:
         result = calibration.gate(
-            project=project_folder(), judge=judge, criterion=options["criterion"], run=run, fail_under=fail_under
+            *files,
+            project=project_folder(),
+            run=run,
+            fail_under=fail_under,
+            baseline=baseline,
+            markdown=markdown,
+            junit=junit,
+            on_progress=on_progress,
+            **options,
         )
     show(result, gate_lines(result), as_json=as_json)
-    if result.next and not has_verdicts_of(project_folder(), judge):
-        say(f"Next, in the project that holds this judge's labels: {result.next}", err=as_json)
-    elif result.next:
-        suggest(result.next, as_json=as_json)
+    steps = [result.next] if result.next else []
+    if files and "--for-gate" in (result.next or ""):
+        steps.insert(0, f"miyar import {as_typed(files, {**options, 'run': run})}")
+    if steps and not has_verdicts_of(project_folder(), judge):
+        say(f"Next, in the project that holds this judge's labels: {' && '.join(steps)}", err=as_json)
+    elif steps:
+        suggest(steps[0], then=steps[1:], as_json=as_json)
     click.get_current_context().exit(result.exit_code)
 
 

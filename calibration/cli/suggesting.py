@@ -12,11 +12,13 @@ from calibration.cli.output import say
 _IN_SINGLE_QUOTES = re.compile(r"""'(?:'"'"'|[^'])*'""")
 
 
-def suggest(command: str, purpose: str = "", *, as_json: bool = False, folder: Path | None = None) -> None:
-    """Name the next command, as it can be typed from here."""
+def suggest(
+    command: str, purpose: str = "", *, as_json: bool = False, folder: Path | None = None, then: Sequence[str] = ()
+) -> None:
+    """Name the next command, and those to run right after it, as they can be typed from here."""
     folder = folder or named_project()
-    if folder is not None and command.startswith("miyar"):
-        command += f" --project {shlex.quote(str(folder))}"
+    where = "" if folder is None else f" --project {shlex.quote(str(folder))}"
+    command = " && ".join(each + where * each.startswith("miyar") for each in (command, *then))
     if sys.platform == "win32":
         command = in_double_quotes(command)
     say(f"Next{', to ' + purpose if purpose else ''}: {command}", err=as_json)

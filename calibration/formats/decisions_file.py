@@ -1,4 +1,4 @@
-"""`miyar-decisions.json`: the last decision on each judge, criterion and language, to keep in git."""
+"""`miyar-decisions.json`: the last decision on each judge, criterion and language, and people's labels."""
 
 import json
 from collections.abc import Iterable
@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field, ValidationError
 from calibration.formats.files import replacing
 from calibration.model.decisions import Decision
 from calibration.model.errors import MiyarError
+from calibration.model.labelled_answers import LabelledAnswers
 
 _VERSION = 1
 
@@ -19,16 +20,23 @@ class _Versioned(BaseModel):
 
 class _File(_Versioned):
     decisions: list[Decision]
+    labels: list[LabelledAnswers] = []
 
 
 def read_decisions(path: Path) -> list[Decision]:
-    if not path.exists():
-        return []
+    return _read(path).decisions if path.exists() else []
+
+
+def read_labelled_answers(path: Path) -> list[LabelledAnswers]:
+    return _read(path).labels if path.exists() else []
+
+
+def _read(path: Path) -> _File:
     try:
         text = path.read_text(encoding="utf-8-sig")
         if _Versioned.model_validate_json(text).version > _VERSION:
             raise MiyarError(f"{path} was written by a newer miyar. It has not been touched. Upgrade miyar.")
-        return _File.model_validate_json(text).decisions
+        return _File.model_validate_json(text)
     except UnicodeError:
         raise MiyarError(f"{path} is not UTF-8 text. Restore it from git.") from None
     except ValidationError as error:
@@ -40,7 +48,11 @@ def read_decisions(path: Path) -> list[Decision]:
         raise MiyarError(f"{path} is damaged ({where}: {fault['msg']}). Restore it from git.") from None
 
 
-def write_decisions(path: Path, decisions: Iterable[Decision]) -> None:
-    rows = [each.model_dump(mode="json") for each in sorted(decisions, key=lambda each: each.key)]
+def write_decisions(path: Path, decisions: Iterable[Decision], labels: Iterable[LabelledAnswers]) -> None:
+    filed = {
+        "schema": _VERSION,
+        "decisions": [each.model_dump(mode="json") for each in sorted(decisions, key=lambda each: each.key)],
+        "labels": [each.model_dump() for each in sorted(labels, key=lambda each: (each.criterion, each.language))],
+    }
     with replacing(path) as stream:
-        stream.write(json.dumps({"schema": _VERSION, "decisions": rows}, ensure_ascii=False, indent=2).encode() + b"\n")
+        stream.write(json.dumps(filed, ensure_ascii=False, indent=2).encode() + b"\n")

@@ -65,6 +65,8 @@ class Design(_Strict):
     # On a verdict: those of its `Scoring`.
     untuned_at: _Moment | None = None
     prompt_since: Literal[""] | _Moment | None = None
+    # On a verdict: how often its item was given in its run.
+    times: int = Field(default=1, ge=1, le=10**9)
     rounds: tuple[RoundsPart, ...] = ()
 
 

@@ -65,16 +65,25 @@ class Review(Table):
     verdicts: Literal["after", "first", "never"] = "after"
 
 
-class Bounds(Table):
+class Limits(Table):
     """What the gate demands of a run, in each language. What a table leaves out comes from the wider one."""
 
     fail_under: Share | None = None
     max_refusals: Share | None = None
     max_unscored: Share | None = None
     max_unjudged: Share | None = None
+    max_empty: Share | None = None
+    max_missing: Share | None = None
+    min_answers: int | None = Field(default=None, ge=0)
 
 
-class CriterionBounds(Bounds):
+class Bounds(Limits):
+    """Those of one language, which may be let report and not block."""
+
+    blocks: bool | None = None
+
+
+class CriterionBounds(Limits):
     languages: dict[Language, Bounds] = {}
 
 

@@ -251,6 +251,8 @@ class Batch:
     origins: dict[tuple[str, str], Origin] = field(default_factory=dict)
     # What the rows say of stored items. An empty case names none.
     amended_origins: list[Origin] = field(default_factory=list)
+    # By run and file: how often each item was given.
+    deliveries: dict[tuple[str, str], dict[str, int]] = field(default_factory=dict)
     aliases: set[Alias] = field(default_factory=set)
     verdicts: list[Verdict] = field(default_factory=list)
     scorings: list[Scoring] = field(default_factory=list)

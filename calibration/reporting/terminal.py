@@ -16,7 +16,7 @@ from calibration.reporting.terminal_text import item_line, outcome_text, plain, 
 _ITEMS_SHOWN = 8
 
 
-def sample_lines(result: SampleResult) -> Iterator[RenderableType]:
+def sample_lines(result: SampleResult, *, for_gate: bool) -> Iterator[RenderableType]:
     yield plain(
         f"The {result.criterion} queue has {counted(result.size, 'item')} ({tallies(result.by_language)}): "
         f"{result.added:,} just drawn, {result.open:,} still to label."
@@ -30,7 +30,7 @@ def sample_lines(result: SampleResult) -> Iterator[RenderableType]:
         yield plain(f"In quota groups: {tallies(result.by_quota)}.")
     if result.added and result.for_two_reviewers:
         yield plain(f"If there is a second reviewer, they too are given {counted(result.for_two_reviewers, 'item')}.")
-    if not result.open:
+    if not result.open and not for_gate:
         yield plain("Every item in it has a label. --more N draws more.")
 
 

@@ -21,6 +21,8 @@ from calibration.model.records import groups_as_json
 from calibration.sampling import allocation
 
 LEAST_PER_LANGUAGE = 10
+# The column of a group that was drawn apart for the gate. No item has it, so it makes no slice in a report.
+GATE_GROUP = "for_gate"
 
 Shares = Callable[[Mapping[str, int]], Mapping[str, float]]
 Subjects = Collection[int]
@@ -76,6 +78,30 @@ class Draw:
         for language, count in allocation.by_language(quota.wanted(len(matching)), sizes).items():
             rows = self._in_turn(by_language[language])
             self._taken[rows[~self._taken[rows]][: max(count - self._taken[rows].sum(), 0)]] = True
+
+    def take(self, subjects: Subjects, count: int, scope: Subjects, group: str) -> set[int]:
+        """Queue `count` of these subjects, in each stratum that has any, and give them. Queued ones count.
+
+        The stratum's other members of the `scope` are queued in their turn too. Where it has members outside the scope,
+        those inside become a `group` of their own, so that each stratum is still drawn at random.
+        """
+        is_wanted, in_scope, members, found = self._among(subjects), self._among(scope), self.members, set()
+        columns = ["pool", "language", "verdict", "groups"]
+        of_their_pools = members[members["pool"].isin(members["pool"][is_wanted].unique())].copy()
+        of_their_pools["groups"] = [
+            groups_as_json(self._groups[row]) if row in self._groups else stored
+            for row, stored in zip(of_their_pools.index.tolist(), of_their_pools["groups"].tolist(), strict=True)
+        ]
+        for (*_, stored), stratum in of_their_pools.groupby(columns):
+            rows = stratum.index.to_numpy()
+            own = self._in_turn(rows[in_scope[rows]]) if is_wanted[rows].any() else rows[:0]
+            own = np.concatenate([own[self._taken[own]], own[~self._taken[own]]])
+            chosen = own[np.cumsum(is_wanted[own]) - is_wanted[own] < min(count, is_wanted[own].sum())]
+            if not self._taken[chosen].all() and len(own) < len(rows):
+                self._groups |= {row: {*json.loads(str(stored)), group} for row in own.tolist()}
+            self._taken[chosen] = True
+            found |= set(self._subjects[chosen[is_wanted[chosen]]].tolist())
+        return found
 
     def add(self, count: int, language: str | None = None) -> None:
         for row in islice(self._top_up(language), max(count, 0)):

@@ -43,6 +43,13 @@ def _rogan_gladen(judge_pass_rate: Floats, tables: Floats) -> Floats:
     return np.asarray(np.clip(corrected, 0, 1))
 
 
+def _chances(good: Floats, tables: Floats) -> tuple[Floats, Floats]:
+    """Bayes's rule. A verdict that could not have been given is taken at its word."""
+    missed, alarms = measures.missed_failures(tables), measures.false_alarms(tables)
+    passed, failed = good * (1 - alarms) + (1 - good) * missed, good * alarms + (1 - good) * (1 - missed)
+    return 1 - (1 - good) * missed / np.maximum(passed, 1e-12), good * alarms / np.maximum(failed, 1e-12)
+
+
 class ErrorRates:
     """Corrects runs that have no labels of their own, on the assumption that the judge errs there as it did."""
 
@@ -73,3 +80,14 @@ class ErrorRates:
         surest = posterior.draw_share(size, size, seed=self._seed + 2)
         point = float(_rogan_gladen(np.array(judge_pass_rate), self._table))
         return Rate(point, np.minimum(_rogan_gladen(drawn, self._draws), surest))
+
+    def can_miss(self, missed: int, failures: int) -> bool:
+        """Whether the judge that made these errors could pass that many of so many bad answers."""
+        drawn = np.random.default_rng(self._seed + 3).binomial(failures, measures.missed_failures(self._draws))
+        return bool(np.mean(drawn >= missed) >= _LEAST_CHANCE)
+
+    def chances_of_good(self, judge_pass_rate: float, size: float) -> tuple[Rate, Rate]:
+        """In such a run, the chance that an answer is good if the judge passed it, and if the judge failed it."""
+        rate = self.corrected(judge_pass_rate, size)
+        points, draws = _chances(np.array(rate.point), self._table), _chances(rate.draws, self._draws)
+        return Rate(float(points[0]), draws[0]), Rate(float(points[1]), draws[1])

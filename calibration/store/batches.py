@@ -12,6 +12,7 @@ from calibration.model.records import Batch
 from calibration.model.refusals import refusal_of
 from calibration.store import imports, items, judges, ownership, reveals, samples, settings
 from calibration.store.database import Database, Store
+from calibration.store.deliveries import add_deliveries
 from calibration.store.labels import label_row, retract_rows
 from calibration.store.rows import Row, column, insert_one, json_or_null, one, texts_as_json, to_json
 from calibration.store.verdicts import AS_GIVEN, mark_after_label
@@ -51,6 +52,7 @@ def write_batch(
             # The rows that are handed over next are old ones.
             mark_after_label(db, batch_id)
             ownership.hand_over(db)
+            add_deliveries(db, batch_id, batch.deliveries)
             at_commit(db)
             _commit_settings(db, batch)
     except BaseException:

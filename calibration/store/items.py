@@ -138,3 +138,11 @@ def questions(db: Database, ids: Iterable[str]) -> dict[str, str]:
 def answer_lengths(db: Database, ids: Iterable[str]) -> dict[str, tuple[int, int]]:
     sql = f"SELECT item, length(answer), coalesce(length(answer_b), 0) FROM texts WHERE item {_CHOSEN}"
     return {item: (first, second) for item, first, second in db.execute(sql, [to_json(list(ids))])}
+
+
+def questions_by_language(db: Database, item_ids: Iterable[str]) -> dict[str, set[int]]:
+    sql = "SELECT language, question_key FROM items WHERE id IN (SELECT value FROM json_each(?)) AND question_key"
+    found: dict[str, set[int]] = {}
+    for language, question in db.execute(sql, [to_json(list(item_ids))]):
+        found.setdefault(language, set()).add(question)
+    return found

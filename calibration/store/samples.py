@@ -108,6 +108,13 @@ def doubled(db: Database, criterion: str, among: Iterable[int]) -> set[int]:
     return set(column(db, sql, [criterion, to_json(list(among))]))
 
 
+def queued_kinds(db: Database, criterion: str) -> list[tuple[str, int, int]]:
+    """How many queued items there are with each JSON list of groups, and for each number of reviewers."""
+    sql = """SELECT quota_groups, reviewers, count(*) FROM standing_members WHERE criterion = ? AND position IS NOT NULL
+             GROUP BY quota_groups, reviewers"""
+    return db.execute(sql, [criterion]).fetchall()
+
+
 def put_first(db: Database, criterion: str, subjects: Iterable[int]) -> None:
     """Have reviewers take these subjects first, with all else that is queued in their pools and languages."""
     sql = """INSERT OR IGNORE INTO urgent_draws SELECT DISTINCT criterion, pool, language FROM members

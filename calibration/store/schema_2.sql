@@ -52,3 +52,17 @@ WHERE value IS NOT NULL
 
 CREATE TRIGGER restored_labels_mark_work AFTER DELETE ON retractions
 BEGIN UPDATE project SET work = random(); END;
+
+-- What each file of an import brought to a run: `times` says how often each item was given.
+CREATE TABLE deliveries (
+    batch INTEGER NOT NULL REFERENCES batches,
+    run TEXT NOT NULL,
+    file TEXT NOT NULL,
+    times TEXT NOT NULL
+);
+INSERT INTO deliveries
+SELECT brought_by, run, '', json_group_object(item, 1) FROM (
+    SELECT batch AS brought_by, run, item FROM origins
+    UNION SELECT value, run, item FROM origins, json_each(also)
+)
+WHERE brought_by IN written GROUP BY brought_by, run;

@@ -12,7 +12,7 @@ from calibration.model.languages import split_slice
 from calibration.model.readings import ScoreReading, score_reading
 from calibration.model.records import Item, Label, Member, Origin, Scoring, Verdict
 from calibration.model.scale import UNIT
-from calibration.store import items, labels, queue, reveals, samples
+from calibration.store import deliveries, items, labels, queue, reveals, samples
 from calibration.store.verdicts import verdicts
 from calibration.workflows.importing.origins import in_other_order
 from calibration.workflows.team import teammate
@@ -53,7 +53,7 @@ class _Export:
         self._notice = " ".join(workspace.notices())
         self._origins: dict[str, dict[str, Origin]] = defaultdict(dict)
         with workspace.store.reading() as db:
-            self._items = items.items(db)
+            self._items, self._times = items.items(db), deliveries.most_times(list(deliveries.deliveries(db)))
             for origin in items.origins(db):
                 self._origins[origin.item][origin.run] = origin
             # A withdrawn item is written only with its labels.
@@ -86,6 +86,7 @@ class _Export:
                         seen_by=seen_by.get(verdict.subject, ()),
                         stored_at=verdict.stored_at,
                         after_label=verdict.after_label,
+                        times=self._times.get((verdict.run, verdict.item), 1),
                         untuned_at=scoring.untuned_at,
                         prompt_since=scoring.prompt_since,
                     )

@@ -1,28 +1,50 @@
 """Writes a report to files."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 from calibration.formats.files import replacing
 from calibration.model import records
 from calibration.model.errors import MiyarError, unwritable
 from calibration.model.report import Report
+from calibration.model.wording import listed
 from calibration.reporting import html_report, markdown_report, phrases
 from calibration.workflows.examples import examples_of
 from calibration.workspace import Workspace
 
 
+class Output(NamedTuple):
+    """A file that `flag` asks for. One with another ending is written over only if it begins with `start`."""
+
+    flag: str
+    path: Path | None
+    endings: tuple[str, ...]
+    start: str
+    text: Callable[[], str]
+
+
+def write_outputs(*outputs: Output) -> None:
+    """None is written unless all may be."""
+    asked = [(each.path, each) for each in outputs if each.path]
+    for path, each in asked:
+        _check_replaceable(path, each.endings, each.start)
+    if len({os.path.realpath(path) for path, _ in asked}) < len(asked):
+        flags = listed([each.flag for _, each in asked])
+        raise MiyarError(f"{flags} both name {asked[0][0]}. Give each a file of its own.")
+    for path, each in asked:
+        _write(path, each.text())
+
+
 def publish(workspace: Workspace, result: Report, html: Path | None, markdown: Path | None) -> None:
-    if html:
-        _check_replaceable(html, (".html", ".htm"), html_report.FIRST_LINE)
-    if markdown:
-        _check_replaceable(markdown, (".md", ".markdown"), markdown_report.FIRST_LINE)
-    if html and markdown and os.path.realpath(html) == os.path.realpath(markdown):
-        raise MiyarError(f"--html and --markdown both name {html}. Give each a file of its own.")
-    if html:
-        _write(html, html_of(workspace, result))
-    if markdown:
-        _write(markdown, markdown_report.markdown_report(result, workspace.decision_history()))
+    def summary() -> str:
+        return markdown_report.markdown_report(result, workspace.decision_history())
+
+    write_outputs(
+        Output("--html", html, (".html", ".htm"), html_report.FIRST_LINE, lambda: html_of(workspace, result)),
+        Output("--markdown", markdown, (".md", ".markdown"), markdown_report.FIRST_LINE, summary),
+    )
 
 
 def html_of(workspace: Workspace, result: Report, reader: str | None = None, *, with_items: bool = True) -> str:

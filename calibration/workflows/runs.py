@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection
 
+import numpy as np
 import pandas as pd
 
 from calibration.analysis.categories import coded, derived, from_codes
@@ -20,6 +21,8 @@ from calibration.store import items, runs
 from calibration.workspace import Workspace
 
 _RUNS_NAMED = 10
+# A refusal that a column of the file calls one, whatever its words.
+STATED = "stated"
 
 
 def run_names(workspace: Workspace) -> list[str]:
@@ -45,8 +48,8 @@ def known_run(workspace: Workspace, name: str) -> str:
 def run_items(workspace: Workspace, names: Collection[str] | None = None) -> pd.DataFrame:
     """A row for each item of these runs, or of all, with the columns of `Rated.items`.
 
-    `refusal` is a `Refusal`, or "". `is_bare` marks a question with neither an answer nor passages, and `has_answer`
-    the others that have text and are no pair.
+    `refusal` is a `Refusal`, `STATED` or "". `is_bare` marks a question with neither an answer nor passages, and
+    `has_answer` the others that have text and are no pair.
     """
     phrases = workspace.config.refusals
     with workspace.store.reading() as db:
@@ -76,7 +79,7 @@ def _stated_refusal(metadata: str) -> str | None:
         said = [cells.flag(columns[name]) for name in REFUSAL_COLUMNS if not cells.is_missing(columns.get(name))]
     except CellError:
         return None
-    return ("whole" if any(said) else "") if said else None
+    return (STATED if any(said) else "") if said else None
 
 
 def run_verdicts(
@@ -84,8 +87,8 @@ def run_verdicts(
 ) -> pd.DataFrame:
     """The judge's verdict on each of `run_items` that it has rated, as in daily use.
 
-    The columns are those of `Rated.verdicts`, with the class in `verdict`, and `is_refusal`. An answer that only
-    opens with a refusal is none if the judge failed it: it may have found a claim there.
+    The columns are those of `Rated.verdicts`, with the class in `verdict`, the number of `calls`, and `is_refusal`. An
+    answer that the judge failed is no refusal, however it is worded: the judge has found a claim in it.
     """
     names, scoring = placed["run"].unique().tolist(), Scoring(judge, criterion.name)
     with workspace.store.reading() as db:
@@ -102,11 +105,12 @@ def run_verdicts(
     chosen = certified(in_run, Daily(judge, criterion, reading, workspace.config.seed))
     chosen = chosen.assign(subject=chosen.pop("own_subject"), verdict=verdict_classes(chosen, criterion, reading))
     refusal, is_bare = (placed[name].iloc[chosen["item_row"]].set_axis(chosen.index) for name in ("refusal", "is_bare"))
-    is_refusal = (refusal == "whole") | ((refusal == "opening") & (chosen["verdict"] != FAIL))
     # The files of a user's own criterion may simply hold no answers.
-    is_refusal |= ((refusal == "empty") | is_bare) & (criterion.name in BUILT_IN_CRITERIA)
+    is_empty = ((refusal == "empty") | is_bare) & (criterion.name in BUILT_IN_CRITERIA)
+    is_refusal = (refusal == STATED) | is_empty | (refusal.isin(["whole", "opening"]) & (chosen["verdict"] != FAIL))
     is_refusal &= "answer" in criterion.shows
-    return chosen.assign(is_refusal=is_refusal | (chosen["value"] == NO_CLAIMS))
+    calls = np.bincount(own["item_row"][~own["reversed"]], minlength=len(placed))[chosen["item_row"]]
+    return chosen.assign(is_refusal=is_refusal | (chosen["value"] == NO_CLAIMS), calls=calls)
 
 
 def _on_items(stored: pd.DataFrame, all_items: pd.DataFrame, placed: pd.DataFrame) -> pd.DataFrame:

@@ -15,7 +15,7 @@ from calibration.certification.outlook import first_sample_size
 from calibration.certification.status import Certification
 from calibration.certification.thresholds import fix_thresholds
 from calibration.certification.trials import RunningTrial
-from calibration.model.criteria import FAITHFULNESS, UNSCORED
+from calibration.model.criteria import FAITHFULNESS, UNSCORED, Criterion
 from calibration.model.errors import CellError, MiyarError, quoted
 from calibration.model.languages import ALL, language_name
 from calibration.model.options import DEFAULT_FRACTION
@@ -24,7 +24,7 @@ from calibration.model.records import Pool
 from calibration.model.results import SampleResult
 from calibration.model.wording import counted
 from calibration.sampling.allocation import verdict_shares
-from calibration.sampling.draw import Draw
+from calibration.sampling.draw import GATE_GROUP, Draw
 from calibration.sampling.pools import CANDIDATE, new_pool
 from calibration.stats.checkpoints import FIRST_TRUSTING, next_trusting_checkpoint
 from calibration.store import queue, samples, settings
@@ -68,7 +68,7 @@ class SampleRequest:
 def sample(workspace: Workspace, request: SampleRequest) -> SampleResult:
     config, warnings = workspace.config, workspace.notices()
     with workspace.store.one_long_job():
-        criterion = workspace.criterion(request.criterion or _default_criterion(workspace, request.judge))
+        criterion = workspace.criterion(request.criterion or default_criterion(workspace, request.judge))
         chosen = {each.judge for each in workspace.scorings(criterion.name, request.judge)}
         certification = current.certify(workspace, criterion, to_draw=True)
         study = certification.study
@@ -105,34 +105,40 @@ def sample(workspace: Workspace, request: SampleRequest) -> SampleResult:
             settings.remember_criteria(db, [criterion])
             settings.remember_config(db, config.model_dump_json())
             queue.keep_tallies(db, workspace.queue(criterion))
-            progress = queue.progress(db, workspace.queue(criterion))
         current.seal(workspace, [criterion.name], named=lead.judge)
 
-    queued = draw.members[draw.members["position"].notna()]
-    added = len(queued) - int(earlier["position"].count())
-    by_quota: Counter[str] = Counter()
-    for groups, count in Counter(queued["groups"].tolist()).items():
-        by_quota.update(dict.fromkeys(json.loads(groups), count))
+    added = int(draw.members["position"].count() - earlier["position"].count())
     if textless:
         warnings.append(f"Left out, since there is no text to show: {counted(textless, 'item')}.")
     if not pool and request.seed not in (None, last.seed):
         warnings.append(f"The sample keeps the seed that it was first drawn with, {last.seed}.")
     if added < request.more:
         warnings.append("There are no more items to draw. Import verdicts on new questions.")
+    return queue_summary(workspace, criterion, last.judge.rpartition("@")[0], added, warnings)
+
+
+def queue_summary(
+    workspace: Workspace, criterion: Criterion, judge: str, added: int, warnings: list[str]
+) -> SampleResult:
+    with workspace.store.reading() as db:
+        progress, kinds = queue.progress(db, workspace.queue(criterion)), samples.queued_kinds(db, criterion.name)
+    by_quota: Counter[str] = Counter()
+    for groups, _, count in kinds:
+        by_quota.update({name: count for name in json.loads(groups) if not name.startswith(f"{GATE_GROUP}=")})
     return SampleResult(
         criterion=criterion.name,
-        judge=last.judge.rpartition("@")[0],
-        size=len(queued),
+        judge=judge,
+        size=sum(count for *_, count in kinds),
         added=added,
         open=sum(each.open for each in progress),
         by_language={each.language: each.size for each in progress},
         by_quota=dict(sorted(by_quota.items())),
-        for_two_reviewers=int((queued["reviewers"] > 1).sum()),
+        for_two_reviewers=sum(count for _, reviewers, count in kinds if reviewers > 1),
         warnings=warnings,
     )
 
 
-def _default_criterion(workspace: Workspace, judge: str | None) -> str:
+def default_criterion(workspace: Workspace, judge: str | None) -> str:
     judged = sorted({scoring.criterion for scoring in workspace.scorings(judge=judge)})
     if not judged:
         raise MiyarError("There are no verdicts to sample. Add some with `miyar import FILE`.")

@@ -32,10 +32,12 @@ def settle_languages(
         # A row with a stored item's id matches on that alone: a spreadsheet may have changed the rest.
         if stored.get(match.rating.item or "", _NOT_STORED)[0] == UNKNOWN:
             rows_of[match.item.id].append(match.rating)
-    unstated, unchecked, torn = [], [], 0
+    unstated, unchecked, torn, overruled = [], [], 0, 0
     for item_id, rows in rows_of.items():
         item, (earlier, was_detected) = batch.items[item_id], known.get(item_id, _NOT_STORED)
-        languages, of_passages = _stated(item, rows, flag)
+        is_overruled = bool(flag) and not any(row.language for row in rows) and _is_in_another_script(item, flag or "")
+        languages, of_passages = _stated(item, rows, None if is_overruled else flag)
+        overruled += is_overruled
         is_guess = any(row.language_detected for row in rows)
         item.language, item.detected = earlier, was_detected
         if len(languages) > 1 or len(of_passages) > 1:
@@ -54,6 +56,11 @@ def settle_languages(
 
     changed = [each for each in rows_of if each in stored and stored[each] != _language_of(batch.items[each])]
     batch.changed_languages += changed
+    if overruled:
+        batch.warnings.append(
+            f"--language {flag} is not applied to {counted(overruled, 'item')} in another script, whose language is "
+            "detected. If the text is a stand-in, give a language column."
+        )
     if torn:
         batch.warnings.append(
             f"The rows of {counted(torn, 'item')} name different languages, so the language is left unknown."
@@ -61,6 +68,14 @@ def settle_languages(
     if moved := sum(stored[each][0] not in (UNKNOWN, batch.items[each].language) for each in changed):
         batch.warnings.append(f"This import changed the language of {counted(moved, 'stored item')}.")
     return batch.items.keys() - stored.keys()
+
+
+def _is_in_another_script(item: Item, flag: str) -> bool:
+    """A question of only Latin names is in its answer's script, so either one bears the flag out."""
+    if item.content is None or flag == UNKNOWN:
+        return False
+    scripts = words_by_script(f"{item.content.question}\n{item.content.answer}")
+    return bool(scripts) and script_of_language(split_slice(flag)[0]) not in scripts
 
 
 def _language_of(item: Item) -> tuple[str, bool]:

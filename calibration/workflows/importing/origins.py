@@ -27,13 +27,11 @@ def add_origins(batch: Batch, matches: Sequence[Match], new_items: Collection[st
             case = named or (content.default_case if content else first.item or first.id or item_id)
             batch.origins[run, item_id] = Origin(run, item_id, case, details, metadata)
             placed.add(item_id)
-    if any(rating.case or rating.id or rating.item for rating, *_ in matches):
-        _warn_of_row_numbers(batch)
     # A popular question weighs no more than a rare one, which someone who counts rows would not expect.
     if cases > 1.05 * items:
         batch.warnings.append(
             f"{cases:,} cases count as {counted(items, 'item')}, since some repeat another's text word for word. "
-            "Every rate is a share of items."
+            "The report counts each item once, and the gate as often as it was given."
         )
 
 
@@ -55,20 +53,6 @@ def _agreed(rows: Sequence[dict[str, object]]) -> dict[str, object]:
     for row in rows:
         torn |= {column for column, cell in row.items() if agreed.setdefault(column, cell) != cell}
     return {column: cell for column, cell in agreed.items() if column not in torn}
-
-
-def _warn_of_row_numbers(batch: Batch) -> None:
-    pairs = {
-        (each.case, content.default_case)
-        for each in batch.origins.values()
-        if (content := batch.items[each.item].content)
-    }
-    cases, questions = len({case for case, _ in pairs}), len({question for _, question in pairs})
-    if cases >= 10 and cases > 2 * questions:
-        batch.warnings.append(
-            f"There are {cases:,} cases and only {counted(questions, 'different question')}. Trust counts each case as "
-            "a question of its own, so if the id or case column only numbers the rows, rename it item."
-        )
 
 
 def in_other_order(details: dict[str, object], *, answers: bool, passages: bool) -> dict[str, object]:

@@ -23,6 +23,7 @@ from calibration.store import judges, settings
 from calibration.store.batches import write_batch
 from calibration.store.database import Database
 from calibration.workflows.importing.criteria import group_by_criterion
+from calibration.workflows.importing.deliveries import count_answers
 from calibration.workflows.importing.items import ItemFinder, Match
 from calibration.workflows.importing.labels import LabelImporter
 from calibration.workflows.importing.languages import settle_languages
@@ -60,6 +61,7 @@ def import_ratings(
         new_items = settle_languages(workspace, batch, matches, flags.language, on_progress)
         on_progress("Checking ratings", 0)
         add_origins(batch, matches, new_items)
+        count_answers(batch, matches)
         verdicts, labels = _add_ratings(workspace, batch, matches, flags)
         # Storing needs memory of its own.
         del ratings, matches

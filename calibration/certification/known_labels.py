@@ -1,0 +1,185 @@
+"""What people have said of answers, from the project and from the decisions file. The gate needs no judge for those."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from calibration.analysis.labels import peoples_labels
+from calibration.certification.candidates import known_passing
+from calibration.model.criteria import FAIL, NO_CLAIMS, PASS, Criterion
+from calibration.model.identity import digest
+from calibration.model.labelled_answers import FiledSample, LabelledAnswers, as_hashes, from_hashes
+from calibration.model.languages import language_name
+from calibration.model.records import Label
+from calibration.model.wording import counted
+from calibration.store import deliveries, items, labels
+from calibration.workspace import Workspace
+
+# A larger stratum or set is traffic, whose answers do not come again. It would only fill the file.
+_MOST_FILED = 2000
+_LEAST_SET, _MOST_SETS, _IMPORTS_SEARCHED = 20, 5, 30
+_LEAST_LABELLED_SHARE = 0.1
+
+
+class Sample(NamedTuple):
+    """The labelled subjects that were `drawn` at random from one stratum, and those that they stand for."""
+
+    id: str
+    language: str
+    drawn: set[int]
+    unlabelled: set[int]
+
+
+@dataclass
+class KnownLabels:
+    """`classes` has each labelled subject's. Those that reviewers `passed_over` may be the hard ones, and no sample
+    stands for them. `undeclared` labels did not say that they were blind, and do not count.
+    """
+
+    classes: dict[int, str] = field(default_factory=dict)
+    languages: dict[int, str] = field(default_factory=dict)
+    samples: list[Sample] = field(default_factory=list)
+    passed_over: set[int] = field(default_factory=set)
+    undeclared: set[int] = field(default_factory=set)
+    # Those that have had a label here. An older word on them, from the file, no longer holds.
+    seen: set[int] = field(default_factory=set)
+
+    def said_of(self, subjects: Iterable[int]) -> Counter[str]:
+        return Counter(self.classes[subject] for subject in subjects if subject in self.classes)
+
+    def over(self, other: "KnownLabels") -> "KnownLabels":
+        """These, and what the other knows of further answers."""
+        kept = other.classes.keys() - self.seen
+        classes = {subject: other.classes[subject] for subject in kept} | self.classes
+        own = {sample.id for sample in self.samples}
+        covered = set(classes).union(self.passed_over, *(sample.unlabelled for sample in self.samples))
+        samples = [each._replace(unlabelled=each.unlabelled - covered) for each in other.samples if each.id not in own]
+        return KnownLabels(
+            classes,
+            other.languages | self.languages,
+            [*self.samples, *samples],
+            self.passed_over | other.passed_over,
+            (self.undeclared | other.undeclared) - classes.keys(),
+            self.seen | other.seen,
+        )
+
+
+def own_labels(workspace: Workspace, criterion: Criterion, *, with_textless: bool) -> KnownLabels:
+    """An item with no text is only an id, which another file may use for another answer."""
+    with workspace.store.reading() as db:
+        given = labels.labels(db, criterion.name)
+        withdrawn = labels.retracted_labels(db, criterion.name, withdrawn=True)
+    chosen = peoples_labels(given, criterion, workspace.config).counted
+    declared = {(label.subject, label.value) for label in given if label.blind is not None}
+    undeclared = {subject for subject, label in chosen.items() if (subject, label.value) not in declared}
+    usable = {
+        subject: label
+        for subject, label in chosen.items()
+        if subject not in undeclared and (with_textless or label.question_key)
+    }
+    known = KnownLabels(
+        {subject: criterion.class_of(label.value or "") for subject, label in usable.items()},
+        {subject: label.language for subject, label in usable.items()},
+        undeclared=undeclared,
+        seen={label.subject for label in (*given, *withdrawn) if label.value is not None},
+    )
+    _add_samples(known, workspace, criterion, usable)
+    return known
+
+
+def _add_samples(known: KnownLabels, workspace: Workspace, criterion: Criterion, usable: dict[int, Label]) -> None:
+    with workspace.store.reading() as db:
+        members = workspace.rated(db).drawable(db, criterion.name)
+    for stratum, own in members.groupby(["pool", "language", "groups", "verdict"]):
+        queue = own[own["position"].notna()].sort_values("position")["subject"].tolist()
+        drawn = [subject for subject in queue if subject in usable and usable[subject].drawn == "queue"]
+        reached = queue[: queue.index(drawn[-1])] if drawn else []
+        passed_over = {subject for subject in reached if subject not in usable}
+        is_fair = len(passed_over) <= workspace.config.policy.max_skipped * (len(drawn) + len(passed_over))
+        unlabelled = set(own["subject"].tolist()) - usable.keys() - passed_over
+        known.samples.append(
+            Sample(digest("stratum/1", *stratum)[:12], str(stratum[1]), set(drawn if is_fair else ()), unlabelled)
+        )
+        known.passed_over |= passed_over
+
+
+def filed_labels(filed: Iterable[LabelledAnswers], workspace: Workspace, criterion: Criterion) -> KnownLabels:
+    """Those that were made under this rubric, and read by this rule."""
+    known = KnownLabels()
+    for each in filed:
+        passing = known_passing(workspace.config, each.passing, criterion, has_labels=False)
+        is_read_alike = each.rule == criterion.rule and (passing is None or {*passing} == {*each.passing})
+        if each.criterion == criterion.name and is_read_alike and criterion.accepts_version(each.rubric, each.language):
+            for name, hashes in ((PASS, each.passed), (FAIL, each.failed), (NO_CLAIMS, each.no_claims)):
+                known.classes |= dict.fromkeys(subjects := from_hashes(hashes), name)
+                known.languages |= dict.fromkeys(subjects, each.language)
+            for sample in each.samples:
+                known.samples.append(
+                    Sample(sample.id, each.language, *map(from_hashes, (sample.drawn, sample.unlabelled)))
+                )
+    return known
+
+
+def labelled_sets(workspace: Workspace, criterion: str, but: Collection[int] = ()) -> dict[str, list[set[int]]]:
+    """By language, the questions of each set that people have labelled, as the last import but those had it."""
+    with workspace.store.reading() as db:
+        labelled = {label.question_key for label in labels.labels(db, criterion) if label.value is not None}
+        small = [each for each in deliveries.deliveries(db, most=_IMPORTS_SEARCHED) if each.batch not in but]
+        asked = [items.questions_by_language(db, each.times) for each in small if len(each.times) <= 10 * _MOST_FILED]
+    found: dict[str, list[set[int]]] = {}
+    for language, own in (pair for each in asked for pair in each.items()):
+        if _LEAST_SET <= len(own) <= _MOST_FILED and len(own & labelled) >= _LEAST_LABELLED_SHARE * len(own):
+            found[language] = _with_older(found.get(language, []), [own])
+    return found
+
+
+def is_same_set(one: set[int], other: set[int]) -> bool:
+    return 2 * len(one & other) > min(len(one), len(other))
+
+
+def _with_older(sets: list[set[int]], older: Iterable[set[int]]) -> list[set[int]]:
+    return [*sets, *(each for each in older if not any(is_same_set(each, newer) for newer in sets))][:_MOST_SETS]
+
+
+def filed_sets(filed: Iterable[LabelledAnswers], criterion: str) -> dict[str, list[set[int]]]:
+    return {each.language: list(map(from_hashes, each.sets)) for each in filed if each.criterion == criterion}
+
+
+def to_file(workspace: Workspace, criterion: Criterion, filed: Sequence[LabelledAnswers]) -> Iterator[LabelledAnswers]:
+    """The criterion's part of the file. What another clone's labels have put there stays."""
+    known = own_labels(workspace, criterion, with_textless=False).over(filed_labels(filed, workspace, criterion))
+    sets, earlier_sets = labelled_sets(workspace, criterion.name), filed_sets(filed, criterion.name)
+    for language in sorted({known.languages[subject] for subject in known.classes}):
+        own = {subject: name for subject, name in known.classes.items() if known.languages[subject] == language}
+        passed, failed, no_claims = (
+            as_hashes(subject for subject in own if own[subject] == name) for name in (PASS, FAIL, NO_CLAIMS)
+        )
+        samples = [
+            FiledSample(id=name, drawn=as_hashes(drawn), unlabelled=as_hashes(rest))
+            for name, tag, drawn, rest in sorted(known.samples, key=lambda sample: sample.id)
+            if tag == language and drawn and 0 < len(rest) <= _MOST_FILED
+        ]
+        yield LabelledAnswers(
+            criterion=criterion.name,
+            language=language,
+            rubric=criterion.version,
+            rule=criterion.rule,
+            passing=list(criterion.passing),
+            passed=passed,
+            failed=failed,
+            no_claims=no_claims,
+            samples=samples,
+            sets=list(map(as_hashes, _with_older(sets.get(language, []), earlier_sets.get(language, [])))),
+        )
+
+
+def about_shrunk_sets(before: Sequence[LabelledAnswers], after: Sequence[LabelledAnswers]) -> Iterator[str]:
+    for each in after:
+        for older in filed_sets(before, each.criterion).get(each.language, []):
+            for newer in map(from_hashes, each.sets):
+                if is_same_set(older, newer) and (retired := len(older - newer)):
+                    yield (
+                        f"The gate no longer asks for {counted(retired, 'question')} of the labelled set in "
+                        f"{language_name(each.language)}, since the last import of that set lacks them."
+                    )

@@ -1,0 +1,50 @@
+"""All that the gate knows apart from the run: decisions, statuses and people's labels."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from calibration.certification import known_labels
+from calibration.certification.current import statuses
+from calibration.certification.known_labels import KnownLabels
+from calibration.certification.recording import in_force
+from calibration.formats.decisions_file import read_labelled_answers
+from calibration.gating.answers import Run
+from calibration.model.criteria import Criterion
+from calibration.model.decisions import DECISIONS_FILE
+from calibration.workspace import Workspace
+
+
+class Evidence:
+    """`home` is the project, which in a clone is an empty one. `runs` are those being checked, the gated one first."""
+
+    def __init__(self, folder: Path, home: Workspace) -> None:
+        self._home, self._filed = home, read_labelled_answers(folder / DECISIONS_FILE)
+        self.decisions = in_force(home, folder / DECISIONS_FILE)
+        self.statuses = {each.key: each for each in statuses(home) if each.round is not None}
+        self.has_project = home.decisions_file is not None
+        self.runs: Sequence[Run] = ()
+        self._labels: dict[str, KnownLabels] = {}
+        self.sets = cache(self._sets)
+
+    def labels(self, criterion: Criterion) -> KnownLabels:
+        """The project's word on an answer comes first, then the decisions file's, and last that of the gated files."""
+        if criterion.name not in self._labels:
+            known, name = self.filed_labels(criterion), criterion.name
+            if name in self._home.criteria():
+                is_stored = any(run.is_stored for run in self.runs)
+                known = known_labels.own_labels(self._home, self._home.criterion(name), with_textless=is_stored).over(
+                    known
+                )
+            for run in (each for each in self.runs if not each.is_stored and name in each.workspace.criteria()):
+                known = known.over(known_labels.own_labels(run.workspace, criterion, with_textless=len(self.runs) == 1))
+            self._labels[name] = known
+        return self._labels[criterion.name]
+
+    def filed_labels(self, criterion: Criterion) -> KnownLabels:
+        return known_labels.filed_labels(self._filed, self._home, criterion)
+
+    def _sets(self, criterion: str) -> dict[str, list[set[int]]]:
+        """Those that `decide` recorded. Until it has, those of the project's earlier imports."""
+        own = known_labels.labelled_sets(self._home, criterion, self.runs[0].latest_imports)
+        return own | {tag: sets for tag, sets in known_labels.filed_sets(self._filed, criterion).items() if sets}

@@ -1,0 +1,89 @@
+"""Opens the run, and the baseline, that the gate is asked about. It writes nothing to the project."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from calibration.formats.sources import Source
+from calibration.gating.answers import Run
+from calibration.gating.evidence import Evidence
+from calibration.gating.ruling import Gate
+from calibration.model.config import Config
+from calibration.model.decisions import Decision
+from calibration.model.errors import MiyarError, quoted
+from calibration.model.imports import OnProgress, unwatched
+from calibration.model.options import Flags
+from calibration.model.scale import Scale
+from calibration.store.database import DATABASE_FILE
+from calibration.workflows.importing.run import import_ratings
+from calibration.workflows.runs import known_run, newest_run, run_names
+from calibration.workspace import Workspace, project_config
+
+
+@dataclass(frozen=True)
+class GateRequest:
+    flags: Flags
+    sources: Sequence[Source] = ()
+    run: str | None = None
+    fail_under: float | None = None
+    baseline: "Source | None" = None
+
+    def __post_init__(self) -> None:
+        if not self.flags.judge:
+            raise MiyarError("The gate needs the name of the judge whose verdicts it checks.")
+        if self.fail_under is not None and not 0 <= self.fail_under <= 1:
+            raise MiyarError(f"--fail-under is {self.fail_under:g}. Give a share from 0 to 1, as in --fail-under 0.82.")
+
+
+@contextmanager
+def opened(folder: Path, request: GateRequest, on_progress: OnProgress = unwatched) -> Iterator[Gate]:
+    """Files are read apart from the project, whose labels and statuses still bear on them."""
+    project_config(folder)
+    with ExitStack() as stack:
+        has_database = (folder / DATABASE_FILE).exists()
+        home = Workspace.open(folder) if has_database else stack.enter_context(Workspace.throwaway(folder))
+        evidence = Evidence(folder, home)
+        warnings = [] if request.sources else home.notices()
+
+        def read(sources: Sequence[Source], run: str | None) -> Run:
+            empty = stack.enter_context(Workspace.throwaway(folder))
+            workspace = replace(empty, config=_with_decided_scales(empty.config, evidence.decisions.values()))
+            warnings.extend(
+                import_ratings(workspace, sources, run, request.flags, to_keep=False, on_progress=on_progress).warnings
+            )
+            return Run(workspace, [known_run(workspace, run)] if run else run_names(workspace), is_stored=False)
+
+        if request.sources:
+            runs = [read(request.sources, request.run)]
+        elif not run_names(home):
+            raise MiyarError("This project has no run to check. Give the gate a file, as in `miyar gate results.csv`.")
+        else:
+            runs = [Run(home, [known_run(home, request.run) if request.run else newest_run(home)], is_stored=True)]
+        if isinstance(name := request.baseline, str | Path) and not Path(name).is_file():
+            if str(name) not in run_names(home):
+                raise MiyarError(
+                    f"--baseline is {quoted(str(name))}, which is neither a file nor a run of this project."
+                )
+            if runs[0].is_stored and runs[0].names == [str(name)]:
+                raise MiyarError(
+                    f"--baseline is {quoted(str(name))}, the very run that is checked. Name an earlier one."
+                )
+            runs.append(Run(home, [str(name)], is_stored=True))
+        elif request.baseline is not None:
+            runs.append(read([request.baseline], None))
+        evidence.runs = runs
+        yield Gate(evidence, request.flags, request.fail_under, warnings)
+
+
+def _with_decided_scales(config: Config, decisions: Collection[Decision]) -> Config:
+    """A clone has not seen the import that gave a judge's scale, or its direction. The decisions remember them."""
+    judges = dict(config.judges)
+    for name in {each.judge for each in decisions}:
+        own = sorted((each for each in decisions if each.judge == name), key=lambda each: each.decided_at)
+        by_criterion = {each.criterion: each for each in own if each.threshold is not None}
+        if len(ways := {(each.scale, each.lower_is_better) for each in by_criterion.values()}) == 1:
+            (scale, lower_is_better), declared = ways.pop(), config.judge(name)
+            lent = {"scale": Scale.parse(scale), "lower_is_better": lower_is_better or None}
+            judges[name] = declared.model_copy(update={k: v for k, v in lent.items() if getattr(declared, k) is None})
+    return config.model_copy(update={"judges": judges})

@@ -1,0 +1,115 @@
+"""Bounds the true pass rate of some answers. Labels count first, and then a trusted judge or a sample of the rest."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from calibration.certification.known_labels import KnownLabels, Sample
+from calibration.gating.answers import NONE, count, effective_size
+from calibration.gating.bounds import MARGIN
+from calibration.model.criteria import FAIL, NO_CLAIMS, PASS, UNSCORED
+from calibration.model.gates import RestsOn, Ruling
+from calibration.stats import run_rate
+from calibration.stats.correction import ErrorRates
+from calibration.stats.run_rate import Part, RunRate
+
+
+class Measured(NamedTuple):
+    parts: list[Part]
+    rate: RunRate | None
+    rests_on: RestsOn
+
+
+class Judge(NamedTuple):
+    """A trusted judge's errors. It leaves the share `silent` of answers unscored because they claim nothing."""
+
+    errors: ErrorRates
+    silent: float
+
+
+def ruling_on(rate: RunRate | None, bound: float) -> Ruling:
+    """The estimate must be on its side of the bound, and the whole interval on its side of the margin."""
+    if rate and rate.least >= bound and round(rate.low - bound + MARGIN, 9) >= 0:
+        return "passed"
+    return "under_bound" if rate and rate.most < bound and rate.high < bound + MARGIN else "no_evidence"
+
+
+def measured(answers: pd.DataFrame, known: KnownLabels, judge: Judge | None, seed: int) -> Measured:
+    """The narrower of the two ways, unless the run's own sample speaks against the judge."""
+    by_people = _by_people(answers, known, seed)
+    by_judge = _by_judge(answers, judge, seed) if judge and by_people.rests_on != "labels" else None
+    if by_judge is None or by_judge.rate is None:
+        return by_people
+    if (own := by_people.rate) is None:
+        return by_judge
+    is_narrower = by_judge.rate.high - by_judge.rate.low < own.high - own.low
+    is_borne_out = own.estimate is None or own.low <= by_judge.rate.least <= own.high
+    return by_judge if is_borne_out and (is_narrower or own.estimate is None) else by_people
+
+
+def scored(answers: pd.DataFrame) -> pd.DataFrame:
+    return answers[~answers["left_out"] & answers["verdict"].isin([PASS, FAIL])]
+
+
+def judge_pass_rate(answers: pd.DataFrame) -> float | None:
+    own = scored(answers)
+    return count(own, own["verdict"] == PASS) / count(own) if len(own) else None
+
+
+def labelled_part(answers: pd.DataFrame) -> Part:
+    return run_rate.labelled(count(answers, answers["label"] == PASS), count(answers, answers["label"] == FAIL))
+
+
+def unlabelled(answers: pd.DataFrame) -> pd.DataFrame:
+    """Those that are in the rate, and could be queued."""
+    return answers[(answers["label"] == NONE) & (answers["verdict"] != NONE) & ~answers["plainly_left_out"]]
+
+
+def by_stratum(rest: pd.DataFrame, known: KnownLabels) -> Iterator[tuple[Sample | None, pd.DataFrame]]:
+    """Those that are in no stratum come last."""
+    subjects = set(rest["subject"].tolist())
+    for sample in known.samples:
+        if own := sample.unlabelled & subjects:
+            subjects -= own
+            yield sample, rest[rest["subject"].isin(own)]
+    if subjects:
+        yield None, rest[rest["subject"].isin(subjects)]
+
+
+def _by_people(answers: pd.DataFrame, known: KnownLabels, seed: int) -> Measured:
+    generator, parts = np.random.default_rng(seed), [labelled_part(answers)]
+    rests_on: RestsOn = "labels"
+    present = set(answers["subject"][answers["label"] != NONE].tolist())
+    for sample, own in by_stratum(unlabelled(answers), known):
+        if sample and (said := known.said_of(sample.drawn & present)):
+            counts, gone = [said[name] for name in (PASS, FAIL, NO_CLAIMS)], known.said_of(sample.drawn - present)[FAIL]
+            parts.append(run_rate.sampled(count(own), effective_size(own, "subject"), counts, gone, generator))
+            rests_on = "sample"
+        else:
+            parts.append(run_rate.unknown(count(own)))
+            rests_on = "some_labels" if rests_on == "labels" else rests_on
+    return Measured(parts, run_rate.run_rate(parts), rests_on)
+
+
+def _by_judge(answers: pd.DataFrame, judge: Judge, seed: int) -> Measured | None:
+    """The whole run's verdicts say how good it is, and so what each verdict is worth on an answer with no label."""
+    if (share := judge_pass_rate(answers)) is None or not (judge.errors.are_known and judge.errors.can_correct):
+        return None
+    chances = judge.errors.chances_of_good(share, effective_size(scored(answers), "case_code"))
+    generator, rest = np.random.default_rng(seed), answers[(answers["label"] == NONE) & ~answers["left_out"]]
+    parts = [labelled_part(answers), run_rate.unscored(unscored_claims(answers, judge.silent))]
+    for verdict, chance in zip((PASS, FAIL), chances, strict=True):
+        if len(own := rest[rest["verdict"] == verdict]):
+            parts.append(run_rate.judged(count(own), effective_size(own, "case_code"), chance, generator))
+    return Measured(parts, run_rate.run_rate(parts), "judge")
+
+
+def unscored_claims(answers: pd.DataFrame, silent: float) -> float:
+    """Labels may have shown that a judge leaves refusals unscored which their words do not give away."""
+    is_unscored = answers["verdict"] == UNSCORED
+    unseen = max(
+        silent * count(answers, answers["verdict"] != NONE) - count(answers, is_unscored & answers["left_out"]), 0
+    )
+    return max(count(answers, is_unscored & ~answers["left_out"] & (answers["label"] == NONE)) - unseen, 0)

@@ -1,0 +1,280 @@
+"""One judge's rows of the gate: for each language of a run, whether it may pass, and on what."""
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import pandas as pd
+
+from calibration.analysis.scores import seed_in
+from calibration.analysis.verdicts import averaging_of
+from calibration.certification.candidates import known_passing
+from calibration.certification.recording import by_language
+from calibration.gating import baseline, faults, needs, rates
+from calibration.gating.answers import NONE, Part, Run, count
+from calibration.gating.bounds import bounds_in
+from calibration.gating.evidence import Evidence
+from calibration.gating.faults import Fault
+from calibration.gating.needs import Wanted
+from calibration.model.config import Bounds
+from calibration.model.criteria import UNSCORED
+from calibration.model.decisions import Decision
+from calibration.model.gates import GateRow, RestsOn, first_of
+from calibration.model.judges import exact_name
+from calibration.model.languages import ALL
+from calibration.model.readings import ScoreReading, score_reading
+from calibration.model.records import Scoring, timestamp
+from calibration.model.results import Estimate, JudgeStatus
+from calibration.stats import run_rate
+from calibration.stats.correction import ErrorRates
+from calibration.stats.error_counts import merged
+from calibration.workflows.runs import run_verdicts
+
+
+class Need(NamedTuple):
+    """Labels that would settle something, and the answers that they are drawn from."""
+
+    answers: pd.DataFrame
+    wanted: list[Wanted]
+
+
+@dataclass
+class Checked:
+    """A row, with what stands behind it. `needs` are in the order in which they are queued."""
+
+    row: GateRow
+    parts: list[run_rate.Part] = field(default_factory=list)
+    needs: list[Need] = field(default_factory=list)
+    change: baseline.Change | None = None
+
+
+class GatedJudge:
+    def __init__(self, run: Run, scoring: Scoring, evidence: Evidence) -> None:
+        workspace = run.workspace
+        self.run, self._evidence, self._config = run, evidence, workspace.config
+        self.judge, self.criterion = scoring.judge, workspace.criterion(scoring.criterion)
+        self.is_pair = self.criterion.kind == "preference"
+        self._decided = by_language(evidence.decisions, self.judge, self.criterion.name)
+        self._reading = self._reading_of(scoring)
+        self.verdicts = run_verdicts(workspace, scoring.judge, self.criterion, self._reading, run.placed)
+
+    def _reading_of(self, scoring: Scoring) -> ScoreReading:
+        """The decisions' thresholds stand in for the file's. One that a flag or miyar.toml gives is read as given."""
+        decided = {tag: each.threshold for tag, each in self._decided.items() if each.threshold is not None}
+        on_scale = score_reading(scoring, self.criterion, self._config).scale.holds
+        lent = {tag: threshold for tag, threshold in decided.items() if on_scale(threshold)}
+        scoring = replace(scoring, file_thresholds=scoring.file_thresholds | lent)
+        return score_reading(scoring, self.criterion, self._config)
+
+    def by_language(self, of_its_name: pd.DataFrame) -> dict[str, pd.DataFrame]:
+        """Its answers. Where another version of the judge rated a language, that version answers for it."""
+        answers = self.run.answers(self.verdicts, of_its_name, self.criterion, self._evidence.labels(self.criterion))
+        rated = set(of_its_name["language"].unique())
+        groups = ((str(tag), own) for tag, own in answers.groupby("language"))
+        return {tag: own for tag, own in groups if tag not in rated or (own["verdict"] != NONE).any()}
+
+    def checked(
+        self, answers: dict[str, pd.DataFrame], fail_under: float | None, before: dict[str, pd.DataFrame] | None
+    ) -> list[Checked]:
+        """`before` has the baseline's answers, as `worth` gives them."""
+        found = [self._check(tag, own, fail_under, before) for tag, own in answers.items()]
+        parts, everything = [part for each in found for part in each.parts], pd.concat(answers.values())
+        pooled = self._figures(ALL, everything, run_rate.run_rate(parts))
+        totals = {
+            name: sum(getattr(each.row, name) or 0 for each in found) for name in ("labels_needed", "worse", "better")
+        }
+        return [
+            *found,
+            Checked(
+                pooled.model_copy(update=totals if before is not None else {"labels_needed": totals["labels_needed"]})
+            ),
+        ]
+
+    def worth(self, language: str, answers: pd.DataFrame) -> pd.DataFrame:
+        bounds = bounds_in(self._config, self.criterion.name, language)
+        return baseline.worth(answers, trusts_judge=not any(self._judge_faults(language, answers, bounds)))
+
+    def _check(
+        self, language: str, answers: pd.DataFrame, fail_under: float | None, before: dict[str, pd.DataFrame] | None
+    ) -> Checked:
+        bounds, decision = bounds_in(self._config, self.criterion.name, language), self._decided.get(language)
+        bound = None if self.is_pair else bounds.fail_under if fail_under is None else fail_under
+        of_judge = list(self._judge_faults(language, answers, bounds))
+        judge = None if of_judge or decision is None else self._as_known(decision)
+        found = None if self.is_pair else self._measured(language, answers, judge)
+        checked = Checked(self._figures(language, answers, found.rate if found else None), found.parts if found else [])
+        of_run, of_rate = list(self._run_faults(language, answers, checked.row, bounds)), list[Fault]()
+        for part in self.run.parts(answers):
+            of_part = self._part_faults(language, part, judge, bound, bounds, checked)
+            of_rate += [each._replace(reason=f"In {part.name} alone: {each.reason}") for each in of_part]
+        if bound is not None and found:
+            of_rate += self._rate_faults(answers, found, bound, checked)
+        if before is not None and not self.is_pair:
+            of_rate += self._baseline_faults(language, answers, before, bounds, checked)
+        if any(each.ruling == "under_bound" for each in (*of_run, *of_rate)):
+            of_rate, checked.needs = [each for each in of_rate if not each.wants_labels], []
+        # With something to hold the run to, labels may settle it, and then the judge's trust is not in question.
+        leans_on_judge = (bound is None and checked.change is None) or bool(checked.needs)
+        every = [*(of_judge if leans_on_judge else ()), *of_run, *of_rate]
+        rests_on: RestsOn | None = found.rests_on if found and (bound is not None or checked.change) else "judge"
+        is_unsettled = any(each.ruling != "under_bound" for each in (*of_rate, *(of_judge if leans_on_judge else ())))
+        rate, change = found and found.rate, checked.change
+        checked.row = checked.row.model_copy(
+            update={
+                "ruling": first_of([each.ruling for each in every]),
+                "reasons": [each.reason for each in every],
+                "rests_on": None if is_unsettled else rests_on,
+                "labels_needed": sum(each.labels for need in checked.needs for each in need.wanted),
+                "trusted_until": decision.expires_at if decision and not of_judge else None,
+                "fail_under": bound,
+                "within_noise": bool(rate and bound is not None and rate.low < bound <= rate.high),
+                "worse": change and change.worse,
+                "better": change and change.better,
+            }
+        )
+        return checked
+
+    def _measured(self, language: str, answers: pd.DataFrame, judge: rates.Judge | None) -> rates.Measured:
+        return rates.measured(
+            answers, self._evidence.labels(self.criterion), judge, seed_in(language, self._config.seed)
+        )
+
+    def _rate_faults(self, answers: pd.DataFrame, found: rates.Measured, bound: float, checked: Checked) -> list[Fault]:
+        wanted = []
+        if found.rate and rates.ruling_on(found.rate, bound) == "no_evidence":
+            # Once a part is settled, the whole is too if the rest is.
+            rest = answers[
+                ~answers["subject"].isin([each for need in checked.needs for each in need.answers["subject"].tolist()])
+            ]
+            wanted = needs.wanted_for(rest, self._evidence.labels(self.criterion), bound)
+            checked.needs.append(Need(rest, wanted))
+        return list(faults.of_rate(found.rate, bound, sum(each.labels for each in wanted)))
+
+    def _part_faults(
+        self,
+        language: str,
+        part: Part,
+        judge: rates.Judge | None,
+        bound: float | None,
+        bounds: Bounds,
+        checked: Checked,
+    ) -> list[Fault]:
+        """A small file among others may be a shard, and only blocks if it is under the bound."""
+        too_short = list(faults.of_size(part.answers, bounds))
+        found = [*too_short, *self._missing_cases(language, part.answers, bounds)] if part.is_latest else []
+        found += self._system_faults(part.answers, judge, bounds) if not too_short else []
+        if bound is not None and (measured := self._measured(language, part.answers, judge)).rate:
+            is_spared = too_short and rates.ruling_on(measured.rate, bound) == "no_evidence"
+            found += [] if is_spared else self._rate_faults(part.answers, measured, bound, checked)
+        return found
+
+    def _baseline_faults(
+        self, language: str, answers: pd.DataFrame, before: dict[str, pd.DataFrame], bounds: Bounds, checked: Checked
+    ) -> list[Fault]:
+        tonight = next((part.answers for part in self.run.parts(answers) if part.is_latest), answers)
+        after = self.worth(language, tonight)
+        earlier = before.get(language, after[:0])
+        checked.change = change = baseline.change(earlier, after)
+        found = list(faults.of_change(change, bounds))
+        if change.ruling == "no_evidence":
+            checked.needs += [
+                Need(after, needs.all_of(change.unknown)),
+                Need(earlier, needs.all_of(change.unknown_before)),
+            ]
+        return found
+
+    def _run_faults(self, language: str, answers: pd.DataFrame, row: GateRow, bounds: Bounds) -> Iterator[Fault]:
+        """Those that neither trust nor labels can make up for."""
+        yield from faults.of_size(answers, bounds)
+        yield from self._missing_cases(language, answers, bounds)
+        yield from faults.over(
+            "no_evidence", "The judge has no verdict on {} of items", row.unjudged_share, bounds, "max_unjudged"
+        )
+        decision = self._decided.get(language)
+        yield from self._system_faults(answers, self._as_known(decision) if decision else None, bounds)
+
+    def _system_faults(self, answers: pd.DataFrame, judge: rates.Judge | None, bounds: Bounds) -> Iterator[Fault]:
+        is_rated, silent = answers["verdict"] != NONE, judge.silent if judge else 0
+        unseen = rates.unscored_claims(answers, 0) - rates.unscored_claims(answers, silent)
+        refusals = (count(answers, answers["is_refusal"]) + unseen) / max(count(answers, is_rated), 1)
+        empty = count(answers, answers["is_refusal"] & (answers["refusal"] == "empty")) / count(answers)
+        yield from faults.over("under_bound", "The system refused {} of questions", refusals, bounds, "max_refusals")
+        yield from faults.over("under_bound", "{} of the answers are empty", empty, bounds, "max_empty")
+
+    def _missing_cases(self, language: str, answers: pd.DataFrame, bounds: Bounds) -> Iterator[Fault]:
+        if (answers["label"] != NONE).any():
+            yield from faults.of_missing_cases(
+                answers, self._evidence.sets(self.criterion.name).get(language, []), bounds
+            )
+
+    def _as_known(self, decision: Decision) -> rates.Judge:
+        errors = ErrorRates(merged(decision.errors), seed=seed_in(decision.language, self._config.seed))
+        return rates.Judge(errors, decision.unscored_refusals)
+
+    def _judge_faults(self, language: str, answers: pd.DataFrame, bounds: Bounds) -> Iterator[Fault]:
+        """Why its verdicts cannot stand in for labels on these answers."""
+        decision, status = self._decided.get(language), self._status(language)
+        changed = self._changed(decision) if decision else []
+        if (
+            decision
+            and decision.threshold is None
+            and self.verdicts["score"][self.verdicts["language"] == language].notna().any()
+        ):
+            changed.append("the verdicts, from words to scores")
+        found = [each for each in faults.of_status(status) if each.ruling == "not_trusted" or not changed]
+        if not self._decided and not status and (why := self._why_undecided()):
+            found = [Fault("no_evidence", why)]
+        if (found := found or list(faults.of_decision(decision, language, changed, timestamp()))) or decision is None:
+            yield from found
+            return
+        if not (rated := count(answers, answers["verdict"] != NONE)):
+            yield Fault("no_evidence", "The judge has no verdict in this language.")
+            return
+        judge = self._as_known(decision)
+        unscored = rates.unscored_claims(answers, judge.silent) / rated
+        yield from faults.over("no_evidence", "The judge left {} of items unscored", unscored, bounds, "max_unscored")
+        yield from faults.of_calls(answers, averaging_of(self.judge).mean_of, bounds)
+        yield from () if self.is_pair else faults.of_verdicts(answers, judge.errors)
+
+    def _changed(self, decision: Decision) -> list[str]:
+        passing = known_passing(self._config, decision.passing, self.criterion, has_labels=False)
+        return decision.terms.changed(self._config.policy, self.criterion, self._reading, decision.language, passing)
+
+    def _status(self, language: str) -> JudgeStatus | None:
+        return self._evidence.statuses.get((self.judge.name, self.criterion.name, self.judge.fingerprint, language))
+
+    def _why_undecided(self) -> str | None:
+        judge, own = self.judge, (self.judge.name, self.criterion.name)
+        others = [each for each in self._evidence.decisions.values() if (each.judge, each.criterion) == own]
+        if not others:
+            return None
+        last = max(others, key=lambda each: each.decided_at)
+        if judge.model is None:
+            return (
+                f"These verdicts do not name their model. If it has not changed, add --model {shlex.quote(last.model)}."
+            )
+        what = "prompt or settings" if judge.model == last.model else f"model ({last.model} to {judge.model})"
+        return (
+            f"The judge has changed its {what}. The decision is on {exact_name(last.judge, last.fingerprint)}, "
+            f"and this is {judge.exact_name}."
+        )
+
+    def _figures(self, language: str, answers: pd.DataFrame, rate: run_rate.RunRate | None) -> GateRow:
+        placed, is_rated = self.run.placed, answers["verdict"] != NONE
+        size = count(placed, None if language == ALL else placed["language"] == language)
+        rated, is_labelled = max(count(answers, is_rated), 1), answers["label"] != NONE
+        return GateRow(
+            criterion=self.criterion.name,
+            judge=self.judge.name,
+            language=language,
+            fingerprint=self.judge.fingerprint,
+            items=size,
+            share=size / count(placed),
+            labelled=count(answers, is_labelled),
+            judge_pass_rate=None if self.is_pair else rates.judge_pass_rate(answers),
+            corrected_pass_rate=Estimate(estimate=rate.estimate, low=rate.low, high=rate.high) if rate else Estimate(),
+            refusal_share=count(answers, answers["is_refusal"]) / rated,
+            unscored_share=count(answers, (answers["verdict"] == UNSCORED) & ~answers["left_out"]) / rated,
+            unjudged_share=count(answers, ~is_rated & ~is_labelled) / size,
+        )

@@ -1,0 +1,135 @@
+"""The gate's ruling on a whole run, from the rows of each judge and language."""
+
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from calibration.gating import advice
+from calibration.gating.answers import Run
+from calibration.gating.bounds import STRAY, required_languages, with_blocks
+from calibration.gating.evidence import Evidence
+from calibration.gating.rows import Checked, GatedJudge
+from calibration.model.config import CONFIG_FILE
+from calibration.model.errors import MiyarError
+from calibration.model.gates import EXIT_CODES, Flipped, GateResult, GateRow, first_of
+from calibration.model.judges import Judge
+from calibration.model.languages import ALL, language_name, split_slice
+from calibration.model.options import Flags
+from calibration.model.wording import listed
+from calibration.studies import questions
+
+
+class Gate:
+    """`checked` has each judge's rows, with the labels that they need."""
+
+    def __init__(self, evidence: Evidence, flags: Flags, fail_under: float | None, warnings: Sequence[str]) -> None:
+        self._evidence, self._flags, self._fail_under, self._warnings = evidence, flags, fail_under, warnings
+        self.run, *earlier = evidence.runs
+        self._baseline, self._config = next(iter(earlier), None), self.run.workspace.config
+        self._judges = self._judges_of(self.run)
+        self._answers = {each: each.by_language(_of_its_name(each, self._judges)) for each in self._judges}
+        self.checked = [
+            (judge, each)
+            for judge, answers in self._answers.items()
+            for each in judge.checked(answers, fail_under, self._before(judge))
+        ]
+        for (_, each), row in zip(
+            self.checked, with_blocks([each.row for _, each in self.checked], self._config), strict=True
+        ):
+            each.row = row
+
+    def result(self) -> GateResult:
+        rows, missing = [each.row for _, each in self.checked], list(self._missing())
+        blocking = [row for row in rows if row.blocks]
+        if not missing and not blocking and not any(row.ruling == "passed" and row.language != ALL for row in rows):
+            missing.append(f"No language of the run passes, and {CONFIG_FILE} lets none of them block.")
+        ruling = first_of(["no_evidence" if missing else "passed", *(row.ruling for row in blocking)])
+        pairs = {each.criterion.name for each in self._judges if each.is_pair}
+        about_labels = (
+            said
+            for each in self._judges
+            for said in advice.about_labels(self._evidence, each.criterion, self._answers[each])
+        )
+        warnings = [*self._warnings, *about_labels, *advice.warnings(rows, self._config, pairs, self._evidence)]
+        return GateResult(
+            run=", ".join(self.run.names),
+            passed=ruling == "passed",
+            exit_code=EXIT_CODES[ruling],
+            reasons=[*missing, *(f"{_about(row)}: {' '.join(row.reasons)}" for row in blocking)],
+            next=advice.next_step(ruling, blocking, self._evidence, self._flags, self._fail_under),
+            rows=rows,
+            flipped=[flip for _, each in self.checked for flip in self._flipped(each)],
+            warnings=list(dict.fromkeys(warnings)),
+        )
+
+    def _judges_of(self, run: Run) -> list[GatedJudge]:
+        workspace, flags = run.workspace, self._flags
+        criterion = workspace.criterion(flags.criterion).name if flags.criterion else None
+        judges = (GatedJudge(run, each, self._evidence) for each in workspace.scorings(criterion, flags.judge))
+        return [each for each in judges if len(each.verdicts)]
+
+    def _before(self, judge: GatedJudge) -> dict[str, pd.DataFrame] | None:
+        """The baseline's answers, by the judge of that name that rated most of them."""
+        if self._baseline is None:
+            return None
+        own = (judge.judge.name, judge.criterion.name)
+        namesakes = [each for each in self._judges_of(self._baseline) if (each.judge.name, each.criterion.name) == own]
+        if not namesakes:
+            raise MiyarError(
+                f"The baseline has no verdict of {own[0]} on {own[1]}. Give one that this judge has rated."
+            )
+        widest = max(namesakes, key=lambda each: (each.judge == judge.judge, len(each.verdicts)))
+        found = {}
+        for language, answers in widest.by_language(widest.verdicts).items():
+            latest = next((part.answers for part in self._baseline.parts(answers) if part.is_latest), answers)
+            found[language] = widest.worth(language, latest)
+        return found
+
+    def _flipped(self, checked: Checked) -> Iterator[Flipped]:
+        if checked.change is None:
+            return
+        flipped, about = checked.change.flipped, checked.row.model_dump(include={"criterion", "judge", "language"})
+        asked = questions(self.run.workspace, flipped["item"].tolist())
+        for case, item, before, after in flipped.itertuples(index=False):
+            yield Flipped(**about, case=case, question=asked.get(item), before=before, after=after)
+
+    def _missing(self) -> Iterator[str]:
+        """A run must not pass because its judge, a criterion or a language silently dropped out."""
+        wanted, present = self._flags.judge or "", {each.criterion.name for each in self._judges}
+        if not present:
+            yield f"{wanted} has no verdict in the run {listed(self.run.names)}."
+            return
+        if not self._flags.criterion:
+            of_others = self._decided_criteria(own=False) - self._decided_criteria(own=True)
+            for name in sorted(self._config.gate.criteria.keys() - present - of_others):
+                yield f"{CONFIG_FILE} bounds {name}, and the run has no verdict of {wanted} on it."
+            for name in sorted(self._decided_criteria(own=True) - present - self._config.gate.criteria.keys()):
+                yield f"{wanted} has a decision on {name}, but no verdict in this run. --criterion checks just one."
+        tags = {tag for each in self.run.placed["language"].unique() for tag in (each, split_slice(each)[0])}
+        required = dict.fromkeys(tag for name in sorted(present) for tag in required_languages(self._config, name))
+        if absent := listed([language_name(tag) for tag in required if tag not in tags]):
+            yield f"{CONFIG_FILE} requires {absent}, and the run has no answer there."
+        earlier = self._baseline.placed["language"].value_counts(normalize=True).to_dict() if self._baseline else {}
+        if absent := listed(
+            [language_name(tag) for tag, share in earlier.items() if share > STRAY and tag not in tags]
+        ):
+            yield f"The baseline has {absent}, and the run has no answer there."
+
+    def _decided_criteria(self, *, own: bool) -> set[str]:
+        wanted = self._flags.judge or ""
+        return {
+            each.criterion
+            for each in self._evidence.decisions.values()
+            if Judge(each.judge).is_selected_by(wanted) == own
+        }
+
+
+def _of_its_name(gated: GatedJudge, rated: Sequence[GatedJudge]) -> pd.DataFrame:
+    """The items that any version of this judge has rated on its criterion."""
+    own = (gated.judge.name, gated.criterion.name)
+    verdicts = [each.verdicts for each in rated if (each.judge.name, each.criterion.name) == own]
+    return pd.concat(verdicts).drop_duplicates("item_row")
+
+
+def _about(row: GateRow) -> str:
+    return f"{row.judge} on {row.criterion} in {language_name(row.language)}"

@@ -1,0 +1,94 @@
+"""The share of one run's own answers that people would pass, where each part of it is known in its own way."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from calibration.stats.correction import Rate
+from calibration.stats.measures import Floats
+from calibration.stats.posterior import DRAWS
+
+TAIL = 0.025
+
+
+class Part(NamedTuple):
+    """Answers that count in the rate, and how many of them pass: at worst and at best, as estimates and as draws.
+
+    The draws can be of more answers than the estimates, where those leave some out.
+    """
+
+    answers: float
+    least: float
+    most: float
+    drawn_answers: Floats | float
+    drawn_least: Floats | float
+    drawn_most: Floats | float
+
+
+class RunRate(NamedTuple):
+    """`least` and `most` differ where nothing is known of some answers. `low` to `high` is a 95% interval."""
+
+    least: float
+    most: float
+    low: float
+    high: float
+
+    @property
+    def estimate(self) -> float | None:
+        return self.least if self.least == self.most else None
+
+
+def labelled(passed: float, failed: float) -> Part:
+    return Part(passed + failed, passed, passed, passed + failed, passed, passed)
+
+
+def unknown(answers: float) -> Part:
+    return Part(answers, 0, answers, answers, 0, answers)
+
+
+def unscored(answers: float) -> Part:
+    """They are not in the estimate. A judge may fail on the worst answers, so the interval allows for anything."""
+    return Part(0, 0, 0, answers, 0, answers)
+
+
+def _share_that_passes(chance: Floats, size: float, generator: Generator) -> Floats:
+    count = max(round(size), 1)
+    return np.asarray(generator.binomial(count, chance) / count)
+
+
+def judged(answers: float, size: float, chance: Rate, generator: Generator) -> Part:
+    """Answers with one verdict, each of which is good with that `chance`. `size` is their effective number."""
+    passes = answers * _share_that_passes(chance.draws, size, generator)
+    return Part(answers, answers * chance.point, answers * chance.point, answers, passes, passes)
+
+
+def sampled(answers: float, size: float, counts: Sequence[int], gone: int, generator: Generator) -> Part:
+    """Unlabelled answers whose sample has these `counts` in the run: passed, failed, and claiming nothing.
+
+    The sample had `gone` more failures. A team mends those that it has seen, and not their like among the unlabelled.
+    """
+    passed, failed, silent = counts
+    claiming = answers * (generator.beta(passed + failed + 0.5, silent, DRAWS) if silent else 1.0)
+    least, most = (
+        claiming * _share_that_passes(generator.beta(passed + 0.5, failures + 0.5, DRAWS), size, generator)
+        for failures in (failed + gone, failed)
+    )
+    passes = answers * passed / sum(counts)
+    return Part(answers * (passed + failed) / sum(counts), passes, passes, claiming, least, most)
+
+
+def run_rate(parts: Sequence[Part]) -> RunRate | None:
+    """
+    >>> run_rate([labelled(70, 10), unknown(20)])
+    RunRate(least=0.7, most=0.9, low=0.7, high=0.9)
+    """
+    answers, least, most, drawn_answers, drawn_least, drawn_most = (
+        sum(each) for each in zip(labelled(0, 0), *parts, strict=True)
+    )
+    if not answers:
+        return None
+    low = min(np.quantile(drawn_least / drawn_answers, TAIL), least / answers)
+    high = max(np.quantile(drawn_most / drawn_answers, 1 - TAIL), most / answers)
+    return RunRate(*(round(float(each), 10) for each in (least / answers, most / answers, low, high)))

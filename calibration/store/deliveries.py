@@ -1,0 +1,38 @@
+"""Which answers each file of an import brought to a run, and how often each was given."""
+
+import json
+from collections.abc import Collection, Iterator, Mapping
+from typing import NamedTuple
+
+from calibration.store.database import Database
+from calibration.store.rows import to_json
+from calibration.store.runs import in_runs
+
+
+class Delivery(NamedTuple):
+    batch: int
+    run: str
+    file: str
+    times: Mapping[str, int]
+
+
+def add_deliveries(db: Database, batch: int, times: Mapping[tuple[str, str], Mapping[str, int]]) -> None:
+    rows = [(batch, run, file, to_json(own)) for (run, file), own in times.items()]
+    db.executemany("INSERT INTO deliveries VALUES (?, ?, ?, ?)", rows)
+
+
+def deliveries(db: Database, runs: Collection[str] | None = None, most: int = -1) -> Iterator[Delivery]:
+    """The newest first."""
+    chosen, named = in_runs(runs)
+    sql = f"SELECT * FROM deliveries WHERE {chosen} AND batch IN committed ORDER BY batch DESC, run, file LIMIT ?2"
+    return (Delivery(batch, run, file, json.loads(times)) for batch, run, file, times in db.execute(sql, [named, most]))
+
+
+def most_times(found: Collection[Delivery]) -> dict[tuple[str, str], int]:
+    """By run and item, for those that were given more than once. A file that comes again makes none more frequent."""
+    times: dict[tuple[str, str], int] = {}
+    for delivery in found:
+        for item, count in delivery.times.items():
+            if count > times.get((delivery.run, item), 1):
+                times[delivery.run, item] = count
+    return times

@@ -1,1 +1,0 @@
-"""Holds a run to the decisions and the bounds."""
