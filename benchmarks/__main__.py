@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks import bias, coverage, daily_runs, real_verdicts, rounds, stopping
+from benchmarks import bias, coverage, daily_runs, gate, real_verdicts, rounds, stopping
 from benchmarks.daily_runs import Erring
 from benchmarks.replay import Floats
 from benchmarks.worlds import World
@@ -194,6 +194,55 @@ def audit_rows(teams: Teams) -> Rows:
         yield _erring(judge), *_percents([ended, lapsed]), weeks(worse[:, 0]), weeks(worse[:, 1:].min(axis=1))
 
 
+def _distances() -> list[str]:
+    return [f"{distance * 100:+.0f} points" for distance in gate.DISTANCES]
+
+
+def _exits(codes: Floats) -> str:
+    return " / ".join(f"{np.isin(codes, each).mean() * 100:.0f}" for each in ([0], [3, 4], [5]))
+
+
+def gate_rows(teams: Teams) -> Rows:
+    yield "Passes / cannot tell / misses, in percent", *_distances(), "Labels", "Second sitting"
+    exits = teams.play(gate.exits_with_a_trusted_judge, share=0.25, judge=Erring(0.1, 0.02, 0.8))
+    for number, size in enumerate(gate.SIZES):
+        yield f"Trusted judge, {size} answers", *map(_exits, exits[:, number].T), "0", ""
+    for size in (100, 300, 1000):
+        played = np.array(
+            [
+                teams.play(gate.with_no_trust, share=0.1, judge=Erring(0.35, 0.1, 0.8), size=size, distance=each)
+                for each in gate.DISTANCES
+            ]
+        )
+        cost = f"{np.median(played[..., 1]):.0f}", f"{(played[..., 2] > 1).mean():.0%}"
+        yield f"No trust, {size:,} answers", *map(_exits, played[..., 0]), *cost
+
+
+def year_rows(teams: Teams) -> Rows:
+    yield (
+        "Fixed set",
+        "Labels in week 1",
+        "In a later week: median",
+        "Most",
+        "In weeks 2 to 52",
+        "Answers that changed",
+        "Right rulings",
+    )
+    for size, year in (
+        (80, "unchanged answers"),
+        (80, "three answers change each week"),
+        (80, "and the judge drifts"),
+        (300, "and the judge drifts"),
+    ):
+        labels, changed, is_right = teams.play(gate.year_on_a_fixed_set, share=0.005, year=year, size=size).T
+        later = (
+            f"{np.median(labels[1:]):.0f}",
+            f"{labels[1:].max():.0f}",
+            *(f"{each[1:].sum(axis=0).mean():.0f}" for each in (labels, changed)),
+        )
+        yield f"{size} questions, {year}", f"{labels[0].mean():.0f}", *later, f"{is_right.mean():.0%}"
+
+
 SECTIONS = {
     "coverage": coverage_rows,
     "designs": design_rows,
@@ -206,6 +255,8 @@ SECTIONS = {
     "position": position_rows,
     "scores": score_rows,
     "audits": audit_rows,
+    "gate": gate_rows,
+    "year": year_rows,
 }
 
 

@@ -7,17 +7,13 @@ from numpy.random import Generator
 
 from benchmarks.replay import Flags
 from benchmarks.stopping import NEVER
-from benchmarks.teams import Team, Value, new_team
+from benchmarks.teams import Team, Value, new_team, words
 from benchmarks.worlds import World
 
 Way = Literal["queue", "imported labels", "tuned thresholds", "graded scale"]
 ROUNDS = 10
 # Each round's new questions, as they come in when labels are imported. The first part gets the widest look.
 _DELIVERIES = (80, 140)
-
-
-def _words(passes: Flags) -> list[Value]:
-    return list(np.where(passes, "pass", "fail").tolist())
 
 
 def _grades(rng: Generator, passes: Flags) -> list[Value]:
@@ -29,7 +25,7 @@ def _ratings(rng: Generator, world: World, way: Way) -> tuple[list[Value], list[
     run = world.run(rng, sum(_DELIVERIES))
     if way == "graded scale":
         return _grades(rng, run.passes), _grades(rng, run.scores[0] >= 0.5)
-    return _words(run.passes), run.scores[0].round(3).tolist() if way == "tuned thresholds" else _words(
+    return words(run.passes), run.scores[0].round(3).tolist() if way == "tuned thresholds" else words(
         run.scores[0] >= 0.5
     )
 
@@ -80,8 +76,8 @@ def is_trusted_on_80_questions(seed: int, way: Way) -> bool:
     rng = np.random.default_rng(seed)
     passes = rng.random(80) < 0.8
     with new_team(seed) as team:
-        numbers = team.ask(_words(passes))
-        team.import_verdicts("j", dict(enumerate(_words(passes == (rng.random(80) < 0.96)))))
+        numbers = team.ask(words(passes))
+        team.import_verdicts("j", dict(enumerate(words(passes == (rng.random(80) < 0.96)))))
         if way == "queue":
             team.project.sample(1, seed=seed)
             team.label_the_queue()
@@ -96,7 +92,7 @@ def labels_in_the_first_round(world: World, seed: int, a_night: int, most: int =
     with new_team(seed) as team:
         for night in range(most // a_night):
             run = world.run(rng, 10 * a_night)
-            verdicts = dict(zip(team.ask(_words(run.passes)), _words(run.scores[0] >= 0.5), strict=True))
+            verdicts = dict(zip(team.ask(words(run.passes)), words(run.scores[0] >= 0.5), strict=True))
             team.import_verdicts("j", verdicts, run=f"night {night}")
             team.project.sample(0.1, seed=seed)
             team.label_the_queue()

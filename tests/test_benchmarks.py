@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from benchmarks import bias, coverage, daily_runs, real_verdicts, rounds, stopping
+from benchmarks import bias, coverage, daily_runs, gate, real_verdicts, rounds, stopping
 from benchmarks.leanings import Answers, Rater
 from benchmarks.replay import Replay
 from benchmarks.worlds import World
@@ -86,6 +86,21 @@ def test_a_real_project_trusts_a_good_judge_and_not_one_that_is_fitted_to_its_la
 def test_a_real_project_trusts_a_good_judge_on_few_questions_and_night_by_night():
     assert sum(rounds.is_trusted_on_80_questions(seed, "imported labels") for seed in range(10)) >= 6
     assert rounds.labels_in_the_first_round(World(1, 0.7), 0, a_night=10) == 30
+
+
+def test_the_gate_s_advice_leads_to_a_right_answer_in_one_sitting():
+    poor = daily_runs.Erring(0.35, 0.1, 0.8)
+    played = [gate.with_no_trust(0, poor, 300, distance) for distance in (-0.1, 0.1)]
+    assert [(exit_code, labels < 200, sittings) for exit_code, labels, sittings in played] == [
+        (5, True, 1),
+        (0, True, 1),
+    ]
+
+
+@pytest.mark.parametrize(("year", "weeks"), [("unchanged answers", 7), ("and the judge drifts", 52)])
+def test_a_fixed_set_outlasts_the_judge_s_trust_and_costs_at_most_the_answers_that_changed(year, weeks):
+    labels, changed, is_right = np.array(gate.year_on_a_fixed_set(0, year, weeks=weeks)).T
+    assert (is_right.all(), (labels.cumsum() <= changed.cumsum()).all(), labels[0]) == (True, True, 80)
 
 
 def test_drawing_failures_more_often_saves_labels():

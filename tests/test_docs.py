@@ -12,13 +12,15 @@ import pytest
 import calibration
 from annotator.catalogues import read_catalogue
 from calibration import AgreementRow
+from calibration.app_project import AppProject
 from calibration.cli.main import COMMANDS, command_named
 from calibration.formats.columns import COLUMNS
 from calibration.model.audits import AuditResult, AuditRow
 from calibration.model.config import Policy
 from calibration.model.decisions import Decision
 from calibration.model.gates import GateResult, GateRow
-from tests.daily import is_good, judged
+from tests.daily import clone_of, is_good, judged
+from tests.desks import number, work_through
 from tests.helpers import cell, configure, item, label, number_of, read_csv, verdict, write_csv, write_jsonl
 
 ROOT = Path(__file__).parent.parent
@@ -98,19 +100,40 @@ def test_the_sampling_comparing_and_deciding_examples(miyar):
     assert "Recorded in miyar-decisions.json" in " ".join(run_commands(miyar, "docs/deciding.md").split())
 
 
-def test_the_daily_examples(miyar, project, jsonl, monkeypatch):
+def test_a_gate_in_six_commands_and_one_sitting(miyar, tmp_path):
+    def is_passed(n):
+        return is_good(n, 10) != (n % 7 == 0)
+
+    texts = [item(n, tag) | {"faithfulness": float(is_passed(n))} for tag in ("he", "ar", "fa") for n in range(80)]
+    ragas = {"question": "user_input", "contexts": "retrieved_contexts", "answer": "response"}
+    pd.DataFrame(texts).drop(columns="language").rename(columns=ragas).to_csv("results.csv", index=False)
+    commands = [shlex.split(line, comments=True)[1:] for line in blocks("docs/gate.md", "sh")[0].splitlines()]
+    for command in commands:
+        if command == ["serve"]:
+            work_through(
+                AppProject().review_desk("r1"), lambda each: "supported" if is_good(number(each), 10) else "unsupported"
+            )
+        else:
+            printed = " ".join(miyar(*command).stdout.split())
+    assert (len(commands), "rests on people's labels of all" in printed) == (6, True)
+    assert "trusted" not in {each.outcome for each in AppProject().decision_history()}
+    miyar(*commands[-1], "--project", clone_of(AppProject(), tmp_path / "clone"))
+
+
+def test_the_gate_and_audit_examples(miyar, project, jsonl, monkeypatch):
     monkeypatch.chdir(project.folder)
-    configure(project, blocks("docs/daily-runs.md", "toml")[0] + '[judges.my-judge]\nmodel = "m"')
+    configure(project, blocks("docs/gate.md", "toml")[0] + '[judges.my-judge]\nmodel = "m"')
     about = {"criterion": "faithfulness", "judge": "my-judge"}
     labels = [label(n, "supported" if is_good(n) else "unsupported", criterion="faithfulness") for n in range(120)]
     project.import_(jsonl([row | about for row in judged(0, 120)] + labels), blind=True)
     project.decide("my-judge")
     pd.DataFrame([row | about for row in judged(200)]).to_csv("results.csv", index=False)
-    assert "Still to label: 30 items" in " ".join(run_commands(miyar, "docs/daily-runs.md").split())
-    exec(blocks("docs/daily-runs.md", "python")[0], names := {})
+    assert "Still to label: 30 items" in " ".join(run_commands(miyar, "docs/audits.md").split())
+    exec(blocks("docs/gate.md", "python")[0], names := {})
     names["test_answers_are_faithful"]()
-    keys = [key for model in (GateResult, GateRow, AuditResult, AuditRow) for key in model.model_fields]
-    assert {key for key in keys if f"`{key}`" not in page("docs/daily-runs.md")} == {"warnings"}
+    for name, models in {"gate": (GateResult, GateRow), "audits": (AuditResult, AuditRow)}.items():
+        keys = [key for model in models for key in model.model_fields]
+        assert {key for key in keys if f"`{key}`" not in page(f"docs/{name}.md")} == {"warnings"}
 
 
 def test_the_team_and_translation_examples(miyar):

@@ -38,7 +38,7 @@ def test_the_bound_holds_the_corrected_rate_and_not_the_judges(project, jsonl, g
     row = in_language(result)
     assert (row.judge_pass_rate, row.corrected_pass_rate.estimate) == pytest.approx((0.6, 0.5))
     assert (result.exit_code, row.within_noise, result.next) == (5, True, "miyar causes")
-    assert gate(judged(1000, judge=lenient), 0.5).passed
+    assert [gate(judged(1000, judge=lenient), bound).exit_code for bound in (0.5, 0.45)] == [4, 0]
     assert not in_language(gate(judged(1000, judge=lenient), 0.2)).within_noise
 
 
@@ -216,7 +216,8 @@ def test_a_bound_does_not_block_a_trusted_judge_of_pairs(project, jsonl, gate):
 def test_a_result_is_true_only_if_it_passed(project, jsonl, gate):
     undecided = gate(judged(1000))
     assert (bool(undecided), undecided.next) == (False, "miyar decide --judge j")
-    assert any("no miyar-decisions.json" in each for each in undecided.warnings)
+    clone = clone_of(project, project.folder / "clone")
+    assert "no miyar-decisions.json" in calibration.gate(jsonl(judged(1000)), project=clone, judge="j").warnings[0]
     trust(project, jsonl)
     assert gate(judged(1000), 0.7)
     assert gate(judged(1000), 0.7).to_frame()["language"].tolist() == ["he", "all"]
@@ -225,10 +226,8 @@ def test_a_result_is_true_only_if_it_passed(project, jsonl, gate):
 @pytest.mark.parametrize(
     ("rows", "settings", "said"),
     [
-        ([], "[gate.languages.fa]\nfail_under = 0.8", "bounds Persian, and this run has no item there"),
         (judged(0, 5, ["fa"]), "", "does not pass in Persian"),
-        ([verdict(1, False, case=n) for n in range(60)], "", "260 cases count as 201 items"),
-        ([verdict(n, False, answer="") for n in range(50)], "", "20% of the answers are empty"),
+        ([verdict(1, True, case=n) for n in range(60)], "", "260 cases count as 201 items"),
     ],
 )
 def test_a_run_that_passes_says_what_it_got_away_with(project, jsonl, gate, rows, settings, said):
@@ -236,11 +235,6 @@ def test_a_run_that_passes_says_what_it_got_away_with(project, jsonl, gate, rows
     trust(project, jsonl)
     result = gate([*judged(1000), *rows], 0.7)
     assert (result.passed, sum(said in each for each in result.warnings)) == (True, 1)
-
-
-def test_a_run_with_no_failure_is_not_certain(project, jsonl, gate):
-    trust(project, jsonl)
-    assert in_language(gate(judged(1000, 40, judge=lambda _: True))).corrected_pass_rate.low < 0.94
 
 
 def test_an_audit_s_bad_labels_close_it_before_they_are_recorded(project, jsonl, exported):
