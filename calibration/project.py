@@ -292,12 +292,21 @@ class Project:
         return list_rounds(self._open())
 
     def decide(
-        self, judge: str, *, criterion: str | None = None, author: str | None = None, note: str = ""
+        self,
+        judge: str,
+        *,
+        criterion: str | None = None,
+        author: str | None = None,
+        note: str = "",
+        retire: bool = False,
     ) -> DecideResult:
-        """Apply the policy, record the outcome in each language, and write miyar-decisions.json."""
+        """Record the outcome in each language, and write it and the labels to miyar-decisions.json.
+
+        With `retire`, the gate stops asking for the labelled cases that the last import of their set lacks.
+        """
         from calibration.certification.deciding import decide
 
-        return decide(self._open(), self.folder, judge, criterion, author or _user_name(), note)
+        return decide(self._open(), self.folder, judge, criterion, author or _user_name(), note, retire=retire)
 
     def gate(
         self,

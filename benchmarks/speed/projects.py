@@ -39,7 +39,7 @@ def labelled(parent: Path, verdicts: int, judges: int) -> Path:
 
 
 def corrected(parent: Path, verdicts: int, judges: int) -> Path:
-    """The same, with one label in a hundred changed. Trust must then hold on the first values too."""
+    """The same, with one label in a hundred changed."""
     if not (folder := parent / f"{verdicts}-by-{judges}-corrected").exists():
         draft = fresh_copy(earlier := labelled(parent, verdicts, judges), parent / "draft")
         with earlier.with_suffix(".jsonl").open("rb") as lines:

@@ -28,7 +28,14 @@ _SAY_BLIND = "If they were made on random items with no verdict in sight, import
 
 
 def decide(
-    workspace: Workspace, folder: Path, judge: str, criterion: str | None, author: str, note: str
+    workspace: Workspace,
+    folder: Path,
+    judge: str,
+    criterion: str | None,
+    author: str,
+    note: str,
+    *,
+    retire: bool = False,
 ) -> DecideResult:
     path, signature = folder / DECISIONS_FILE, Signature(author, note)
     result = DecideResult(path=str(path), decisions=[], commands=[], warnings=workspace.notices())
@@ -58,7 +65,7 @@ def decide(
                     _decide_on(assessment, judged, undeclared, signature, result)
         rated |= {each.key for each in result.decisions}
         result.decisions.extend(_without_evidence(each, signature) for each in trusted if each.key not in rated)
-        result.warnings.extend(record(workspace, path, result.decisions, certified))
+        result.warnings.extend(record(workspace, path, result.decisions, certified, retire=retire))
         current.seal(workspace)
     result.warnings[:] = dict.fromkeys(result.warnings)
     result.commands[:] = dict.fromkeys(result.commands)

@@ -113,15 +113,16 @@ class FirstLabels:
     def _keep_entered(self, ledger: Ledger) -> None:
         """Rounds that came with an export hold its labels as they were, though their rows be edited or cut since."""
         known = {(label.subject, label.reviewer) for label in self.ever_given}
-        for log in ledger.trials.values():
-            for entry in (each for each in log.entries.values() if each.label not in self.undone):
-                opinion, given = entry.label[:2], self._standing.get(entry.label[:2], [])
-                if opinion not in known:
-                    version, moment = log.trial.terms.rubric, log.entered_at[entry.subject]
-                    label = Label(ledger.criterion, version, "", *entry.label, blind=True, drawn=entry.drawn)
-                    self._standing[opinion] = [replace(label, stored_at=moment, language=log.language)]
-                elif given and opinion not in self._withdrawn and all(each.value != entry.value for each in given):
-                    self._standing[opinion] = [replace(self._earliest(given), value=entry.value)]
+        entered = {entry[:3]: (entry, log) for log in ledger.trials.values() for entry in log.entries.values()}
+        for entry, log in (found for label, found in entered.items() if label not in self.undone):
+            opinion = entry.subject, entry.reviewer
+            given = self._standing.get(opinion, [])
+            if opinion not in known:
+                version, moment = log.trial.terms.rubric, log.entered_at[entry.subject]
+                label = Label(ledger.criterion, version, "", *entry.label, blind=True, drawn=entry.drawn)
+                self._standing[opinion] = [replace(label, stored_at=moment, language=log.language)]
+            elif given and opinion not in self._withdrawn and all(each.value != entry.value for each in given):
+                self._standing[opinion] = [replace(self._earliest(given), value=entry.value)]
 
     def _class_of(self, value: str | None) -> str:
         return self._criterion.class_of(value or "")

@@ -1,25 +1,20 @@
 """What people have said of answers, from the project and from the decisions file. The gate needs no judge for those."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from calibration.analysis.labels import peoples_labels
+from calibration.certification import labelled_sets
 from calibration.certification.candidates import known_passing
+from calibration.certification.labelled_sets import MOST_FILED
 from calibration.model.criteria import FAIL, NO_CLAIMS, PASS, Criterion
 from calibration.model.identity import digest
 from calibration.model.labelled_answers import FiledSample, LabelledAnswers, as_hashes, from_hashes
-from calibration.model.languages import language_name
 from calibration.model.records import Label
-from calibration.model.wording import counted
-from calibration.store import deliveries, items, labels
+from calibration.store import labels
 from calibration.workspace import Workspace
-
-# A larger stratum or set is traffic, whose answers do not come again. It would only fill the file.
-_MOST_FILED = 2000
-_LEAST_SET, _MOST_SETS, _IMPORTS_SEARCHED = 20, 5, 30
-_LEAST_LABELLED_SHARE = 0.1
 
 
 class Sample(NamedTuple):
@@ -121,35 +116,12 @@ def filed_labels(filed: Iterable[LabelledAnswers], workspace: Workspace, criteri
     return known
 
 
-def labelled_sets(workspace: Workspace, criterion: str, but: Collection[int] = ()) -> dict[str, list[set[int]]]:
-    """By language, the questions of each set that people have labelled, as the last import but those had it."""
-    with workspace.store.reading() as db:
-        labelled = {label.question_key for label in labels.labels(db, criterion) if label.value is not None}
-        small = [each for each in deliveries.deliveries(db, most=_IMPORTS_SEARCHED) if each.batch not in but]
-        asked = [items.questions_by_language(db, each.times) for each in small if len(each.times) <= 10 * _MOST_FILED]
-    found: dict[str, list[set[int]]] = {}
-    for language, own in (pair for each in asked for pair in each.items()):
-        if _LEAST_SET <= len(own) <= _MOST_FILED and len(own & labelled) >= _LEAST_LABELLED_SHARE * len(own):
-            found[language] = _with_older(found.get(language, []), [own])
-    return found
-
-
-def is_same_set(one: set[int], other: set[int]) -> bool:
-    return 2 * len(one & other) > min(len(one), len(other))
-
-
-def _with_older(sets: list[set[int]], older: Iterable[set[int]]) -> list[set[int]]:
-    return [*sets, *(each for each in older if not any(is_same_set(each, newer) for newer in sets))][:_MOST_SETS]
-
-
-def filed_sets(filed: Iterable[LabelledAnswers], criterion: str) -> dict[str, list[set[int]]]:
-    return {each.language: list(map(from_hashes, each.sets)) for each in filed if each.criterion == criterion}
-
-
-def to_file(workspace: Workspace, criterion: Criterion, filed: Sequence[LabelledAnswers]) -> Iterator[LabelledAnswers]:
+def to_file(
+    workspace: Workspace, criterion: Criterion, filed: Sequence[LabelledAnswers], *, retire: bool
+) -> Iterator[LabelledAnswers]:
     """The criterion's part of the file. What another clone's labels have put there stays."""
     known = own_labels(workspace, criterion, with_textless=False).over(filed_labels(filed, workspace, criterion))
-    sets, earlier_sets = labelled_sets(workspace, criterion.name), filed_sets(filed, criterion.name)
+    sets = labelled_sets.to_file(workspace, criterion.name, filed, retire=retire)
     for language in sorted({known.languages[subject] for subject in known.classes}):
         own = {subject: name for subject, name in known.classes.items() if known.languages[subject] == language}
         passed, failed, no_claims = (
@@ -158,7 +130,7 @@ def to_file(workspace: Workspace, criterion: Criterion, filed: Sequence[Labelled
         samples = [
             FiledSample(id=name, drawn=as_hashes(drawn), unlabelled=as_hashes(rest))
             for name, tag, drawn, rest in sorted(known.samples, key=lambda sample: sample.id)
-            if tag == language and drawn and 0 < len(rest) <= _MOST_FILED
+            if tag == language and drawn and 0 < len(rest) <= MOST_FILED
         ]
         yield LabelledAnswers(
             criterion=criterion.name,
@@ -170,16 +142,5 @@ def to_file(workspace: Workspace, criterion: Criterion, filed: Sequence[Labelled
             failed=failed,
             no_claims=no_claims,
             samples=samples,
-            sets=list(map(as_hashes, _with_older(sets.get(language, []), earlier_sets.get(language, [])))),
+            sets=list(map(as_hashes, sets.get(language, []))),
         )
-
-
-def about_shrunk_sets(before: Sequence[LabelledAnswers], after: Sequence[LabelledAnswers]) -> Iterator[str]:
-    for each in after:
-        for older in filed_sets(before, each.criterion).get(each.language, []):
-            for newer in map(from_hashes, each.sets):
-                if is_same_set(older, newer) and (retired := len(older - newer)):
-                    yield (
-                        f"The gate no longer asks for {counted(retired, 'question')} of the labelled set in "
-                        f"{language_name(each.language)}, since the last import of that set lacks them."
-                    )

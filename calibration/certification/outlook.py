@@ -36,8 +36,8 @@ def outlook_of(
     opening = f"{language_name(language)} has {held}."
     if seen:
         opening = f"{opening[:-1]}, beside {seen:,} that had labels before this judge came, and cannot vouch for it."
-    if not questions:
-        advice = f"{opening} Add {FIRST_TRUSTING} or more new questions."
+    if questions < FIRST_TRUSTING:
+        advice = f"{opening} Trust takes {FIRST_TRUSTING} or more, with passes and failures, so add new questions."
     elif chance >= _PROBABLE:
         advice = f"{opening} That is probably enough to certify a good judge."
     else:

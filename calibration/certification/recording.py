@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from calibration.analysis.agreement import main_figures
 from calibration.analysis.study import Judged
-from calibration.certification import biases, current, known_labels, learning
+from calibration.certification import biases, current, known_labels, labelled_sets, learning
 from calibration.certification.candidates import key_of, terms_of
 from calibration.certification.history import shifted
 from calibration.certification.status import Certification, Grounds
@@ -38,19 +38,21 @@ def by_language(latest: Mapping[DecisionKey, Decision], judge: Judge, criterion:
     return {each.language: each for each in latest.values() if (each.judge, each.criterion, each.fingerprint) == own}
 
 
-def record(workspace: Workspace, path: Path, made: Sequence[Decision], rounds: Sequence[Certification]) -> list[str]:
+def record(
+    workspace: Workspace, path: Path, made: Sequence[Decision], rounds: Sequence[Certification], *, retire: bool = False
+) -> list[str]:
     """With the rounds that they were made in and their criteria's labels, all or nothing. Gives warnings."""
     latest, filed = in_force(workspace, path) | {each.key: each for each in made}, read_labelled_answers(path)
     names = {each.criterion for each in made} | {each.study.criterion.name for each in rounds}
     rated = [each for name, each in workspace.criteria().items() if name in names and each.kind != "preference"]
-    labels = [each for criterion in rated for each in known_labels.to_file(workspace, criterion, filed)]
+    labels = [each for criterion in rated for each in known_labels.to_file(workspace, criterion, filed, retire=retire)]
     with workspace.store.writing() as db:
         for certification in rounds:
             current.save_rounds(db, certification)
         decisions.add_decisions(db, made)
         settings.remember_config(db, workspace.config.model_dump_json())
         write_decisions(path, latest.values(), [*labels, *(each for each in filed if each.criterion not in names)])
-    return list(known_labels.about_shrunk_sets(filed, labels))
+    return list(labelled_sets.about_retired(filed, labels))
 
 
 def decision_on(certification: Certification, judged: Judged, row: AgreementRow, signature: Signature) -> Decision:

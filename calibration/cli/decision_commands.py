@@ -34,11 +34,12 @@ def rounds(as_json: bool) -> None:
 @click.option("--judge", required=True, metavar="NAME", help="The judge to decide on.")
 @click.option("--criterion", metavar="C", help="Default: each that it has rated.")
 @_author_option
+@click.option("--retire", is_flag=True, help="Stop the gate asking for the labelled cases that the last import lacks.")
 @click.option("--note", default="", metavar="TEXT", help="Kept with the decision.")
 @project_option
 @json_option
-def decide(judge: str, criterion: str | None, author: str | None, note: str, as_json: bool) -> None:
-    result = Project(project_folder()).decide(judge, criterion=criterion, author=author, note=note)
+def decide(judge: str, criterion: str | None, author: str | None, note: str, retire: bool, as_json: bool) -> None:
+    result = Project(project_folder()).decide(judge, criterion=criterion, author=author, note=note, retire=retire)
     show(result, decision_lines(result), as_json=as_json)
     if all(each.outcome == "trusted" for each in result.decisions):
         suggest(f"git add {shlex.quote(result.path)}", as_json=as_json)
@@ -87,9 +88,10 @@ def gate(
             **options,
         )
     show(result, gate_lines(result), as_json=as_json)
-    steps = [result.next] if result.next else []
-    if files and "--for-gate" in (result.next or ""):
-        steps.insert(0, f"miyar import {as_typed(files, {**options, 'run': run})}")
+    typed = {"FILES": as_typed(files, {**options}), "BASELINE": as_typed([Path(baseline or "")], {**options})}
+    steps = result.next.split(" && ") if result.next else []
+    for word, text in typed.items():
+        steps = [each.replace(f"miyar import {word} ", f"miyar import {text} ") for each in steps]
     if steps and not has_verdicts_of(project_folder(), judge):
         say(f"Next, in the project that holds this judge's labels: {' && '.join(steps)}", err=as_json)
     elif steps:

@@ -20,7 +20,7 @@ from calibration.model.options import Flags
 from calibration.model.records import timestamp
 from calibration.model.wording import counted, listed
 
-FOR_GATE = "miyar sample --for-gate"
+SAY_BLIND = "miyar import LABELS --blind"
 
 
 def next_step(
@@ -48,15 +48,24 @@ def next_step(
 
 
 def _for_gate(evidence: Evidence, flags: Flags, fail_under: float | None) -> str:
+    """Files are imported first. FILES and BASELINE stand for them, with their reading flags."""
     run, *earlier = evidence.runs
-    given = {
-        "--judge": flags.judge,
-        "--criterion": flags.criterion,
-        "--run": run.names[0] if run.is_stored else None,
-        "--fail-under": None if fail_under is None else f"{fail_under:g}",
-        "--baseline": next((each.names[0] if each.is_stored else "RUN" for each in earlier), None),
-    }
-    return " ".join([FOR_GATE, *(f"{flag} {shlex.quote(value)}" for flag, value in given.items() if value)])
+    steps = []
+    for word, each in reversed(list(zip(("FILES", "BASELINE"), evidence.runs, strict=False))):
+        # A file's own `run` column wins over the flag.
+        name = next((new for old, new in zip(each.names, each.stored_names, strict=True) if old != new), each.names[0])
+        steps += [] if each.is_stored else [f"miyar import {word} --run {shlex.quote(name)}"]
+    for name in run.stored_names:
+        given = {
+            "--judge": flags.judge,
+            "--criterion": flags.criterion,
+            "--run": name,
+            "--fail-under": None if fail_under is None else f"{fail_under:g}",
+            "--baseline": next((each.stored_names[-1] for each in earlier), None),
+        }
+        words = (f"{flag} {shlex.quote(value)}" for flag, value in given.items() if value)
+        steps.append(" ".join(["miyar sample --for-gate", *words]))
+    return " && ".join(steps)
 
 
 def about_labels(evidence: Evidence, criterion: Criterion, answers: Mapping[str, pd.DataFrame]) -> Iterator[str]:

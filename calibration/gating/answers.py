@@ -10,7 +10,9 @@ import pandas as pd
 
 from calibration.certification.known_labels import KnownLabels
 from calibration.gating.bounds import STRAY
-from calibration.model.criteria import NO_CLAIMS, Criterion
+from calibration.model.criteria import FAIL, NO_CLAIMS, Criterion
+from calibration.model.identity import digest
+from calibration.model.records import DEFAULT_RUN
 from calibration.store import deliveries, items
 from calibration.workflows.runs import STATED, run_items
 from calibration.workspace import Workspace
@@ -42,6 +44,12 @@ class Run:
     def latest_imports(self) -> set[int]:
         return {each.batch for each in self._deliveries[:1]} if self.is_stored else set()
 
+    @cached_property
+    def stored_names(self) -> list[str]:
+        """What its runs are called in the project, or would be. Files with no name must not pile up in one run."""
+        fresh = f"run-{digest('run/1', sorted(self.placed['item'].tolist()))[:6]}"
+        return [fresh if name == DEFAULT_RUN and not self.is_stored else name for name in self.names]
+
     def answers(
         self, verdicts: pd.DataFrame, rated: pd.DataFrame, criterion: Criterion, known: KnownLabels
     ) -> pd.DataFrame:
@@ -66,9 +74,13 @@ class Run:
         if NO_CLAIMS not in criterion.values:
             return found.assign(is_refusal=is_worded, left_out=False, plainly_left_out=False)
         # A refusal is left out of the rate. Words alone make one only where a trusted judge has not failed it.
-        is_refusal = (found["label"] == NO_CLAIMS) | (is_worded & (found["label"] == NONE))
-        is_plain = is_refusal & ((found["label"] == NO_CLAIMS) | found["refusal"].isin([STATED, "empty"]))
-        return found.assign(is_refusal=is_refusal, left_out=is_refusal, plainly_left_out=is_plain)
+        is_silent, is_stated = found["label"] == NO_CLAIMS, is_worded & found["refusal"].isin([STATED, "empty"])
+        left_out = is_silent | (is_worded & (found["label"] == NONE))
+        # People may well call a refusal faithful. It is a refusal still.
+        is_refusal = is_silent | is_stated | (is_worded & (found["label"] != FAIL))
+        return found.assign(
+            is_refusal=is_refusal, left_out=left_out, plainly_left_out=is_silent | (left_out & is_stated)
+        )
 
     def parts(self, answers: pd.DataFrame) -> Iterator[Part]:
         """Of one language's answers: its latest import, and each file of that. None is the whole of them."""

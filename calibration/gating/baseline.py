@@ -27,6 +27,7 @@ class Change(NamedTuple):
     flipped: pd.DataFrame
     unknown: set[int]
     unknown_before: set[int]
+    dropped: int
 
 
 def worth(answers: pd.DataFrame, *, trusts_judge: bool) -> pd.DataFrame:
@@ -92,6 +93,7 @@ def change(before: pd.DataFrame, after: pd.DataFrame) -> Change:
         flipped=flipped[["case", "item"]].assign(before=_words(flipped, "_before"), after=_words(flipped, "")),
         unknown=unknown,
         unknown_before=unknown_before,
+        dropped=sum(int((each["worth"].isna() & (each["verdict"] == NONE)).sum()) for each in (before, after)),
     )
 
 

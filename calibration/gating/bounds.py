@@ -1,6 +1,6 @@
 """What miyar.toml demands of a run, and which of its languages can fail it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from calibration.model.config import Bounds, Config
 from calibration.model.gates import GateRow, first_of
@@ -26,13 +26,14 @@ def bounds_in(config: Config, criterion: str, language: str) -> Bounds:
     return Bounds.model_validate(bounds)
 
 
-def required_languages(config: Config, criterion: str) -> list[str]:
+def required_languages(config: Config, criterion: str, of_labelled_set: Iterable[str]) -> list[str]:
     of_criterion = config.gate.criteria.get(criterion)
     named = [*config.policy.languages, *config.gate.languages, *(of_criterion.languages if of_criterion else ())]
+    named += (tag for tag in of_labelled_set if (bounds_in(config, criterion, tag).max_missing or 0) < 1)
     return [tag for tag in dict.fromkeys(named) if bounds_in(config, criterion, tag).blocks]
 
 
-def with_blocks(rows: Sequence[GateRow], config: Config) -> list[GateRow]:
+def with_blocks(rows: Sequence[GateRow], required: Mapping[str, Sequence[str]], config: Config) -> list[GateRow]:
     """Marks the rows that fail the run. The versions of one judge share the part of a run that is excused."""
     failing = {
         (row.judge, row.criterion, row.language): row.share
@@ -42,7 +43,7 @@ def with_blocks(rows: Sequence[GateRow], config: Config) -> list[GateRow]:
     blocked = set()
     for own in {key[:2] for key in failing}:
         shares = {key[2]: share for key, share in failing.items() if key[:2] == own}
-        blocked |= {(*own, tag) for tag in shares.keys() - _excused(config, own[1], shares)}
+        blocked |= {(*own, tag) for tag in shares.keys() - _excused(required[own[1]], shares)}
     marked: list[GateRow] = []
     for row in rows:
         if row.language == ALL:
@@ -55,8 +56,7 @@ def with_blocks(rows: Sequence[GateRow], config: Config) -> list[GateRow]:
     return marked
 
 
-def _excused(config: Config, criterion: str, failing: Mapping[str, float]) -> set[str]:
+def _excused(required: Sequence[str], failing: Mapping[str, float]) -> set[str]:
     """Those of the failing languages, given with their shares of the run, that do not block."""
-    required = required_languages(config, criterion)
     others = {language: share for language, share in failing.items() if language not in required}
     return set(others) if round(sum(others.values()), 9) <= STRAY else set()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from calibration.certification import known_labels
+from calibration.certification import known_labels, labelled_sets
 from calibration.certification.current import statuses
 from calibration.certification.known_labels import KnownLabels
 from calibration.certification.recording import in_force
@@ -44,7 +44,7 @@ class Evidence:
     def filed_labels(self, criterion: Criterion) -> KnownLabels:
         return known_labels.filed_labels(self._filed, self._home, criterion)
 
-    def _sets(self, criterion: str) -> dict[str, list[set[int]]]:
+    def _sets(self, criterion: str) -> labelled_sets.Sets:
         """Those that `decide` recorded. Until it has, those of the project's earlier imports."""
-        own = known_labels.labelled_sets(self._home, criterion, self.runs[0].latest_imports)
-        return own | {tag: sets for tag, sets in known_labels.filed_sets(self._filed, criterion).items() if sets}
+        filed = labelled_sets.filed(self._filed, criterion)
+        return filed or labelled_sets.imported(self._home, criterion, self.runs[0].latest_imports)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from calibration.certification.known_labels import is_same_set
+from calibration.certification.labelled_sets import is_same_set, leans_on
 from calibration.gating import rates
 from calibration.gating.answers import NONE, count, effective_size
 from calibration.gating.baseline import Change
@@ -101,14 +101,22 @@ def of_size(answers: pd.DataFrame, bounds: Bounds) -> Iterator[Fault]:
 def of_missing_cases(answers: pd.DataFrame, sets: Sequence[set[int]], bounds: Bounds) -> Iterator[Fault]:
     """The cases that drop out of a run may be the hard ones."""
     questions = set(answers["question_key"].tolist()) if sets else set()
-    for labelled in (each for each in sets if is_same_set(each, questions)):
+    for labelled in (each for each in sets if leans_on(questions, sets) and is_same_set(each, questions)):
         said = f"It lacks {len(labelled - questions)} of the {len(labelled)} questions of the labelled set, or {{}}"
         for fault in over("no_evidence", said, len(labelled - questions) / len(labelled), bounds, "max_missing"):
-            yield fault._replace(reason=f"{fault.reason} If they were retired, import this run and run `miyar decide`.")
+            step = "Put them back, or import this run and retire them with `miyar decide --retire`."
+            yield fault._replace(reason=f"{fault.reason} {step}")
 
 
-def of_rate(rate: RunRate | None, bound: float, labels: int) -> Iterator[Fault]:
-    """`labels` is how many it would take to tell."""
+def _step(labels: int, dropped: int) -> str:
+    if dropped and not labels:
+        answers = counted(dropped, "answer")
+        return f"Import a verdict, even an empty one, for the {answers} with none, so that people can label them."
+    return f"Label {counted(labels, 'answer')} to settle that." if labels else "The same labels will settle that."
+
+
+def of_rate(rate: RunRate | None, bound: float, labels: int, dropped: int) -> Iterator[Fault]:
+    """`labels` is how many it would take to tell. The `dropped` answers cannot be queued."""
     ruling, against = rates.ruling_on(rate, bound), f"the bound of {bound * 100:g}%"
     if rate is None:
         yield Fault("no_evidence", f"No answer claims anything, so there is no pass rate to hold to {against}.")
@@ -116,9 +124,8 @@ def of_rate(rate: RunRate | None, bound: float, labels: int) -> Iterator[Fault]:
         shown = f"{'at most ' if rate.estimate is None else ''}{percent_apart_from(rate.most, bound)}"
         yield Fault(ruling, f"The pass rate is {shown}, under {against}.")
     elif ruling == "no_evidence":
-        step = f"Label {counted(labels, 'answer')} to settle that." if labels else "The same labels will settle that."
         span = f"The pass rate could be anywhere from {rate.low:.0%} to {rate.high:.0%}, against {against}."
-        yield Fault(ruling, f"{span} {step}", wants_labels=True)
+        yield Fault(ruling, f"{span} {_step(labels, dropped)}", wants_labels=True)
 
 
 def of_change(change: Change, bounds: Bounds) -> Iterator[Fault]:
@@ -134,9 +141,7 @@ def of_change(change: Change, bounds: Bounds) -> Iterator[Fault]:
         flips = f"of {counted(change.cases, 'case')}, {change.worse} got worse and {change.better} got better"
         yield Fault("under_bound", f"It is plainly worse than the baseline: {flips}.")
     elif change.ruling == "no_evidence":
-        labels = counted(len(change.unknown | change.unknown_before), "answer")
+        step = _step(len(change.unknown | change.unknown_before), change.dropped)
         yield Fault(
-            "no_evidence",
-            f"It could be worse than the baseline. Label {labels} that changed to settle that.",
-            wants_labels=True,
+            "no_evidence", f"It could be worse than the baseline on the answers that changed. {step}", wants_labels=True
         )

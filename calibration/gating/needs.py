@@ -17,7 +17,7 @@ from calibration.stats.run_rate import TAIL
 _REACH = 1.1 * NormalDist().inv_cdf(1 - TAIL)
 # An answer that makes up more of the run than this is labelled, and not left to a sample.
 _FREQUENT = 0.02
-_LEAST_SAMPLE = 2
+_LEAST_SAMPLE, _FEW = 2, 10
 _FURTHER_SHARE = 0.25
 
 
@@ -88,8 +88,9 @@ def _allocate(strata: list[_Stratum], spread: float, *, is_due: bool) -> None:
     for chosen in (new, strata):
         while not is_settled() and (still_open := [each for each in chosen if each.is_open]):
             max(still_open, key=lambda each: each.variance() - each.variance(1)).added += 1
-        # For half as much work again, nothing is left to chance, and the labels serve every later run of the same set.
-        if 1.5 * sum(each.added for each in new) > sum(len(each.subjects) for each in new):
+        # For a little more work, nothing is left to chance, and the labels serve every later run of the same set.
+        planned = sum(each.added for each in new)
+        if sum(len(each.subjects) for each in new) <= max(1.5 * planned, planned + _FEW):
             for each in new:
                 each.added = len(each.subjects)
     # The gate found the interval wider than this forecast has it.

@@ -31,6 +31,10 @@ _RESTS_ON: dict[RestsOn, str] = {
 
 
 def headline(result: GateResult) -> str:
+    blocking = [row for row in result.rows if row.blocks]
+    if blocking and all(row.labels_needed for row in blocking) and not reasons_of_no_row(result):
+        labels = counted(sum(row.labels_needed for row in blocking), "label")
+        return f"The run does not pass yet: the gate needs {labels} to tell."
     return next(_OVERALL[ruling] for ruling, code in EXIT_CODES.items() if code == result.exit_code)
 
 

@@ -1,5 +1,6 @@
 """`miyar sample --for-gate`: queues the answers whose labels the gate needs, ahead of all others."""
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -47,7 +48,7 @@ def queue_for_gate(
         raise MiyarError(
             f"The answers of {baseline} cannot be queued from a file. Import it with --run NAME, and name that run."
         )
-    request, added, judges = GateRequest(flags, (), run, fail_under, baseline), 0, []
+    request, added = GateRequest(flags, (), run, fail_under, baseline), Counter[GatedJudge]()
     with workspace.store.one_long_job():
         with opened(folder, request) as gate:
             result, checked = gate.result(), gate.checked
@@ -59,15 +60,18 @@ def queue_for_gate(
         current.seal(workspace)
         fix_thresholds(workspace)
         for gated, need in needs:
-            added += _draw(workspace, gated, need)
-            judges.append(gated)
-        for gated in dict.fromkeys(judges):
+            added[gated] += _draw(workspace, gated, need)
+        for gated in added:
             current.seal(workspace, [gated.criterion.name], named=gated.judge)
-    first = next(iter([*judges, *(gated for gated, _ in checked)]), None)
+    first = next(iter([*added, *(gated for gated, _ in checked)]), None)
     if first is None:
         raise MiyarError(" ".join(result.reasons))
     warnings = [*workspace.notices(), *_remarks(needs, result.passed, result.reasons)]
-    return queue_summary(workspace, first.criterion, first.judge.name, added, warnings)
+    others = {gated: count for gated, count in added.items() if gated.criterion != first.criterion}
+    warnings += [
+        f"Also queued for {gated.criterion.name}: {counted(count, 'answer')}." for gated, count in others.items()
+    ]
+    return queue_summary(workspace, first.criterion, first.judge.name, added.total() - sum(others.values()), warnings)
 
 
 def _remarks(needs: list[tuple[GatedJudge, Need]], has_passed: bool, reasons: list[str]) -> Iterator[str]:

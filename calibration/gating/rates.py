@@ -8,7 +8,7 @@ import pandas as pd
 
 from calibration.certification.known_labels import KnownLabels, Sample
 from calibration.gating.answers import NONE, count, effective_size
-from calibration.gating.bounds import MARGIN
+from calibration.gating.bounds import MARGIN, STRAY
 from calibration.model.criteria import FAIL, NO_CLAIMS, PASS, UNSCORED
 from calibration.model.gates import RestsOn, Ruling
 from calibration.stats import run_rate
@@ -79,8 +79,8 @@ def by_stratum(rest: pd.DataFrame, known: KnownLabels) -> Iterator[tuple[Sample 
 
 
 def _by_people(answers: pd.DataFrame, known: KnownLabels, seed: int) -> Measured:
-    generator, parts = np.random.default_rng(seed), [labelled_part(answers)]
-    rests_on: RestsOn = "labels"
+    generator, parts = np.random.default_rng(seed), [labelled_part(answers), run_rate.unknown(dropped(answers))]
+    rests_on: RestsOn = "some_labels" if dropped(answers) else "labels"
     present = set(answers["subject"][answers["label"] != NONE].tolist())
     for sample, own in by_stratum(unlabelled(answers), known):
         if sample and (said := known.said_of(sample.drawn & present)):
@@ -94,16 +94,28 @@ def _by_people(answers: pd.DataFrame, known: KnownLabels, seed: int) -> Measured
 
 
 def _by_judge(answers: pd.DataFrame, judge: Judge, seed: int) -> Measured | None:
-    """The whole run's verdicts say how good it is, and so what each verdict is worth on an answer with no label."""
-    if (share := judge_pass_rate(answers)) is None or not (judge.errors.are_known and judge.errors.can_correct):
+    """What a verdict is worth depends on how good the answers around it are, by the lower of two readings.
+
+    Labelled answers may be better than the rest, as when only the changed ones are bad. They may also be worse, as when
+    the judge's failures were drawn more often.
+    """
+    rest = answers[(answers["label"] == NONE) & ~answers["left_out"]]
+    if scored(rest).empty or not (judge.errors.are_known and judge.errors.can_correct):
         return None
-    chances = judge.errors.chances_of_good(share, effective_size(scored(answers), "case_code"))
-    generator, rest = np.random.default_rng(seed), answers[(answers["label"] == NONE) & ~answers["left_out"]]
-    parts = [labelled_part(answers), run_rate.unscored(unscored_claims(answers, judge.silent))]
+    around = min(scored(rest), scored(answers), key=lambda each: judge_pass_rate(each) or 0)
+    chances = judge.errors.chances_of_good(judge_pass_rate(around) or 0, effective_size(around, "case_code"))
+    generator, doubtful = np.random.default_rng(seed), unscored_claims(answers, judge.silent) + dropped(answers)
+    parts = [labelled_part(answers), run_rate.unscored(doubtful)]
     for verdict, chance in zip((PASS, FAIL), chances, strict=True):
         if len(own := rest[rest["verdict"] == verdict]):
             parts.append(run_rate.judged(count(own), effective_size(own, "case_code"), chance, generator))
     return Measured(parts, run_rate.run_rate(parts), "judge")
+
+
+def dropped(answers: pd.DataFrame) -> int:
+    """A few answers with neither verdict nor label may be those that a tool failed on. Many were left out by design."""
+    unjudged = count(answers, (answers["verdict"] == NONE) & (answers["label"] == NONE))
+    return unjudged if unjudged <= STRAY * count(answers) else 0
 
 
 def unscored_claims(answers: pd.DataFrame, silent: float) -> float:

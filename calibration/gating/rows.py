@@ -105,27 +105,35 @@ class GatedJudge:
         found = None if self.is_pair else self._measured(language, answers, judge)
         checked = Checked(self._figures(language, answers, found.rate if found else None), found.parts if found else [])
         of_run, of_rate = list(self._run_faults(language, answers, checked.row, bounds)), list[Fault]()
-        for part in self.run.parts(answers):
+        for part in (parts := list(self.run.parts(answers))):
             of_part = self._part_faults(language, part, judge, bound, bounds, checked)
             of_rate += [each._replace(reason=f"In {part.name} alone: {each.reason}") for each in of_part]
         if bound is not None and found:
-            of_rate += self._rate_faults(answers, found, bound, checked)
+            step = " That counts its earlier imports too: give each a --run of its own." * any(
+                each.is_latest for each in parts
+            )
+            of_whole = self._rate_faults(answers, found, bound, checked)
+            of_rate += [each if each.wants_labels else each._replace(reason=each.reason + step) for each in of_whole]
         if before is not None and not self.is_pair:
             of_rate += self._baseline_faults(language, answers, before, bounds, checked)
+        # Labels would be wasted on a run that fails whatever they say.
+        if of_run or any(not each.wants_labels for each in of_rate):
+            of_rate = [each for each in of_rate if not each.wants_labels]
         if any(each.ruling == "under_bound" for each in (*of_run, *of_rate)):
-            of_rate, checked.needs = [each for each in of_rate if not each.wants_labels], []
+            checked.needs = []
+        asked = checked.needs if any(each.wants_labels for each in of_rate) else []
         # With something to hold the run to, labels may settle it, and then the judge's trust is not in question.
-        leans_on_judge = (bound is None and checked.change is None) or bool(checked.needs)
-        every = [*(of_judge if leans_on_judge else ()), *of_run, *of_rate]
+        leans_on_judge = (bound is None and checked.change is None) or bool(asked)
+        every = [*of_run, *of_rate, *(of_judge if leans_on_judge else ())]
         rests_on: RestsOn | None = found.rests_on if found and (bound is not None or checked.change) else "judge"
-        is_unsettled = any(each.ruling != "under_bound" for each in (*of_rate, *(of_judge if leans_on_judge else ())))
+        is_unsettled = bool(of_run) or any(each.ruling != "under_bound" for each in every)
         rate, change = found and found.rate, checked.change
         checked.row = checked.row.model_copy(
             update={
                 "ruling": first_of([each.ruling for each in every]),
                 "reasons": [each.reason for each in every],
                 "rests_on": None if is_unsettled else rests_on,
-                "labels_needed": sum(each.labels for need in checked.needs for each in need.wanted),
+                "labels_needed": sum(each.labels for need in asked for each in need.wanted),
                 "trusted_until": decision.expires_at if decision and not of_judge else None,
                 "fail_under": bound,
                 "within_noise": bool(rate and bound is not None and rate.low < bound <= rate.high),
@@ -149,7 +157,7 @@ class GatedJudge:
             ]
             wanted = needs.wanted_for(rest, self._evidence.labels(self.criterion), bound)
             checked.needs.append(Need(rest, wanted))
-        return list(faults.of_rate(found.rate, bound, sum(each.labels for each in wanted)))
+        return list(faults.of_rate(found.rate, bound, sum(each.labels for each in wanted), rates.dropped(answers)))
 
     def _part_faults(
         self,

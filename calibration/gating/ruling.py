@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
+from calibration.certification.labelled_sets import leans_on
 from calibration.gating import advice
-from calibration.gating.answers import Run
+from calibration.gating.answers import NONE, Run
 from calibration.gating.bounds import STRAY, required_languages, with_blocks
 from calibration.gating.evidence import Evidence
 from calibration.gating.rows import Checked, GatedJudge
@@ -34,7 +35,9 @@ class Gate:
             for each in judge.checked(answers, fail_under, self._before(judge))
         ]
         for (_, each), row in zip(
-            self.checked, with_blocks([each.row for _, each in self.checked], self._config), strict=True
+            self.checked,
+            with_blocks([each.row for _, each in self.checked], self._required(), self._config),
+            strict=True,
         ):
             each.row = row
 
@@ -50,13 +53,22 @@ class Gate:
             for each in self._judges
             for said in advice.about_labels(self._evidence, each.criterion, self._answers[each])
         )
+        needed = {
+            subject
+            for _, each in self.checked
+            for need in each.needs
+            for wanted in need.wanted
+            for subject in wanted.subjects
+        }
+        is_undeclared = any(needed & self._evidence.labels(each.criterion).undeclared for each in self._judges)
+        step = advice.next_step(ruling, blocking, self._evidence, self._flags, self._fail_under)
         warnings = [*self._warnings, *about_labels, *advice.warnings(rows, self._config, pairs, self._evidence)]
         return GateResult(
             run=", ".join(self.run.names),
             passed=ruling == "passed",
             exit_code=EXIT_CODES[ruling],
             reasons=[*missing, *(f"{_about(row)}: {' '.join(row.reasons)}" for row in blocking)],
-            next=advice.next_step(ruling, blocking, self._evidence, self._flags, self._fail_under),
+            next=advice.SAY_BLIND if is_undeclared and step else step,
             rows=rows,
             flipped=[flip for _, each in self.checked for flip in self._flipped(each)],
             warnings=list(dict.fromkeys(warnings)),
@@ -85,6 +97,19 @@ class Gate:
             found[language] = widest.worth(language, latest)
         return found
 
+    def _required(self) -> dict[str, list[str]]:
+        """By criterion: the languages that miyar.toml names, and all those of a labelled set that the run leans on."""
+        found: dict[str, list[str]] = {}
+        for judge, answers in self._answers.items():
+            name = judge.criterion.name
+            labelled = {
+                tag: own for tag, own in answers.items() if (own["label"] != NONE).any() and not self._flags.language
+            }
+            sets = self._evidence.sets(name) if labelled else {}
+            leans = any(leans_on(set(own["question_key"].tolist()), sets.get(tag, [])) for tag, own in labelled.items())
+            found[name] = [*found.get(name, ()), *required_languages(self._config, name, sets if leans else ())]
+        return found
+
     def _flipped(self, checked: Checked) -> Iterator[Flipped]:
         if checked.change is None:
             return
@@ -106,9 +131,9 @@ class Gate:
             for name in sorted(self._decided_criteria(own=True) - present - self._config.gate.criteria.keys()):
                 yield f"{wanted} has a decision on {name}, but no verdict in this run. --criterion checks just one."
         tags = {tag for each in self.run.placed["language"].unique() for tag in (each, split_slice(each)[0])}
-        required = dict.fromkeys(tag for name in sorted(present) for tag in required_languages(self._config, name))
+        required = dict.fromkeys(tag for own in self._required().values() for tag in own)
         if absent := listed([language_name(tag) for tag in required if tag not in tags]):
-            yield f"{CONFIG_FILE} requires {absent}, and the run has no answer there."
+            yield f"The run has no answer in {absent}, which {CONFIG_FILE} or its labelled set requires."
         earlier = self._baseline.placed["language"].value_counts(normalize=True).to_dict() if self._baseline else {}
         if absent := listed(
             [language_name(tag) for tag, share in earlier.items() if share > STRAY and tag not in tags]

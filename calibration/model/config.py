@@ -255,7 +255,8 @@ def _first_fault(error: ValidationError) -> str:
             "criteria": CriterionTable,
             "causes": Cause,
         }
-        within_gate = {"criteria": CriterionBounds, "languages": Bounds}.get(place[-3] if len(place) > 3 else "")
+        of_gate: dict[str, type[BaseModel]] = {"criteria": CriterionBounds, "languages": Bounds}
+        within_gate = of_gate.get(place[-3] if len(place) > 3 else "")
         tables["gate"] = within_gate or GateTable
         keys = ", ".join(tables.get(place[0] if len(place) > 1 else "", Config).model_fields)
         return f"{'.'.join(place)} is not a setting. Remove it, or use one of: {keys}."

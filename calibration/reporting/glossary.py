@@ -30,8 +30,8 @@ TERMS = {
         ),
         Term(
             "The first labels",
-            "The outcome is settled only at fixed counts (30, 50, 70, 100 and so on), and with a wider range than "
-            "shown, so that a lucky streak cannot earn trust.",
+            "The outcome is settled only at fixed counts (30, 50, 70, 100 and so on) or when the questions run out, "
+            "so that a lucky streak cannot earn trust.",
             r"On the first \d",
         ),
         Term("Agreement", "How often the judge and people say the same.", r"\bagreement\b"),

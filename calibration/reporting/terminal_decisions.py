@@ -23,6 +23,8 @@ def decision_lines(result: DecideResult) -> Iterator[RenderableType]:
         why = " ".join([*each.reasons, *each.advice, *check_phrases.not_run(each.checks)])
         yield paragraph(_about(each), f"{standing.outcome_words(each)}. {why}")
     yield unbroken(f"Recorded in {result.path}.")
+    if any(each.n and each.outcome != "trusted" for each in result.decisions):
+        yield plain("It holds the labels too. Commit it, and `miyar gate --fail-under X` can go by them with no trust.")
 
 
 def audit_lines(result: AuditResult) -> Iterator[RenderableType]:

@@ -148,3 +148,9 @@ def unjudged_labels(db: Database, item_ids: list[str]) -> dict[int, Label]:
              AND NOT EXISTS (SELECT 1 FROM verdicts WHERE judge IN (SELECT id FROM judges) AND batch IN committed
                                                       AND criterion = labels.criterion AND subject = labels.subject)"""
     return {row["id"]: _label(row) for row in named_rows(db, sql, [to_json(item_ids)])}
+
+
+def labelled_questions(db: Database, criterion: str) -> set[int]:
+    sql = """SELECT DISTINCT question_key FROM standing_labels JOIN items ON items.id = item
+             WHERE criterion = ? AND value IS NOT NULL"""
+    return set(column(db, sql, [criterion]))

@@ -48,7 +48,7 @@ def test_another_model_of_the_family_is_not(team, typed):
     ("count", "good", "can_certify", "advice"),
     [
         (80, 0.75, True, "probably enough"),
-        (20, 0.5, False, "more questions"),
+        (20, 0.5, False, "takes 30 or more"),
         (80, 0.96, False, "gets wrong"),
         (500, 1, False, "gets wrong"),
     ],
@@ -65,4 +65,4 @@ def test_a_later_judge_s_outlook_leaves_out_the_questions_that_have_labels(team,
     made = answers(0, 100)
     team.add(verdicts(made), labels(made))
     [outlook] = team.add(verdicts(made, "later", answer="Reworded."), untuned=untuned).outlook
-    assert (outlook.questions, "Add 30 or more new questions" in outlook.advice) == (questions, not untuned)
+    assert (outlook.questions, "add new questions" in outlook.advice) == (questions, not untuned)

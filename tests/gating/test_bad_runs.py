@@ -18,11 +18,17 @@ def tonight(count, good, start=1000, **more):
     return verdicts(answers(start, count, good=good, **more))
 
 
-def test_a_good_run_passes_a_bad_one_misses_and_a_close_small_one_cannot_be_told(trusting):
-    results = [trusting.gate(tonight(count, good), bound=0.8) for count, good in ((300, 0.95), (300, 0.5))]
-    results.append(trusting.gate([verdict(n, int(n % 5 > 0)) for n in range(1000, 1020)], bound=0.83))
-    assert [(each.exit_code, each.rows[0].rests_on) for each in results] == [(0, "judge"), (5, "judge"), (4, None)]
-    assert results[2].next == "miyar sample --for-gate --judge j --fail-under 0.83"
+def test_a_good_run_passes_and_a_bad_one_misses(trusting):
+    results = [trusting.gate(tonight(300, good), bound=0.8) for good in (0.95, 0.5)]
+    assert [(each.exit_code, each.rows[0].rests_on) for each in results] == [(0, "judge"), (5, "judge")]
+
+
+def test_a_run_on_its_bound_cannot_be_told_by_a_judge_that_has_few_labels(team):
+    made = rejudged(answers(0, 40, good=0.6))
+    team.add(verdicts(made), labels(made))
+    assert team.decided() == "trusted"
+    result = team.gate([verdict(n, int(n % 5 > 0)) for n in range(1000, 1100)], bound=0.79)
+    assert (result.exit_code, result.rows[0].rests_on, "sample --for-gate" in result.next) == (4, None, True)
 
 
 @pytest.mark.parametrize(
@@ -133,7 +139,9 @@ def test_a_run_that_is_too_short_is_no_evidence(trusting):
 @pytest.mark.parametrize("table", ["[gate.languages.fa]", "[gate.criteria.faithfulness.languages.fa]"])
 def test_a_language_that_is_named_must_be_in_the_run_unless_it_only_reports(trusting, table):
     configure(trusting.project, f"{table}\nfail_under = 0.7")
-    assert trusting.gate(tonight(300, 0.9)).reasons == ["miyar.toml requires Persian, and the run has no answer there."]
+    assert trusting.gate(tonight(300, 0.9)).reasons == [
+        "The run has no answer in Persian, which miyar.toml or its labelled set requires."
+    ]
     configure(trusting.project, f"{table}\nblocks = false")
     result = trusting.gate(tonight(300, 0.9) + tonight(300, 0.1, language="fa"), bound=0.7)
     assert (result.passed, "Persian, which miyar.toml lets report" in " ".join(result.warnings)) == (True, True)
@@ -158,6 +166,24 @@ def test_the_language_flag_puts_no_other_script_under_a_language(trusting, miyar
         *command.split(), path, "--language", "he", "--project", trusting.project.folder, exits=4 * ("gate" in command)
     )
     assert "--language he is not applied to 200 items in another script" in " ".join(ran.output.split())
+
+
+def test_a_latin_name_does_not_make_hebrew_english(team):
+    assert team.add([item(1, answer="כן, יש eSIM בחבילה.") | {"language": None}], language="en").languages == {"he": 1}
+
+
+def test_labels_on_good_answers_do_not_lift_the_verdicts_on_those_that_changed(team):
+    made = answers(0, 600, wrong=0.08, good=0.8)
+    team.add(verdicts(made), labels(made))
+    team.decided()
+    changed = [verdict(n, int(n % 12 == 0), answer="אחרת.") for n in range(420, 600)]
+    truth = sum(each.is_good for each in made[:420]) / 600
+    row = team.gate(verdicts(made[:420]) + changed, bound=truth + 0.05).rows[0]
+    assert (row.ruling, row.corrected_pass_rate.low <= truth + 0.01) == ("under_bound", True)
+
+
+def test_traffic_that_repeats_some_labelled_questions_is_no_fixed_set(trusting):
+    assert trusting.gate(verdicts(answers(0, 220)[:150]) + tonight(70, 0.9), bound=0.5).passed
 
 
 def test_it_does_apply_to_a_question_of_latin_names(team):

@@ -1,6 +1,7 @@
 """People's labels come first, and can settle a run with no trusted judge."""
 
 import json
+import shlex
 
 import pytest
 
@@ -61,8 +62,53 @@ def test_a_run_that_drops_cases_of_its_set_does_not_pass_until_they_are_retired(
     assert "lacks 8 of the 80 questions" in gate(verdicts(made[8:]), 0.95).reasons[0]
     team.add(verdicts(made[8:]), run="smaller")
     assert team.gate(bound=0.95).exit_code == 4
-    assert "no longer asks for 8 questions" in " ".join(team.project.decide("j").warnings)
+    team.decided()
+    assert gate(verdicts(made[8:]), 0.95).exit_code == 4
+    assert "no longer asks for 8 questions" in " ".join(team.project.decide("j", retire=True).warnings)
+    team.decided()
     assert gate(verdicts(made[8:]), 0.95).passed
+
+
+@pytest.mark.parametrize("kept", [0, 3])
+def test_nor_does_one_that_drops_a_language_of_its_set(team, kept):
+    hebrew, persian = answers(0, 80, good=0.95), answers(0, 80, good=0.5, language="fa")
+    team.add(verdicts(hebrew + persian), labels(hebrew + persian))
+    team.project.decide("j")
+    assert team.gate_in_a_clone(verdicts(hebrew + persian[:kept]), 0.8).exit_code == 4
+    assert team.gate_in_a_clone(verdicts(hebrew), 0.8, language="he").passed
+
+
+def test_refusals_that_people_call_faithful_are_refusals_still(team):
+    rows = [verdict(n, 1, **({"answer": "אין לי מידע על כך."} if n < 60 else {})) for n in range(80)]
+    team.add(rows, [row | {"judge": None, "reviewer": "r1", "value": "supported"} for row in rows])
+    assert "refused 75%" in team.gate(bound=0.8).reasons[0]
+
+
+def test_a_few_answers_with_no_verdict_may_be_the_bad_ones(team):
+    rows = [*verdicts(team.golden_set()), *(item(n) for n in range(100, 104))]
+    assert "Import a verdict, even an empty one, for the 4 answers" in team.gate(rows, bound=0.9).reasons[0]
+    assert team.gate(rows, bound=0.85).rows[0].rests_on == "some_labels"
+
+
+@pytest.mark.parametrize("way", ["bound", "baseline file", "baseline run", "two runs"])
+def test_the_printed_commands_lead_to_a_ruling_on_a_mended_file(team, miyar, way):
+    bad, good = answers(0, 80, good=0.5, wrong=0.3), [Answer(n, True, True) for n in range(80)]
+    team.add(verdicts(bad))
+    team.project.sample(for_gate=True, fail_under=0.8)
+    team.label_the_queue(bad)
+    rows = reworded(good, [each.number for each in bad if not each.is_good or "baseline" in way])
+    rows = [row | {"run": "ab"[n % 2]} for n, row in enumerate(rows)] if way == "two runs" else rows
+    baseline = {"baseline file": team.file(verdicts(bad)), "baseline run": "default"}.get(way)
+    check = ("--baseline", baseline) if baseline else ("--fail-under", 0.8)
+    gate = ("gate", team.file(rows), "--judge", "j", "--model", "m", *check, "--project", team.project.folder)
+    needed = sum(row["answer"].endswith("!") for row in rows)
+    *_, headline, step = filter(
+        None, miyar(*gate, exits=3 if team.row().outcome == "not_trusted" else 4).stdout.splitlines()
+    )
+    for command in step.removeprefix("Next: ").split(" && "):
+        miyar(*shlex.split(command)[1:])
+    assert (f"needs {needed} labels" in headline, team.label_the_queue(good)) == (True, needed)
+    miyar(*gate)
 
 
 def test_labels_that_no_longer_stand_settle_nothing(team):
@@ -85,7 +131,7 @@ def test_labels_that_do_not_say_blind_or_are_on_bare_ids_settle_no_later_file(te
     made = answers(0, 40, good=1)
     team.add(verdicts(made), labels(made), blind=None, run="unsaid")
     result = team.gate(bound=0.8)
-    assert (result.exit_code, "not imported with --blind: 40 labels" in " ".join(result.warnings)) == (4, True)
+    assert (result.exit_code, result.next) == (4, "miyar import LABELS --blind")
 
 
 def test_a_file_s_own_labels_count(team):

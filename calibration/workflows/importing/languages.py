@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from calibration.formats.detection.alphabets import script_of_language, words_by_script
+from calibration.formats.detection.alphabets import LATIN, script_of_language, words_by_script
 from calibration.formats.detection.detector import LanguageDetector
 from calibration.formats.rating import Rating
 from calibration.model.errors import quoted
@@ -71,11 +71,12 @@ def settle_languages(
 
 
 def _is_in_another_script(item: Item, flag: str) -> bool:
-    """A question of only Latin names is in its answer's script, so either one bears the flag out."""
+    """Latin names turn up in every script, so they speak against a flag only where nothing speaks for it."""
     if item.content is None or flag == UNKNOWN:
         return False
-    scripts = words_by_script(f"{item.content.question}\n{item.content.answer}")
-    return bool(scripts) and script_of_language(split_slice(flag)[0]) not in scripts
+    words = {name: len(own) for name, own in words_by_script(f"{item.content.question}\n{item.content.answer}").items()}
+    own = words.pop(script_of_language(split_slice(flag)[0]), 0)
+    return 2 * sum(count for name, count in words.items() if name != LATIN or not own) > own
 
 
 def _language_of(item: Item) -> tuple[str, bool]:
