@@ -1,7 +1,7 @@
 """What people have said of answers, from the project and from the decisions file. The gate needs no judge for those."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from calibration.model.criteria import FAIL, NO_CLAIMS, PASS, Criterion
 from calibration.model.identity import digest
 from calibration.model.labelled_answers import FiledSample, LabelledAnswers, as_hashes, from_hashes
 from calibration.model.records import Label
-from calibration.store import labels
+from calibration.store import labels, samples
 from calibration.workspace import Workspace
 
 
@@ -49,19 +49,21 @@ class KnownLabels:
         classes = {subject: other.classes[subject] for subject in kept} | self.classes
         own = {sample.id for sample in self.samples}
         covered = set(classes).union(self.passed_over, *(sample.unlabelled for sample in self.samples))
-        samples = [each._replace(unlabelled=each.unlabelled - covered) for each in other.samples if each.id not in own]
+        further = [each._replace(unlabelled=each.unlabelled - covered) for each in other.samples if each.id not in own]
         return KnownLabels(
             classes,
             other.languages | self.languages,
-            [*self.samples, *samples],
+            [*self.samples, *further],
             self.passed_over | other.passed_over,
             (self.undeclared | other.undeclared) - classes.keys(),
             self.seen | other.seen,
         )
 
 
-def own_labels(workspace: Workspace, criterion: Criterion, *, with_textless: bool) -> KnownLabels:
-    """An item with no text is only an id, which another file may use for another answer."""
+def own_labels(
+    workspace: Workspace, criterion: Criterion, items: Collection[str] | None = None, *, with_textless: bool
+) -> KnownLabels:
+    """Its samples stand for these `items`, or for all. An item with no text is only an id, which other files reuse."""
     with workspace.store.reading() as db:
         given = labels.labels(db, criterion.name)
         withdrawn = labels.retracted_labels(db, criterion.name, withdrawn=True)
@@ -79,22 +81,28 @@ def own_labels(workspace: Workspace, criterion: Criterion, *, with_textless: boo
         undeclared=undeclared,
         seen={label.subject for label in (*given, *withdrawn) if label.value is not None},
     )
-    _add_samples(known, workspace, criterion, usable)
+    _add_samples(known, workspace, criterion, usable, items)
     return known
 
 
-def _add_samples(known: KnownLabels, workspace: Workspace, criterion: Criterion, usable: dict[int, Label]) -> None:
+def _add_samples(
+    known: KnownLabels,
+    workspace: Workspace,
+    criterion: Criterion,
+    usable: dict[int, Label],
+    items: Collection[str] | None,
+) -> None:
     with workspace.store.reading() as db:
-        members = workspace.rated(db).drawable(db, criterion.name)
-    for stratum, own in members.groupby(["pool", "language", "groups", "verdict"]):
-        queue = own[own["position"].notna()].sort_values("position")["subject"].tolist()
+        strata = samples.strata(db, criterion.name, items)
+    for stratum, members in sorted(strata.items()):
+        queue = [subject for subject, is_queued in members if is_queued]
         drawn = [subject for subject in queue if subject in usable and usable[subject].drawn == "queue"]
         reached = queue[: queue.index(drawn[-1])] if drawn else []
         passed_over = {subject for subject in reached if subject not in usable}
         is_fair = len(passed_over) <= workspace.config.policy.max_skipped * (len(drawn) + len(passed_over))
-        unlabelled = set(own["subject"].tolist()) - usable.keys() - passed_over
+        unlabelled = {subject for subject, _ in members} - usable.keys() - passed_over
         known.samples.append(
-            Sample(digest("stratum/1", *stratum)[:12], str(stratum[1]), set(drawn if is_fair else ()), unlabelled)
+            Sample(digest("stratum/1", *stratum)[:12], stratum[1], set(drawn if is_fair else ()), unlabelled)
         )
         known.passed_over |= passed_over
 
@@ -127,7 +135,7 @@ def to_file(
         passed, failed, no_claims = (
             as_hashes(subject for subject in own if own[subject] == name) for name in (PASS, FAIL, NO_CLAIMS)
         )
-        samples = [
+        small = [
             FiledSample(id=name, drawn=as_hashes(drawn), unlabelled=as_hashes(rest))
             for name, tag, drawn, rest in sorted(known.samples, key=lambda sample: sample.id)
             if tag == language and drawn and 0 < len(rest) <= MOST_FILED
@@ -141,6 +149,6 @@ def to_file(
             passed=passed,
             failed=failed,
             no_claims=no_claims,
-            samples=samples,
+            samples=small,
             sets=list(map(as_hashes, sets.get(language, []))),
         )

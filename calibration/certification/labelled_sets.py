@@ -32,8 +32,8 @@ def imported(workspace: Workspace, criterion: str, but: Collection[int] = (), *,
     """Those of the recent imports but these: with every question that they have had, or only `as_last` imported."""
     with workspace.store.reading() as db:
         labelled = labels.labelled_questions(db, criterion)
-        recent = [each for each in deliveries.deliveries(db, most=_IMPORTS_SEARCHED) if each.batch not in but]
-        asked = [items.questions_by_language(db, each.times) for each in recent if len(each.times) <= 10 * MOST_FILED]
+        recent = list(deliveries.deliveries(db, most=_IMPORTS_SEARCHED, largest=10 * MOST_FILED))
+        asked = [items.questions_by_language(db, each.times) for each in recent if each.batch not in but]
     found: Sets = defaultdict(list)
     for language, own in (pair for each in asked for pair in each.items()):
         if _LEAST_SET <= len(own) <= MOST_FILED and len(own & labelled) >= _LEAST_LABELLED_SHARE * len(own):

@@ -63,7 +63,7 @@ def is_plainly_worse(worse: int, better: int) -> bool:
 
 def change(before: pd.DataFrame, after: pd.DataFrame) -> Change:
     """Both are from `worth`. An answer that is word for word the same has not changed, whatever the judge says now."""
-    cases = _by_case(before).join(_by_case(after), how="inner", lsuffix="_before")
+    cases = _by_case(before).add_suffix("_before").join(_by_case(after), how="inner")
     # An id with no text is the same subject for any answer.
     alike = before[before["has_text"]][["key", "subject", "times"]].merge(
         after[["key", "subject", "times"]], how="outer", indicator=True

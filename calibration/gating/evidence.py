@@ -32,10 +32,11 @@ class Evidence:
         if criterion.name not in self._labels:
             known, name = self.filed_labels(criterion), criterion.name
             if name in self._home.criteria():
+                items = [item for run in self.runs for item in run.placed["item"].tolist()]
                 is_stored = any(run.is_stored for run in self.runs)
-                known = known_labels.own_labels(self._home, self._home.criterion(name), with_textless=is_stored).over(
-                    known
-                )
+                known = known_labels.own_labels(
+                    self._home, self._home.criterion(name), items, with_textless=is_stored
+                ).over(known)
             for run in (each for each in self.runs if not each.is_stored and name in each.workspace.criteria()):
                 known = known.over(known_labels.own_labels(run.workspace, criterion, with_textless=len(self.runs) == 1))
             self._labels[name] = known

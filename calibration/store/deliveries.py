@@ -8,6 +8,8 @@ from calibration.store.database import Database
 from calibration.store.rows import to_json
 from calibration.store.runs import in_runs
 
+_CHARACTERS_AN_ITEM = 34
+
 
 class Delivery(NamedTuple):
     batch: int
@@ -21,11 +23,15 @@ def add_deliveries(db: Database, batch: int, times: Mapping[tuple[str, str], Map
     db.executemany("INSERT INTO deliveries VALUES (?, ?, ?, ?)", rows)
 
 
-def deliveries(db: Database, runs: Collection[str] | None = None, most: int = -1) -> Iterator[Delivery]:
-    """The newest first."""
+def deliveries(
+    db: Database, runs: Collection[str] | None = None, most: int = -1, largest: int | None = None
+) -> Iterator[Delivery]:
+    """The newest first, and at `most` so many. Those of more items than about the `largest` are left out."""
     chosen, named = in_runs(runs)
-    sql = f"SELECT * FROM deliveries WHERE {chosen} AND batch IN committed ORDER BY batch DESC, run, file LIMIT ?2"
-    return (Delivery(batch, run, file, json.loads(times)) for batch, run, file, times in db.execute(sql, [named, most]))
+    sql = f"""SELECT * FROM deliveries WHERE {chosen} AND batch IN committed AND (?3 ISNULL OR length(times) <= ?3)
+              ORDER BY batch DESC, run, file LIMIT ?2"""
+    rows = db.execute(sql, [named, most, largest and largest * _CHARACTERS_AN_ITEM])
+    return (Delivery(batch, run, file, json.loads(times)) for batch, run, file, times in rows)
 
 
 def most_times(found: Collection[Delivery]) -> dict[tuple[str, str], int]:

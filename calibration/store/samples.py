@@ -1,7 +1,7 @@
 """Pools and their members."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict
 from itertools import chain, islice, repeat
 from typing import TYPE_CHECKING
@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _ROWS_AT_ONCE, _ROWS_A_STATEMENT = 50_000, 125
+
+# A pool, a language, the JSON of its groups, and a verdict.
+Stratum = tuple[str, str, str, str]
 
 
 def pools(db: Database, criterion: str) -> list[Pool]:
@@ -113,6 +116,17 @@ def queued_kinds(db: Database, criterion: str) -> list[tuple[str, int, int]]:
     sql = """SELECT quota_groups, reviewers, count(*) FROM standing_members WHERE criterion = ? AND position IS NOT NULL
              GROUP BY quota_groups, reviewers"""
     return db.execute(sql, [criterion]).fetchall()
+
+
+def strata(db: Database, criterion: str, items: Collection[str] | None) -> dict[Stratum, list[tuple[int, bool]]]:
+    """Each subject, and whether it is queued: the queue in its order, and then the rest of these items, or all."""
+    sql = """SELECT pool, language, quota_groups, verdict, subject, position NOTNULL FROM standing_members
+             WHERE criterion = ?1 AND (position NOTNULL OR ?2 ISNULL OR item IN (SELECT value FROM json_each(?2)))
+             ORDER BY position NULLS LAST"""
+    found: dict[Stratum, list[tuple[int, bool]]] = {}
+    for row in db.execute(sql, [criterion, None if items is None else to_json(list(items))]):
+        found.setdefault(row[:4], []).append(row[4:])
+    return found
 
 
 def put_first(db: Database, criterion: str, subjects: Iterable[int]) -> None:

@@ -1,5 +1,6 @@
 """Freezes new verdicts into a pool, and draws from every pool of a criterion."""
 
+import gc
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -17,6 +18,7 @@ from calibration.certification.thresholds import fix_thresholds
 from calibration.certification.trials import RunningTrial
 from calibration.model.criteria import FAITHFULNESS, UNSCORED, Criterion
 from calibration.model.errors import CellError, MiyarError, quoted
+from calibration.model.judges import Judge
 from calibration.model.languages import ALL, language_name
 from calibration.model.options import DEFAULT_FRACTION
 from calibration.model.quotas import Quota
@@ -66,46 +68,53 @@ class SampleRequest:
 
 
 def sample(workspace: Workspace, request: SampleRequest) -> SampleResult:
-    config, warnings = workspace.config, workspace.notices()
     with workspace.store.one_long_job():
-        criterion = workspace.criterion(request.criterion or default_criterion(workspace, request.judge))
-        chosen = {each.judge for each in workspace.scorings(criterion.name, request.judge)}
-        certification = current.certify(workspace, criterion, to_draw=True)
-        study = certification.study
-        judges = [each for each in study.judges if each.judge in chosen]
-        if not judges:
-            raise MiyarError(f"There are no verdicts on {criterion.name} to sample. Add some with `miyar import FILE`.")
-        with workspace.store.reading() as db:
-            earlier, pools = workspace.rated(db).drawable(db, criterion.name), samples.pools(db, criterion.name)
-        _check_language(request.language, judges)
-        seed = config.seed if request.seed is None else request.seed
-        pool, fresh = _new_pool(study, judges, seed, earlier, request.language)
-        textless = pd.concat([each.verdicts["subject"][~each.verdicts["has_text"]] for each in judges]).nunique()
-        if earlier.empty and not pool:
-            cause = "They have ids and no text; import them with it." if textless else "Import some first."
-            raise MiyarError(f"There are no verdicts on {criterion.name} that a reviewer could be shown. {cause}")
-        last = pool or next(each for each in pools if each.id == earlier["pool"].iloc[-1])
-        lead = next((each for each in judges if each.judge.exact_name == last.judge), judges[0])
+        # Apart from the draw, so that two studies of a large project are never in memory together.
+        result, named = _draw(workspace, request)
+        gc.collect()
+        current.seal(workspace, [result.criterion], named=named)
+    return result
 
-        draw = Draw(earlier, fresh, partial(verdict_shares, failure_share=config.sampling.failure_share))
-        if request.fraction is not None or not request.is_top_up:
-            draw.fill(request.fraction or DEFAULT_FRACTION, request.language)
-        if request.fraction is None and not request.is_top_up:
-            _reach_first_look(draw, certification, lead)
-        if not request.is_top_up or request.quotas:
-            warnings += _meet_quotas(draw, study, request.quotas, request.language)
-        if request.is_top_up:
-            warnings += _top_up(draw, certification, lead, request)
-        changed = draw.finish(config.sampling.overlap if request.overlap is None else request.overlap)
 
-        fix_thresholds(workspace)
-        with workspace.store.writing() as db:
-            current.save_rounds(db, certification)
-            samples.save_drawn(db, criterion.name, pool, changed)
-            settings.remember_criteria(db, [criterion])
-            settings.remember_config(db, config.model_dump_json())
-            queue.keep_tallies(db, workspace.queue(criterion))
-        current.seal(workspace, [criterion.name], named=lead.judge)
+def _draw(workspace: Workspace, request: SampleRequest) -> tuple[SampleResult, Judge]:
+    config, warnings = workspace.config, workspace.notices()
+    criterion = workspace.criterion(request.criterion or default_criterion(workspace, request.judge))
+    chosen = {each.judge for each in workspace.scorings(criterion.name, request.judge)}
+    certification = current.certify(workspace, criterion, to_draw=True)
+    study = certification.study
+    judges = [each for each in study.judges if each.judge in chosen]
+    if not judges:
+        raise MiyarError(f"There are no verdicts on {criterion.name} to sample. Add some with `miyar import FILE`.")
+    with workspace.store.reading() as db:
+        earlier, pools = workspace.rated(db).drawable(db, criterion.name), samples.pools(db, criterion.name)
+    _check_language(request.language, judges)
+    seed = config.seed if request.seed is None else request.seed
+    pool, fresh = _new_pool(study, judges, seed, earlier, request.language)
+    textless = pd.concat([each.verdicts["subject"][~each.verdicts["has_text"]] for each in judges]).nunique()
+    if earlier.empty and not pool:
+        cause = "They have ids and no text; import them with it." if textless else "Import some first."
+        raise MiyarError(f"There are no verdicts on {criterion.name} that a reviewer could be shown. {cause}")
+    last = pool or next(each for each in pools if each.id == earlier["pool"].iloc[-1])
+    lead = next((each for each in judges if each.judge.exact_name == last.judge), judges[0])
+
+    draw = Draw(earlier, fresh, partial(verdict_shares, failure_share=config.sampling.failure_share))
+    if request.fraction is not None or not request.is_top_up:
+        draw.fill(request.fraction or DEFAULT_FRACTION, request.language)
+    if request.fraction is None and not request.is_top_up:
+        _reach_first_look(draw, certification, lead)
+    if not request.is_top_up or request.quotas:
+        warnings += _meet_quotas(draw, study, request.quotas, request.language)
+    if request.is_top_up:
+        warnings += _top_up(draw, certification, lead, request)
+    changed = draw.finish(config.sampling.overlap if request.overlap is None else request.overlap)
+
+    fix_thresholds(workspace)
+    with workspace.store.writing() as db:
+        current.save_rounds(db, certification)
+        samples.save_drawn(db, criterion.name, pool, changed)
+        settings.remember_criteria(db, [criterion])
+        settings.remember_config(db, config.model_dump_json())
+        queue.keep_tallies(db, workspace.queue(criterion))
 
     added = int(draw.members["position"].count() - earlier["position"].count())
     if textless:
@@ -114,7 +123,7 @@ def sample(workspace: Workspace, request: SampleRequest) -> SampleResult:
         warnings.append(f"The sample keeps the seed that it was first drawn with, {last.seed}.")
     if added < request.more:
         warnings.append("There are no more items to draw. Import verdicts on new questions.")
-    return queue_summary(workspace, criterion, last.judge.rpartition("@")[0], added, warnings)
+    return queue_summary(workspace, criterion, last.judge.rpartition("@")[0], added, warnings), lead.judge
 
 
 def queue_summary(

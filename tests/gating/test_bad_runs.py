@@ -27,7 +27,7 @@ def test_a_run_on_its_bound_cannot_be_told_by_a_judge_that_has_few_labels(team):
     made = rejudged(answers(0, 40, good=0.6))
     team.add(verdicts(made), labels(made))
     assert team.decided() == "trusted"
-    result = team.gate([verdict(n, int(n % 5 > 0)) for n in range(1000, 1100)], bound=0.79)
+    result = team.gate([verdict(n, int(n % 5 > 0)) for n in range(1000, 1100)], bound=0.83)
     assert (result.exit_code, result.rows[0].rests_on, "sample --for-gate" in result.next) == (4, None, True)
 
 
