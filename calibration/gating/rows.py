@@ -1,35 +1,28 @@
 """One judge's rows of the gate: for each language of a run, whether it may pass, and on what."""
 
-import shlex
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import pandas as pd
 
 from calibration.analysis.scores import seed_in
-from calibration.analysis.verdicts import averaging_of
-from calibration.certification.candidates import known_passing
-from calibration.certification.recording import by_language
 from calibration.gating import baseline, faults, needs, rates
 from calibration.gating.answers import NONE, Part, Run, count
 from calibration.gating.bounds import bounds_in
 from calibration.gating.evidence import Evidence
 from calibration.gating.faults import Fault
 from calibration.gating.needs import Wanted
+from calibration.gating.rater import Rater
 from calibration.model.config import Bounds
 from calibration.model.criteria import UNSCORED
-from calibration.model.decisions import Decision
 from calibration.model.gates import GateRow, RestsOn, first_of
-from calibration.model.judges import exact_name
 from calibration.model.languages import ALL
-from calibration.model.readings import ScoreReading, score_reading
-from calibration.model.records import Scoring, timestamp
-from calibration.model.results import Estimate, JudgeStatus
+from calibration.model.records import Scoring
+from calibration.model.results import Estimate
 from calibration.stats import run_rate
-from calibration.stats.correction import ErrorRates
-from calibration.stats.error_counts import merged
-from calibration.workflows.runs import run_verdicts
+
+_NAME_EACH_RUN = "That counts its earlier imports too: give each a --run of its own."
 
 
 class Need(NamedTuple):
@@ -55,17 +48,8 @@ class GatedJudge:
         self.run, self._evidence, self._config = run, evidence, workspace.config
         self.judge, self.criterion = scoring.judge, workspace.criterion(scoring.criterion)
         self.is_pair = self.criterion.kind == "preference"
-        self._decided = by_language(evidence.decisions, self.judge, self.criterion.name)
-        self._reading = self._reading_of(scoring)
-        self.verdicts = run_verdicts(workspace, scoring.judge, self.criterion, self._reading, run.placed)
-
-    def _reading_of(self, scoring: Scoring) -> ScoreReading:
-        """The decisions' thresholds stand in for the file's. One that a flag or miyar.toml gives is read as given."""
-        decided = {tag: each.threshold for tag, each in self._decided.items() if each.threshold is not None}
-        on_scale = score_reading(scoring, self.criterion, self._config).scale.holds
-        lent = {tag: threshold for tag, threshold in decided.items() if on_scale(threshold)}
-        scoring = replace(scoring, file_thresholds=scoring.file_thresholds | lent)
-        return score_reading(scoring, self.criterion, self._config)
+        self._rater = Rater(run, scoring, evidence)
+        self.verdicts = self._rater.verdicts
 
     def by_language(self, of_its_name: pd.DataFrame) -> dict[str, pd.DataFrame]:
         """Its answers. Where another version of the judge rated a language, that version answers for it."""
@@ -93,27 +77,19 @@ class GatedJudge:
 
     def worth(self, language: str, answers: pd.DataFrame) -> pd.DataFrame:
         bounds = bounds_in(self._config, self.criterion.name, language)
-        return baseline.worth(answers, trusts_judge=not any(self._judge_faults(language, answers, bounds)))
+        return baseline.worth(answers, trusts_judge=not any(self._rater.faults(language, answers, bounds)))
 
     def _check(
         self, language: str, answers: pd.DataFrame, fail_under: float | None, before: dict[str, pd.DataFrame] | None
     ) -> Checked:
-        bounds, decision = bounds_in(self._config, self.criterion.name, language), self._decided.get(language)
+        bounds, decision = bounds_in(self._config, self.criterion.name, language), self._rater.decided.get(language)
         bound = None if self.is_pair else bounds.fail_under if fail_under is None else fail_under
-        of_judge = list(self._judge_faults(language, answers, bounds))
-        judge = None if of_judge or decision is None else self._as_known(decision)
+        of_judge = list(self._rater.faults(language, answers, bounds))
+        judge = None if of_judge or decision is None else self._rater.as_known(decision)
         found = None if self.is_pair else self._measured(language, answers, judge)
         checked = Checked(self._figures(language, answers, found.rate if found else None), found.parts if found else [])
         of_run, of_rate = list(self._run_faults(language, answers, checked.row, bounds)), list[Fault]()
-        for part in (parts := list(self.run.parts(answers))):
-            of_part = self._part_faults(language, part, judge, bound, bounds, checked)
-            of_rate += [each._replace(reason=f"In {part.name} alone: {each.reason}") for each in of_part]
-        if bound is not None and found:
-            step = " That counts its earlier imports too: give each a --run of its own." * any(
-                each.is_latest for each in parts
-            )
-            of_whole = self._rate_faults(answers, found, bound, checked)
-            of_rate += [each if each.wants_labels else each._replace(reason=each.reason + step) for each in of_whole]
+        of_rate += self._faults_by_part(language, answers, found, judge, bound, bounds, checked) if found else ()
         if before is not None and not self.is_pair:
             of_rate += self._baseline_faults(language, answers, before, bounds, checked)
         # Labels would be wasted on a run that fails whatever they say.
@@ -159,6 +135,25 @@ class GatedJudge:
             checked.needs.append(Need(rest, wanted))
         return list(faults.of_rate(found.rate, bound, sum(each.labels for each in wanted), rates.dropped(answers)))
 
+    def _faults_by_part(
+        self,
+        language: str,
+        answers: pd.DataFrame,
+        whole: rates.Measured,
+        judge: rates.Judge | None,
+        bound: float | None,
+        bounds: Bounds,
+        checked: Checked,
+    ) -> Iterator[Fault]:
+        """Each part's, and then those of the whole."""
+        parts = list(self.run.parts(answers))
+        for part in parts:
+            for fault in self._part_faults(language, part, judge, bound, bounds, checked):
+                yield fault._replace(reason=f"In {part.name} alone: {fault.reason}")
+        for fault in self._rate_faults(answers, whole, bound, checked) if bound is not None else ():
+            is_of_old_nights = not fault.wants_labels and any(each.is_latest for each in parts)
+            yield fault._replace(reason=f"{fault.reason} {_NAME_EACH_RUN}") if is_of_old_nights else fault
+
     def _part_faults(
         self,
         language: str,
@@ -199,8 +194,8 @@ class GatedJudge:
         yield from faults.over(
             "no_evidence", "The judge has no verdict on {} of items", row.unjudged_share, bounds, "max_unjudged"
         )
-        decision = self._decided.get(language)
-        yield from self._system_faults(answers, self._as_known(decision) if decision else None, bounds)
+        decision = self._rater.decided.get(language)
+        yield from self._system_faults(answers, self._rater.as_known(decision) if decision else None, bounds)
 
     def _system_faults(self, answers: pd.DataFrame, judge: rates.Judge | None, bounds: Bounds) -> Iterator[Fault]:
         is_rated, silent = answers["verdict"] != NONE, judge.silent if judge else 0
@@ -215,58 +210,6 @@ class GatedJudge:
             yield from faults.of_missing_cases(
                 answers, self._evidence.sets(self.criterion.name).get(language, []), bounds
             )
-
-    def _as_known(self, decision: Decision) -> rates.Judge:
-        errors = ErrorRates(merged(decision.errors), seed=seed_in(decision.language, self._config.seed))
-        return rates.Judge(errors, decision.unscored_refusals)
-
-    def _judge_faults(self, language: str, answers: pd.DataFrame, bounds: Bounds) -> Iterator[Fault]:
-        """Why its verdicts cannot stand in for labels on these answers."""
-        decision, status = self._decided.get(language), self._status(language)
-        changed = self._changed(decision) if decision else []
-        if (
-            decision
-            and decision.threshold is None
-            and self.verdicts["score"][self.verdicts["language"] == language].notna().any()
-        ):
-            changed.append("the verdicts, from words to scores")
-        found = [each for each in faults.of_status(status) if each.ruling == "not_trusted" or not changed]
-        if not self._decided and not status and (why := self._why_undecided()):
-            found = [Fault("no_evidence", why)]
-        if (found := found or list(faults.of_decision(decision, language, changed, timestamp()))) or decision is None:
-            yield from found
-            return
-        if not (rated := count(answers, answers["verdict"] != NONE)):
-            yield Fault("no_evidence", "The judge has no verdict in this language.")
-            return
-        judge = self._as_known(decision)
-        unscored = rates.unscored_claims(answers, judge.silent) / rated
-        yield from faults.over("no_evidence", "The judge left {} of items unscored", unscored, bounds, "max_unscored")
-        yield from faults.of_calls(answers, averaging_of(self.judge).mean_of, bounds)
-        yield from () if self.is_pair else faults.of_verdicts(answers, judge.errors)
-
-    def _changed(self, decision: Decision) -> list[str]:
-        passing = known_passing(self._config, decision.passing, self.criterion, has_labels=False)
-        return decision.terms.changed(self._config.policy, self.criterion, self._reading, decision.language, passing)
-
-    def _status(self, language: str) -> JudgeStatus | None:
-        return self._evidence.statuses.get((self.judge.name, self.criterion.name, self.judge.fingerprint, language))
-
-    def _why_undecided(self) -> str | None:
-        judge, own = self.judge, (self.judge.name, self.criterion.name)
-        others = [each for each in self._evidence.decisions.values() if (each.judge, each.criterion) == own]
-        if not others:
-            return None
-        last = max(others, key=lambda each: each.decided_at)
-        if judge.model is None:
-            return (
-                f"These verdicts do not name their model. If it has not changed, add --model {shlex.quote(last.model)}."
-            )
-        what = "prompt or settings" if judge.model == last.model else f"model ({last.model} to {judge.model})"
-        return (
-            f"The judge has changed its {what}. The decision is on {exact_name(last.judge, last.fingerprint)}, "
-            f"and this is {judge.exact_name}."
-        )
 
     def _figures(self, language: str, answers: pd.DataFrame, rate: run_rate.RunRate | None) -> GateRow:
         placed, is_rated = self.run.placed, answers["verdict"] != NONE

@@ -1,0 +1,97 @@
+"""A judge's verdicts on a run, and whether its trust covers them."""
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import replace
+
+import pandas as pd
+
+from calibration.analysis.scores import seed_in
+from calibration.analysis.verdicts import averaging_of
+from calibration.certification.candidates import known_passing
+from calibration.certification.recording import by_language
+from calibration.gating import faults, rates
+from calibration.gating.answers import NONE, Run, count
+from calibration.gating.evidence import Evidence
+from calibration.gating.faults import Fault
+from calibration.model.config import Bounds
+from calibration.model.decisions import Decision
+from calibration.model.judges import exact_name
+from calibration.model.readings import ScoreReading, score_reading
+from calibration.model.records import Scoring, timestamp
+from calibration.model.results import JudgeStatus
+from calibration.stats.correction import ErrorRates
+from calibration.stats.error_counts import merged
+from calibration.workflows.runs import run_verdicts
+
+
+class Rater:
+    """`decided` has the decisions on exactly this judge, by language."""
+
+    def __init__(self, run: Run, scoring: Scoring, evidence: Evidence) -> None:
+        workspace = run.workspace
+        self._evidence, self._config = evidence, workspace.config
+        self.judge, self.criterion = scoring.judge, workspace.criterion(scoring.criterion)
+        self.decided = by_language(evidence.decisions, self.judge, self.criterion.name)
+        self._reading = self._reading_of(scoring)
+        self.verdicts = run_verdicts(workspace, scoring.judge, self.criterion, self._reading, run.placed)
+
+    def _reading_of(self, scoring: Scoring) -> ScoreReading:
+        """The decisions' thresholds stand in for the file's. One that a flag or miyar.toml gives is read as given."""
+        decided = {tag: each.threshold for tag, each in self.decided.items() if each.threshold is not None}
+        on_scale = score_reading(scoring, self.criterion, self._config).scale.holds
+        lent = {tag: threshold for tag, threshold in decided.items() if on_scale(threshold)}
+        scoring = replace(scoring, file_thresholds=scoring.file_thresholds | lent)
+        return score_reading(scoring, self.criterion, self._config)
+
+    def as_known(self, decision: Decision) -> rates.Judge:
+        errors = ErrorRates(merged(decision.errors), seed=seed_in(decision.language, self._config.seed))
+        return rates.Judge(errors, decision.unscored_refusals)
+
+    def faults(self, language: str, answers: pd.DataFrame, bounds: Bounds) -> Iterator[Fault]:
+        """Why its verdicts cannot stand in for labels on these answers."""
+        decision, status = self.decided.get(language), self._status(language)
+        changed = self._changed(decision) if decision else []
+        if (
+            decision
+            and decision.threshold is None
+            and self.verdicts["score"][self.verdicts["language"] == language].notna().any()
+        ):
+            changed.append("the verdicts, from words to scores")
+        found = [each for each in faults.of_status(status) if each.ruling == "not_trusted" or not changed]
+        if not self.decided and not status and (why := self._why_undecided()):
+            found = [Fault("no_evidence", why)]
+        if (found := found or list(faults.of_decision(decision, language, changed, timestamp()))) or decision is None:
+            yield from found
+            return
+        if not (rated := count(answers, answers["verdict"] != NONE)):
+            yield Fault("no_evidence", "The judge has no verdict in this language.")
+            return
+        judge = self.as_known(decision)
+        unscored = rates.unscored_claims(answers, judge.silent) / rated
+        yield from faults.over("no_evidence", "The judge left {} of items unscored", unscored, bounds, "max_unscored")
+        yield from faults.of_calls(answers, averaging_of(self.judge).mean_of, bounds)
+        yield from () if self.criterion.kind == "preference" else faults.of_verdicts(answers, judge.errors)
+
+    def _changed(self, decision: Decision) -> list[str]:
+        passing = known_passing(self._config, decision.passing, self.criterion, has_labels=False)
+        return decision.terms.changed(self._config.policy, self.criterion, self._reading, decision.language, passing)
+
+    def _status(self, language: str) -> JudgeStatus | None:
+        return self._evidence.statuses.get((self.judge.name, self.criterion.name, self.judge.fingerprint, language))
+
+    def _why_undecided(self) -> str | None:
+        judge, own = self.judge, (self.judge.name, self.criterion.name)
+        others = [each for each in self._evidence.decisions.values() if (each.judge, each.criterion) == own]
+        if not others:
+            return None
+        last = max(others, key=lambda each: each.decided_at)
+        if judge.model is None:
+            return (
+                f"These verdicts do not name their model. If it has not changed, add --model {shlex.quote(last.model)}."
+            )
+        what = "prompt or settings" if judge.model == last.model else f"model ({last.model} to {judge.model})"
+        return (
+            f"The judge has changed its {what}. The decision is on {exact_name(last.judge, last.fingerprint)}, "
+            f"and this is {judge.exact_name}."
+        )
