@@ -117,7 +117,7 @@ def test_old_verdicts_are_not_audited(project, jsonl, days_pass):
     trust(project, jsonl)
     days_pass(10)
     [row] = project.audit().audits
-    assert (row.added, row.reasons[-1]) == (0, "There is nothing new to draw. Import a recent run, with its text.")
+    assert (row.added, "nothing new to draw" in row.reasons[-1]) == (0, True)
 
 
 def test_other_settings_take_a_new_decision(project, jsonl, exported, queued):

@@ -33,7 +33,7 @@ def test_it_needs_a_model_and_blind_labels_and_names_the_flags(miyar):
     miyar("import", "ratings.jsonl", "--blind")
     printed = json.loads(miyar("decide", "--judge", "j", "--author", "lead", "--note", "go", "--json").stdout)
     assert {row["language"]: row["outcome"] for row in printed["decisions"]} == {"fa": "not_trusted", "he": "trusted"}
-    assert recorded(Project()) == {"schema": 1, "decisions": printed["decisions"]}
+    assert recorded(Project()) == {"schema": 1, "decisions": printed["decisions"], "labels": []}
     assert "trusted" in miyar("status").stdout
 
 

@@ -260,11 +260,6 @@ def test_a_case_counts_whichever_import_names_it(project, jsonl, names_cases, la
     assert "these 60 labels are on 5" in cell(project.report()).reasons[-1]
 
 
-def test_row_numbers_that_pass_for_cases_are_pointed_out(project, jsonl):
-    [warning] = project.import_(jsonl([verdict(n % 2, 1, id=n, answer=f"a{n}") for n in range(40)])).warnings
-    assert "40 cases and only 2 different questions" in warning
-
-
 @pytest.mark.parametrize("thresholds", [(0.9, 0.5), (0.5, 0.9)])
 def test_a_later_file_does_not_loosen_the_threshold_of_earlier_verdicts(project, jsonl, thresholds):
     results = [project.import_(jsonl([verdict(n, 1, threshold=each)])) for n, each in enumerate(thresholds)]

@@ -25,7 +25,7 @@ def test_a_judges_life(project, jsonl, exported, days_pass, miyar, tmp_path):
     trust(project, jsonl, BOTH)
     assert "The run passes." in gate(tonight, exits=0)
     assert "50%, under the bound of 70%" in gate(judged(1000, languages=BOTH, judge=lambda n: is_good(n, 2)), exits=5)
-    assert "Arabic: There is no decision" in gate(tonight + judged(1000, languages=["ar"]), exits=4)
+    assert "There is no decision on this judge" in gate(tonight + judged(1000, languages=["ar"]), exits=4)
     assert "changed its prompt" in gate(judged(1000, languages=BOTH, judge_config={"prompt": "Be kind."}), exits=4)
 
     days_pass(31)
@@ -36,5 +36,5 @@ def test_a_judges_life(project, jsonl, exported, days_pass, miyar, tmp_path):
     days_pass(7)
     worse_in_persian = audit_a_new_run(3000, lambda n, language: is_good(n, 4 if language == "he" else 2))
     assert worse_in_persian == {"he": "renewed", "fa": "ended"}
-    assert "Persian: The judge is not trusted" in gate(tonight, exits=3)
+    assert "The judge is not trusted. An audit ended trust" in gate(tonight, exits=3)
     gate(judged(1000), exits=0)

@@ -63,7 +63,7 @@ def test_both_give_the_outcome_the_figures_and_the_fingerprint(miyar):
         assert rows["fa"]["fingerprint"][:8] in words
     assert "Do not rely on it in Persian." in page.text
     assert "at least 97.5% likely that its kappa reaches 0.6" in page.text
-    kappa = rows["he"]["kappa"]
+    kappa = rows["he"]["checkpoint"]["kappa"]
     drawn = [(own["x1"], own["x2"]) for _, own in page.tags if own.get("class") == "span trusted"]
     assert (f"{kappa['low']:.1%}", f"{kappa['high']:.1%}") in drawn
     assert {own["x1"] for _, own in page.tags if own.get("class") == "bound"} == {"60.0%"}

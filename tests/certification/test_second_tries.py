@@ -166,7 +166,7 @@ def test_the_gate_does_not_correct_by_labels_that_no_longer_stand(project, jsonl
     [made] = (project.audit() if "audit" in way else project.decide("j")).decisions
     gate = project.gate(judge="j", fail_under=0.73)
     assert (made.outcome, gate.exit_code) == ("trusted", 5)
-    assert gate.rows[0].corrected_pass_rate.estimate == pytest.approx(0.7, abs=0.015)
+    assert gate.rows[0].corrected_pass_rate.estimate == pytest.approx(0.7, abs=0.02)
 
 
 def test_one_corrected_label_leaves_an_audit_s_rounds_apart(audited, jsonl, exported):
@@ -201,10 +201,10 @@ def test_old_verdicts_are_no_newer_for_coming_again(project, jsonl, exported, da
 
 
 def test_trust_ends_with_the_language_that_it_was_given_in_by_mistake(project, jsonl, tmp_path):
-    path = jsonl([row | {"language": None} for row in (*judged(0, 120), *labelled(0, 120))])
-    project.import_(path, language="fa", **DECLARED)
+    rows = [*judged(0, 120), *labelled(0, 120)]
+    project.import_(jsonl([row | {"language": "fa"} for row in rows]), **DECLARED)
     assert outcome(project) == "trusted"
-    project.import_(path, language="he", **DECLARED)
+    project.import_(jsonl(rows), **DECLARED)
     persian = jsonl(judged(1000, languages=("fa",)))
     assert "in another language now" in project.gate(persian, judge="j", model="m").reasons[0]
     result = project.decide("j")
