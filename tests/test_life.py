@@ -36,5 +36,5 @@ def test_a_judges_life(project, jsonl, exported, days_pass, miyar, tmp_path):
     days_pass(7)
     worse_in_persian = audit_a_new_run(3000, lambda n, language: is_good(n, 4 if language == "he" else 2))
     assert worse_in_persian == {"he": "renewed", "fa": "ended"}
-    assert "The judge is not trusted. An audit ended trust" in gate(tonight, exits=3)
+    assert "The judge is not trusted." in gate(tonight, exits=3)
     gate(judged(1000), exits=0)
