@@ -96,6 +96,9 @@ class Run:
             if len(own) < len(answers) and (own["verdict"] != NONE).any():
                 yield Part(name, own, is_latest=self.is_stored and not number)
 
+    def of_latest_import(self, answers: pd.DataFrame) -> pd.DataFrame:
+        return next((part.answers for part in self.parts(answers) if part.is_latest), answers)
+
     def _latest(self, own: set[str]) -> list[deliveries.Delivery]:
         """The files of the last import that had more than a few strays of these items' language."""
         for _, group in groupby(self._deliveries, key=lambda each: each.batch):

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import bdtrc
 
 from calibration.gating.answers import NONE
 from calibration.model.criteria import FAIL, NO_CLAIMS, PASS
 from calibration.model.gates import Ruling
+from calibration.stats.bias import sign_test
 
 _BY_CHANCE = 0.05
 # To stop answering is worse than a good answer, and better than a bad one.
@@ -53,12 +53,12 @@ def _by_case(answers: pd.DataFrame) -> pd.DataFrame:
 
 
 def is_plainly_worse(worse: int, better: int) -> bool:
-    """The sign test.
+    """The sign test, one-sided.
 
     >>> is_plainly_worse(4, 0), is_plainly_worse(5, 0), is_plainly_worse(12, 6)
     (False, True, False)
     """
-    return bool(worse and bdtrc(worse - 1, worse + better, 0.5) < _BY_CHANCE)
+    return worse > better and sign_test(worse, better) / 2 < _BY_CHANCE
 
 
 def change(before: pd.DataFrame, after: pd.DataFrame) -> Change:

@@ -33,6 +33,7 @@ class Rater:
         self._evidence, self._config = evidence, workspace.config
         self.judge, self.criterion = scoring.judge, workspace.criterion(scoring.criterion)
         self.decided = by_language(evidence.decisions, self.judge, self.criterion.name)
+        self._known: dict[str, rates.Judge] = {}
         self._reading = self._reading_of(scoring)
         self.verdicts = run_verdicts(workspace, scoring.judge, self.criterion, self._reading, run.placed)
 
@@ -45,8 +46,11 @@ class Rater:
         return score_reading(scoring, self.criterion, self._config)
 
     def as_known(self, decision: Decision) -> rates.Judge:
-        errors = ErrorRates(merged(decision.errors), seed=seed_in(decision.language, self._config.seed))
-        return rates.Judge(errors, decision.unscored_refusals)
+        """Kept by language, so that its posterior is drawn once."""
+        if decision.language not in self._known:
+            errors = ErrorRates(merged(decision.errors), seed=seed_in(decision.language, self._config.seed))
+            self._known[decision.language] = rates.Judge(errors, decision.unscored_refusals)
+        return self._known[decision.language]
 
     def faults(self, language: str, answers: pd.DataFrame, bounds: Bounds) -> Iterator[Fault]:
         """Why its verdicts cannot stand in for labels on these answers."""

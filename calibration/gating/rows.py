@@ -175,8 +175,7 @@ class GatedJudge:
     def _baseline_faults(
         self, language: str, answers: pd.DataFrame, before: dict[str, pd.DataFrame], bounds: Bounds, checked: Checked
     ) -> list[Fault]:
-        tonight = next((part.answers for part in self.run.parts(answers) if part.is_latest), answers)
-        after = self.worth(language, tonight)
+        after = self.worth(language, self.run.of_latest_import(answers))
         earlier = before.get(language, after[:0])
         checked.change = change = baseline.change(earlier, after)
         found = list(faults.of_change(change, bounds))

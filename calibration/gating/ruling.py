@@ -28,17 +28,16 @@ class Gate:
         self.run, *earlier = evidence.runs
         self._baseline, self._config = next(iter(earlier), None), self.run.workspace.config
         self._judges = self._judges_of(self.run)
+        self._earlier_judges = self._judges_of(self._baseline) if self._baseline else []
         self._answers = {each: each.by_language(_of_its_name(each, self._judges)) for each in self._judges}
         self.checked = [
             (judge, each)
             for judge, answers in self._answers.items()
             for each in judge.checked(answers, fail_under, self._before(judge))
         ]
-        for (_, each), row in zip(
-            self.checked,
-            with_blocks([each.row for _, each in self.checked], self._required(), self._config),
-            strict=True,
-        ):
+        self._required = self._required_languages()
+        marked = with_blocks([each.row for _, each in self.checked], self._required, self._config)
+        for (_, each), row in zip(self.checked, marked, strict=True):
             each.row = row
 
     def result(self) -> GateResult:
@@ -85,7 +84,7 @@ class Gate:
         if self._baseline is None:
             return None
         own = (judge.judge.name, judge.criterion.name)
-        namesakes = [each for each in self._judges_of(self._baseline) if (each.judge.name, each.criterion.name) == own]
+        namesakes = [each for each in self._earlier_judges if (each.judge.name, each.criterion.name) == own]
         if not namesakes:
             raise MiyarError(
                 f"The baseline has no verdict of {own[0]} on {own[1]}. Give one that this judge has rated."
@@ -93,11 +92,10 @@ class Gate:
         widest = max(namesakes, key=lambda each: (each.judge == judge.judge, len(each.verdicts)))
         found = {}
         for language, answers in widest.by_language(widest.verdicts).items():
-            latest = next((part.answers for part in self._baseline.parts(answers) if part.is_latest), answers)
-            found[language] = widest.worth(language, latest)
+            found[language] = widest.worth(language, self._baseline.of_latest_import(answers))
         return found
 
-    def _required(self) -> dict[str, list[str]]:
+    def _required_languages(self) -> dict[str, list[str]]:
         """By criterion: the languages that miyar.toml names, and all those of a labelled set that the run leans on."""
         found: dict[str, list[str]] = {}
         for judge, answers in self._answers.items():
@@ -131,7 +129,7 @@ class Gate:
             for name in sorted(self._decided_criteria(own=True) - present - self._config.gate.criteria.keys()):
                 yield f"{wanted} has a decision on {name}, but no verdict in this run. --criterion checks just one."
         tags = {tag for each in self.run.placed["language"].unique() for tag in (each, split_slice(each)[0])}
-        required = dict.fromkeys(tag for own in self._required().values() for tag in own)
+        required = dict.fromkeys(tag for own in self._required.values() for tag in own)
         if absent := listed([language_name(tag) for tag in required if tag not in tags]):
             yield f"The run has no answer in {absent}, which {CONFIG_FILE} or its labelled set requires."
         earlier = self._baseline.placed["language"].value_counts(normalize=True).to_dict() if self._baseline else {}
