@@ -14,7 +14,7 @@ test: .venv/.installed-dev
 	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal
 
 test-install: .venv/.installed-dev
-	MIYAR_FRESH_INSTALL=1 $(BIN)/python -m pytest tests/browser/test_installed.py
+	MIYAR_FRESH_INSTALL=1 $(BIN)/python -m pytest tests/annotator/browser/test_installed.py
 
 # Without --no-deps, one package's needs could lift another above its bound, unseen.
 test-lowest:

@@ -9,8 +9,9 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from annotator.catalogues import built_in_catalogues
-from calibration.app_project import AppProject
-from calibration.model.team import Teammate
+from calibration import Project
+from calibration.labelling.results import Teammate
+from calibration.labelling.team import invited_with
 
 JOIN = "/join/"
 NOT_INVITED = "Open your invitation link to come in. If it no longer works, ask your lead for a new one."
@@ -18,20 +19,20 @@ _SIGNED_IN_FOR = timedelta(days=180)
 
 
 class Access:
-    def __init__(self, project: AppProject, *, sign_in: bool) -> None:
+    def __init__(self, project: Project, *, sign_in: bool) -> None:
         self.project, self.sign_in = project, sign_in
         # Cookies ignore ports, and one machine may serve several projects.
-        self._cookie = f"miyar_{project.project_id()}"
+        self._cookie = f"miyar_{project.workspace.project_id()}"
 
     def invited(self, cookies: Mapping[str, str]) -> Teammate | None:
         """Looked up each time, so that a revoked link ends access at once."""
         token = cookies.get(self._cookie)
-        return self.project.invited_with(token) if token else None
+        return invited_with(self.project.folder, token) if token else None
 
     def join_route(self) -> Route:
         def join(request: Request) -> Response:
             token = request.path_params["token"]
-            person = self.project.invited_with(token)
+            person = invited_with(self.project.folder, token)
             if person is None:
                 return not_invited_page()
             if not self.sign_in:

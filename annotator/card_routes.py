@@ -15,8 +15,8 @@ from starlette.routing import Route
 
 from annotator.access import Access
 from calibration import MiyarError
-from calibration.model.review import Submission, Wanted
-from calibration.workflows.reviewing.desk import ReviewDesk
+from calibration.labelling.messages import Submission, Wanted
+from calibration.labelling.session import ReviewSession
 
 _LARGEST_BODY = 2**22
 
@@ -63,10 +63,10 @@ Body = TypeVar("Body", bound=_FromCard)
 
 
 def card_routes(access: Access) -> list[Route]:
-    def route(name: str, shape: type[Body], act: Callable[[ReviewDesk, Body], BaseModel | None]) -> Route:
+    def route(name: str, shape: type[Body], act: Callable[[ReviewSession, Body], BaseModel | None]) -> Route:
         def answer(body: Body, cookies: Mapping[str, str]) -> Response:
             try:
-                desk = access.project.review_desk(body.reviewer)
+                desk = ReviewSession(access.project.workspace, body.reviewer)
                 # A tab can outlive its server, and the next one on that port may serve another project.
                 if desk.project_id() != body.project:
                     raise MiyarError("This address now serves another project. Start this page's project again.")

@@ -10,10 +10,10 @@ from babel.messages import Catalog, Message
 from babel.messages.pofile import PoFileError, PoFileParser
 
 from calibration import MiyarError
-from calibration.model.built_in_criteria import BUILT_INS
-from calibration.model.criteria import ASKS_BY_KIND, asked_of
-from calibration.model.errors import CellError, quoted
-from calibration.model.languages import UNKNOWN, direction, language_tag
+from calibration.core.built_in_criteria import BUILT_INS
+from calibration.core.criteria import ASKS_BY_KIND, asked_of
+from calibration.core.errors import CellError, quoted
+from calibration.core.languages import UNKNOWN, direction, language_tag
 
 FOLDER = "translations"
 _PLACEHOLDER = re.compile(r"\{\w+\}")

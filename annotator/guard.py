@@ -12,7 +12,7 @@ from starlette.websockets import WebSocketClose
 from annotator.access import JOIN, NOT_INVITED, Access, not_invited_page
 from annotator.components import SCRIPTS
 from calibration import MiyarError
-from calibration.workflows.launching import is_loopback
+from calibration.core.addresses import is_loopback
 
 _HEADERS = {
     # Streamlit needs inline styles and scripts, and loads a component's script as a blob.

@@ -13,10 +13,10 @@ from annotator.views.imports import show_imports
 from annotator.views.progress import show_progress
 from annotator.views.review import Visitor, show_card
 from annotator.views.watching import watching
-from calibration import MiyarError
-from calibration.app_project import AppProject
-from calibration.model.names import visible
-from calibration.model.team import LONGEST_NAME
+from calibration import MiyarError, Project
+from calibration.core.names import visible
+from calibration.labelling.results import LONGEST_NAME
+from calibration.labelling.session import ReviewSession
 
 # --frame is the room that Streamlit's bar takes. A reviewer has one page, and so no bar.
 _FRAME = """[data-testid=stMainBlockContainer] { --frame: 3.9rem; padding: var(--frame) 1.5rem 0.5rem; }
@@ -40,7 +40,7 @@ def show_page(access: Access) -> None:
         st.text(str(error))
 
 
-def _pages(project: AppProject, visitor: Visitor) -> list[st.Page]:
+def _pages(project: Project, visitor: Visitor) -> list[st.Page]:
     def figures(show: Callable[[], None], title: str, url_path: str) -> st.Page:
         def watched() -> None:
             with watching(project):
@@ -73,7 +73,7 @@ def _signed_in(access: Access) -> Visitor | None:
 def _self_named(access: Access) -> Visitor:
     """The address keeps the name over a reload, and the session keeps it over a change of page."""
     typed = visible(st.query_params.get("reviewer", ""))[:LONGEST_NAME] or st.session_state.get("reviewer")
-    st.session_state["reviewer"] = name = access.project.review_desk(typed).person.name if typed else None
+    st.session_state["reviewer"] = name = ReviewSession(access.project.workspace, typed).person.name if typed else None
     if name and st.query_params.get("reviewer") != name:
         st.query_params["reviewer"] = name
     return Visitor(name, leads=True, is_signed_in=False)

@@ -18,7 +18,7 @@ from annotator.components import scripts_route
 from annotator.guard import Guard
 from annotator.navigation import show_page
 from annotator.views.import_form import LARGEST_UPLOAD_MB
-from calibration.workflows.launching import app_url
+from calibration.core.addresses import app_url
 
 SETTINGS = {
     "browser.gatherUsageStats": False,

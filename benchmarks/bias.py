@@ -10,27 +10,27 @@ import pandas as pd
 from benchmarks import leanings
 from benchmarks.leanings import Answers, Rater
 from benchmarks.replay import CRITERION, LANGUAGE, USUAL_SHARES, Flags, Replay, Run
-from calibration.analysis.checks import position
-from calibration.analysis.checks.contrasts import Contrast, Observed, contrast_of, in_language
-from calibration.analysis.checks.findings import tests_among
-from calibration.analysis.estimates import joint_verdict
-from calibration.analysis.evidence import Labelled, Place, Size
-from calibration.analysis.labels import PeoplesLabels
-from calibration.analysis.study import Judged, Study
-from calibration.analysis.verdicts import Daily, certified
-from calibration.analysis.weighting import label_weights
-from calibration.model.config import Config
-from calibration.model.criteria import Criterion, preference_criterion
-from calibration.model.judges import Judge
-from calibration.model.languages import ALL
-from calibration.model.readings import ScoreReading
-from calibration.model.results import Finding
-from calibration.model.scale import UNIT
-from calibration.sampling.allocation import verdict_shares
+from calibration.agreement.estimates import joint_verdict
+from calibration.agreement.evidence import LabelledVerdict, StratumKey, StratumSize
+from calibration.agreement.study import JudgeVerdicts, Study
+from calibration.agreement.weighting import label_weights
+from calibration.bias.checks import position_rows
+from calibration.bias.contrasts import Contrast, Observed, contrast_of, in_language
+from calibration.bias.findings import tests_among
+from calibration.core.config import Config
+from calibration.core.criteria import Criterion, preference_criterion
+from calibration.core.judges import Judge
+from calibration.core.languages import ALL
+from calibration.core.results import Finding
+from calibration.core.scale import UNIT
+from calibration.core.score_mapping import ScoreMapping
+from calibration.labelling.sampling.allocation import verdict_shares
+from calibration.ratings.labels import CountedLabels
+from calibration.ratings.verdicts import VerdictRule, daily_verdicts
 
 SIZES = (200, 500, 1200)
 _PAIRS = preference_criterion("preference")
-_READING = ScoreReading(UNIT, 0.5, 0.5)
+_READING = ScoreMapping(UNIT, 0.5, 0.5)
 POOL = 2000
 # For each size: whether any row finds a bias, and whether every row clears the judge.
 Found = list[tuple[bool, bool]]
@@ -68,7 +68,7 @@ class Sampled:
         self._queue = list(replay.people().counted.values())
         self._places = {
             with_control: [
-                Place(tag, "pool", "", tag, "", judge, joint_verdict(judge, control) if with_control else judge)
+                StratumKey(tag, "pool", "", tag, "", judge, joint_verdict(judge, control) if with_control else judge)
                 for tag, judge, control in zip(self._tags, self.judge, self.control, strict=True)
             ]
             for with_control in (True, False)
@@ -78,10 +78,10 @@ class Sampled:
         """On the queue's first labels: each language's, and then that of several together."""
         places = self._places[with_control]
         labels = [
-            Labelled((0, 0, 0), places[each.subject], each.item, each.subject, each.value or "", each, 0)
+            LabelledVerdict((0, 0, 0), places[each.subject], each.item, each.subject, each.value or "", each, 0)
             for each in self._queue[:size]
         ]
-        pool = {place: Size(count, count) for place, count in Counter(places).items()}
+        pool = {place: StratumSize(count, count) for place, count in Counter(places).items()}
         observed = [
             Observed(each, weight, bool(self.favoured[each.label.subject]) != (each.label_class == "b"))
             for each, weight in label_weights(pool, labels)
@@ -126,10 +126,10 @@ def of_passage_order(seed: int, bias: float = 0, churn: float = 0, *, sizes: Seq
 
 def _of_position(criterion: Criterion, parts: list[pd.DataFrame], replay: Replay) -> tuple[bool, bool]:
     calls, judge = pd.concat(parts, ignore_index=True).assign(key=lambda frame: frame.index), Judge("0")
-    verdicts = certified(calls, Daily(judge, criterion, _READING, replay.seed))
-    judged = Judged(judge, None, _READING, verdicts, calls=calls[calls["subject"].duplicated(keep=False)])
-    study = Study(criterion, [judged], replay.member_frame(), PeoplesLabels(), Config())
-    return _found(row.finding for row in position.rows(study, judged))
+    verdicts = daily_verdicts(calls, VerdictRule(judge, criterion, _READING, replay.seed))
+    judged = JudgeVerdicts(judge, None, _READING, verdicts, calls=calls[calls["subject"].duplicated(keep=False)])
+    study = Study(criterion, [judged], replay.member_frame(), CountedLabels(), Config())
+    return _found(row.finding for row in position_rows(study, judged))
 
 
 def _calls(values: np.ndarray, **columns: object) -> pd.DataFrame:

@@ -5,11 +5,12 @@ import uuid
 
 import streamlit as st
 
-from calibration.app_project import AppProject
-from calibration.model.review import Submission, Wanted
+from calibration import Project
+from calibration.labelling.messages import Submission, Wanted
+from calibration.labelling.session import ReviewSession
 
 CRITERION = "faithfulness"
-desk = AppProject(sys.argv[1]).review_desk("buttons")
+desk = ReviewSession(Project(sys.argv[1]).workspace, "buttons")
 lease = desk.lease(Wanted(criterion=CRITERION))
 item = lease.tasks[0].item
 for text in (item.question, item.answer, *item.contexts):

@@ -4,10 +4,11 @@ import numpy as np
 
 from benchmarks.replay import LANGUAGE, Replay, Run
 from benchmarks.worlds import World
-from calibration.analysis.cells import cells_by_language
-from calibration.analysis.comparing import comparison_row, joint_evidence
-from calibration.model.quotas import Quota
-from calibration.model.results import Estimate
+from calibration.agreement.cells import cells_by_language
+from calibration.agreement.joint import joint_evidence
+from calibration.comparison.judges import comparison_row
+from calibration.core.quotas import Quota
+from calibration.core.results import Estimate
 from calibration.stats.measures import kappa
 
 LABEL_COUNTS = (15, 30, 60, 100, 200)

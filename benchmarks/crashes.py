@@ -17,12 +17,13 @@ from typing import Any, NamedTuple
 from uuid import uuid4
 
 from benchmarks.speed import traffic
-from calibration.app_project import AppProject
-from calibration.model.review import Submission, Wanted
+from calibration import Project
+from calibration.labelling.messages import Submission, Wanted
+from calibration.labelling.session import ReviewSession
 
 # Starting afresh after each kill would leave little time for anything else.
 _PROCESSES = multiprocessing.get_context("forkserver")
-_PRELOADED = ["calibration.app_project", "calibration.workflows.reports", "calibration.workflows.reviewing.desk"]
+_PRELOADED = ["calibration.project", "calibration.reports.report", "calibration.labelling.session"]
 _PAUSE = 0.5
 
 
@@ -35,38 +36,38 @@ class Outcome(NamedTuple):
 
 def _label(folder: Path, name: str) -> None:
     """Writes down each label once it is acknowledged. Like the card, it sends every label a second time."""
-    project = AppProject(folder)
+    project = Project(folder)
     with (folder / f"{name}.saved").open("ab", buffering=0) as saved:
         while True:
-            lease = project.review_desk(name).lease(Wanted(criterion="faithfulness"))
+            lease = ReviewSession(project.workspace, name).lease(Wanted(criterion="faithfulness"))
             for task in lease.tasks:
                 about = {"criterion": "faithfulness", "version": lease.version, "item": task.item.id, "swapped": False}
                 label, start = (
                     Submission.model_validate({"event": uuid4().hex, "value": "supported", **about}),
                     time.time(),
                 )
-                project.review_desk(name).save(label)
+                ReviewSession(project.workspace, name).save(label)
                 saved.write(json.dumps([label.event, label.item, time.time() - start]).encode() + b"\n")
-                project.review_desk(name).save(label)
+                ReviewSession(project.workspace, name).save(label)
                 time.sleep(_PAUSE)
             time.sleep(_PAUSE)
 
 
 def _import(folder: Path, _: str) -> None:
-    AppProject(folder).import_(folder / "large.jsonl", run="large")
+    Project(folder).import_(folder / "large.jsonl", run="large")
 
 
 def _report(folder: Path, name: str) -> None:
     """Writes down how many verdicts each report saw."""
     with (folder / f"{name}.seen").open("ab", buffering=0) as seen:
         while True:
-            rows = AppProject(folder).report().agreement
-            seen.write(b"%d\n%d\n" % (rows[-1].verdicts, AppProject(folder).status().verdicts))
+            rows = Project(folder).report().agreement
+            seen.write(b"%d\n%d\n" % (rows[-1].verdicts, Project(folder).status().verdicts))
 
 
 def stress(folder: Path, *, writers: int, rows: int, seconds: float, seed: int = 0) -> Outcome:
     """The import is killed only once it has begun to write. The last one is left to finish."""
-    project, queued, chance = AppProject.init(folder), round(writers * (seconds + 60) / _PAUSE), random.Random(seed)
+    project, queued, chance = Project.init(folder), round(writers * (seconds + 60) / _PAUSE), random.Random(seed)
     project.import_(traffic.write(folder / "first.jsonl", traffic.verdicts(range(queued), passages=1)))
     project.sample(1)
     traffic.write(folder / "large.jsonl", traffic.verdicts(range(queued, queued + rows)))

@@ -8,15 +8,15 @@ from numpy.random import Generator
 
 from benchmarks.replay import CRITERION, LANGUAGE, USUAL_SHARES, Floats, Replay, Run
 from benchmarks.stopping import NEVER, first_trusted
-from calibration.analysis.cells import cells_by_language
-from calibration.analysis.scores import score_rows
-from calibration.certification.audits import worst_sign
-from calibration.model.audits import DEFAULT_AUDIT_SIZE
-from calibration.model.config import Config
-from calibration.model.criteria import FAIL, PASS
-from calibration.model.scores import ErrorCounts
-from calibration.sampling.allocation import first_turns
-from calibration.stats.drift import gap_in, with_audit
+from calibration.agreement.cells import cells_by_language
+from calibration.agreement.pass_rates import score_rows
+from calibration.certification.audits.drift import gap_in, with_audit
+from calibration.certification.audits.schedule import DEFAULT_AUDIT_SIZE
+from calibration.certification.audits.weighing import _strongest_signal
+from calibration.core.config import Config
+from calibration.core.criteria import FAIL, PASS
+from calibration.core.results import ErrorCounts
+from calibration.labelling.sampling.allocation import first_turns
 from calibration.stats.error_counts import error_counts, merged
 
 LABEL_COUNTS = (30, 60, 200)
@@ -103,7 +103,7 @@ def year_of_audits(judge: Erring, seed: int, *, missed_later: float | None = Non
         now = now._replace(missed=missed_later) if missed_later and week > 0 else now
         fresh.append(_audit_labels(now, size, rng))
         with_fresh = with_audit(rounds, merged(fresh))
-        sign = worst_sign(with_fresh, config, CRITERION)
+        sign = _strongest_signal(with_fresh, config, CRITERION)
         doubted = min(doubted, week) if sign and week > 0 else doubted
         if sign and sign.ends_trust:
             return np.array([doubted, week, np.inf])

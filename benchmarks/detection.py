@@ -15,10 +15,10 @@ from typing import TypeVar
 
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-from calibration.formats.detection.alphabets import spellings
-from calibration.formats.detection.detector import LanguageDetector
-from calibration.model.identity import Content
-from calibration.model.languages import UNKNOWN
+from calibration.core.identity import Content
+from calibration.core.languages import UNKNOWN
+from calibration.importing.detection.alphabets import spellings
+from calibration.importing.detection.detector import LanguageDetector
 from examples.nomiracl import ratings
 
 LANGUAGES = ("he", "ar", "fa", "en")

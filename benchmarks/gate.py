@@ -10,8 +10,8 @@ from numpy.random import Generator
 from benchmarks.daily_runs import Erring
 from benchmarks.replay import Flags
 from benchmarks.teams import Team, new_team, words
+from calibration.core import clock, records
 from calibration.gating.bounds import MARGIN
-from calibration.model import records
 
 BOUND = 0.8
 SIZES, DISTANCES = (40, 100, 300), (-0.1, -0.05, 0.0, 0.05, 0.1)
@@ -60,7 +60,7 @@ def with_no_trust(seed: int, judge: Erring, size: int, distance: float) -> tuple
 
 def year_on_a_fixed_set(seed: int, year: Year, size: int = 80, weeks: int = 52) -> list[tuple[int, int, int]]:
     """For each week: the labels that it took, its new answers, and whether the ruling was right."""
-    rng, judge, start, found = np.random.default_rng(seed), Erring(0.1, 0.02, 0.87), records.now, []
+    rng, judge, start, found = np.random.default_rng(seed), Erring(0.1, 0.02, 0.87), clock.now, []
     with new_team(seed) as team:
         answers = list(team.ask(words(_run(rng, size, judge.pass_rate))))
         for week in range(weeks):

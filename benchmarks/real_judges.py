@@ -15,11 +15,11 @@ from typing import Any
 
 from benchmarks.llama_server import serving
 from benchmarks.make_gguf import convert
-from calibration.judging.nli.classifier import RECOMMENDED_MODEL
+from calibration.judges.nli.classifier import RECOMMENDED_MODEL
 from examples import llmbar
 
 SMOLLM2 = "HuggingFaceTB/SmolLM2-135M-Instruct"
-DEMO = Path(__file__).parent.parent / "data" / "demo.jsonl"
+DEMO = Path(__file__).parent.parent / "calibration" / "demo" / "demo.jsonl"
 DEMO_RUNS = ("baseline", "with-reranker")
 # The model often repeats itself until its limit, and a small processor is slow.
 SMOLLM2_LIMITS = ("parameters = { temperature = 0, max_tokens = 200 }", "timeout = 600")

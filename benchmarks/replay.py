@@ -8,19 +8,19 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from calibration.analysis.cells import Cell, cells_by_language
-from calibration.analysis.labels import PeoplesLabels, peoples_labels
-from calibration.analysis.study import Judged, Study
-from calibration.model.config import Config
-from calibration.model.criteria import FAIL, PASS, UNSCORED, Criterion, pass_fail_criterion
-from calibration.model.judges import Judge
-from calibration.model.quotas import Quota
-from calibration.model.readings import ScoreReading
-from calibration.model.records import Label
-from calibration.model.scale import UNIT
-from calibration.sampling.allocation import verdict_shares
-from calibration.sampling.draw import Draw, Shares
-from calibration.sampling.pools import new_pool
+from calibration.agreement.cells import Cell, cells_by_language
+from calibration.agreement.study import JudgeVerdicts, Study
+from calibration.core.config import Config
+from calibration.core.criteria import FAIL, PASS, UNSCORED, Criterion, pass_fail_criterion
+from calibration.core.judges import Judge
+from calibration.core.quotas import Quota
+from calibration.core.records import Label
+from calibration.core.scale import UNIT
+from calibration.core.score_mapping import ScoreMapping
+from calibration.labelling.sampling.allocation import verdict_shares
+from calibration.labelling.sampling.draw import Draw, Shares
+from calibration.labelling.sampling.pools import new_pool
+from calibration.ratings.labels import CountedLabels, counted_labels
 
 LANGUAGE = "he"
 CRITERION = pass_fail_criterion("quality")
@@ -59,7 +59,7 @@ class Replay:
     criterion: Criterion = CRITERION
     members: pd.DataFrame = field(default_factory=_no_members)
     _runs: list[Run] = field(default_factory=list)
-    _judged: list[Judged] = field(default_factory=list)
+    _judged: list[JudgeVerdicts] = field(default_factory=list)
 
     def add_run(self, run: Run) -> None:
         verdicts = np.where(np.isnan(run.scores[0]), UNSCORED, np.where(run.scores[0] >= 0.5, PASS, FAIL))
@@ -89,7 +89,7 @@ class Replay:
         """The first subjects of the queue, or all of them."""
         return self.members["position"].dropna().sort_values().index[:size].tolist()
 
-    def people(self, labels: int | None = None) -> PeoplesLabels:
+    def people(self, labels: int | None = None) -> CountedLabels:
         """Their labels on the queue's first items, or on all of it."""
         criterion, passes = self.criterion, [each for run in self._runs for each in run.passes.tolist()]
         made = [
@@ -105,7 +105,7 @@ class Replay:
             )
             for subject in self.queue(labels)
         ]
-        return peoples_labels(made, criterion, Config())
+        return counted_labels(made, criterion, Config())
 
     def study(self, labels: int | None = None, *, others_on_labelled_only: bool = False) -> Study:
         """The project once people have made that many labels."""
@@ -123,7 +123,7 @@ class Replay:
         members = self.members[["subject", "pool", *of_pool, "position"]].rename(columns=of_pool)
         return members.assign(pool_judge=_SAMPLED)
 
-    def _judges(self) -> list[Judged]:
+    def _judges(self) -> list[JudgeVerdicts]:
         if not self._judged:
             cases = [str(case) for run in self._runs for case in run.cases]
             same = {"language": LANGUAGE, "run": "", "value": "", "swapped": False, "has_text": True}
@@ -139,5 +139,5 @@ class Replay:
                     }
                 )
                 frame = frame.astype(dict.fromkeys(("language", "run", "value"), "category"))
-                self._judged.append(Judged(Judge(str(index)), None, ScoreReading(UNIT, 0.5, 0.5), frame))
+                self._judged.append(JudgeVerdicts(Judge(str(index)), None, ScoreMapping(UNIT, 0.5, 0.5), frame))
         return self._judged

@@ -54,7 +54,7 @@ KEEP_LABELLING = """(item, count) => { window.made = (async () => {
 
 def numbered_verdicts(count: int) -> Iterator[dict[str, object]]:
     """The demo's items over and over, each question with a number of its own."""
-    lines = (files("calibration.demo_data") / "demo.jsonl").read_bytes().splitlines()
+    lines = (files("calibration.demo") / "demo.jsonl").read_bytes().splitlines()
     judged = [row for row in map(json.loads, lines) if "judge" in row and "question" in row]
     for number, row in zip(range(count), cycle(judged)):
         text = {key: row.get(key) for key in ("contexts", "answer", "language", "reason")}

@@ -8,10 +8,10 @@ import numpy as np
 from benchmarks.replay import USUAL_SHARES, Replay, Run
 from benchmarks.worlds import World
 from calibration.certification.rule import rule_on_look
-from calibration.model.config import Policy
-from calibration.model.criteria import FAIL, PASS
-from calibration.sampling.allocation import verdict_shares
-from calibration.sampling.draw import Shares
+from calibration.core.config import Policy
+from calibration.core.criteria import FAIL, PASS
+from calibration.labelling.sampling.allocation import verdict_shares
+from calibration.labelling.sampling.draw import Shares
 from calibration.stats.checkpoints import CHECKPOINTS, FIRST_TRUSTING, trusting_tail
 from calibration.stats.measures import kappa
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from benchmarks.replay import Flags
 from calibration import Project
-from calibration.model.results import JudgeStatus
+from calibration.certification.results import JudgeStatus
 
 Value = str | int | float
 

@@ -4,28 +4,22 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from calibration.model.audits import AuditResult
-    from calibration.model.calls import JudgeResult
-    from calibration.model.comparisons import Comparison
-    from calibration.model.decisions import DecideResult
-    from calibration.model.errors import MiyarError
-    from calibration.model.gates import GateResult
-    from calibration.model.golden import GoldenResult
-    from calibration.model.imports import ImportResult, Imports, Withdrawal
-    from calibration.model.mending import Causes
-    from calibration.model.report import Report
-    from calibration.model.results import (
-        AgreementRow,
-        BackupResult,
-        Estimate,
-        ExportResult,
-        SampleResult,
-        Status,
-    )
-    from calibration.model.rounds import Rounds
-    from calibration.model.run_changes import RunComparison
-    from calibration.model.team import Invitation, Team
+    from calibration.agreement.results import AgreementRow
+    from calibration.causes.results import Causes
+    from calibration.certification.audits.results import AuditResult
+    from calibration.certification.decisions.records import DecideResult
+    from calibration.certification.results import Rounds
+    from calibration.comparison.results import Comparison, RunComparison
+    from calibration.core.errors import MiyarError
+    from calibration.core.results import Estimate
+    from calibration.exporting.results import ExportResult, GoldenResult
+    from calibration.gating.results import GateResult
+    from calibration.importing.results import ImportResult, Imports, Withdrawal
+    from calibration.judges.results import JudgeResult
+    from calibration.labelling.results import Invitation, SampleResult, Team
     from calibration.project import Project, gate, report
+    from calibration.reports.results import Report, Status
+    from calibration.store.backing_up import BackupResult
 
 __all__ = [
     "AgreementRow",
@@ -55,13 +49,16 @@ __all__ = [
     "report",
 ]
 
+# The facade imports all the others.
+_HOMES = {"AgreementRow": "calibration.agreement.results", "Estimate": "calibration.core.results"}
+
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         """The names are loaded on first use, or `miyar --help` would wait for them all."""
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module("calibration.project"), name)
+        return getattr(import_module(_HOMES.get(name, "calibration.project")), name)
 
     def __dir__() -> list[str]:
         return [*globals(), *__all__]

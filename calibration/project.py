@@ -11,32 +11,32 @@ from importlib.resources import as_file, files
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, Unpack
 
-from calibration.model.audits import DEFAULT_AUDIT_SIZE, AuditResult
-from calibration.model.calls import JudgeResult
-from calibration.model.comparisons import Comparison
-from calibration.model.config import CONFIG_FILE
-from calibration.model.decisions import DecideResult
-from calibration.model.errors import MiyarError as MiyarError
-from calibration.model.errors import unwritable
-from calibration.model.gates import GateResult
-from calibration.model.golden import GOLDEN_FILE, Columns, GoldenResult
-from calibration.model.imports import ImportResult, Imports, OnProgress, Withdrawal, unwatched
-from calibration.model.mending import Causes
-from calibration.model.options import Flags, ReadOptions, as_names
-from calibration.model.report import Report
-from calibration.model.results import AgreementRow as AgreementRow
-from calibration.model.results import BackupResult, ExportResult, SampleResult, Status
-from calibration.model.results import Estimate as Estimate
-from calibration.model.rounds import Rounds
-from calibration.model.run_changes import RunComparison
-from calibration.model.team import Invitation, Role, Team
-from calibration.workflows import team, withdrawing
-from calibration.workflows.ignoring import ignore_database
-from calibration.workflows.launching import LOOPBACK, app_command
-from calibration.workspace import Kept, Workspace
+from calibration.causes.results import Causes
+from calibration.certification.audits.results import AuditResult
+from calibration.certification.audits.schedule import DEFAULT_AUDIT_SIZE
+from calibration.certification.decisions.records import DecideResult
+from calibration.certification.results import Rounds
+from calibration.comparison.results import Comparison, RunComparison
+from calibration.core.addresses import LOOPBACK, app_command
+from calibration.core.config import CONFIG_FILE
+from calibration.core.errors import MiyarError, unwritable
+from calibration.core.progress import OnProgress, unwatched
+from calibration.exporting.results import GOLDEN_FILE, Columns, ExportResult, GoldenResult
+from calibration.formats.options import Flags, ReadOptions, as_names
+from calibration.gating.results import GateResult
+from calibration.importing import withdrawing
+from calibration.importing.results import ImportResult, Imports, Withdrawal
+from calibration.judges.results import JudgeResult
+from calibration.labelling import team
+from calibration.labelling.results import Invitation, Role, SampleResult, Team
+from calibration.reports.results import Report, Status
+from calibration.store.backing_up import BackupResult
+from calibration.store.gitignore import ignore_database
+from calibration.store.workspace import FrameCache, Workspace
 
 if TYPE_CHECKING:
     from calibration.formats.sources import Source
+
 
 StrPath = str | os.PathLike[str]
 DEMO_FOLDER = "miyar-demo"
@@ -46,10 +46,12 @@ class Project:
     """A folder with `miyar.toml` and `miyar.db`. Each call sees both as they are then, and holds nothing open."""
 
     def __init__(self, folder: StrPath = ".") -> None:
-        self.folder, self._kept = Path(folder), Kept()
-        self._open()
+        self.folder, self._kept = Path(folder), FrameCache()
+        Workspace.open(self.folder, self._kept)
 
-    def _open(self) -> Workspace:
+    @property
+    def workspace(self) -> Workspace:
+        """The database and settings as they are now. miyar's own app passes it to the features; it is not stable."""
         return Workspace.open(self.folder, self._kept)
 
     @classmethod
@@ -59,7 +61,7 @@ class Project:
         if not config.exists():
             try:
                 config.parent.mkdir(parents=True, exist_ok=True)
-                config.write_bytes(files("calibration.model").joinpath(CONFIG_FILE).read_bytes())
+                config.write_bytes(files("calibration.core").joinpath(CONFIG_FILE).read_bytes())
             except OSError as error:
                 raise unwritable(config, error.strerror) from None
         ignore_database(config.parent)
@@ -68,11 +70,11 @@ class Project:
     @classmethod
     def demo(cls, folder: StrPath = DEMO_FOLDER) -> Self:
         """Make the demo project, or open it again with the labels that were added to it."""
-        from calibration.workflows.demo import fill_with_demo
+        from calibration.demo.filling import fill_with_demo
 
         project = cls.init(folder)
-        with as_file(files("calibration.demo_data") / "demo.jsonl") as ratings:
-            fill_with_demo(project._open(), ratings.parent, project.folder)
+        with as_file(files("calibration.demo") / "demo.jsonl") as ratings:
+            fill_with_demo(project.workspace, ratings.parent, project.folder)
         return project
 
     def import_(
@@ -90,15 +92,15 @@ class Project:
         `untuned` states that the files' judges were not written, tuned or chosen with the stored labels in sight, so
         that those may vouch for them. `as_is` stores a file that would be stopped as a likely mistake.
         """
-        from calibration.workflows.importing.run import import_ratings
+        from calibration.importing.run import import_ratings
 
         flags = Flags.checked(**options)
         return import_ratings(
-            self._open(), sources, run, flags, dry_run=dry_run, untuned=untuned, as_is=as_is, on_progress=on_progress
+            self.workspace, sources, run, flags, dry_run=dry_run, untuned=untuned, as_is=as_is, on_progress=on_progress
         )
 
     def imports(self) -> Imports:
-        return withdrawing.past_imports(self._open())
+        return withdrawing.past_imports(self.workspace)
 
     def withdraw(
         self, number: int | None = None, *, labels: bool = False, reviewer: str | None = None, restore: bool = False
@@ -112,8 +114,8 @@ class Project:
                 "Give either an import's number, perhaps with --labels, or --reviewer NAME, perhaps with --restore."
             )
         if number is None:
-            return withdrawing.set_aside(self._open(), reviewer or "", restore=restore)
-        return withdrawing.withdraw(self._open(), number, with_labels=labels)
+            return withdrawing.set_aside(self.workspace, reviewer or "", restore=restore)
+        return withdrawing.withdraw(self.workspace, number, with_labels=labels)
 
     def judge(
         self,
@@ -134,14 +136,14 @@ class Project:
         on_progress: OnProgress = unwatched,
     ) -> JudgeResult:
         """Run a judge of miyar.toml for the verdicts that it lacks. Each is stored as it arrives."""
-        from calibration.workflows.judging.request import JudgeRequest
-        from calibration.workflows.judging.run import run_judge
+        from calibration.judges.planning import JudgeRequest
+        from calibration.judges.run import run_judge
 
         tag = Flags.checked(language=language).language
         request = JudgeRequest(
             labelled, fraction, seed, run, tag, swap, repeats, trial, daily, budget, concurrency, untuned
         )
-        return run_judge(self._open(), self.folder, name, request, on_progress)
+        return run_judge(self.workspace, self.folder, name, request, on_progress)
 
     def sample(
         self,
@@ -164,14 +166,15 @@ class Project:
 
         `for_gate` queues just the answers that the gate needs labelled, with that `run`, `fail_under` and `baseline`.
         """
-        from calibration.workflows.sampling import SampleRequest, sample
+        from calibration.certification.sampling import sample
+        from calibration.labelling.sampling.request import SampleRequest
 
         tag = Flags.checked(language=language).language
         request = SampleRequest(fraction, seed, judge, criterion, as_names(quotas), more, next_checkpoint, tag, overlap)
         if not for_gate and (run, fail_under, baseline) != (None, None, None):
             raise MiyarError("--run, --fail-under and --baseline say what the gate checks. Give them with --for-gate.")
         if not for_gate:
-            return sample(self._open(), request)
+            return sample(self.workspace, request)
         if request != SampleRequest(judge=judge, criterion=criterion, quotas=request.quotas[:0]):
             raise MiyarError(
                 "--for-gate works out its own sample. "
@@ -179,7 +182,7 @@ class Project:
             )
         from calibration.gating.queueing import queue_for_gate
 
-        return queue_for_gate(self._open(), self.folder, judge, criterion, run, fail_under, baseline)
+        return queue_for_gate(self.workspace, self.folder, judge, criterion, run, fail_under, baseline)
 
     def serve(
         self, *, port: int | None = None, host: str = LOOPBACK, sign_in: bool = False
@@ -191,22 +194,22 @@ class Project:
         self, name: str | None = None, *, role: Role | None = None, languages: Sequence[str] | None = None
     ) -> Team:
         """Everyone who reviews. With a `name`, first add that person, or set their role and languages."""
-        return team.team(self._open(), name, role, None if languages is None else as_names(languages))
+        return team.team(self.workspace, name, role, None if languages is None else as_names(languages))
 
     def invite(
         self, name: str, *, role: Role | None = None, languages: Sequence[str] | None = None, url: str | None = None
     ) -> Invitation:
         """Make the link that signs this person in, in place of any that they had. `url` is the app's address."""
-        return team.invite(self._open(), name, role, None if languages is None else as_names(languages), url)
+        return team.invite(self.workspace, name, role, None if languages is None else as_names(languages), url)
 
     def revoke(self, name: str) -> Team:
         """End this person's link, and with it their access. Their labels stay."""
-        return team.revoke(self._open(), name)
+        return team.revoke(self.workspace, name)
 
     def status(self) -> Status:
-        from calibration.workflows.status import status
+        from calibration.reports.status import status
 
-        return status(self._open())
+        return status(self.workspace)
 
     def report(
         self,
@@ -224,11 +227,11 @@ class Project:
 
         `html` and `markdown` name files to write it to.
         """
-        from calibration.workflows.publishing import publish
-        from calibration.workflows.reports import report
+        from calibration.reports.publishing import publish
+        from calibration.reports.report import report
 
         flags = Flags.checked(judge=judge, criterion=criterion, language=language, pass_at=pass_at)
-        workspace = self._open()
+        workspace = self.workspace
         result = report(
             workspace,
             judge=flags.judge,
@@ -243,17 +246,17 @@ class Project:
 
     def compare(self, a: str, b: str, *, criterion: str | None = None) -> Comparison:
         """Two judges on the labels that both have scored."""
-        from calibration.workflows.comparing import compare
+        from calibration.comparison.judges import compare
 
-        return compare(self._open(), a, b, criterion)
+        return compare(self.workspace, a, b, criterion)
 
     def compare_runs(
         self, a: str, b: str, *, judge: str | None = None, criterion: str | None = None, k: int | None = None
     ) -> RunComparison:
         """What changed from run `a` to run `b`, on the cases that both have."""
-        from calibration.workflows.comparing_runs import compare_runs
+        from calibration.comparison.runs import compare_runs
 
-        return compare_runs(self._open(), a, b, judge=judge, criterion=criterion, k=k)
+        return compare_runs(self.workspace, a, b, judge=judge, criterion=criterion, k=k)
 
     def causes(
         self,
@@ -265,10 +268,10 @@ class Project:
         k: int | None = None,
     ) -> Causes:
         """What to mend first: causes of failure, reasons for judges' errors, retrieval at `k`, and abstention."""
-        from calibration.workflows.mending import causes
+        from calibration.causes.ranking import causes
 
         tag = Flags.checked(language=language).language
-        return causes(self._open(), criterion=criterion, run=run, language=tag, judge=judge, k=k)
+        return causes(self.workspace, criterion=criterion, run=run, language=tag, judge=judge, k=k)
 
     def golden(
         self,
@@ -280,16 +283,16 @@ class Project:
         columns: Columns | None = None,
     ) -> GoldenResult:
         """Add reviewed cases, or those that failed, to the golden set. Nothing in the file is replaced or removed."""
-        from calibration.workflows.golden import golden
+        from calibration.exporting.golden import golden
 
         path = _path(out) or self.folder / GOLDEN_FILE
-        return golden(self._open(), path, run=run, failures=failures, judge=judge, columns=columns)
+        return golden(self.workspace, path, run=run, failures=failures, judge=judge, columns=columns)
 
     def rounds(self) -> Rounds:
         """Every test of a judge on labels that can vouch for it: its criterion, language, state and outcome."""
-        from calibration.certification.listing import list_rounds
+        from calibration.certification.rounds.listing import list_rounds
 
-        return list_rounds(self._open())
+        return list_rounds(self.workspace)
 
     def decide(
         self,
@@ -304,9 +307,9 @@ class Project:
 
         With `retire`, the gate stops asking for the labelled cases that the last import of their set lacks.
         """
-        from calibration.certification.deciding import decide
+        from calibration.certification.decisions.deciding import decide
 
-        return decide(self._open(), self.folder, judge, criterion, author or _user_name(), note, retire=retire)
+        return decide(self.workspace, self.folder, judge, criterion, author or _user_name(), note, retire=retire)
 
     def gate(
         self,
@@ -339,23 +342,23 @@ class Project:
         author: str | None = None,
     ) -> AuditResult:
         """Renew or end trust on the labels of new runs, and queue `size` items of those that have none."""
-        from calibration.certification.auditing import audit
+        from calibration.certification.audits.running import audit
 
-        return audit(self._open(), self.folder, judge, criterion, size, author or _user_name())
+        return audit(self.workspace, self.folder, judge, criterion, size, author or _user_name())
 
     def export(
         self, out: StrPath, *, todo: bool = False, reviewer: str | None = None, force: bool = False
     ) -> ExportResult:
         """Write the ratings or, with `todo`, the queue's open items, in the format of the file's ending."""
-        from calibration.workflows.exporting import export
+        from calibration.exporting.export import export
 
-        return export(self._open(), Path(out), todo=todo, reviewer=reviewer, force=force)
+        return export(self.workspace, Path(out), todo=todo, reviewer=reviewer, force=force)
 
     def backup(self, out: StrPath | None = None) -> BackupResult:
         """Copy the project to a new folder, by default in miyar-backups. People may go on labelling meanwhile."""
-        from calibration.workflows.backing_up import back_up
+        from calibration.store.backing_up import back_up
 
-        return back_up(self._open(), _path(out))
+        return back_up(self.workspace, _path(out))
 
 
 def report(
@@ -369,8 +372,8 @@ def report(
     **options: Unpack[ReadOptions],
 ) -> Report:
     """The report on files or DataFrames, with nothing stored. `project` lends its miyar.toml."""
-    from calibration.workflows.publishing import publish
-    from calibration.workflows.reports import report_on_files
+    from calibration.reports.publishing import publish
+    from calibration.reports.report import report_on_files
 
     with Workspace.throwaway(_path(project)) as workspace:
         result = report_on_files(workspace, sources, Flags.checked(**options), as_names(by), control, on_progress)
@@ -395,11 +398,13 @@ def gate(
     """
     from calibration.gating.opening import GateRequest, opened
     from calibration.gating.summaries import write_summaries
+    from calibration.reports.next_step import after_gate
 
     with opened(
         Path(project), GateRequest(Flags.checked(**options), sources, run, fail_under, baseline), on_progress
     ) as checked:
         result = checked.result()
+        result = result.model_copy(update={"next": after_gate(result, checked)})
     write_summaries(result, _path(markdown), _path(junit))
     return result
 
@@ -408,7 +413,7 @@ def preview(
     *sources: "Source", run: str | None, on_progress: OnProgress, as_is: bool = False, **options: Unpack[ReadOptions]
 ) -> ImportResult:
     """A dry run where there is no project."""
-    from calibration.workflows.importing.run import import_ratings
+    from calibration.importing.run import import_ratings
 
     with Workspace.throwaway(None) as workspace:
         return import_ratings(

@@ -11,10 +11,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from calibration.model.identity import Content
+from calibration.core.identity import Content
 
 SEED = 2
 FOLDER = Path(__file__).parent
+OUTPUT = FOLDER.parent / "calibration" / "demo"
 NOTICE = "Demo: the text is model-written, and the verdicts and labels that came with it are simulated."
 
 Row = dict[str, Any]
@@ -237,4 +238,4 @@ def demo_files(seed: int = SEED) -> dict[str, str]:
 
 if __name__ == "__main__":
     for file_name, lines in demo_files().items():
-        (FOLDER / file_name).write_bytes(lines.encode())
+        (OUTPUT / file_name).write_bytes(lines.encode())

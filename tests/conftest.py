@@ -7,9 +7,9 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
-from calibration.app_project import AppProject
+from calibration import Project
 from calibration.cli.main import cli
-from calibration.model import records
+from calibration.core import clock
 from tests.helpers import read_jsonl, write_jsonl
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
@@ -18,7 +18,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture
 def project(tmp_path):
-    return AppProject.init(tmp_path / "project")
+    return Project.init(tmp_path / "project")
 
 
 @pytest.fixture
@@ -64,7 +64,7 @@ def public_data():
 @pytest.fixture
 def days_pass(monkeypatch):
     def skip(days):
-        earlier = records.now
-        monkeypatch.setattr(records, "now", lambda: earlier() + timedelta(days=days))
+        earlier = clock.now
+        monkeypatch.setattr(clock, "now", lambda: earlier() + timedelta(days=days))
 
     return skip

@@ -7,10 +7,10 @@ from benchmarks import bias, coverage, daily_runs, gate, real_verdicts, rounds, 
 from benchmarks.leanings import Answers, Rater
 from benchmarks.replay import Replay
 from benchmarks.worlds import World
-from calibration.model.criteria import FAIL, PASS
+from calibration.core.criteria import FAIL, PASS
 from calibration.stats.measures import kappa
+from tests.bias.leaning import pair
 from tests.helpers import cell, item, number_of, verdict
-from tests.leaning import pair
 
 WORLDS = [World(0.2, 0.5), World(0.5, 0.7), World(0.8, 0.9), World(0.9, 0.95), World(0.6, 0.8, "misses")]
 

@@ -11,17 +11,18 @@ import pytest
 
 import calibration
 from annotator.catalogues import read_catalogue
-from calibration import AgreementRow
-from calibration.app_project import AppProject
+from calibration import AgreementRow, Project
+from calibration.certification.audits.results import AuditResult, AuditRow
+from calibration.certification.decisions.history import decision_history
+from calibration.certification.decisions.records import Decision
 from calibration.cli.main import COMMANDS, command_named
+from calibration.core.config import Policy
 from calibration.formats.columns import COLUMNS
-from calibration.model.audits import AuditResult, AuditRow
-from calibration.model.config import Policy
-from calibration.model.decisions import Decision
-from calibration.model.gates import GateResult, GateRow
-from tests.daily import clone_of, is_good, judged
-from tests.desks import number, work_through
+from calibration.gating.results import GateResult, GateRow
+from calibration.labelling.session import ReviewSession
+from tests.certification.daily import clone_of, is_good, judged
 from tests.helpers import cell, configure, item, label, number_of, read_csv, verdict, write_csv, write_jsonl
+from tests.labelling.sessions import number, work_through
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -111,13 +112,14 @@ def test_a_gate_in_six_commands_and_one_sitting(miyar, tmp_path):
     for command in commands:
         if command == ["serve"]:
             work_through(
-                AppProject().review_desk("r1"), lambda each: "supported" if is_good(number(each), 10) else "unsupported"
+                ReviewSession(Project().workspace, "r1"),
+                lambda each: "supported" if is_good(number(each), 10) else "unsupported",
             )
         else:
             printed = " ".join(miyar(*command).stdout.split())
     assert (len(commands), "rests on people's labels of all" in printed) == (6, True)
-    assert "trusted" not in {each.outcome for each in AppProject().decision_history()}
-    miyar(*commands[-1], "--project", clone_of(AppProject(), tmp_path / "clone"))
+    assert "trusted" not in {each.outcome for each in decision_history(Project().workspace)}
+    miyar(*commands[-1], "--project", clone_of(Project(), tmp_path / "clone"))
 
 
 def test_the_gate_and_audit_examples(miyar, project, jsonl, monkeypatch):

@@ -13,10 +13,12 @@ import pytest
 import calibration
 from annotator import catalogues, components
 from annotator.views.bias import show_bias
-from calibration.model import built_in_criteria
-from tests import desks
-from tests.endpoint import Endpoint, completion
+from calibration.core import built_in_criteria
+from calibration.labelling.session import ReviewSession
+from calibration.labelling.tasks import review_setup
 from tests.helpers import cell, configure, item, label, table_rows, verdict
+from tests.judges.endpoint import Endpoint, completion
+from tests.labelling.sessions import work_through
 
 MANUAL = (Path(__file__).parent.parent / "docs" / "extending.md").read_text(encoding="utf-8")
 EXAMPLES = dict(re.findall(r"```\w+\n# (calibration/\S+)\n(.*?)```", MANUAL, re.DOTALL))
@@ -76,10 +78,10 @@ def test_a_new_criterion_is_judged_shown_translated_and_reported(add, project, j
     assert "A refusal can be polite." in hebrew
 
     project.sample(1)
-    assert project.review_setup().criteria["politeness"].asks == "Is the answer polite?"
+    assert review_setup(project.workspace).criteria["politeness"].asks == "Is the answer polite?"
     [in_hebrew] = [each for each in catalogues.built_in_catalogues.__wrapped__() if each.tag == "he"]
     assert in_hebrew.phrases["Is the answer polite?"] == "האם התשובה מנומסת?"
-    shown = desks.work_through(project.review_desk("r1"), lambda _: "fail", "politeness")
+    shown = work_through(ReviewSession(project.workspace, "r1"), lambda _: "fail", "politeness")
     assert [each.contexts for each in shown] == [(), ()]
     assert cell(project.report()).table["fail"]["pass"] == 1
 

@@ -10,12 +10,12 @@ from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 from streamlit.components.v2.types import ComponentRenderer
 
-from calibration.model.names import OWN_TITLES
+from calibration.core.names import OWN_TITLES
 
 SCRIPTS = "/_card/scripts"
 _FOLDER = Path(__file__).parent
 # The HTML report draws the same charts.
-_CHART_STYLES = str(files("calibration.reporting") / "templates" / "charts.css")
+_CHART_STYLES = str(files("calibration.reports") / "templates" / "charts.css")
 
 
 def scripts_route() -> Mount:

@@ -8,16 +8,18 @@ import streamlit as st
 from annotator import components
 from annotator.views import bias_effects
 from annotator.views.reports import current_report, exact_name_of, report_against, show_no_verdicts
-from calibration import Report
-from calibration.app_project import AppProject
-from calibration.model.checks import CheckRow, FamilyRow
-from calibration.model.families import family_key
-from calibration.model.languages import language_name
-from calibration.model.results import Finding
-from calibration.model.team import LONGEST_NAME
-from calibration.model.wording import listed
-from calibration.reporting import check_phrases, phrases
-from calibration.reporting.phrases import JudgeRows
+from calibration import Project, Report
+from calibration.agreement import phrases
+from calibration.agreement.phrases import JudgeRows
+from calibration.bias import phrases as bias_phrases
+from calibration.bias.details import check_detail
+from calibration.bias.phrases import about_shared_family, finding_words, rows_of
+from calibration.bias.results import CheckRow, FamilyRow
+from calibration.core.families import family_key
+from calibration.core.languages import language_name
+from calibration.core.results import Finding
+from calibration.core.wording import listed
+from calibration.labelling.results import LONGEST_NAME
 
 Checks = Mapping[str, Sequence[CheckRow]]
 _CHOICES = ("criterion", "judge", "control", "cell")
@@ -30,7 +32,7 @@ _MEANINGS: dict[Finding, str] = {
 }
 
 
-def show_bias(project: AppProject, viewer: str | None, import_page: st.Page) -> None:
+def show_bias(project: Project, viewer: str | None, import_page: st.Page) -> None:
     whole = current_report(project)
     by_criterion = phrases.judges_by_criterion(whole.agreement)
     if not by_criterion:
@@ -44,7 +46,7 @@ def show_bias(project: AppProject, viewer: str | None, import_page: st.Page) -> 
     controls = _possible_controls(whole, judge, judges)
     control = _named(controls, choice.get("control"))
     report = report_against(project, judge, control) if control else whole
-    checks = check_phrases.rows_of(report, judge)
+    checks = rows_of(report.checks(), judge)
     cells = {_cell_id(name, row): (name, row) for name, rows in checks.items() for row in rows}
     name, row = cells.get(choice.get("cell", "")) or min(cells.values(), key=lambda cell: _urgency(cell[1]))
     chosen = (criterion, exact_name_of(judge), exact_name_of(control) if control else "", _cell_id(name, row))
@@ -80,7 +82,7 @@ def _family_rows(report: Report, judge: JudgeRows) -> list[FamilyRow]:
 
 
 def _shared_family(report: Report, judge: JudgeRows) -> list[str]:
-    return list(check_phrases.about_shared_family(_family_rows(report, judge)))
+    return list(about_shared_family(_family_rows(report, judge)))
 
 
 def _possible_controls(report: Report, judge: JudgeRows, judges: Sequence[JudgeRows]) -> list[JudgeRows]:
@@ -98,14 +100,14 @@ def _urgency(row: CheckRow) -> tuple[bool, int]:
 
 
 def _with_findings(report: Report, judge: JudgeRows) -> str:
-    failed = list(check_phrases.failed(report, judge))
+    failed = list(bias_phrases.failed(report.checks(), judge))
     return f"{judge.title} (fails on {listed(failed)})" if failed else judge.title
 
 
 def _headline(report: Report, judge: JudgeRows, checks: Checks) -> str:
-    if failed := check_phrases.failed(report, judge):
+    if failed := bias_phrases.failed(report.checks(), judge):
         return f"{judge.title} fails on {'; on '.join(name + where for name, where in failed.items())}."
-    if any(check_phrases.biased(report, [judge])):
+    if any(bias_phrases.biased(report.checks(), [judge])):
         return f"{judge.title} has a position bias in one call, and is certified on the mean of both orders."
     if all(row.finding == "not_checked" for rows in checks.values() for row in rows):
         return f"{judge.title} has not been checked for bias."
@@ -131,7 +133,7 @@ def _cell(name: str, row: CheckRow) -> dict[str, object]:
     return {
         "id": _cell_id(name, row),
         "finding": row.finding if row.applies else "does_not_apply",
-        "words": check_phrases.finding_words(row),
+        "words": finding_words(row),
         "effects": bias_effects.drawn(row),
     }
 
@@ -161,12 +163,12 @@ def _detail(name: str, row: CheckRow, meaning: str) -> dict[str, object]:
 
 
 def _asked_items(
-    project: AppProject, row: CheckRow, asked: Mapping[str, Any] | None, here: Mapping[str, str], viewer: str | None
+    project: Project, row: CheckRow, asked: Mapping[str, Any] | None, here: Mapping[str, str], viewer: str | None
 ) -> dict[str, object] | None:
     """`asked` lasts for one run of the page, so no verdict is shown without a click of its own."""
     if not asked or asked["choice"] != here:
         return None
-    return project.check_detail(row, int(asked["count"]), viewer).model_dump(mode="json")
+    return check_detail(project.workspace, row, int(asked["count"]), viewer).model_dump(mode="json")
 
 
 def _notes(report: Report) -> list[str]:

@@ -1,7 +1,7 @@
 """What the Bias page draws and lists for a check, each with a line that explains it."""
 
-from calibration.model.checks import CheckRow, FamilyRow, NamedEffect
-from calibration.reporting import check_phrases
+from calibration.bias import phrases
+from calibration.bias.results import CheckRow, FamilyRow, NamedEffect
 
 _KAPPA = (
     "Kappa is agreement beyond chance: 0 is none, and 1 is perfect. After it come its likely range, and the number "
@@ -37,7 +37,7 @@ def _drawn(effect: NamedEffect) -> dict[str, object]:
 
 
 def figures(row: CheckRow) -> dict[str, object]:
-    phrased = check_phrases.figures(row)
+    phrased = phrases.figures(row)
     return {
         "rows": [*((title, f"{count:,}") for title, count in row.counts().items() if count), *phrased],
         "meaning": (_KAPPA if isinstance(row, FamilyRow) else _ORDERS) if phrased else None,

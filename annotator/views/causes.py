@@ -7,27 +7,41 @@ import streamlit as st
 from annotator import components
 from annotator.views.keeping import kept
 from annotator.views.links import link_to, offer_import
-from calibration import Causes
-from calibration.app_project import AppProject
-from calibration.model.languages import ALL, language_name
-from calibration.model.mending import AbstentionRow, CauseRow, FaultRow, RetrievalRow
-from calibration.model.names import title_of
-from calibration.model.results import Estimate
-from calibration.model.wording import counted
-from calibration.reporting import mending_phrases as words
-from calibration.reporting.mending_phrases import Scope, percent
+from calibration import Causes, Project
+from calibration.causes.examples import cause_examples
+from calibration.causes.phrases import (
+    HOW_TO_LABEL,
+    HOW_TO_SAY_WHY,
+    MEASURES,
+    NO_GOLD,
+    NO_REASON,
+    STAGES,
+    Scope,
+    abstention_sentence,
+    criteria_of,
+    errors_by_judge,
+    remedy_words,
+    retrieval_sentence,
+    run_rows,
+    share_range,
+)
+from calibration.causes.results import AbstentionRow, CauseRow, FaultRow, RetrievalRow
+from calibration.core.languages import ALL, language_name
+from calibration.core.names import title_of
+from calibration.core.results import Estimate
+from calibration.core.wording import counted, percent
 
 _RUNS_SHOWN = 8
 
 
-def show_causes(project: AppProject, import_page: st.Page, decision_page: st.Page) -> None:
+def show_causes(project: Project, import_page: st.Page, decision_page: st.Page) -> None:
     result = _causes(project)
     if not result.runs:
         st.info("There is nothing to mend yet. Upload a run of your system, or run `miyar import FILE` and reload.")
         offer_import(import_page)
         return
     choice = st.session_state.get("causes", {}).get("choice") or st.query_params.to_dict()
-    criteria = words.criteria_of(result)
+    criteria = criteria_of(result)
     criterion = choice["criterion"] if choice.get("criterion") in criteria else next(iter(criteria), "")
     run = choice["run"] if choice.get("run") in result.runs else None
     measured: list[FaultRow | RetrievalRow | AbstentionRow] = [*result.faults, *result.retrieval, *result.abstention]
@@ -52,7 +66,7 @@ def show_causes(project: AppProject, import_page: st.Page, decision_page: st.Pag
             "runs": [("", "All runs"), *((each, each) for each in result.runs[::-1])],
             "languages": [(each, language_name(each)) for each in (ALL, *languages)],
             "headline": scope.headline if scope else "Nobody has labelled these items, so their causes are unknown.",
-            "basis": scope.basis if scope else words.HOW_TO_LABEL,
+            "basis": scope.basis if scope else HOW_TO_LABEL,
             "caveats": scope.caveats if scope else [],
             "reach": max((row.share.high or 0 for row in causes), default=1),
             "stages": _stages(scope) if scope and causes else [],
@@ -60,7 +74,7 @@ def show_causes(project: AppProject, import_page: st.Page, decision_page: st.Pag
             "retrieval": _retrieval(result, run, language),
             "abstention": _abstention(result, run, language),
             "errors": errors,
-            "howToSayWhy": words.HOW_TO_SAY_WHY,
+            "howToSayWhy": HOW_TO_SAY_WHY,
             "notes": result.warnings,
         },
     )
@@ -68,19 +82,19 @@ def show_causes(project: AppProject, import_page: st.Page, decision_page: st.Pag
         link_to(decision_page, "Read the judges' errors on the Decision page")
 
 
-def _causes(project: AppProject, run: str | None = None) -> Causes:
+def _causes(project: Project, run: str | None = None) -> Causes:
     return kept(project, ("causes", run), lambda: project.causes(run=run))
 
 
 def _figure(share: Estimate) -> dict[str, object]:
-    return {"size": share.model_dump(), "point": percent(share.estimate), "range": words.share_range(share)}
+    return {"size": share.model_dump(), "point": percent(share.estimate), "range": share_range(share)}
 
 
 def _stages(scope: Scope) -> list[dict[str, object]]:
     return [
         {
-            "title": words.STAGES[stage.stage][0],
-            "meaning": words.STAGES[stage.stage][1],
+            "title": STAGES[stage.stage][0],
+            "meaning": STAGES[stage.stage][1],
             **_figure(stage.share),
             "causes": [
                 {"key": row.cause, "title": title_of(row.cause), **_figure(row.share)}
@@ -92,7 +106,7 @@ def _stages(scope: Scope) -> list[dict[str, object]]:
     ]
 
 
-def _detail(project: AppProject, result: Causes, faults: Sequence[FaultRow], cause: CauseRow) -> dict[str, object]:
+def _detail(project: Project, result: Causes, faults: Sequence[FaultRow], cause: CauseRow) -> dict[str, object]:
     shares = {
         (row.run, row.language): row
         for row in result.causes
@@ -109,23 +123,23 @@ def _detail(project: AppProject, result: Causes, faults: Sequence[FaultRow], cau
     return {
         "title": title_of(cause.cause),
         "description": cause.description,
-        "remedy": words.remedy_words(cause),
+        "remedy": remedy_words(cause),
         "languages": [part(language_name(row.language), row) for row in by_language],
         "runs": [part(row.run or "", row) for row in by_run],
         "labels": cause.labels,
-        "examples": [each.model_dump(mode="json") for each in project.cause_examples(cause)],
+        "examples": [each.model_dump(mode="json") for each in cause_examples(project.workspace, cause)],
     }
 
 
 def _retrieval(result: Causes, run: str | None, language: str) -> dict[str, object]:
-    rows = words.run_rows(result.retrieval, run, language)
+    rows = run_rows(result.retrieval, run, language)
     return {
-        "sentence": words.retrieval_sentence(rows) if rows else words.NO_GOLD,
-        "columns": [(title, meaning.format(k=rows[0].k)) for title, meaning in words.MEASURES.values() if rows],
+        "sentence": retrieval_sentence(rows) if rows else NO_GOLD,
+        "columns": [(title, meaning.format(k=rows[0].k)) for title, meaning in MEASURES.values() if rows],
         "rows": [
             {
                 "names": [row.run, language_name(row.language)],
-                "figures": [_figure(getattr(row, measure)) for measure in words.MEASURES],
+                "figures": [_figure(getattr(row, measure)) for measure in MEASURES],
                 "cases": f"{row.n:,}",
             }
             for row in rows
@@ -134,7 +148,7 @@ def _retrieval(result: Causes, run: str | None, language: str) -> dict[str, obje
 
 
 def _abstention(result: Causes, run: str | None, language: str) -> dict[str, object] | None:
-    rows = words.run_rows(result.abstention, run, language)
+    rows = run_rows(result.abstention, run, language)
     if not rows:
         return None
     has_both = any(row.unanswerable for row in rows)
@@ -143,7 +157,7 @@ def _abstention(result: Causes, run: str | None, language: str) -> dict[str, obj
         ("Declined, of the other questions", "Lower is better."),
     ]
     return {
-        "sentence": words.abstention_sentence(rows),
+        "sentence": abstention_sentence(rows),
         "columns": both if has_both else [("Declined", "Answers such as “I could not find that”.")],
         "rows": [
             {
@@ -165,12 +179,12 @@ def _errors(result: Causes, criterion: str, language: str) -> list[dict[str, obj
             "isExplained": rows[0].cause is not None,
             "reasons": [
                 {
-                    "title": title_of(row.cause) if row.cause else words.NO_REASON,
+                    "title": title_of(row.cause) if row.cause else NO_REASON,
                     "seen": counted(row.labels, "label"),
                     **_figure(row.share),
                 }
                 for row in rows
             ],
         }
-        for judge, rows in words.errors_by_judge(result, criterion, language).items()
+        for judge, rows in errors_by_judge(result, criterion, language).items()
     ]

@@ -8,23 +8,34 @@ import streamlit as st
 from annotator import components
 from annotator.views.keeping import kept
 from annotator.views.links import link_to, offer_import
-from calibration import MiyarError, RunComparison
-from calibration.app_project import AppProject
-from calibration.model.languages import ALL, language_name
-from calibration.model.names import title_of
-from calibration.model.run_changes import Change
-from calibration.model.team import LONGEST_NAME
-from calibration.model.wording import counted
-from calibration.reporting import change_phrases as words
-from calibration.reporting.change_phrases import JudgeChanges
-from calibration.reporting.mending_phrases import percent
-from calibration.reporting.phrases import distinct_languages, language_in_sentence
+from calibration import MiyarError, Project, RunComparison
+from calibration.agreement.phrases import distinct_languages, language_in_sentence
+from calibration.comparison import phrases
+from calibration.comparison.flips import flip_detail
+from calibration.comparison.phrases import (
+    NO_SETTINGS,
+    POINTS,
+    TRENDS,
+    JudgeChanges,
+    by_measure,
+    change_range,
+    judges_by_criterion,
+    measure_words,
+    no_judge,
+    setting_words,
+)
+from calibration.comparison.results import Change
+from calibration.core.languages import ALL, language_name
+from calibration.core.names import title_of
+from calibration.core.wording import counted, percent
+from calibration.labelling.results import LONGEST_NAME
+from calibration.ratings.runs import run_names
 
 _TURNS = ("now_fails", "now_passes")
 
 
-def show_compare_runs(project: AppProject, viewer: str | None, import_page: st.Page, causes_page: st.Page) -> None:
-    runs = project.run_names()
+def show_compare_runs(project: Project, viewer: str | None, import_page: st.Page, causes_page: st.Page) -> None:
+    runs = run_names(project.workspace)
     if len(runs) < 2:
         st.info(
             f"A comparison takes two runs, and this project has {'one' if runs else 'none'}. Ask your system the same "
@@ -47,13 +58,13 @@ def show_compare_runs(project: AppProject, viewer: str | None, import_page: st.P
 
 
 def _comparison(
-    project: AppProject,
+    project: Project,
     result: RunComparison,
     choice: Mapping[str, str],
     asked: Mapping[str, Any] | None,
     viewer: str | None,
 ) -> dict[str, object]:
-    by_criterion, notices = words.judges_by_criterion(result), project.notices()
+    by_criterion, notices = judges_by_criterion(result), project.workspace.notices()
     criterion = choice["criterion"] if choice.get("criterion") in by_criterion else next(iter(by_criterion), "")
     judges = by_criterion.get(criterion, [])
     judge = next((each for each in judges if each.exact_name == choice.get("judge")), next(iter(judges), None))
@@ -72,23 +83,23 @@ def _comparison(
     return {
         "choice": here,
         "judges": [(each.exact_name, each.title) for each in judges],
-        "headlines": [each.headline(result) for each in shown.values()] or [words.no_judge(result)],
-        "basis": f"On the {counted(result.shared_cases, 'question')} that both runs were asked. {words.POINTS}",
+        "headlines": [each.headline(result) for each in shown.values()] or [no_judge(result)],
+        "basis": f"On the {counted(result.shared_cases, 'question')} that both runs were asked. {POINTS}",
         "warnings": [
-            *words.harms(result),
+            *phrases.harms(result),
             *dict.fromkeys(each.caveat for each in shown.values() if each.caveat),
             *(each for each in result.warnings if each not in notices),
         ],
         "notes": notices,
-        "settings": [[each.name, *words.setting_words(each)] for each in result.settings],
-        "noSettings": words.NO_SETTINGS,
+        "settings": [[each.name, *setting_words(each)] for each in result.settings],
+        "noSettings": NO_SETTINGS,
         "languages": [(each, language_name(each)) for each in languages],
         "judged": [
             _row(title_of(name), f"The share of items that {each.title} passes.", each.rows, languages)
             | {"criterion": name}
             for name, each in shown.items()
         ],
-        "measured": [_row(*words.measure_words(own[-1]), own, languages) for own in words.by_measure(result).values()],
+        "measured": [_row(*measure_words(own[-1]), own, languages) for own in by_measure(result).values()],
         "flips": _flips(project, result, judge, here, asked, viewer) if judge else None,
         "longestName": None if viewer else LONGEST_NAME,
     }
@@ -104,9 +115,9 @@ def _row(title: str, meaning: str, rows: Sequence[Change], languages: Sequence[s
 def _cell(row: Change) -> dict[str, object]:
     return {
         "finding": row.finding,
-        "words": words.TRENDS[row.finding],
-        "point": words.points(row.change.estimate),
-        "range": words.change_range(row),
+        "words": TRENDS[row.finding],
+        "point": phrases.points(row.change.estimate),
+        "range": change_range(row),
         "rates": f"{percent(row.a)} → {percent(row.b)}",
         "cases": counted(row.n, "case"),
         "size": row.change.model_dump(),
@@ -114,7 +125,7 @@ def _cell(row: Change) -> dict[str, object]:
 
 
 def _flips(
-    project: AppProject,
+    project: Project,
     result: RunComparison,
     judge: JudgeChanges,
     here: Mapping[str, str],
@@ -125,7 +136,7 @@ def _flips(
     flips = [each for each in judge.flips(result) if here["language"] in (ALL, each.language)]
     chosen = [each for each in flips if each.turn == here["turn"]]
     count = int(asked["count"]) if asked and asked["choice"] == here and chosen else 0
-    shown = project.flip_detail((result.a, result.b), chosen, count, viewer) if count else None
+    shown = flip_detail(project.workspace, (result.a, result.b), chosen, count, viewer) if count else None
     where = language_in_sentence(here["language"])
     return {
         "title": f"Cases that flipped on {judge.whole.criterion.replace('_', ' ')}, in {where}",

@@ -13,15 +13,20 @@ from annotator.views.keeping import kept
 from annotator.views.links import link_to
 from annotator.views.reports import current_report, exact_name_of, show_no_verdicts
 from annotator.views.watching import watching
-from calibration import Report
-from calibration.app_project import AppProject
-from calibration.model.decisions import Decision
-from calibration.model.languages import language_name
-from calibration.model.team import LONGEST_NAME
-from calibration.reporting import check_phrases, glossary, phrases, standing
-from calibration.reporting.briefing import Briefing, briefings, people_in
-from calibration.reporting.phrases import JudgeRows
-from calibration.reporting.standing import key_of_cell
+from calibration import Project, Report
+from calibration.agreement import phrases
+from calibration.agreement.phrases import JudgeRows
+from calibration.bias import phrases as bias_phrases
+from calibration.certification import phrases as certification_phrases
+from calibration.certification.decisions.history import decision_history
+from calibration.certification.decisions.records import Decision
+from calibration.certification.phrases import key_of_cell
+from calibration.core.languages import language_name
+from calibration.labelling.results import LONGEST_NAME
+from calibration.reports import glossary
+from calibration.reports.briefing import Briefing, briefings, people_in
+from calibration.reports.disagreements import cell_detail
+from calibration.reports.publishing import html_for_viewer
 
 _PAGE = 20
 
@@ -34,7 +39,7 @@ class Neighbours(NamedTuple):
     bias: st.Page
 
 
-def show_decision(project: AppProject, viewer: str | None, pages: Neighbours) -> None:
+def show_decision(project: Project, viewer: str | None, pages: Neighbours) -> None:
     state, acts = st.session_state.get("decision", {}), st.session_state.setdefault("decision_acts", Acts())
     if (act := state.get("act")) and acts.is_new(act):
         cell = _cells(*_in_force(project)).get(act["cell"])
@@ -44,7 +49,7 @@ def show_decision(project: AppProject, viewer: str | None, pages: Neighbours) ->
         _draw(project, viewer, pages, acts.chosen(state.get("choice") or {}), acts.turn)
 
 
-def _draw(project: AppProject, viewer: str | None, pages: Neighbours, choice: Mapping[str, Any], turn: int) -> None:
+def _draw(project: Project, viewer: str | None, pages: Neighbours, choice: Mapping[str, Any], turn: int) -> None:
     report, history = _in_force(project)
     by_criterion = phrases.judges_by_criterion(report.agreement)
     if not by_criterion:
@@ -67,7 +72,7 @@ def _draw(project: AppProject, viewer: str | None, pages: Neighbours, choice: Ma
         link_to(pages.bias, "Check the chosen judge for bias", criterion=criterion, judge=exact_name_of(chosen.judge))
         _offer_download(project, viewer)
     row, limit = chosen.row, _PAGE * choice.get("pages", 1)
-    items = kept(project, (key_of_cell(row), limit, viewer), lambda: project.cell_detail(row, limit, viewer))
+    items = kept(project, (key_of_cell(row), limit, viewer), lambda: cell_detail(project.workspace, row, limit, viewer))
     components.decision()(
         key="decision",
         on_choice_change=lambda: None,
@@ -84,8 +89,8 @@ def _draw(project: AppProject, viewer: str | None, pages: Neighbours, choice: Ma
     )
 
 
-def _in_force(project: AppProject) -> tuple[Report, list[Decision]]:
-    return current_report(project), project.decision_history()
+def _in_force(project: Project) -> tuple[Report, list[Decision]]:
+    return current_report(project), decision_history(project.workspace)
 
 
 def _cells(report: Report, history: Sequence[Decision]) -> dict[str, Briefing]:
@@ -101,16 +106,16 @@ def _leave_for(action: str, cell: Briefing | None, pages: Neighbours) -> None:
 
 
 def _most_pressing(report: Report, judge: JudgeRows) -> str:
-    if notices := standing.notices(report, [judge]):
+    if notices := certification_phrases.notices(report.decisions, [judge]):
         return cell_id(notices[0].row)
     languages = judge.languages("not_trusted") or judge.languages("insufficient_evidence") or list(judge.rows)
     return cell_id(judge.rows[languages[0]])
 
 
-def _offer_download(project: AppProject, viewer: str | None) -> None:
+def _offer_download(project: Project, viewer: str | None) -> None:
     st.download_button(
         "Download a report to send",
-        lambda: project.report_html(current_report(project), viewer),
+        lambda: html_for_viewer(project.workspace, current_report(project), viewer),
         file_name="miyar-report.html",
         mime="text/html",
         on_click="ignore",
@@ -138,7 +143,7 @@ def _overview(report: Report, judges: Sequence[JudgeRows], cells: Mapping[str, B
             for judge in judges
         ],
         "people": [decision_cell.of_people(people_in(report, first.criterion, tag), bar) for tag in languages],
-        "notes": [*check_phrases.biased(report, judges), *report.warnings],
+        "notes": [*bias_phrases.biased(report.checks(), judges), *report.warnings],
     }
 
 
@@ -153,5 +158,5 @@ def _due(
             "step": decision_cell.step_of(cells[cell_id(notice.row)]) if criterion == shown else None,
         }
         for criterion, judges in by_criterion.items()
-        for notice in standing.notices(report, judges)
+        for notice in certification_phrases.notices(report.decisions, judges)
     ]

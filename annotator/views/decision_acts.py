@@ -6,16 +6,15 @@ from typing import Any
 
 from annotator.views.decision_cell import LONGEST_NOTE
 from annotator.views.reports import exact_name_of
-from calibration import MiyarError
-from calibration.app_project import AppProject
-from calibration.model.decisions import DECISIONS_FILE
-from calibration.model.languages import language_name
-from calibration.model.names import visible
-from calibration.model.results import Record, Result
-from calibration.model.team import LONGEST_NAME
-from calibration.model.wording import counted
-from calibration.reporting import standing
-from calibration.reporting.briefing import Briefing
+from calibration import MiyarError, Project
+from calibration.certification.phrases import outcome_words
+from calibration.core.config import DECISIONS_FILE
+from calibration.core.languages import language_name
+from calibration.core.names import visible
+from calibration.core.results import Record, Result
+from calibration.core.wording import counted
+from calibration.labelling.results import LONGEST_NAME
+from calibration.reports.briefing import Briefing
 
 _CHANGED = "The project has changed since this page was drawn, so nothing was done. Here is how it stands now."
 _TO_COMMIT = f"Commit {DECISIONS_FILE}, so that the CI gate follows it."
@@ -47,7 +46,7 @@ class Acts:
             return {"cell": self.cell, "done": self.done.model_dump()}
         return choice
 
-    def carry_out(self, project: AppProject, act: Mapping[str, Any], cell: Briefing | None, viewer: str | None) -> None:
+    def carry_out(self, project: Project, act: Mapping[str, Any], cell: Briefing | None, viewer: str | None) -> None:
         self.turn, self.cell = self.turn + 1, act["cell"]
         author = viewer or visible(str(act.get("author", "")))[:LONGEST_NAME] or None
         try:
@@ -68,13 +67,13 @@ def _news(result: Result, cell: Briefing) -> list[str]:
     return [each for each in result.warnings if each not in cell.report.warnings]
 
 
-def _decide(project: AppProject, cell: Briefing, author: str | None, note: str) -> Done:
+def _decide(project: Project, cell: Briefing, author: str | None, note: str) -> Done:
     result = project.decide(exact_name_of(cell.judge), criterion=cell.row.criterion, author=author, note=note)
-    lines = [f"{language_name(each.language)}: {standing.outcome_words(each)}." for each in result.decisions]
+    lines = [f"{language_name(each.language)}: {outcome_words(each)}." for each in result.decisions]
     return Done(title="The decision is recorded.", lines=[" ".join(lines), *_news(result, cell), _TO_COMMIT])
 
 
-def _audit(project: AppProject, cell: Briefing, author: str | None) -> Done:
+def _audit(project: Project, cell: Briefing, author: str | None) -> Done:
     result = project.audit(exact_name_of(cell.judge), criterion=cell.row.criterion, author=author)
     lines = [f"{language_name(each.language)}: {' '.join(each.reasons)}" for each in result.audits]
     lines += _news(result, cell)
@@ -85,7 +84,7 @@ def _audit(project: AppProject, cell: Briefing, author: str | None) -> Done:
     return Done(title=title, lines=lines, to_label=to_label)
 
 
-def _queue(project: AppProject, cell: Briefing, more: int) -> Done:
+def _queue(project: Project, cell: Briefing, more: int) -> Done:
     row = cell.row
     result = project.sample(judge=exact_name_of(cell.judge), criterion=row.criterion, more=more, language=row.language)
     lines = [f"The queue has {counted(result.open, 'item')} still to label."]

@@ -1,14 +1,18 @@
 """One cell of the Decision page, as its scripts are given it: every figure and sentence ready."""
 
 from calibration import AgreementRow
-from calibration.model.decisions import Decision
-from calibration.model.languages import language_name
-from calibration.model.results import Estimate, ReviewersRow
-from calibration.model.review import CellDetail
-from calibration.model.scores import ScoreRow
-from calibration.model.wording import counted
-from calibration.reporting import charts, check_phrases, glossary, phrases, score_phrases, standing
-from calibration.reporting.briefing import Briefing
+from calibration.agreement import phrases, rate_phrases
+from calibration.agreement.rate_phrases import MEANING, by_run, corrected_rate, is_corrected, judge_rate, left_out
+from calibration.agreement.results import ReviewersRow, ScoreRow
+from calibration.bias.phrases import finding_words
+from calibration.certification.decisions.records import Decision
+from calibration.certification.phrases import decision_words, state_of
+from calibration.core.languages import language_name
+from calibration.core.results import Estimate
+from calibration.core.wording import counted
+from calibration.reports import charts, glossary
+from calibration.reports.briefing import Briefing
+from calibration.reports.results import CellDetail
 
 LONGEST_NOTE = 2000
 
@@ -30,7 +34,7 @@ def _outcome(row: AgreementRow, bar: float | None) -> dict[str, object]:
     return {
         "outcome": row.outcome,
         "words": phrases.OUTCOME_WORDS[row.outcome],
-        "mark": phrases.OUTCOME_MARKS[row.outcome],
+        "mark": phrases.OUTCOME_SYMBOLS[row.outcome],
         **_kappa(*phrases.deciding_kappa(row), row.outcome, bar),
     }
 
@@ -84,7 +88,7 @@ def _on_all_labels(cell: Briefing) -> dict[str, object] | None:
 def _unchecked(cell: Briefing) -> list[tuple[str, str]]:
     """The checks that say nothing yet, or that found something, each with what it asks."""
     return [
-        (f"{name.capitalize()}: {check_phrases.finding_words(row)}.", row.asks)
+        (f"{name.capitalize()}: {finding_words(row)}.", row.asks)
         for name, rows in cell.report.checks().items()
         for row in rows
         if cell.judge.owns(row) and row.language == cell.row.language and row.applies and row.finding != "no_bias"
@@ -92,26 +96,26 @@ def _unchecked(cell: Briefing) -> list[tuple[str, str]]:
 
 
 def _scores(cell: Briefing) -> dict[str, object] | None:
-    runs = score_phrases.by_run(cell.report, cell.judge).values()
+    runs = by_run(cell.report.scores, cell.judge).values()
     rows = [scores[cell.row.language] for scores in runs if cell.row.language in scores]
     if not rows:
         return None
-    return {"meaning": score_phrases.MEANING, "runs": list(map(_score, rows)), "notes": score_phrases.footnotes(rows)}
+    return {"meaning": MEANING, "runs": list(map(_score, rows)), "notes": rate_phrases.footnotes(rows)}
 
 
 def _score(row: ScoreRow) -> dict[str, object]:
     return {
         "run": row.run,
-        "own": score_phrases.judge_rate(row),
-        "corrected": score_phrases.corrected_rate(row) if score_phrases.is_corrected(row) else None,
+        "own": judge_rate(row),
+        "corrected": corrected_rate(row) if is_corrected(row) else None,
         "note": row.note,
-        "leftOut": score_phrases.left_out(row),
+        "leftOut": left_out(row),
         "track": charts.score_track(row).model_dump(),
     }
 
 
 def _decisions(cell: Briefing) -> dict[str, object]:
-    states = [standing.state_of(cell.report, row) for row in cell.judge.rows.values()]
+    states = [state_of(cell.report.decisions, row) for row in cell.judge.rows.values()]
     return {
         "past": [_past(each, with_language=cell.is_pooled) for each in reversed(cell.history)],
         "trends": [each.model_dump() for each in cell.trends],
@@ -127,7 +131,7 @@ def _past(decision: Decision, *, with_language: bool) -> dict[str, object]:
     return {
         "day": decision.decided_at[:10],
         "outcome": decision.outcome,
-        "words": standing.decision_words(decision) + where + until,
+        "words": decision_words(decision) + where + until,
         "author": decision.author,
         "note": decision.note,
         "reasons": " ".join(decision.reasons),

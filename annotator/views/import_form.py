@@ -5,10 +5,10 @@ from typing import NamedTuple
 import streamlit as st
 from streamlit.typing import UploadedFile
 
+from calibration.core.wording import listed
 from calibration.formats.files import read_endings
 from calibration.formats.limits import LARGEST_DOCUMENT
-from calibration.model.options import ReadOptions, header_pairs
-from calibration.model.wording import listed
+from calibration.formats.options import ReadOptions, header_pairs
 
 LARGEST_UPLOAD_MB = LARGEST_DOCUMENT // 1_000_000
 

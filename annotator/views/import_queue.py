@@ -3,12 +3,12 @@
 import streamlit as st
 
 from annotator.views.import_state import ImportState
-from calibration.app_project import AppProject
-from calibration.model.criteria import FAITHFULNESS
-from calibration.model.languages import language_name
-from calibration.model.options import DEFAULT_FRACTION
-from calibration.model.results import SampleResult, Status
-from calibration.model.wording import counted, tallies
+from calibration import Project
+from calibration.core.criteria import FAITHFULNESS
+from calibration.core.languages import language_name
+from calibration.core.wording import counted, tallies
+from calibration.labelling.results import DEFAULT_FRACTION, SampleResult
+from calibration.reports.results import Status
 
 _WHY = (
     "miyar draws a random share of the judged items for people to label: with the judge's failures well "
@@ -18,7 +18,7 @@ _WHY = (
 _WHICH_JUDGE = "Choose the judge that you mean to rely on, if you know it: it then takes fewer labels to earn trust."
 
 
-def offer_queue(project: AppProject, state: ImportState, status: Status) -> None:
+def offer_queue(project: Project, state: ImportState, status: Status) -> None:
     criteria = sorted(status.unsampled, key=lambda name: (name != FAITHFULNESS, name))
     with st.container(border=True, key="queue"):
         st.subheader("Queue items for labelling", anchor=False)

@@ -5,16 +5,17 @@ from uuid import uuid4
 
 from annotator.views.import_form import Form
 from annotator.views.jobs import Job
-from calibration.app_project import AppProject
-from calibration.model.config import CONFIG_FILE
-from calibration.model.imports import ImportResult, OnProgress, PastImport, Withdrawal
-from calibration.model.results import SampleResult
+from calibration import Project
+from calibration.core.config import CONFIG_FILE
+from calibration.core.progress import OnProgress
+from calibration.importing.results import ImportResult, PastImport, Withdrawal
+from calibration.labelling.results import SampleResult
 
 
 class Draft:
     """The preview and the storing share one form, so what is stored is what was shown."""
 
-    def __init__(self, project: AppProject, form: Form, basis: object) -> None:
+    def __init__(self, project: Project, form: Form, basis: object) -> None:
         def read(on_progress: OnProgress, *, dry_run: bool) -> ImportResult:
             options = form.options()
             return project.import_(
@@ -43,7 +44,7 @@ class ImportState:
     withdrawal: Job[Withdrawal] | None = None
     drawing: Job[SampleResult] | None = None
 
-    def follow_form(self, project: AppProject, form: Form, imports: list[PastImport]) -> None:
+    def follow_form(self, project: Project, form: Form, imports: list[PastImport]) -> None:
         """Reads the files again only if the preview could differ. Reviewers' labels come too often to count."""
         files = [each.file_id for each in form.uploads]
         settings_saved_at = (project.folder / CONFIG_FILE).stat().st_mtime_ns
@@ -75,10 +76,10 @@ class ImportState:
             self.form_number += job.future.exception() is None
             self.draft, self.storing, self.stored = None, None, job
 
-    def draw(self, project: AppProject, fraction: float | None, criterion: str, judge: str | None) -> None:
+    def draw(self, project: Project, fraction: float | None, criterion: str, judge: str | None) -> None:
         self.stored = None
         self.drawing = Job(lambda _: project.sample(fraction, criterion=criterion, judge=judge)).start()
 
-    def withdraw(self, project: AppProject, number: int, *, labels: bool) -> None:
+    def withdraw(self, project: Project, number: int, *, labels: bool) -> None:
         self.stored, self.drawing = None, None
         self.withdrawal = Job(lambda _: project.withdraw(number, labels=labels)).start()

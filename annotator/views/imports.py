@@ -11,12 +11,13 @@ from annotator.views.import_state import Draft, ImportState
 from annotator.views.jobs import Job, Outcome
 from annotator.views.keeping import kept
 from annotator.views.links import link_to
-from calibration import MiyarError
-from calibration.app_project import AppProject
-from calibration.model.imports import ImportResult, PastImport, Withdrawal
-from calibration.model.results import SampleResult, Status
-from calibration.model.wording import counted
-from calibration.reporting import import_phrases
+from calibration import MiyarError, Project
+from calibration.core.wording import counted
+from calibration.importing import phrases
+from calibration.importing.phrases import JUDGE_COLUMNS, LIST_COLUMNS, file_facts, judge_cells, list_cells
+from calibration.importing.results import ImportResult, PastImport, Withdrawal
+from calibration.labelling.results import SampleResult
+from calibration.reports.results import Status
 
 _STYLE = """<style>
 .st-key-import-page { margin: 0 auto; max-width: 1080px; padding-bottom: 3rem; }
@@ -27,7 +28,7 @@ _STYLE = """<style>
 </style>"""
 
 
-def show_imports(project: AppProject, review: st.Page, decision: st.Page) -> None:
+def show_imports(project: Project, review: st.Page, decision: st.Page) -> None:
     state: ImportState = st.session_state.setdefault("import", ImportState())
     state.note_if_stored()
     # Asked before the list is read, or a withdrawal that ends in between would leave the list behind.
@@ -92,12 +93,9 @@ def _show_preview(state: ImportState, draft: Draft) -> None:
         "preview",
         "plain",
         "Check what was recognised. Nothing is stored yet.",
-        files=[
-            {"name": each.file, "format": each.format, "facts": import_phrases.file_facts(each)}
-            for each in result.files
-        ],
-        lines=[*import_phrases.counts(result), *import_phrases.findings(result)],
-        judges={"columns": import_phrases.JUDGE_COLUMNS, "rows": list(map(import_phrases.judge_cells, result.judges))},
+        files=[{"name": each.file, "format": each.format, "facts": file_facts(each)} for each in result.files],
+        lines=[*phrases.counts(result), *phrases.findings(result)],
+        judges={"columns": JUDGE_COLUMNS, "rows": list(map(judge_cells, result.judges))},
         notes=result.warnings,
     )
     # Each preview has its own button, so a click that also changes a field stores nothing unseen.
@@ -107,7 +105,7 @@ def _show_preview(state: ImportState, draft: Draft) -> None:
 
 
 def _show_stored(status: Status, result: ImportResult, review: st.Page, decision: st.Page) -> None:
-    headline, lines = f"Stored as import {result.id}.", import_phrases.counts(result)
+    headline, lines = f"Stored as import {result.id}.", phrases.counts(result)
     if not status.verdicts:
         _say("stored", "good", headline, lines=[*lines, "Next: upload a file with a judge's verdicts."])
     elif result.labels or status.next == "miyar report":
@@ -128,14 +126,14 @@ def _show_drawn(result: SampleResult, review: st.Page) -> None:
 def _show_withdrawn(gone: Withdrawal, imports: list[PastImport]) -> None:
     has_labels = any(each.id == gone.id and each.labels and not each.labels_withdrawn for each in imports)
     hints = ["“Withdraw labels” in the list above takes back its labels too."] if has_labels else []
-    _say("withdrawn", "good", import_phrases.withdrawal(gone), notes=gone.warnings, hints=hints)
+    _say("withdrawn", "good", phrases.withdrawal(gone), notes=gone.warnings, hints=hints)
 
 
-def _show_list(project: AppProject, state: ImportState, imports: list[PastImport], *, is_busy: bool) -> None:
+def _show_list(project: Project, state: ImportState, imports: list[PastImport], *, is_busy: bool) -> None:
     rows = [
         {
             "number": each.id,
-            "cells": import_phrases.list_cells(each),
+            "cells": list_cells(each),
             "files": each.files,
             "inUse": not each.withdrawn,
             "labels": 0 if each.labels_withdrawn else each.labels,
@@ -146,7 +144,7 @@ def _show_list(project: AppProject, state: ImportState, imports: list[PastImport
     asked = components.import_list()(
         key="imports",
         on_withdraw_change=lambda: None,
-        data={"columns": import_phrases.LIST_COLUMNS, "imports": rows, "busy": is_busy},
+        data={"columns": LIST_COLUMNS, "imports": rows, "busy": is_busy},
     ).get("withdraw")
     if asked and not is_busy:
         state.withdraw(project, int(asked["number"]), labels=bool(asked["labels"]))

@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 
 import streamlit as st
 
-from calibration.model.imports import OnProgress
+from calibration.core.progress import OnProgress
 
 Outcome = TypeVar("Outcome")
 _REDRAW_SECONDS = 0.2

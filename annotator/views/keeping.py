@@ -4,15 +4,16 @@ from collections.abc import Callable, Hashable
 from functools import lru_cache
 from typing import Any, TypeVar, cast
 
-from calibration.app_project import AppProject
+from calibration import Project
+from calibration.certification.decisions.history import decision_stages, revision
 
 Made = TypeVar("Made")
 _MOST_KEPT = 64
 
 
-def kept(project: AppProject, key: Hashable, make: Callable[[], Made]) -> Made:
+def kept(project: Project, key: Hashable, make: Callable[[], Made]) -> Made:
     # Trust expires, and audits fall due, while nothing is written.
-    known = _known(project, project.revision(), project.decision_stages())
+    known = _known(project, revision(project.workspace), decision_stages(project.workspace))
     if (found := known.get(key)) is None:
         if len(known) >= _MOST_KEPT:
             known.clear()

@@ -4,10 +4,12 @@ import streamlit as st
 
 from annotator import components
 from annotator.views.links import offer_import
-from calibration.app_project import AppProject
-from calibration.model.causes import SKIP_REASONS
-from calibration.model.languages import language_name
-from calibration.model.progress import Progress
+from calibration import Project
+from calibration.core.languages import language_name
+from calibration.core.records import SKIP_REASONS
+from calibration.labelling.progress import labelling_progress
+from calibration.labelling.results import Progress
+from calibration.labelling.tasks import review_setup
 
 _LEGEND = (
     "Left counts the items with no label, skipped ones too. Reviewers of one language share what is left, so their "
@@ -15,13 +17,15 @@ _LEGEND = (
 )
 
 
-def show_progress(project: AppProject, import_page: st.Page) -> None:
-    criteria = list(project.review_setup().criteria)
+def show_progress(project: Project, import_page: st.Page) -> None:
+    criteria = list(review_setup(project.workspace).criteria)
     if not criteria:
         st.info("Nothing is queued yet. On the Import page, upload a judge's verdicts and draw the queue.")
         offer_import(import_page)
         return
-    progress = project.progress(st.selectbox("Criterion", criteria) if len(criteria) > 1 else criteria[0])
+    progress = labelling_progress(
+        project.workspace, st.selectbox("Criterion", criteria) if len(criteria) > 1 else criteria[0]
+    )
     done, size = (sum(getattr(row, name) for row in progress.languages) for name in ("done", "size"))
     shown = f" (the newest {len(progress.flagged)} are shown)" if progress.flagged_total > len(progress.flagged) else ""
     components.progress()(

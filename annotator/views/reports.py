@@ -4,17 +4,16 @@ import streamlit as st
 
 from annotator.views.keeping import kept
 from annotator.views.links import offer_import
-from calibration import Report
-from calibration.app_project import AppProject
-from calibration.model.judges import exact_name
-from calibration.reporting.phrases import JudgeRows
+from calibration import Project, Report
+from calibration.agreement.phrases import JudgeRows
+from calibration.core.judges import exact_name
 
 
-def current_report(project: AppProject) -> Report:
+def current_report(project: Project) -> Report:
     return kept(project, "report", project.report)
 
 
-def report_against(project: AppProject, judge: JudgeRows, control: JudgeRows) -> Report:
+def report_against(project: Project, judge: JudgeRows, control: JudgeRows) -> Report:
     """On that judge alone, with this control for its family check."""
     criterion, name, other = judge.first.criterion, exact_name_of(judge), exact_name_of(control)
     return kept(

@@ -7,9 +7,10 @@ import streamlit as st
 from annotator import components
 from annotator.catalogues import catalogues
 from annotator.views.links import offer_import
-from calibration.app_project import AppProject
-from calibration.model.causes import SKIP_REASONS
-from calibration.model.team import LONGEST_NAME
+from calibration import Project
+from calibration.core.records import SKIP_REASONS
+from calibration.labelling.results import LONGEST_NAME
+from calibration.labelling.tasks import review_setup
 
 
 class Visitor(NamedTuple):
@@ -20,8 +21,8 @@ class Visitor(NamedTuple):
     is_signed_in: bool
 
 
-def show_card(project: AppProject, visitor: Visitor, import_page: st.Page, *, disputes: bool = False) -> None:
-    setup = project.review_setup(disputes=disputes)
+def show_card(project: Project, visitor: Visitor, import_page: st.Page, *, disputes: bool = False) -> None:
+    setup = review_setup(project.workspace, disputes=disputes)
     translations, faults = catalogues(project.folder, setup.criteria)
     components.card()(
         key="disputes" if disputes else "review",

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from calibration import MiyarError
-from calibration.app_project import AppProject
+from calibration import MiyarError, Project
+from calibration.certification.decisions.history import decision_stages, revision
 
 _POLL_SECONDS = 3
 # It floats, so that it is seen however far the page is scrolled, and moves nothing under the pointer.
@@ -16,19 +16,19 @@ background: #fff4d1; } .st-key-changed p { color: #3d2e00; } .st-key-changed but
 
 
 @contextmanager
-def watching(project: AppProject, *, follows_decisions: bool = False) -> Iterator[None]:
+def watching(project: Project, *, follows_decisions: bool = False) -> Iterator[None]:
     """Around the drawing of a page. Figures take seconds to work out, so only a decision redraws them unasked."""
-    revision, decisions = project.revision(), project.decision_stages() if follows_decisions else None
+    shown, decisions = revision(project.workspace), decision_stages(project.workspace) if follows_decisions else None
     yield
     st.html(_STYLE)
-    st.fragment(_look, run_every=_POLL_SECONDS)(project, revision, decisions)
+    st.fragment(_look, run_every=_POLL_SECONDS)(project, shown, decisions)
 
 
-def _look(project: AppProject, revision: str, decisions: object) -> None:
+def _look(project: Project, shown: str, decisions: object) -> None:
     try:
-        if decisions is not None and project.decision_stages() != decisions:
+        if decisions is not None and decision_stages(project.workspace) != decisions:
             st.rerun()
-        if project.revision() == revision:
+        if revision(project.workspace) == shown:
             return
     except MiyarError:
         # As when miyar.toml is half edited. A refresh will say what is wrong.

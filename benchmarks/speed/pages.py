@@ -7,7 +7,8 @@ from statistics import median
 from playwright.sync_api import Page
 
 from benchmarks.browser import chromium, served
-from calibration.app_project import AppProject
+from calibration import Project
+from calibration.certification.decisions.history import revision
 
 # What each page shows last.
 PAGES = {
@@ -36,17 +37,17 @@ def _open(page: Page, name: str) -> None:
     page.wait_for_selector("[data-testid=stApp][data-test-script-state=notRunning]")
 
 
-def add_a_label(page: Page, project: AppProject) -> None:
-    before = project.revision()
+def add_a_label(page: Page, project: Project) -> None:
+    before = revision(project.workspace)
     _open(page, "Review")
     page.keyboard.press("1")
     page.keyboard.press("Enter")
-    while project.revision() == before:
+    while revision(project.workspace) == before:
         page.wait_for_timeout(100)
 
 
 def main(folder: str) -> None:
-    project = AppProject(folder)
+    project = Project(folder)
     project.sample(more=100)
     with chromium() as browser, served(project.serve) as app:
         page = browser.new_page(viewport={"width": 1280, "height": 800})

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 Row = dict[str, Any]
-_DEMO = Path(__file__).parents[2] / "data" / "demo.jsonl"
+_DEMO = Path(__file__).parents[2] / "calibration" / "demo" / "demo.jsonl"
 _CHANNELS = ("web", "app", "phone")
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from calibration.certification.needs import Need
-from calibration.certification.status import Grounds
-from calibration.model.config import Policy
-from calibration.model.languages import language_name
-from calibration.model.names import toml_key
-from calibration.model.results import FAIR_CHANCE, AgreementRow, Outstanding, ReviewersRow, SliceRow, ThresholdRow
-from calibration.model.wording import counted
+from calibration.agreement.results import FAIR_CHANCE, AgreementRow, Outstanding, ReviewersRow, SliceRow, ThresholdRow
+from calibration.certification.needs import LabelsNeeded
+from calibration.certification.status import StatusEvidence
+from calibration.core.config import Policy
+from calibration.core.languages import language_name
+from calibration.core.names import toml_key
+from calibration.core.wording import counted
 
 # A smaller gain in kappa is within the noise of most samples.
 _WORTHWHILE = 0.1
@@ -18,7 +18,7 @@ _NEW_ROUND = "That starts a new round on the same labels, which must show more t
 _ANOTHER_JUDGE = "It takes another judge, model or prompt, tested on new labels."
 
 
-class Surroundings(NamedTuple):
+class AdviceContext(NamedTuple):
     """What else is known in a row's language. `rivals` has the kappa of each other judge that is not refused."""
 
     rivals: Mapping[str, float]
@@ -27,7 +27,9 @@ class Surroundings(NamedTuple):
     slices: Sequence[SliceRow]
 
 
-def advised(row: AgreementRow, grounds: Grounds, need: Need, around: Surroundings, policy: Policy) -> AgreementRow:
+def advised(
+    row: AgreementRow, grounds: StatusEvidence, need: LabelsNeeded, around: AdviceContext, policy: Policy
+) -> AgreementRow:
     """The row with what would help. Whatever is cheaper than labelling comes first."""
     advice, setting = [*_caveats(row, around, policy.kappa)], None
     if row.outcome != "trusted":
@@ -47,7 +49,7 @@ def advised(row: AgreementRow, grounds: Grounds, need: Need, around: Surrounding
     return row.with_outstanding(Outstanding(obstacles, need.to_queue))
 
 
-def _on_labels(row: AgreementRow, grounds: Grounds, need: Need) -> Iterator[str]:
+def _on_labels(row: AgreementRow, grounds: StatusEvidence, need: LabelsNeeded) -> Iterator[str]:
     if need.labels is None:
         yield "More labels are very unlikely to bring trust."
         return
@@ -75,7 +77,7 @@ def _on_labels(row: AgreementRow, grounds: Grounds, need: Need) -> Iterator[str]
         yield f"Queue {'what there is' if need.new_questions else 'them'} with `{row.command}`."
 
 
-def _caveats(row: AgreementRow, around: Surroundings, bar: float) -> Iterator[str]:
+def _caveats(row: AgreementRow, around: AdviceContext, bar: float) -> Iterator[str]:
     people = around.people
     if people and people.n >= LEAST_TO_COMPARE and (ceiling := people.kappa.estimate) is not None and ceiling < bar:
         yield (

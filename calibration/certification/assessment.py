@@ -5,18 +5,20 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from calibration.analysis.agreement import agreement_figures
-from calibration.analysis.cells import Cell
-from calibration.analysis.people import reviewers_rows
-from calibration.analysis.slices import slices_of
-from calibration.analysis.study import Judged
-from calibration.analysis.tuning import threshold_row
+from calibration.agreement.cells import Cell
+from calibration.agreement.figures import agreement_figures
+from calibration.agreement.results import AgreementRow, Checkpoint, ReviewersRow, SliceRow, ThresholdRow
+from calibration.agreement.reviewers import reviewers_rows
+from calibration.agreement.slices import slices_of
+from calibration.agreement.study import JudgeVerdicts, Study
+from calibration.agreement.thresholds import threshold_row
+from calibration.bias.checks import findings_in
+from calibration.causes.shares import disagreement_causes
 from calibration.certification import rule
-from calibration.certification.advice import LEAST_TO_COMPARE, Surroundings, advised
-from calibration.certification.needs import Need, need_of
+from calibration.certification.advice import LEAST_TO_COMPARE, AdviceContext, advised
+from calibration.certification.needs import LabelsNeeded, need_of
 from calibration.certification.status import Certification
-from calibration.model.languages import ALL
-from calibration.model.results import AgreementRow, Checkpoint, ReviewersRow, SliceRow, ThresholdRow
+from calibration.core.languages import ALL
 from calibration.stats.checkpoints import CHECKPOINTS, refusing_tail
 
 _NO_ADVICE: dict[str, Any] = {"advice": [], "chance_of_trust": None, "command": None}
@@ -39,13 +41,14 @@ class Assessment:
     def reviewers(self) -> list[ReviewersRow]:
         return reviewers_rows(self.study)
 
-    def of(self, judged: Judged, by: Sequence[str] = ()) -> JudgeResults:
+    def of(self, judged: JudgeVerdicts, by: Sequence[str] = ()) -> JudgeResults:
         study, cells = self.study, self.certification.cells(judged)
         figures = agreement_figures(study, judged, cells, study.items(judged), with_other_rules=True)
+        figures = _with_findings(study, judged, cells, figures)
         tuned = {tag: threshold_row(study, judged, tag, cell) for tag, cell in cells.items() if tag != ALL}
         slices, rows = list(self._slice_rows(judged, by)), []
         for language in tuned:
-            around = Surroundings(
+            around = AdviceContext(
                 self._rivals(judged, language),
                 tuned[language],
                 next((each for each in self.reviewers if each.language == language), None),
@@ -55,10 +58,10 @@ class Assessment:
         pooled = self._pooled(cells[ALL], figures[ALL], {row.language: row for row in rows})
         return JudgeResults(cells, [*rows, AgreementRow(**pooled)], slices, [each for each in tuned.values() if each])
 
-    def _row(self, judged: Judged, figures: Mapping[str, Any], around: Surroundings) -> AgreementRow:
+    def _row(self, judged: JudgeVerdicts, figures: Mapping[str, Any], around: AdviceContext) -> AgreementRow:
         language, config = figures["language"], self.study.config
         status, grounds = self.certification.status_of(judged, language), self.certification.grounds(judged, language)
-        need = Need(0, 0) if status.outcome == "trusted" else Need()
+        need = LabelsNeeded(0, 0) if status.outcome == "trusted" else LabelsNeeded()
         if grounds.running and grounds.waits_for_labels:
             need = need_of(grounds.running, config)
         row = AgreementRow(
@@ -76,22 +79,22 @@ class Assessment:
         )
         return advised(row, grounds, need, around, config.policy)
 
-    def _development_labels(self, judged: Judged, language: str, cell: Cell) -> int:
+    def _development_labels(self, judged: JudgeVerdicts, language: str, cell: Cell) -> int:
         running, class_of = self.certification.grounds(judged, language).running, self.study.criterion.class_of
         entered = {subject: class_of(entry.value) for subject, entry in running.entries.items()} if running else {}
         labels = (each.label for each in cell.evidence.compared)
         return sum(entered.get(label.subject) != class_of(label.value or "") for label in labels)
 
-    def name_of(self, judged: Judged) -> str:
+    def name_of(self, judged: JudgeVerdicts) -> str:
         has_namesake = sum(each.judge.name == judged.judge.name for each in self.study.judges) > 1
         return judged.judge.exact_name if has_namesake else judged.judge.name
 
-    def _top_up_command(self, judged: Judged, language: str, items: int) -> str:
+    def _top_up_command(self, judged: JudgeVerdicts, language: str, items: int) -> str:
         words = ["miyar", "sample", "--more", str(items), "--language", language]
         words += ["--criterion", self.study.criterion.name] if self._name_criterion else []
         return shlex.join(words + (["--judge", self.name_of(judged)] if len(self.study.judges) > 1 else []))
 
-    def _rivals(self, judged: Judged, language: str) -> dict[str, float]:
+    def _rivals(self, judged: JudgeVerdicts, language: str) -> dict[str, float]:
         certification = self.certification
         return {
             self.name_of(other): cell.kappa.estimate or 0
@@ -102,7 +105,7 @@ class Assessment:
             and certification.status_of(other, language).outcome != "not_trusted"
         }
 
-    def _on_its_labels(self, cell: Cell) -> tuple[rule.Ruling, Checkpoint | None]:
+    def _on_its_labels(self, cell: Cell) -> tuple[rule.PolicyRuling, Checkpoint | None]:
         """What a part of the labels, or all languages' together, would say by themselves. That earns no trust."""
         checkpoint = cell.checkpoint(refusing_tail(cell.evidence.questions))
         ruling = rule.rule_on_look(cell, checkpoint, self.study.config.policy, self.study.criterion, "these")
@@ -128,19 +131,20 @@ class Assessment:
             "new_questions_needed": sum(row.new_questions_needed or 0 for row in waiting) if is_known else None,
         }
 
-    def _slice_rows(self, judged: Judged, by: Sequence[str]) -> Iterator[SliceRow]:
+    def _slice_rows(self, judged: JudgeVerdicts, by: Sequence[str]) -> Iterator[SliceRow]:
         """A slice can refuse a judge. It is trusted only inside a language that is."""
         for part in slices_of(self.study, judged, by):
             rows: dict[str, AgreementRow] = {}
+            figures = _with_findings(part.study, judged, part.cells, part.figures)
             about: dict[str, Any] = {"by": part.by, "value": part.value, "is_quota": part.is_quota}
             for language, cell in ((tag, each) for tag, each in part.cells.items() if tag != ALL):
                 status, (ruling, checkpoint) = self.certification.status_of(judged, language), self._on_its_labels(cell)
                 if ruling.outcome == "trusted" and status.outcome != "trusted":
                     reason = "These labels clear the bar, but the judge is not trusted in their language."
-                    ruling = rule.Ruling("insufficient_evidence", [reason])
+                    ruling = rule.PolicyRuling("insufficient_evidence", [reason])
                 needed = 0 if ruling.outcome == "trusted" else None
                 rows[language] = row = SliceRow(
-                    **part.figures[language],
+                    **figures[language],
                     **ruling._asdict(),
                     **_NO_ADVICE,
                     **about,
@@ -153,4 +157,18 @@ class Assessment:
                     new_questions_needed=needed,
                 )
                 yield row
-            yield SliceRow(**self._pooled(part.cells[ALL], part.figures[ALL], rows), **about)
+            yield SliceRow(**self._pooled(part.cells[ALL], figures[ALL], rows), **about)
+
+
+def _with_findings(
+    study: Study, judged: JudgeVerdicts, cells: Mapping[str, Cell], figures: Mapping[str, dict[str, Any]]
+) -> dict[str, dict[str, Any]]:
+    """Adds to each language's figures the causes of its disagreements, and the findings of the bias checks."""
+    return {
+        language: figures[language]
+        | {
+            "disagreement_causes": disagreement_causes(study, judged, cell.evidence),
+            "checks": findings_in(study, judged, language),
+        }
+        for language, cell in cells.items()
+    }

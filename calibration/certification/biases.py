@@ -1,18 +1,22 @@
 """Bias findings. Once recorded, one binds its verdicts under any name, until the same check clears them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from calibration.analysis.checks import standing
-from calibration.analysis.objections import Objection
-from calibration.analysis.study import Judged
-from calibration.analysis.verdicts import averaging_of
-from calibration.certification.records import Bias
-from calibration.certification.rounds import Rounds
-from calibration.model.checks import FamilyRow, PositionRow
-from calibration.model.judges import exact_name
+from calibration.agreement.study import JudgeVerdicts, Study
+from calibration.bias.checks import trust_checks
+from calibration.bias.results import CheckRow, FamilyRow, PositionRow
+from calibration.certification.rounds.keeper import RoundKeeper
+from calibration.certification.rounds.records import Bias
+from calibration.certification.rule import Objection
+from calibration.core.config import Policy
+from calibration.core.judges import exact_name
+from calibration.core.languages import ALL
+from calibration.core.results import Estimate
+from calibration.ratings.verdicts import averaging_of
+from calibration.stats.checkpoints import FIRST_TRUSTING
 
 
-def record_biases(rounds: Rounds) -> None:
+def record_biases(rounds: RoundKeeper) -> None:
     for judged, languages in rounds.languages.items():
         for language in languages:
             bound = {each.check for each in binding_biases(rounds, judged, language)}
@@ -25,7 +29,7 @@ def record_biases(rounds: Rounds) -> None:
                     )
 
 
-def binding_biases(rounds: Rounds, judged: Judged, language: str) -> list[Bias]:
+def binding_biases(rounds: RoundKeeper, judged: JudgeVerdicts, language: str) -> list[Bias]:
     recorded = rounds.ledger.biases.get(language, [])
     rows = _checks(rounds, judged, language) if recorded else {}
     return [
@@ -37,8 +41,8 @@ def binding_biases(rounds: Rounds, judged: Judged, language: str) -> list[Bias]:
     ]
 
 
-def objections_to_bias(rounds: Rounds, judged: Judged, language: str) -> Iterator[Objection]:
-    yield from standing.objections(rounds.study, judged, language)
+def objections_to_bias(rounds: RoundKeeper, judged: JudgeVerdicts, language: str) -> Iterator[Objection]:
+    yield from _objections_now(rounds.study, judged, language)
     for each in binding_biases(rounds, judged, language):
         row = _checks(rounds, judged, language)[each.check]
         if row.finding != "bias":
@@ -48,9 +52,9 @@ def objections_to_bias(rounds: Rounds, judged: Judged, language: str) -> Iterato
             yield Objection("withholds", reason, row.what_to_do() or None, "unsettled_check")
 
 
-def _checks(rounds: Rounds, judged: Judged, language: str) -> dict[str, PositionRow | FamilyRow]:
+def _checks(rounds: RoundKeeper, judged: JudgeVerdicts, language: str) -> dict[str, PositionRow | FamilyRow]:
     """A judge that is run in both orders has no slot to favour."""
-    found = standing.standing_of(rounds.study, judged)._asdict()
+    found = trust_checks(rounds.study, judged)._asdict()
     if averaging_of(judged.judge).both_orders:
         del found["position"]
     return {check: row for check, rows in found.items() for row in rows if row.language == language}
@@ -64,3 +68,36 @@ def _is_cleared(bias: Bias, row: PositionRow | FamilyRow) -> bool:
     """Any weak check is inconclusive, so that clears a bias only on twice the evidence, with the same control."""
     is_same_check = not isinstance(row, FamilyRow) or (row.control is not None and bias.control in (None, row.control))
     return row.finding == "no_bias" or (row.finding == "inconclusive" and is_same_check and _size(row) >= 2 * bias.size)
+
+
+def _objections_now(study: Study, judged: JudgeVerdicts, language: str) -> Iterator[Objection]:
+    standing, policy = trust_checks(study, judged), study.config.policy
+    if not averaging_of(judged.judge).both_orders:
+        yield from _to_bias("position", standing.position, language, policy)
+    yield from _to_bias("family", standing.family, language, policy)
+    for name in policy.checks:
+        row = next(each for each in getattr(standing, name) if each.language == language)
+        if isinstance(row, FamilyRow):
+            size, what = min(row.own, row.other) if row.control else 0, "labels on each side, and a control"
+        else:
+            size, what = row.pairs, "items"
+        if row.applies and size < FIRST_TRUSTING:
+            demand = f"The policy demands the {name} bias check, with {FIRST_TRUSTING} or more {what}."
+            yield Objection("withholds", f"{demand} {row.summary}", row.what_to_do(), "unsettled_check")
+
+
+def _to_bias(name: str, rows: Sequence[PositionRow | FamilyRow], language: str, policy: Policy) -> Iterator[Objection]:
+    """Like any bound, the margin refuses a judge only where the whole interval misses it."""
+    by_language: dict[str, CheckRow] = {each.language: each for each in rows}
+    row = next(each for each in rows if each.language == language)
+    if row.finding == "bias":
+        effects = [row.gap] if isinstance(row, FamilyRow) else [row.effect, row.excess_flips]
+        is_sure = any(_is_beyond(each, policy.bias_margin) for each in effects)
+        yield Objection("refuses" if is_sure else "withholds", f"It has a {name} bias. {row.summary}", row.remedy)
+    elif row.applies and row.finding != "no_bias" and (pooled := by_language[ALL]).finding == "bias":
+        reason = f"It has a {name} bias with its languages taken together, and is not cleared of it here."
+        yield Objection("withholds", reason, pooled.remedy, "unsettled_check")
+
+
+def _is_beyond(effect: Estimate, margin: float) -> bool:
+    return (effect.low or 0) > margin or (effect.high or 0) < -margin

@@ -6,18 +6,20 @@ Statuses are kept with the rounds, so that `miyar status` loads no large library
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
-from calibration.model.criteria import Criterion
-from calibration.model.identity import digest
-from calibration.model.judges import Judge
-from calibration.model.records import timestamp
-from calibration.model.results import JudgeStatus, Record
-from calibration.store import decisions
+from calibration.certification.decisions.history import decision_history, revision, stored_decisions
+from calibration.certification.results import JudgeStatus
+from calibration.core.clock import timestamp
+from calibration.core.criteria import Criterion
+from calibration.core.identity import digest
+from calibration.core.judges import Judge
+from calibration.core.results import Record
 from calibration.store.database import Database
 from calibration.store.rows import insert_one, one
-from calibration.workspace import Workspace
+from calibration.store.workspace import Workspace
 
 if TYPE_CHECKING:
     from calibration.certification.status import Certification
+
 
 # A release that works out a status differently raises it, so that none that was kept is shown.
 _STATUS_VERSION = 1
@@ -38,18 +40,18 @@ def certify(
     to_draw: bool = False,
 ) -> "Certification":
     """It stores nothing. The arguments are those of `load_study` and of `Rounds`."""
-    from calibration.certification.history import History
-    from calibration.certification.ledger import Ledger
-    from calibration.certification.rounds import Rounds
+    from calibration.agreement.loading import load_study
+    from calibration.certification.decisions.history import DecisionHistory
+    from calibration.certification.rounds.keeper import RoundKeeper
+    from calibration.certification.rounds.ledger import Ledger
     from calibration.certification.status import Certification
-    from calibration.studies import load_study
 
     # Before the labels, so that another process cannot add to a round a label that would here seem withdrawn.
-    recorded = workspace.decision_history()
+    recorded = decision_history(workspace)
     with workspace.store.reading() as db:
-        ledger, history = Ledger(db, criterion.name), History(criterion.name, recorded, decisions.decisions(db))
+        ledger, history = Ledger(db, criterion.name), DecisionHistory(criterion.name, recorded, stored_decisions(db))
     study = load_study(workspace, criterion, pass_at, judge, control, to_draw=to_draw)
-    return Certification(Rounds(workspace, study, ledger, history, named))
+    return Certification(RoundKeeper(workspace, study, ledger, history, named))
 
 
 def statuses(workspace: Workspace, criteria: Collection[str] | None = None) -> list[JudgeStatus]:
@@ -61,7 +63,7 @@ def statuses(workspace: Workspace, criteria: Collection[str] | None = None) -> l
     return found
 
 
-def seal(
+def store_rounds(
     workspace: Workspace,
     criteria: Collection[str] | None = None,
     *,
@@ -71,12 +73,12 @@ def seal(
     """Store the rounds as they stand. A command that edits holds the lock, and calls this first and last."""
     for criterion in under_way(workspace, criteria):
         if named or with_biases or _kept(workspace, criterion.name) is None:
-            revision, certification = _revision(workspace), certify(workspace, criterion, named=named)
+            as_of, certification = _revision(workspace), certify(workspace, criterion, named=named)
             if with_biases:
                 from calibration.certification.biases import record_biases
 
                 record_biases(certification.rounds)
-            row = {"criterion": criterion.name, "revision": revision}
+            row = {"criterion": criterion.name, "revision": as_of}
             row["statuses"] = _Statuses(statuses=certification.statuses()).model_dump_json()
             clock = certification.rounds.clock
             with workspace.store.writing() as db:
@@ -91,20 +93,20 @@ def save_rounds(db: Database, certification: "Certification") -> None:
 def under_way(workspace: Workspace, names: Collection[str] | None = None) -> list[Criterion]:
     sql = """SELECT EXISTS (SELECT 1 FROM labels WHERE criterion = ?1)
                  OR EXISTS (SELECT 1 FROM pools WHERE criterion = ?1)"""
-    criteria, decided = workspace.criteria(), {each.criterion for each in workspace.decision_history()}
+    criteria, decided = workspace.criteria(), {each.criterion for each in decision_history(workspace)}
     with workspace.store.reading() as db:
         chosen = [name for name in criteria if names is None or name in names]
         return [criteria[name] for name in chosen if name in decided or one(db, sql, [name])]
 
 
 def _revision(workspace: Workspace) -> str:
-    return digest("statuses/1", _STATUS_VERSION, workspace.revision())
+    return digest("statuses/1", _STATUS_VERSION, revision(workspace))
 
 
 def _kept(workspace: Workspace, criterion: str) -> list[JudgeStatus] | None:
     sql = """SELECT statuses FROM statuses
              WHERE criterion = ?1 AND revision = ?2 AND valid_from <= ?3 AND ?3 < valid_until"""
-    revision = _revision(workspace)
+    as_of = _revision(workspace)
     with workspace.store.reading() as db:
-        text = one(db, sql, [criterion, revision, timestamp()])
+        text = one(db, sql, [criterion, as_of, timestamp()])
     return None if text is None else _Statuses.model_validate_json(text).statuses

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from calibration.analysis.cells import Cell
-from calibration.analysis.objections import Objection
-from calibration.analysis.study import Study
+from calibration.agreement.cells import Cell
+from calibration.agreement.results import Checkpoint
+from calibration.agreement.study import Study
 from calibration.certification import rule
-from calibration.certification.rounds import Rounds
-from calibration.certification.trials import RunningTrial
-from calibration.model.results import Checkpoint
-from calibration.model.wording import counted
+from calibration.certification.rounds.keeper import RoundKeeper
+from calibration.certification.rounds.trials import RunningTrial
+from calibration.certification.rule import Objection
+from calibration.core.wording import counted
 from calibration.stats.checkpoints import CHECKPOINTS, refusing_tail
 
 _IF_A_MISTAKE = "Those labels are not in its round. If they are a mistake, `miyar withdraw` takes them back."
@@ -54,7 +54,7 @@ def against(running: RunningTrial, everything: Cell, study: Study) -> tuple[Cell
     return (others, objections, checkpoint) if objections else None
 
 
-def why_left_out(running: RunningTrial, everything: Cell, rounds: Rounds) -> list[str]:
+def why_left_out(running: RunningTrial, everything: Cell, rounds: RoundKeeper) -> list[str]:
     first, rest, found = rounds.first, left_out(running, everything), []
     causes = {
         "the judge came after their questions had labels, and could have been fitted to those": (

@@ -5,19 +5,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from calibration.analysis.cells import Cell
+from calibration.agreement.cells import Cell
+from calibration.certification.audits.schedule import DEFAULT_AUDIT_SIZE
+from calibration.certification.rounds.trials import RunningTrial
 from calibration.certification.rule import bars_of, missed_failures_bar
-from calibration.certification.trials import RunningTrial
-from calibration.model.audits import DEFAULT_AUDIT_SIZE
-from calibration.model.config import Config
+from calibration.core.config import Config
 from calibration.stats.checkpoints import CHECKPOINTS, FIRST_TRUSTING
-from calibration.stats.forecast import Step, forecast
+from calibration.stats.forecast import FutureLook, forecast
 
 # With less chance than this, more labels are not worth asking for.
 _OUT_OF_REACH = 0.05
 
 
-class Need(NamedTuple):
+class LabelsNeeded(NamedTuple):
     """`labels` is None where trust is out of reach. `chance` is None where there is too little to go on.
 
     `to_queue` is how many more items it takes in the queue to get them.
@@ -29,19 +29,19 @@ class Need(NamedTuple):
     to_queue: int = 0
 
 
-def need_of(running: RunningTrial, config: Config) -> Need:
+def need_of(running: RunningTrial, config: Config) -> LabelsNeeded:
     """For a trial that is waiting for labels."""
     cell, evidence = running.whole, running.whole.evidence
     target, chance = (
         (evidence.questions + DEFAULT_AUDIT_SIZE, None) if running.log.trusting_look else _target(running, config)
     )
     if target is None:
-        return Need(chance=chance)
+        return LabelsNeeded(chance=chance)
     at_hand = evidence.open_cases + evidence.spare_cases
     labels = at_hand if target == evidence.questions + at_hand else cell.labels_for(target)
     unlabelled = running.open_questions().nunique()
     wanted = max(min(labels - evidence.open_cases, evidence.spare_cases), 0)
-    return Need(labels, max(labels - max(unlabelled, at_hand), 0), chance, _items_for(running, wanted))
+    return LabelsNeeded(labels, max(labels - max(unlabelled, at_hand), 0), chance, _items_for(running, wanted))
 
 
 def _target(running: RunningTrial, config: Config) -> tuple[int | None, float | None]:
@@ -56,7 +56,7 @@ def _target(running: RunningTrial, config: Config) -> tuple[int | None, float | 
         tails[end] = running.tail([end] if end in tails else [], end, is_end=True)
     failure_share = None if criterion.kind == "preference" else config.sampling.failure_share
     steps = [
-        Step(count, _gained(cell, count, failure_share), tail / running.log.trial.tried)
+        FutureLook(count, _gained(cell, count, failure_share), tail / running.log.trial.tried)
         for count, tail in sorted(tails.items())
     ]
     met = [] if criterion.kind == "preference" else [missed_failures_bar(config.policy)]

@@ -5,16 +5,16 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from calibration.certification.results import Outlook
 from calibration.certification.rule import bars_of
-from calibration.model.config import Config
-from calibration.model.criteria import FAIL, Criterion
-from calibration.model.imports import Outlook
-from calibration.model.languages import language_name
-from calibration.model.wording import counted
-from calibration.sampling.allocation import first_turns, verdict_shares
+from calibration.core.config import Config
+from calibration.core.criteria import FAIL, Criterion
+from calibration.core.languages import language_name
+from calibration.core.wording import counted
+from calibration.labelling.sampling.allocation import first_turns, verdict_shares
 from calibration.stats.checkpoints import CHECKPOINTS, FIRST_TRUSTING, MAIN_CHECKPOINT, trusting_tail
 from calibration.stats.error_counts import draws_of, error_counts
-from calibration.stats.forecast import FUTURES, Step, forecast
+from calibration.stats.forecast import FUTURES, FutureLook, forecast
 
 _GOOD_KAPPA = 0.85
 _PROBABLE = 0.5
@@ -64,7 +64,7 @@ def _chance(verdicts: Mapping[str, int], questions: int, criterion: Criterion, c
         return 0.0
     shares, kappa = counts / counts.sum(), max(_GOOD_KAPPA, (1 + config.policy.kappa) / 2)
     table = kappa * np.diag(shares) + (1 - kappa) * np.outer(shares, shares)
-    step = Step(questions, shares * questions, _tail(questions, criterion, is_end=True))
+    step = FutureLook(questions, shares * questions, _tail(questions, criterion, is_end=True))
     truths, bars = np.broadcast_to(table, (FUTURES, *table.shape)), bars_of(config.policy, criterion)
     return forecast(truths, np.zeros_like(table), [step], bars, [], seed=config.seed).chance
 

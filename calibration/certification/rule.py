@@ -1,19 +1,19 @@
 """The policy: what a look must show, and what else can stand in the way of trust."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from calibration.analysis.cells import Cell
-from calibration.analysis.objections import Objection
-from calibration.model.config import Policy
-from calibration.model.criteria import Criterion
-from calibration.model.families import family_key
-from calibration.model.languages import language_name
-from calibration.model.results import Checkpoint, Estimate, Outcome
-from calibration.model.wording import apart_from, listed, percent_apart_from
+from calibration.agreement.cells import Cell
+from calibration.agreement.results import Checkpoint, Obstacle
+from calibration.core.config import Policy
+from calibration.core.criteria import Criterion
+from calibration.core.families import family_key
+from calibration.core.languages import language_name
+from calibration.core.results import Estimate, Outcome
+from calibration.core.wording import apart_from, listed, percent_apart_from
 from calibration.stats import measures
 from calibration.stats.checkpoints import CHECKPOINTS, FIRST_TRUSTING
 from calibration.stats.forecast import Bar
@@ -21,7 +21,16 @@ from calibration.stats.forecast import Bar
 _TITLES = {"kappa": "kappa", "missed_failures": "the share of failures missed", "false_alarms": "the false alarm rate"}
 
 
-class Ruling(NamedTuple):
+class Objection(NamedTuple):
+    """`waits` is one that more labels may lift, and `withholds` one that needs something else."""
+
+    effect: Literal["refuses", "waits", "withholds"]
+    reason: str
+    remedy: str | None = None
+    obstacle: Obstacle | None = None
+
+
+class PolicyRuling(NamedTuple):
     outcome: Outcome
     reasons: list[str]
 
@@ -45,21 +54,23 @@ def bars_to_keep(policy: Policy, criterion: Criterion) -> list[Bar]:
     return list(bars.values())
 
 
-def ruling_of(objections: Sequence[Objection]) -> Ruling:
+def ruling_of(objections: Sequence[Objection]) -> PolicyRuling:
     if refusals := [each.reason for each in objections if each.effect == "refuses"]:
-        return Ruling("not_trusted", list(dict.fromkeys(refusals)))
-    return Ruling("insufficient_evidence", list(dict.fromkeys(each.reason for each in objections)))
+        return PolicyRuling("not_trusted", list(dict.fromkeys(refusals)))
+    return PolicyRuling("insufficient_evidence", list(dict.fromkeys(each.reason for each in objections)))
 
 
 def rule_on_look(
     cell: Cell, checkpoint: Checkpoint, policy: Policy, criterion: Criterion, which: str = "the first"
-) -> Ruling:
+) -> PolicyRuling:
     """`checkpoint` has the cell's bounds, and `which` says what labels those are."""
     bars, opening = bars_of(policy, criterion), f"On {which} {checkpoint.labels:,} labels"
     objections = [each for bar in bars for each in _bar_objections(cell, checkpoint, bar, opening)]
     objections += _missed_failures_objections(cell, policy) if bars[0].name == "kappa" else ()
     return (
-        ruling_of(objections) if objections else Ruling("trusted", [_cleared(checkpoint, bar, opening) for bar in bars])
+        ruling_of(objections)
+        if objections
+        else PolicyRuling("trusted", [_cleared(checkpoint, bar, opening) for bar in bars])
     )
 
 
@@ -155,7 +166,7 @@ def to_family(family: str | None, items: pd.DataFrame, policy: Policy, criterion
         )
 
 
-def rule_on_all(pooled: Ruling, by_language: Mapping[str, Outcome], required: tuple[str, ...]) -> Ruling:
+def rule_on_all(pooled: PolicyRuling, by_language: Mapping[str, Outcome], required: tuple[str, ...]) -> PolicyRuling:
     """Pooling can refuse a judge. It cannot trust one: that takes every language, and every required one."""
     names = {
         outcome: listed([language_name(tag) for tag, each in by_language.items() if each == outcome])
@@ -165,8 +176,8 @@ def rule_on_all(pooled: Ruling, by_language: Mapping[str, Outcome], required: tu
     if missing := [language_name(tag) for tag in required if tag not in by_language]:
         reasons.append(f"The policy requires {listed(missing)}, where the judge has no verdicts.")
     if names["not_trusted"]:
-        return Ruling("not_trusted", [f"Not trusted in {names['not_trusted']}, whatever the pooled figure."])
+        return PolicyRuling("not_trusted", [f"Not trusted in {names['not_trusted']}, whatever the pooled figure."])
     if not reasons:
-        return Ruling("trusted", ["Trusted in every language."])
+        return PolicyRuling("trusted", ["Trusted in every language."])
     is_refused = waiting and len(by_language) > 1 and pooled.outcome == "not_trusted"
-    return pooled if is_refused else Ruling("insufficient_evidence", reasons)
+    return pooled if is_refused else PolicyRuling("insufficient_evidence", reasons)

@@ -6,14 +6,14 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from calibration.analysis.cells import Cell
-from calibration.analysis.objections import Objection
-from calibration.analysis.study import Study
-from calibration.analysis.verdicts import mirrored_where, verdict_classes
+from calibration.agreement.cells import Cell
+from calibration.agreement.study import Study
 from calibration.certification import rule
-from calibration.certification.trials import RunningTrial
-from calibration.model.criteria import NO_CLAIMS, PASS, UNSCORED
-from calibration.model.records import Label
+from calibration.certification.rounds.trials import RunningTrial
+from calibration.certification.rule import Objection
+from calibration.core.criteria import NO_CLAIMS, PASS, UNSCORED
+from calibration.core.records import Label
+from calibration.ratings.verdicts import mirrored_where, verdict_classes
 from calibration.stats.checkpoints import CHECKPOINTS, refusing_tail
 
 # In standard errors of the difference. An audit is cheap, so this need not be sure.

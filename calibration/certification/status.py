@@ -5,19 +5,21 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
-from calibration.analysis.cells import Cell, cells_by_language
-from calibration.analysis.objections import Objection
-from calibration.analysis.study import Judged, in_language
-from calibration.certification import biases, development_labels, learning, rule, signs
-from calibration.certification.audits import Audit, audit_of
-from calibration.certification.candidates import key_of
-from calibration.certification.decision_states import GONE, decision_state
-from calibration.certification.history import last_renewed
-from calibration.certification.rounds import Rounds
-from calibration.certification.trials import RunningTrial
-from calibration.model.decisions import Decision, Grant, label_mark
-from calibration.model.languages import UNKNOWN
-from calibration.model.results import Basis, Checkpoint, JudgeStatus, Outcome
+from calibration.agreement.cells import Cell, cells_by_language
+from calibration.agreement.results import Basis, Checkpoint
+from calibration.agreement.study import JudgeVerdicts, in_language
+from calibration.certification import biases, development_labels, rule, signs
+from calibration.certification.audits.schedule import last_renewed
+from calibration.certification.audits.weighing import AuditFinding, audit_of
+from calibration.certification.decisions.records import Decision, Grant, label_hash
+from calibration.certification.decisions.states import GONE, decision_state
+from calibration.certification.results import JudgeStatus
+from calibration.certification.rounds.candidates import fixed_since, key_of
+from calibration.certification.rounds.keeper import RoundKeeper
+from calibration.certification.rounds.trials import RunningTrial
+from calibration.certification.rule import Objection
+from calibration.core.languages import UNKNOWN
+from calibration.core.results import Outcome
 
 # An audit's figures are shown with the usual interval. Its own test is of the change in them.
 _USUAL_TAIL = 0.025
@@ -43,7 +45,7 @@ _CONTROL = Objection(
 
 
 @dataclass
-class Grounds:
+class StatusEvidence:
     """An outcome, and all that it rests on. `cell` has the figures that a decision would record.
 
     `granted` is the recorded decision whose trust this is, and `grant` the trust that has not yet run out.
@@ -56,7 +58,7 @@ class Grounds:
     checkpoint: Checkpoint | None = None
     objections: Sequence[Objection] = ()
     running: RunningTrial | None = None
-    audit: Audit | None = None
+    audit: AuditFinding | None = None
     granted: Decision | None = None
     grant: Grant | None = None
     # Why an audit is due before its time.
@@ -73,7 +75,7 @@ class Grounds:
 class Certification:
     """The statuses of a criterion's judges."""
 
-    def __init__(self, rounds: Rounds) -> None:
+    def __init__(self, rounds: RoundKeeper) -> None:
         self.rounds, self.study = rounds, rounds.study
         self.cells = cache(lambda judged: cells_by_language(self.study, judged))
         self.grounds, self.status_of = cache(self._grounds), cache(self._status_of)
@@ -86,7 +88,7 @@ class Certification:
         gone = [each for key, each in rounds.history.latest.items() if key not in keys and rounds.history.is_own(each)]
         return sorted([*found, *map(self._without_verdicts, gone)], key=lambda each: each.key)
 
-    def _status_of(self, judged: Judged, language: str) -> JudgeStatus:
+    def _status_of(self, judged: JudgeVerdicts, language: str) -> JudgeStatus:
         grounds, key = self.grounds(judged, language), key_of(self.study, judged, language)
         decision, running = self.rounds.history.latest.get(key), grounds.running
         is_recorded = decision is not None and decision.outcome == grounds.outcome
@@ -115,7 +117,7 @@ class Certification:
             decision=decision_state(self.rounds, decision, None, not was_trusted),
         )
 
-    def _grounds(self, judged: Judged, language: str) -> Grounds:
+    def _grounds(self, judged: JudgeVerdicts, language: str) -> StatusEvidence:
         study, rounds, policy = self.study, self.rounds, self.study.config.policy
         held = list(biases.objections_to_bias(rounds, judged, language))
         if policy.other_family:
@@ -131,27 +133,29 @@ class Certification:
             return self._with_other_labels(self._since_trusted(running, granted, held), running)
         return self._after_lost_trust(self._still_tested(running, held), rounds.history.latest.get(key))
 
-    def _untested(self, judged: Judged, language: str, held: list[Objection]) -> Grounds:
+    def _untested(self, judged: JudgeVerdicts, language: str, held: list[Objection]) -> StatusEvidence:
         cell = self.cells(judged)[language]
         objections = [_UNKNOWN_LANGUAGE if language == UNKNOWN else _CONTROL, *held]
         objections += rule.to_unscored(cell, self.study.config.policy)
         basis: Basis = "withheld" if language == UNKNOWN else "control"
         ruling = rule.ruling_of(objections)
-        return self._refused_by(cell, held) or Grounds(ruling.outcome, basis, ruling.reasons, cell, None, objections)
+        return self._refused_by(cell, held) or StatusEvidence(
+            ruling.outcome, basis, ruling.reasons, cell, None, objections
+        )
 
-    def _refused_by(self, cell: Cell, held: Sequence[Objection]) -> Grounds | None:
+    def _refused_by(self, cell: Cell, held: Sequence[Objection]) -> StatusEvidence | None:
         objections, checkpoint = development_labels.refusal(cell, self.study, "all")
         if not objections:
             return None
         objections += held
-        return Grounds(
+        return StatusEvidence(
             "not_trusted", "development_labels", rule.ruling_of(objections).reasons, cell, checkpoint, objections
         )
 
     def _everything(self, running: RunningTrial) -> Cell:
         return self.cells(running.judged)[running.log.language]
 
-    def _with_other_labels(self, grounds: Grounds, running: RunningTrial) -> Grounds:
+    def _with_other_labels(self, grounds: StatusEvidence, running: RunningTrial) -> StatusEvidence:
         """Whatever keeps labels out of a round, trust does not stand against them."""
         found = development_labels.against(running, self._everything(running), self.study)
         if grounds.outcome == "not_trusted" or not found:
@@ -164,7 +168,7 @@ class Certification:
             return replace(kept, basis="development_labels", cell=cell, checkpoint=checkpoint)
         return replace(kept, basis="withheld")
 
-    def _still_tested(self, running: RunningTrial, held: list[Objection]) -> Grounds:
+    def _still_tested(self, running: RunningTrial, held: list[Objection]) -> StatusEvidence:
         look, cell, policy = running.log.deciding_look, running.whole, self.study.config.policy
         everything = self._everything(running)
         is_refused = look is not None and look.outcome == "not_trusted"
@@ -189,9 +193,9 @@ class Certification:
         basis: Basis = (
             "round" if is_refused else "withheld" if held or skips else "too_few_labels" if too_few else "round"
         )
-        return Grounds(outcome, basis, reasons, cell, look.checkpoint if look else None, objections, running)
+        return StatusEvidence(outcome, basis, reasons, cell, look.checkpoint if look else None, objections, running)
 
-    def _after_lost_trust(self, grounds: Grounds, decision: Decision | None) -> Grounds:
+    def _after_lost_trust(self, grounds: StatusEvidence, decision: Decision | None) -> StatusEvidence:
         """Says what became of the last trust, while the next round has not earned it again."""
         running = grounds.running
         if running and running.log.trial.twin_of:
@@ -214,14 +218,14 @@ class Certification:
             grounds.basis, grounds.reasons = "void", [reason, *grounds.reasons]
         return grounds
 
-    def _since_trusted(self, running: RunningTrial, granted: Decision | None, held: list[Objection]) -> Grounds:
+    def _since_trusted(self, running: RunningTrial, granted: Decision | None, held: list[Objection]) -> StatusEvidence:
         look, grant = running.log.trusting_look, self._live_grant(running)
         audit = self._audit(running, granted, grant)
         known: dict[str, Any] = {"running": running, "audit": audit, "granted": granted, "grant": grant}
         if audit.finding == "ends" and audit.cell:
             objections = [Objection("refuses", reason, _BEFORE_IT_IS_RECORDED) for reason in audit.reasons]
             figures = audit.cell.checkpoint(_USUAL_TAIL)
-            return Grounds("not_trusted", "audit", audit.reasons, audit.cell, figures, objections, **known)
+            return StatusEvidence("not_trusted", "audit", audit.reasons, audit.cell, figures, objections, **known)
         if not granted:
             held += [Objection("waits", reason) for reason in audit.reasons if audit.finding == "doubt"]
             held += signs.to_refusing_runs(running, self.study)
@@ -231,12 +235,12 @@ class Certification:
         checkpoint = look.checkpoint if look else _checkpoint_of(granted)
         if held:
             ruling = rule.ruling_of(held)
-            return Grounds(ruling.outcome, "withheld", ruling.reasons, running.whole, checkpoint, held, **known)
+            return StatusEvidence(ruling.outcome, "withheld", ruling.reasons, running.whole, checkpoint, held, **known)
         reasons = look.reasons if look else granted.reasons if granted else []
         doubts = self._doubts(running, renewed_at, audit)
         doubts += ["Labels were changed, and find more errors now, so an audit is due."] if relabelled else []
         known |= {"doubts": doubts, "relabelled": relabelled}
-        return Grounds("trusted", "round", list(reasons), running.whole, checkpoint, **known)
+        return StatusEvidence("trusted", "round", list(reasons), running.whole, checkpoint, **known)
 
     def _relabelled(self, running: RunningTrial, since: str) -> Cell | None:
         """A change cannot move a look, since it may be made to suit the judge. One against the judge still tells."""
@@ -253,13 +257,13 @@ class Certification:
         if grant is None or self.rounds.clock.has_passed(grant.until):
             return None
         spent = set(grant.labels.split())
-        is_own = running.log.trial.stands_for_a_decision or any(label_mark(each) in spent for each in running.entries)
+        is_own = running.log.trial.stands_for_a_decision or any(label_hash(each) in spent for each in running.entries)
         return grant if is_own else None
 
-    def _audit(self, running: RunningTrial, granted: Decision | None, grant: Grant | None) -> Audit:
+    def _audit(self, running: RunningTrial, granted: Decision | None, grant: Grant | None) -> AuditFinding:
         look, spent = running.log.trusting_look, set(grant.labels.split() if grant else ())
         if granted:
-            errors, later = granted.errors, [subject for subject in running.entries if label_mark(subject) not in spent]
+            errors, later = granted.errors, [subject for subject in running.entries if label_hash(subject) not in spent]
         else:
             looked_at = set(list(running.log.entries)[: look.entries if look else 0])
             errors = [running.cell(looked_at & running.entries.keys()).estimator.error_counts]
@@ -268,7 +272,7 @@ class Certification:
         unrated = self._unrated(running, last_renewed(granted, grant)) if granted and grant else 0
         return audit_of(running, errors, later, fresh, unrated, self.study.config)
 
-    def _doubts(self, running: RunningTrial, renewed_at: str, audit: Audit) -> list[str]:
+    def _doubts(self, running: RunningTrial, renewed_at: str, audit: AuditFinding) -> list[str]:
         log, criterion = running.log, running.criterion
         lost = [each for each in log.entries.values() if each.subject not in running.entries]
         lost = [each for each in lost if log.entered_at[each.subject] > renewed_at]
@@ -288,7 +292,7 @@ class Certification:
     def _unrated(self, running: RunningTrial, since: str) -> int:
         """The labels since then, in the judge's runs, that it could not have learnt from and has no verdict on."""
         judged = running.judged
-        moment = max(since, learning.fixed_since(judged))
+        moment = max(since, fixed_since(judged))
         return sum(
             each.language == running.log.language and (each.stored_at or "") >= moment for each in judged.unrated
         )

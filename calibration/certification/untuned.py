@@ -1,18 +1,21 @@
-"""`--untuned` lets older labels vouch for a judge. The claim is refused where miyar can see that it is false."""
+"""Tells a judge or threshold that was fixed before the labels from one that was tuned on them."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 import numpy as np
 
-from calibration.model.criteria import Criterion
-from calibration.model.errors import MiyarError, quoted
-from calibration.model.identity import normalised
-from calibration.model.judges import Judge
-from calibration.model.records import Verdict
+from calibration.core.criteria import Criterion
+from calibration.core.errors import MiyarError, quoted
+from calibration.core.identity import normalised
+from calibration.core.judges import Judge
+from calibration.core.records import Verdict
+from calibration.core.score_mapping import score_mapping
 from calibration.stats.evenness import unevenness
-from calibration.store import items, labels, verdicts
-from calibration.workspace import Workspace
+from calibration.store import items, judges, labels, verdicts
+from calibration.store.labels import has_labels
+from calibration.store.workspace import Workspace
 
 # A shorter question or answer could stand in any prompt by chance.
 _LEAST_TEXT = 16
@@ -63,3 +66,14 @@ def check_verdicts(workspace: Workspace, criterion: Criterion, judge: Judge, new
                     f"{judge.name} is not untuned: it differs from {scoring.judge.name} on {at_labels:.0%} of some "
                     f"labelled items, and on {elsewhere:.0%} of like items with no label. {_INSTEAD}"
                 )
+
+
+def fix_thresholds(workspace: Workspace) -> None:
+    """Called before labels can arrive: at each import and each draw."""
+    criteria = workspace.criteria()
+    for scoring in workspace.scorings():
+        threshold = score_mapping(scoring, criteria[scoring.criterion], workspace.config).threshold
+        if threshold != scoring.first_threshold:
+            with workspace.store.writing() as db:
+                if not has_labels(db, scoring.criterion):
+                    judges.save_scoring(db, replace(scoring, first_threshold=threshold))

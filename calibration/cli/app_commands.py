@@ -12,9 +12,9 @@ from calibration import Project
 from calibration.cli.options import named_project, port_option, project_folder, project_option
 from calibration.cli.output import say, show
 from calibration.cli.suggesting import suggest
+from calibration.core.addresses import LOOPBACK, app_command, needs_sign_in
 from calibration.project import DEMO_FOLDER
-from calibration.reporting.terminal_report import report_lines
-from calibration.workflows.launching import LOOPBACK, app_command, needs_sign_in
+from calibration.reports.terminal import report_lines
 
 
 @click.command()

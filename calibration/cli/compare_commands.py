@@ -8,7 +8,7 @@ from calibration import Project
 from calibration.cli.options import depth_option, json_option, project_folder, project_option
 from calibration.cli.output import show
 from calibration.cli.suggesting import suggest
-from calibration.reporting import terminal, terminal_changes
+from calibration.comparison.terminal import comparison_lines, run_comparison_lines
 
 
 @click.command()
@@ -26,10 +26,10 @@ def compare(a: str, b: str, runs: bool, criterion: str | None, judge: str | None
     project = Project(project_folder())
     if runs:
         changed = project.compare_runs(a, b, judge=judge, criterion=criterion, k=k)
-        show(changed, terminal_changes.run_comparison_lines(changed), as_json=as_json)
+        show(changed, run_comparison_lines(changed), as_json=as_json)
         suggest(f"miyar causes --run {shlex.quote(changed.b)}", "see what is left to mend", as_json=as_json)
         return
     result = project.compare(a, b, criterion=criterion)
-    show(result, terminal.comparison_lines(result), as_json=as_json)
+    show(result, comparison_lines(result), as_json=as_json)
     better = result.differences[-1].better
     suggest(f"miyar report --judge {shlex.quote(better)}" if better else "miyar report", as_json=as_json)

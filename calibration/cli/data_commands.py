@@ -10,9 +10,12 @@ from calibration import Project
 from calibration.cli.options import FILE, json_option, project_folder, project_option
 from calibration.cli.output import say, show
 from calibration.cli.suggesting import suggest
-from calibration.model.config import CONFIG_FILE
-from calibration.reporting import terminal
-from calibration.workflows.ignoring import IGNORE_FILE, IGNORED, mentions_database
+from calibration.core.config import CONFIG_FILE
+from calibration.exporting.terminal import backup_lines, export_lines
+from calibration.labelling.terminal import sample_lines
+from calibration.reports import terminal
+from calibration.reports.next_step import after_sample
+from calibration.store.gitignore import IGNORE_FILE, IGNORED, mentions_database
 
 
 @click.command()
@@ -49,13 +52,8 @@ def init() -> None:
 @json_option
 def sample(as_json: bool, **options: Any) -> None:
     result = Project(project_folder()).sample(**options)
-    show(result, terminal.sample_lines(result, for_gate=options["for_gate"]), as_json=as_json)
-    if not options["for_gate"]:
-        suggest("miyar serve" if result.open else "miyar report", as_json=as_json)
-    elif result.open:
-        suggest("miyar serve", "label them before you run `miyar decide` and the gate", as_json=as_json)
-    else:
-        suggest(f"miyar decide --judge {shlex.quote(result.judge)}", "record the labels for CI", as_json=as_json)
+    show(result, sample_lines(result, for_gate=options["for_gate"]), as_json=as_json)
+    suggest(*after_sample(result, for_gate=options["for_gate"]), as_json=as_json)
 
 
 @click.command()
@@ -78,7 +76,7 @@ def status(as_json: bool) -> None:
 @json_option
 def export(out: Path, todo: bool, reviewer: str | None, force: bool, as_json: bool) -> None:
     result = Project(project_folder()).export(out, todo=todo, reviewer=reviewer, force=force)
-    show(result, terminal.export_lines(result), as_json=as_json)
+    show(result, export_lines(result), as_json=as_json)
     path = shlex.quote(str(out))
     if not todo:
         suggest(f"miyar report {path}", as_json=as_json)
@@ -96,5 +94,5 @@ def export(out: Path, todo: bool, reviewer: str | None, force: bool, as_json: bo
 @json_option
 def backup(out: Path | None, as_json: bool) -> None:
     result = Project(project_folder()).backup(out)
-    show(result, terminal.backup_lines(result), as_json=as_json)
+    show(result, backup_lines(result), as_json=as_json)
     suggest("miyar status", "look inside it", as_json=as_json, folder=Path(result.path))

@@ -1,6 +1,5 @@
 """The commands that record trust, keep it true, and hold a run to it."""
 
-import shlex
 from pathlib import Path
 from typing import Unpack
 
@@ -8,15 +7,16 @@ import click
 
 import calibration
 from calibration import Project
-from calibration.certification.clones import has_verdicts_of
+from calibration.certification.audits.schedule import DEFAULT_AUDIT_SIZE
+from calibration.certification.audits.terminal import audit_lines
+from calibration.certification.decisions.history import has_verdicts_of
+from calibration.certification.terminal import decision_lines, round_lines
 from calibration.cli.options import FILE, json_option, project_folder, project_option, read_options, refuse_read_options
 from calibration.cli.output import progress_bar, say, show
 from calibration.cli.suggesting import as_typed, suggest
+from calibration.formats.options import ReadOptions
 from calibration.gating.terminal import gate_lines
-from calibration.model.audits import DEFAULT_AUDIT_SIZE
-from calibration.model.options import ReadOptions
-from calibration.reporting.steps import IMPORT_A_RUN
-from calibration.reporting.terminal_decisions import audit_lines, decision_lines, round_lines
+from calibration.reports.next_step import after_audit, after_decide
 
 _author_option = click.option("--author", metavar="NAME", help="Who decides. Default: your user name.")
 
@@ -41,13 +41,7 @@ def rounds(as_json: bool) -> None:
 def decide(judge: str, criterion: str | None, author: str | None, note: str, retire: bool, as_json: bool) -> None:
     result = Project(project_folder()).decide(judge, criterion=criterion, author=author, note=note, retire=retire)
     show(result, decision_lines(result), as_json=as_json)
-    if all(each.outcome == "trusted" for each in result.decisions):
-        suggest(f"git add {shlex.quote(result.path)}", as_json=as_json)
-    elif result.commands:
-        command = result.commands[0]
-        suggest(command, "add a new run" if command == IMPORT_A_RUN else "queue more items to label", as_json=as_json)
-    else:
-        suggest(f"miyar report --judge {shlex.quote(judge)}", "see what would help", as_json=as_json)
+    suggest(*after_decide(result, judge), as_json=as_json)
 
 
 @click.command()
@@ -115,9 +109,4 @@ def gate(
 def audit(judge: str | None, criterion: str | None, size: int, author: str | None, as_json: bool) -> None:
     result = Project(project_folder()).audit(judge, criterion=criterion, size=size, author=author)
     show(result, audit_lines(result), as_json=as_json)
-    if result.decisions:
-        suggest(f"git add {shlex.quote(result.path)}", as_json=as_json)
-    elif any(each.to_label for each in result.audits):
-        suggest("miyar serve", "label them before you audit again", as_json=as_json)
-    else:
-        suggest(IMPORT_A_RUN if result.audits else "miyar status", as_json=as_json)
+    suggest(*after_audit(result), as_json=as_json)

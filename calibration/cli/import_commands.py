@@ -17,9 +17,10 @@ from calibration.cli.options import (
 )
 from calibration.cli.output import progress_bar, show
 from calibration.cli.suggesting import as_typed, import_command, suggest
-from calibration.model.options import ReadOptions
+from calibration.formats.options import ReadOptions
+from calibration.importing.terminal import import_lines, list_lines, withdrawal_lines
 from calibration.project import preview
-from calibration.reporting import terminal_imports
+from calibration.reports.next_step import after_import
 
 
 @click.command("import")
@@ -49,7 +50,7 @@ def import_(
             result = project.import_(
                 *files, run=run, dry_run=dry_run, untuned=untuned, as_is=as_is, on_progress=on_progress, **options
             )
-    show(result, terminal_imports.import_lines(result), as_json=as_json)
+    show(result, import_lines(result), as_json=as_json)
     if dry_run:
         suggest(
             import_command(as_typed(files, {"run": run, "untuned": untuned, "as_is": as_is, **options})),
@@ -57,7 +58,7 @@ def import_(
             as_json=as_json,
         )
     else:
-        suggest("miyar report" if result.labels else project.status().next, as_json=as_json)
+        suggest(*after_import(result, project.status), as_json=as_json)
 
 
 @click.command()
@@ -65,7 +66,7 @@ def import_(
 @json_option
 def imports(as_json: bool) -> None:
     result = Project(project_folder()).imports()
-    show(result, terminal_imports.list_lines(result), as_json=as_json)
+    show(result, list_lines(result), as_json=as_json)
     if result.imports:
         suggest("miyar withdraw NUMBER", "take one back", as_json=as_json)
     else:
@@ -85,5 +86,5 @@ def withdraw(number: int | None, labels: bool, reviewer: str | None, restore: bo
         raise click.UsageError("Give the NUMBER of an import, or --reviewer NAME.")
     project = Project(project_folder())
     result = project.withdraw(number, labels=labels, reviewer=reviewer, restore=restore)
-    show(result, terminal_imports.withdrawal_lines(result), as_json=as_json)
+    show(result, withdrawal_lines(result), as_json=as_json)
     suggest(project.status().next, as_json=as_json)

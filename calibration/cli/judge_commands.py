@@ -1,17 +1,16 @@
 """The command that runs a judge."""
 
-import shlex
 from typing import Any
 
 import click
 
-from calibration import JudgeResult, Project
+from calibration import Project
 from calibration.cli.options import json_option, project_folder, project_option, untuned_option
 from calibration.cli.output import progress_bar, show
 from calibration.cli.suggesting import as_typed, suggest
-from calibration.model.judges import exact_name
-from calibration.reporting.terminal_judging import run_lines
-from calibration.workflows.judging.interrupts import terminating_as_ctrl_c
+from calibration.judges.interrupts import terminating_as_ctrl_c
+from calibration.judges.terminal import run_lines
+from calibration.reports.next_step import after_judging
 
 
 @click.command()
@@ -42,16 +41,6 @@ def judge(name: str, as_json: bool, **options: Any) -> None:
     except KeyboardInterrupt:
         raise click.ClickException("Stopped. The verdicts so far are stored, and the same command resumes.") from None
     show(result, run_lines(result), as_json=as_json)
-    # With nothing but failures there is nothing to review, and the notes say what to mend.
-    if result.remaining or result.scored or not result.unscored:
-        suggest(*_next_step(project, result, given), as_json=as_json)
-
-
-def _next_step(project: Project, result: JudgeResult, given: dict[str, Any]) -> tuple[str, str]:
-    if result.remaining:
-        again = as_typed([], {option: value for option, value in given.items() if option not in ("trial", "daily")})
-        return f"miyar judge {shlex.quote(result.judge)} {again}".strip(), "make the rest"
-    status = project.status()
-    if not status.labels:
-        return status.next, ""
-    return f"miyar report --judge {shlex.quote(exact_name(result.judge, result.fingerprint))}", ""
+    again = as_typed([], {option: value for option, value in given.items() if option not in ("trial", "daily")})
+    if step := after_judging(result, again, project.status):
+        suggest(*step, as_json=as_json)

@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from calibration.cli.options import TEXT, project_option
-from calibration.model.errors import MiyarError
+from calibration.core.errors import MiyarError
 
 # Each command's module, and the first line of its help.
 COMMANDS = {
@@ -31,8 +31,8 @@ COMMANDS = {
     "decide": ("decision_commands", "Apply the policy, and record the decision for git."),
     "gate": ("decision_commands", "Check a run for CI: FILES, or one of the project's. It changes nothing."),
     "audit": ("decision_commands", "Queue a sample of new runs. Once it is labelled, renew trust or end it."),
-    "causes": ("mending_commands", "Show what to mend first."),
-    "golden": ("mending_commands", "Add reviewed cases to the golden set."),
+    "causes": ("cause_commands", "Show what to mend first."),
+    "golden": ("cause_commands", "Add reviewed cases to the golden set."),
     "export": ("data_commands", "Write the ratings, or the items left to label."),
     "backup": ("data_commands", "Copy the project, even while the app runs."),
     "team": ("team_commands", "List the reviewers, or set one's languages."),
@@ -76,7 +76,7 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             raise click.ClickException("Interrupted. Nothing is half stored. Run it again to finish.") from None
         except (MiyarError, OSError) as error:
-            from calibration.reporting.terminal_text import without_controls
+            from calibration.core.terminal import without_controls
 
             raise click.ClickException(without_controls(str(error))) from error
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
-from calibration.model.errors import MiyarError
+from calibration.core.errors import MiyarError
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 FILE = click.Path(path_type=Path, readable=False)
@@ -43,7 +43,7 @@ def project_folder() -> Path:
 
 
 def has_project() -> bool:
-    from calibration.model.config import CONFIG_FILE
+    from calibration.core.config import CONFIG_FILE
 
     return named_project() is not None or Path(CONFIG_FILE).is_file()
 
@@ -59,7 +59,7 @@ def refuse_read_options(options: Mapping[str, object], *, but: Collection[str]) 
 
 
 def _pairs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
-    from calibration.model.options import header_pairs
+    from calibration.formats.options import header_pairs
 
     try:
         return header_pairs(given)

@@ -7,9 +7,9 @@ import click
 from rich.console import Console, RenderableType
 from rich.text import Text
 
-from calibration.model.imports import OnProgress, unwatched
-from calibration.model.results import Result
-from calibration.reporting.terminal_text import without_controls
+from calibration.core.progress import OnProgress, unwatched
+from calibration.core.results import Result
+from calibration.core.terminal import without_controls
 
 
 def say(message: str, *, err: bool = False) -> None:

@@ -6,6 +6,8 @@ from typing import Unpack
 import click
 
 import calibration
+from calibration.agreement.phrases import every_judge
+from calibration.bias.terminal import check_lines
 from calibration.cli.options import (
     FILE,
     has_project,
@@ -17,11 +19,10 @@ from calibration.cli.options import (
 )
 from calibration.cli.output import progress_bar, say, show
 from calibration.cli.suggesting import as_typed, import_command, suggest
-from calibration.model.options import ReadOptions
-from calibration.model.wording import listed
-from calibration.reporting.next_command import after_report
-from calibration.reporting.terminal_checks import check_lines
-from calibration.reporting.terminal_report import report_lines
+from calibration.core.wording import listed
+from calibration.formats.options import ReadOptions
+from calibration.reports.next_step import after_report
+from calibration.reports.terminal import report_lines
 
 
 @click.command()
@@ -78,7 +79,11 @@ def report(
             markdown=markdown,
         )
         command, purpose = after_report(result, project.status, judge=options["judge"], criterion=options["criterion"])
-    lines = check_lines(result) if with_checks else report_lines(result, with_slices=bool(by), is_of_project=not files)
+    lines = (
+        check_lines(result.checks(), every_judge(result.agreement))
+        if with_checks
+        else report_lines(result, with_slices=bool(by), is_of_project=not files)
+    )
     show(result, lines, as_json=as_json, lines_hold_warnings=not with_checks)
     if written := [str(path) for path in (html, markdown) if path]:
         say(f"Wrote {listed(written)}.", err=as_json)

@@ -8,8 +8,8 @@ from calibration import Project
 from calibration.cli.options import json_option, project_folder, project_option
 from calibration.cli.output import say, show
 from calibration.cli.suggesting import suggest
-from calibration.model.team import Role
-from calibration.reporting import terminal
+from calibration.labelling.results import Role
+from calibration.labelling.terminal import team_lines
 
 _role_option = click.option(
     "--role",
@@ -29,7 +29,7 @@ _languages_option = click.option(
 @json_option
 def team(name: str | None, role: Role | None, languages: tuple[str, ...], as_json: bool) -> None:
     result = Project(project_folder()).team(name, role=role, languages=languages or None)
-    show(result, terminal.team_lines(result), as_json=as_json)
+    show(result, team_lines(result), as_json=as_json)
     serve = "miyar serve --sign-in" if any(person.invited for person in result.people) else "miyar serve"
     suggest(serve if result.people else "miyar team NAME --languages he,en", as_json=as_json)
 
@@ -57,5 +57,5 @@ def invite(name: str, role: Role | None, languages: tuple[str, ...], url: str | 
 @json_option
 def revoke(name: str, as_json: bool) -> None:
     result = Project(project_folder()).revoke(name)
-    show(result, terminal.team_lines(result), as_json=as_json)
+    show(result, team_lines(result), as_json=as_json)
     suggest("miyar status", as_json=as_json)

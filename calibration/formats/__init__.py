@@ -1,1 +1,1 @@
-"""Reads and writes the ratings file."""
+"""Reads files into ratings, and writes rows to files. It knows nothing of a project."""

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO
 
-from calibration.model.errors import MiyarError, quoted
+from calibration.core.errors import MiyarError, quoted
 
 if sys.version_info >= (3, 14):
     import zipfile

@@ -9,11 +9,11 @@ from typing import TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
 
+from calibration.core.judges import is_secret
 from calibration.formats import columns
 from calibration.formats.columns import squeezed
 from calibration.formats.headers import column_key
 from calibration.formats.table import Cells, Place
-from calibration.model.judges import is_secret
 
 OWN_WORDING = "each case's own"
 

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from dateutil import parser as date_parser
 
+from calibration.core.clock import timestamp
+from calibration.core.errors import CellError, quoted
+from calibration.core.names import key_of, plain_letters, visible
 from calibration.formats.limits import DEEPEST_NESTING
-from calibration.model.errors import CellError, quoted
-from calibration.model.names import key_of, plain_letters, visible
-from calibration.model.records import timestamp
 
 MISSING_WORDS = frozenset({"", "null", "none", "nan", "na", "n/a", "#n/a", "<na>", "nat", "_", "—", "–", "\\n"})
 _YES, _NO = "yes y true t כן אמת نعم اجل بله بلی آری آره", "no n false f לא שקר لا كلا خیر نخیر نه"

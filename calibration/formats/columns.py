@@ -1,6 +1,6 @@
 """The columns of the ratings file, in the order that an export writes them, and the other names that they go by."""
 
-from calibration.model.names import key_of
+from calibration.core.names import key_of
 
 TEXT = ("question", "contexts", "answer", "answer_b", "reference")
 GENERATORS = ("generator", "generator_family", "generator_b", "generator_b_family")

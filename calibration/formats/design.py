@@ -4,10 +4,10 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
+from calibration.core.errors import CellError
+from calibration.core.names import key_of
+from calibration.core.records import Drawn
 from calibration.formats import cells
-from calibration.model.errors import CellError
-from calibration.model.names import key_of
-from calibration.model.records import Drawn
 
 _Moment = Annotated[str, AfterValidator(cells.moment)]
 

@@ -1,17 +1,16 @@
 """Picks the container by the file's ending, and reads or writes it."""
 
-import os
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePath
 from typing import BinaryIO
 
+from calibration.core.errors import MiyarError
+from calibration.core.files import replacing
+from calibration.core.wording import listed
 from calibration.formats.columns import COLUMNS
 from calibration.formats.containers import ZIP_START, Container, Writer, containers
 from calibration.formats.reading import Reading
 from calibration.formats.table import Cells, Rows, columns_of
-from calibration.model.errors import MiyarError, unwritable
-from calibration.model.wording import listed
 
 # What a file is that starts so, where no container takes it.
 _UNREAD = {
@@ -69,21 +68,3 @@ def write_file(path: Path, rows: Sequence[Cells], *, empty_columns: Sequence[str
     write = _writers()[written_ending(path)]
     with replacing(path) as stream:
         write(stream, columns_of(rows, COLUMNS) or list(empty_columns), rows)
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Write the whole file or nothing: what stood at `path` survives a failure."""
-    target = path.resolve()
-    draft = target.with_name(f".{target.name}.{os.getpid()}")
-    try:
-        with draft.open("wb") as stream:
-            yield stream
-            stream.flush()
-            os.fsync(stream.fileno())
-        draft.replace(target)
-    except OSError as error:
-        raise unwritable(path, error.strerror) from None
-    finally:
-        if draft.exists():
-            draft.unlink()

@@ -4,20 +4,20 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
+from calibration.core.errors import quoted
+from calibration.core.names import key_of
 from calibration.formats.cells import is_blank, name
 from calibration.formats.headers import is_known
 from calibration.formats.limits import MOST_COLUMNS
 from calibration.formats.reading import Reading
 from calibration.formats.table import Place, Rows
-from calibration.model.errors import quoted
-from calibration.model.names import key_of
 
 HEADER_WITHIN = 30
 NAME_THE_COLUMNS = (
     "Name the columns as in question,contexts,answer,language,judge,value, or say which is which with --map"
 )
 
-Record = tuple[Place, Sequence[object]]
+GridRow = tuple[Place, Sequence[object]]
 
 
 def find_header(top: Iterable[Sequence[object]], reading: Reading) -> tuple[int, int]:
@@ -29,7 +29,7 @@ def find_header(top: Iterable[Sequence[object]], reading: Reading) -> tuple[int,
     return max(((count, index) for index, count in enumerate(counts)), key=lambda pair: pair[0], default=(0, 0))
 
 
-def under_header(records: Iterator[Record], reading: Reading) -> Rows:
+def under_header(records: Iterator[GridRow], reading: Reading) -> Rows:
     """The rows that follow the first record, which is the header. A header that comes again is passed over."""
     place, header = next(records)
     if len(header) > MOST_COLUMNS:

@@ -4,13 +4,13 @@ import re
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 
+from calibration.core.errors import CellError, MiyarError, quoted
+from calibration.core.names import key_of, visible
 from calibration.formats import columns
 from calibration.formats.columns import squeezed
 from calibration.formats.metrics import known_metric
+from calibration.formats.options import Flags
 from calibration.formats.reading import Reading
-from calibration.model.errors import CellError, MiyarError, quoted
-from calibration.model.names import key_of, visible
-from calibration.model.options import Flags
 
 METADATA, IGNORE = "metadata", "ignore"
 _TARGETS = frozenset((*columns.COLUMNS, METADATA, IGNORE))

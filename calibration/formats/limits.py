@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TextIO
 
-from calibration.model.errors import MiyarError
+from calibration.core.errors import MiyarError
 
 # Characters in a line of JSON Lines, or in a row of CSV.
 LONGEST_RECORD = 20_000_000

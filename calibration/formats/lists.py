@@ -5,9 +5,9 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 
+from calibration.core.errors import CellError
+from calibration.core.names import visible
 from calibration.formats.cells import name, parse_json, text
-from calibration.model.errors import CellError
-from calibration.model.names import visible
 
 EXCELS_LONGEST_CELL = 32_767
 CUT_OFF = " [The spreadsheet cut the passages off here.]"

@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from calibration.model.criteria import FAITHFULNESS, UNNAMED
-from calibration.model.names import key_of
-from calibration.model.scale import UNIT, Scale
+from calibration.core.criteria import FAITHFULNESS, UNNAMED
+from calibration.core.names import key_of
+from calibration.core.scale import UNIT, Scale
 
 
 class Metric(NamedTuple):

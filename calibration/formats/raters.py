@@ -5,23 +5,23 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from calibration.core.built_in_criteria import BUILT_IN_CRITERIA
+from calibration.core.errors import CellError
+from calibration.core.names import visible
+from calibration.core.wording import listed
 from calibration.formats import cells, columns
 from calibration.formats.headers import METADATA, column_key, columns_by_header, mapped_columns
 from calibration.formats.metrics import bare_name, known_metric
-from calibration.formats.rating import Role
+from calibration.formats.rating import RaterRole
 from calibration.formats.reading import Reading
 from calibration.formats.table import Cells, columns_of
-from calibration.model.built_in_criteria import BUILT_IN_CRITERIA
-from calibration.model.errors import CellError
-from calibration.model.names import visible
-from calibration.model.wording import listed
 
 _BEFORE = r"(?:(?:ציון|דירוג|תיוג|(?:ال)?تقييم|درجة|امتیاز|نمره|برچسب)_)?"
 _AFTER = r"(?:_?\d+|_[a-z])?(?:_(?:score|label|rating|verdict|grade|eval|pass))?(?:_?\d+)?"
 _PEOPLE = (
     r"human|person|reviewer|annotator|rater|labell?er|אדם|אנושי|בודק|מתייג|إنسان|(?:ال)?بشري|المراجع|انسانی?|بازبین"
 )
-_HEADERS: dict[Role, re.Pattern[str]] = {
+_HEADERS: dict[RaterRole, re.Pattern[str]] = {
     "reviewer": re.compile(rf"{_BEFORE}(?:{_PEOPLE}){_AFTER}|(?:expert|manual|gold)_(?:score|label|rating)"),
     "judge": re.compile(rf"{_BEFORE}(?:(?:llm_)?judge|llm|grader|ה?שופט|الحكم|داور){_AFTER}"),
 }
@@ -32,7 +32,7 @@ _MOST_WORDS = 10
 class RaterColumn(NamedTuple):
     """With no `role`, the row or a flag says who gave the value."""
 
-    role: Role | None
+    role: RaterRole | None
     name: str = ""
     criterion: str | None = None
 
@@ -40,7 +40,7 @@ class RaterColumn(NamedTuple):
 def rater_columns(rows: Sequence[Cells], reading: Reading, *, has_scores: bool) -> dict[str, RaterColumn]:
     """The columns of values by key: those that flags name and, with no `value` column, those that plainly are."""
     flags, headers = reading.flags, {column_key(header): header for header in columns_of(rows, ())}
-    roles: dict[str, Role] = {
+    roles: dict[str, RaterRole] = {
         **{column_key(name): "judge" for name in flags.judge_columns},
         **{column_key(name): "reviewer" for name in flags.reviewer_columns},
     }
@@ -89,11 +89,11 @@ def has_label_column(rows: Sequence[Cells], reading: Reading) -> bool:
 
 
 def _found(
-    rows: Sequence[Cells], free: dict[str, str], flagged: set[Role], reading: Reading, *, has_scores: bool
-) -> dict[str, Role]:
+    rows: Sequence[Cells], free: dict[str, str], flagged: set[RaterRole], reading: Reading, *, has_scores: bool
+) -> dict[str, RaterRole]:
     """Columns that are named as a rater is, and hold ratings where a long sheet would hold names."""
     has_value = any(key in columns.VALUE_NAMES or _criterion(key, reading) for key in free)
-    found: dict[str, Role] = {}
+    found: dict[str, RaterRole] = {}
     for key, header in free.items():
         rater, _ = _split(key, reading)
         role = next((role for role, pattern in _HEADERS.items() if pattern.fullmatch(rater)), None)
@@ -101,7 +101,7 @@ def _found(
             found[key] = role
     # Beside one side's column, a bare `score` is the judge's and a bare `label` the person's.
     sides = {*found.values(), *flagged, *(["judge"] if has_scores else [])}
-    others: dict[Role, str] = {"judge": "score", "reviewer": "label"}
+    others: dict[RaterRole, str] = {"judge": "score", "reviewer": "label"}
     if (found or has_scores) and len(sides) == 1:
         found |= {
             key: role
@@ -112,7 +112,13 @@ def _found(
 
 
 def _holds_ratings(
-    rows: Sequence[Cells], header: str, role: Role, reading: Reading, *, may_be_ids: bool = False, plainly: bool = False
+    rows: Sequence[Cells],
+    header: str,
+    role: RaterRole,
+    reading: Reading,
+    *,
+    may_be_ids: bool = False,
+    plainly: bool = False,
 ) -> bool:
     """Under `annotator`, which may hold names, most cells must be ratings. Under `human`, a few words will do."""
     values = Counter(each for row in rows if not (each := cells.value(row.get(header))).is_missing)
@@ -154,6 +160,6 @@ def _split(key: str, reading: Reading) -> tuple[str, str | None]:
     return key, None
 
 
-def _column(role: Role, key: str, header: str, reading: Reading) -> RaterColumn:
+def _column(role: RaterRole, key: str, header: str, reading: Reading) -> RaterColumn:
     rater, criterion = _split(key, reading)
     return RaterColumn(role, rater if criterion and rater else visible(header), criterion)

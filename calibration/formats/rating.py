@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from calibration.core.identity import Content
+from calibration.core.scale import Scale
 from calibration.formats.cells import Value
 from calibration.formats.design import Design
 from calibration.formats.table import Place
-from calibration.model.identity import Content
-from calibration.model.scale import Scale
 
-Role = Literal["judge", "reviewer"]
+RaterRole = Literal["judge", "reviewer"]
 
 
 class FromMetric(NamedTuple):
@@ -28,7 +28,7 @@ class Rating:
     place: Place
     content: Content | None
     value: Value
-    role: Role | None = None
+    role: RaterRole | None = None
     rater: str = ""
     details: dict[str, object] = field(default_factory=dict)
     metadata: dict[str, object] = field(default_factory=dict)

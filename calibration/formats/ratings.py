@@ -7,22 +7,22 @@ from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import Any
 
+from calibration.core.criteria import PREFERENCE
+from calibration.core.errors import CellError
+from calibration.core.identity import Content, is_item_id
+from calibration.core.judges import canonical_config
+from calibration.core.languages import language_tag, parse_slice
+from calibration.core.names import key_of, visible
+from calibration.core.scale import Scale
 from calibration.formats import cells, columns, lists
 from calibration.formats.cases import Case
 from calibration.formats.design import read_design
 from calibration.formats.headers import IGNORE, METADATA, column_key, columns_by_header, metadata_name
 from calibration.formats.raters import RaterColumn
-from calibration.formats.rating import Rating, Role
+from calibration.formats.rating import RaterRole, Rating
 from calibration.formats.reading import Reading
 from calibration.formats.scores import ScoreReader
 from calibration.formats.table import Cells, Place
-from calibration.model.criteria import PREFERENCE
-from calibration.model.errors import CellError
-from calibration.model.identity import Content, is_item_id
-from calibration.model.judges import canonical_config
-from calibration.model.languages import language_tag, parse_slice
-from calibration.model.names import key_of, visible
-from calibration.model.scale import Scale
 
 
 def _error_text(cell: object) -> str | None:
@@ -148,7 +148,7 @@ class RatingsReader:
         return rating
 
     @cached_property
-    def _whose_reason(self) -> Role:
+    def _whose_reason(self) -> RaterRole:
         """Beside both sides' columns, a reason is the judge's and a comment the person's."""
         roles = {each.role for each in self._raters.values()}
         headers = [header for header, column in self._reading.renamed.items() if column == "reason"]
@@ -202,7 +202,7 @@ class RatingsReader:
             self._reading.tally("Unscored in spite of a value, since the column error is filled", "verdict")
         return rating
 
-    def _rater(self, rating: Rating, row: Cells) -> tuple[Role | None, str]:
+    def _rater(self, rating: Rating, row: Cells) -> tuple[RaterRole | None, str]:
         judge = sys.intern(_read("judge", cells.name, row["judge"])) if "judge" in row else ""
         reviewer = _read("reviewer", cells.name, row["reviewer"]) if "reviewer" in row else ""
         if judge and reviewer:

@@ -3,12 +3,23 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from calibration.model.config import Config
-from calibration.model.imports import FileSummary, OnProgress, unwatched
-from calibration.model.options import Flags
-from calibration.model.wording import counted
+from calibration.core.config import Config
+from calibration.core.progress import OnProgress, unwatched
+from calibration.core.results import Record
+from calibration.core.wording import counted
+from calibration.formats.options import Flags
 
 _MOST_LISTED = 50
+
+
+class FileSummary(Record):
+    """`columns` holds those that are read under another name. `metadata` is kept, and `ignored` is not."""
+
+    file: str
+    format: str
+    columns: dict[str, str]
+    metadata: list[str]
+    ignored: list[str]
 
 
 @dataclass

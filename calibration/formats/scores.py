@@ -4,16 +4,16 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
+from calibration.core.criteria import UNNAMED
+from calibration.core.judges import canonical_config, without_secrets
+from calibration.core.names import key_of, visible
+from calibration.core.scale import UNIT, Scale
+from calibration.core.wording import listed
 from calibration.formats import cells
 from calibration.formats.cases import OWN_WORDING, Case, Score, by_metric
 from calibration.formats.metrics import Metric, bare_name, known_metric
 from calibration.formats.rating import FromMetric, Rating
 from calibration.formats.reading import Reading
-from calibration.model.criteria import UNNAMED
-from calibration.model.judges import canonical_config, without_secrets
-from calibration.model.names import key_of, visible
-from calibration.model.scale import UNIT, Scale
-from calibration.model.wording import listed
 
 
 class _Judge(NamedTuple):

@@ -8,10 +8,14 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, TypeAlias, TypeVar
 
+from calibration.core.config import Config
+from calibration.core.errors import CellError, MiyarError, quoted
+from calibration.core.progress import OnProgress, unwatched
 from calibration.formats import cells, files
 from calibration.formats.cases import Case
-from calibration.formats.completeness import check_complete
+from calibration.formats.completeness import check_complete, tell_rows_apart
 from calibration.formats.headers import column_key
+from calibration.formats.options import Flags
 from calibration.formats.raters import rater_columns
 from calibration.formats.rating import Rating
 from calibration.formats.ratings import RatingsReader
@@ -19,14 +23,10 @@ from calibration.formats.reading import Reading
 from calibration.formats.scores import ScoreReader
 from calibration.formats.table import Cells, Place, Rows
 from calibration.formats.tools import tool_of
-from calibration.formats.twin_rows import tell_rows_apart
-from calibration.model.config import Config
-from calibration.model.errors import CellError, MiyarError, quoted
-from calibration.model.imports import OnProgress, unwatched
-from calibration.model.options import Flags
 
 if TYPE_CHECKING:
     import pandas as pd
+
 
 # A BytesIO is an upload, and has a `name`.
 Source: TypeAlias = "str | os.PathLike[str] | pd.DataFrame | io.BytesIO"

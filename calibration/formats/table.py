@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from calibration.model.errors import MiyarError
+from calibration.core.errors import MiyarError
 
 
 class Place(NamedTuple):

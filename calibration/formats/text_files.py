@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import BinaryIO, TextIO
 
+from calibration.core.errors import MiyarError
 from calibration.formats.reading import Reading
 from calibration.formats.table import Rows
-from calibration.model.errors import MiyarError
 
 
 def text_rows(stream: BinaryIO, reading: Reading, read: Callable[[TextIO, Reading], Rows]) -> Rows:

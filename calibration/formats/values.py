@@ -1,9 +1,9 @@
 """What a written rating means under its criterion."""
 
+from calibration.core.criteria import FAIL, PASS, Criterion
+from calibration.core.errors import CellError, quoted
+from calibration.core.scale import Scale
 from calibration.formats.cells import Value
-from calibration.model.criteria import FAIL, PASS, Criterion
-from calibration.model.errors import CellError, quoted
-from calibration.model.scale import Scale
 
 _PREFERENCE_WORDS = {
     **dict.fromkeys(("first", "answer", "answer_a"), "a"),

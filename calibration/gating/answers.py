@@ -8,21 +8,22 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from calibration.certification.known_labels import KnownLabels
+from calibration.certification.decisions.known_labels import KnownLabels
+from calibration.core.criteria import FAIL, NO_CLAIMS, Criterion
+from calibration.core.identity import digest
+from calibration.core.records import DEFAULT_RUN
 from calibration.gating.bounds import STRAY
-from calibration.model.criteria import FAIL, NO_CLAIMS, Criterion
-from calibration.model.identity import digest
-from calibration.model.records import DEFAULT_RUN
-from calibration.store import deliveries, items
-from calibration.workflows.runs import STATED, run_items
-from calibration.workspace import Workspace
+from calibration.ratings.runs import STATED, run_items
+from calibration.store import items, runs
+from calibration.store.runs import Delivery, most_times
+from calibration.store.workspace import Workspace
 
 # The verdict of an answer that the judge has not rated, and the label of one that nobody has.
 NONE = ""
 _OF_ANSWER = ["run", "item", "language", "case", "case_code", "question_key", "has_text", "refusal", "times"]
 
 
-class Part(NamedTuple):
+class RunPart(NamedTuple):
     """Answers that must pass by themselves, so that others cannot hide them. Only the `latest` import must be whole."""
 
     name: str
@@ -36,9 +37,9 @@ class Run:
     def __init__(self, workspace: Workspace, names: Sequence[str], *, is_stored: bool) -> None:
         self.workspace, self.names, self.is_stored = workspace, names, is_stored
         with workspace.store.reading() as db:
-            self._deliveries = list(deliveries.deliveries(db, names))
+            self._deliveries = list(runs.deliveries(db, names))
         placed = run_items(workspace, names).reset_index(drop=True)
-        self.placed = placed.assign(times=_times(placed, deliveries.most_times(self._deliveries), 1))
+        self.placed = placed.assign(times=_times(placed, most_times(self._deliveries), 1))
 
     @cached_property
     def latest_imports(self) -> set[int]:
@@ -82,7 +83,7 @@ class Run:
             is_refusal=is_refusal, left_out=left_out, plainly_left_out=is_silent | (left_out & is_stated)
         )
 
-    def parts(self, answers: pd.DataFrame) -> Iterator[Part]:
+    def parts(self, answers: pd.DataFrame) -> Iterator[RunPart]:
         """Of one language's answers: its latest import, and each file of that. None is the whole of them."""
         files = self._latest(set(answers["item"].tolist())) if len(self._deliveries) > 1 else []
         named = [("its latest import", files)] if self.is_stored else []
@@ -94,12 +95,12 @@ class Run:
             own = answers.assign(times=_times(answers, times, 0))
             own = own[own["times"] > 0]
             if len(own) < len(answers) and (own["verdict"] != NONE).any():
-                yield Part(name, own, is_latest=self.is_stored and not number)
+                yield RunPart(name, own, is_latest=self.is_stored and not number)
 
     def of_latest_import(self, answers: pd.DataFrame) -> pd.DataFrame:
         return next((part.answers for part in self.parts(answers) if part.is_latest), answers)
 
-    def _latest(self, own: set[str]) -> list[deliveries.Delivery]:
+    def _latest(self, own: set[str]) -> list[Delivery]:
         """The files of the last import that had more than a few strays of these items' language."""
         for _, group in groupby(self._deliveries, key=lambda each: each.batch):
             files = list(group)

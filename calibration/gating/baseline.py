@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from calibration.core.criteria import FAIL, NO_CLAIMS, PASS
 from calibration.gating.answers import NONE
-from calibration.model.criteria import FAIL, NO_CLAIMS, PASS
-from calibration.model.gates import Ruling
+from calibration.gating.results import Ruling
 from calibration.stats.bias import sign_test
 
 _BY_CHANCE = 0.05
@@ -16,7 +16,7 @@ _BY_CHANCE = 0.05
 _WORTH = {PASS: 1.0, NO_CLAIMS: 0.5, FAIL: 0.0}
 
 
-class Change(NamedTuple):
+class BaselineChange(NamedTuple):
     """`flipped` has the `case`, `item`, `before` and `after` of each that did. `unknown` are the subjects to label."""
 
     cases: int
@@ -61,7 +61,7 @@ def is_plainly_worse(worse: int, better: int) -> bool:
     return worse > better and sign_test(worse, better) / 2 < _BY_CHANCE
 
 
-def change(before: pd.DataFrame, after: pd.DataFrame) -> Change:
+def change(before: pd.DataFrame, after: pd.DataFrame) -> BaselineChange:
     """Both are from `worth`. An answer that is word for word the same has not changed, whatever the judge says now."""
     cases = _by_case(before).add_suffix("_before").join(_by_case(after), how="inner")
     # An id with no text is the same subject for any answer.
@@ -84,7 +84,7 @@ def change(before: pd.DataFrame, after: pd.DataFrame) -> Change:
         )
         for each in (before, after)
     )
-    return Change(
+    return BaselineChange(
         cases=len(cases),
         missing=before["key"].nunique() - len(cases),
         worse=worse,

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from calibration.model.config import Bounds, Config
-from calibration.model.gates import GateRow, first_of
-from calibration.model.languages import ALL, split_slice
+from calibration.core.config import Bounds, Config
+from calibration.core.languages import ALL, split_slice
+from calibration.gating.results import GateRow, first_of
 
 # A run that is this far under its bound must not pass. Nearer than that, no sample could tell.
 MARGIN = 0.05

@@ -4,25 +4,25 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from calibration.certification import known_labels, labelled_sets
 from calibration.certification.current import statuses
-from calibration.certification.known_labels import KnownLabels
-from calibration.certification.recording import in_force
-from calibration.formats.decisions_file import read_labelled_answers
+from calibration.certification.decisions import known_labels, labelled_sets
+from calibration.certification.decisions.file import read_labelled_answers
+from calibration.certification.decisions.known_labels import KnownLabels
+from calibration.certification.decisions.recording import in_force
+from calibration.core.config import DECISIONS_FILE
+from calibration.core.criteria import Criterion
 from calibration.gating.answers import Run
-from calibration.model.criteria import Criterion
-from calibration.model.decisions import DECISIONS_FILE
-from calibration.workspace import Workspace
+from calibration.store.workspace import Workspace
 
 
-class Evidence:
+class GateContext:
     """`home` is the project, which in a clone is an empty one. `runs` are those being checked, the gated one first."""
 
     def __init__(self, folder: Path, home: Workspace) -> None:
         self._home, self._filed = home, read_labelled_answers(folder / DECISIONS_FILE)
         self.decisions = in_force(home, folder / DECISIONS_FILE)
         self.statuses = {each.key: each for each in statuses(home) if each.round is not None}
-        self.has_project = home.decisions_file is not None
+        self.has_project = home.folder is not None
         self.runs: Sequence[Run] = ()
         self._labels: dict[str, KnownLabels] = {}
         self.sets = cache(self._sets)

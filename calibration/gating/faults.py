@@ -5,17 +5,17 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from calibration.certification.labelled_sets import is_same_set, leans_on
+from calibration.certification.decisions.labelled_sets import is_same_set, leans_on
+from calibration.certification.decisions.records import Decision
+from calibration.certification.results import JudgeStatus
+from calibration.core.config import Bounds
+from calibration.core.criteria import FAIL, PASS
+from calibration.core.languages import UNKNOWN
+from calibration.core.wording import counted, listed, percent_apart_from
 from calibration.gating import rates
 from calibration.gating.answers import NONE, count, effective_size
-from calibration.gating.baseline import Change
-from calibration.model.config import Bounds
-from calibration.model.criteria import FAIL, PASS
-from calibration.model.decisions import Decision
-from calibration.model.gates import Ruling
-from calibration.model.languages import UNKNOWN
-from calibration.model.results import JudgeStatus
-from calibration.model.wording import counted, listed, percent_apart_from
+from calibration.gating.baseline import BaselineChange
+from calibration.gating.results import Ruling
 from calibration.stats.correction import ErrorRates
 from calibration.stats.run_rate import RunRate
 
@@ -128,7 +128,7 @@ def of_rate(rate: RunRate | None, bound: float, labels: int, dropped: int) -> It
         yield Fault(ruling, f"{span} {_step(labels, dropped)}", wants_labels=True)
 
 
-def of_change(change: Change, bounds: Bounds) -> Iterator[Fault]:
+def of_change(change: BaselineChange, bounds: Bounds) -> Iterator[Fault]:
     if change.cases < (bounds.min_answers or 0) or not change.cases:
         shared = counted(change.cases, "case")
         yield Fault(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from calibration.certification.known_labels import KnownLabels
+from calibration.certification.decisions.known_labels import KnownLabels
 from calibration.gating import rates
 from calibration.gating.answers import count, effective_size
 from calibration.gating.bounds import MARGIN

@@ -5,20 +5,20 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from calibration.certification.decisions.records import Decision
+from calibration.core.config import Config
+from calibration.core.errors import MiyarError, quoted
+from calibration.core.progress import OnProgress, unwatched
+from calibration.core.scale import Scale
+from calibration.formats.options import Flags
 from calibration.formats.sources import Source
 from calibration.gating.answers import Run
-from calibration.gating.evidence import Evidence
+from calibration.gating.evidence import GateContext
 from calibration.gating.ruling import Gate
-from calibration.model.config import Config
-from calibration.model.decisions import Decision
-from calibration.model.errors import MiyarError, quoted
-from calibration.model.imports import OnProgress, unwatched
-from calibration.model.options import Flags
-from calibration.model.scale import Scale
+from calibration.importing.run import import_ratings
+from calibration.ratings.runs import known_run, newest_run, run_names
 from calibration.store.database import DATABASE_FILE
-from calibration.workflows.importing.run import import_ratings
-from calibration.workflows.runs import known_run, newest_run, run_names
-from calibration.workspace import Workspace, project_config
+from calibration.store.workspace import Workspace, project_config
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def opened(folder: Path, request: GateRequest, on_progress: OnProgress = unwatch
     with ExitStack() as stack:
         has_database = (folder / DATABASE_FILE).exists()
         home = Workspace.open(folder) if has_database else stack.enter_context(Workspace.throwaway(folder))
-        evidence = Evidence(folder, home)
+        evidence = GateContext(folder, home)
         warnings = [] if request.sources else home.notices()
 
         def read(sources: Sequence[Source], run: str | None) -> Run:

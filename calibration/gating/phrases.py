@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from calibration.model.criteria import NO_CLAIMS
-from calibration.model.gates import EXIT_CODES, Flipped, GateResult, GateRow, RestsOn, Ruling
-from calibration.model.judges import exact_name
-from calibration.model.languages import ALL, language_name
-from calibration.model.wording import counted, listed
+from calibration.core.criteria import NO_CLAIMS
+from calibration.core.judges import exact_name
+from calibration.core.languages import ALL, language_name
+from calibration.core.wording import counted, listed
+from calibration.gating.results import EXIT_CODES, Flipped, GateResult, GateRow, RestsOn, Ruling
 
 HEADERS = ["Answers", "Labelled", "Judge says", "True rate (95%)", "Bound", "Result"]
 _IN_A_ROW: dict[Ruling, str] = {

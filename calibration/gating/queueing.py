@@ -2,31 +2,30 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 from calibration.certification import current
-from calibration.certification.thresholds import fix_thresholds
+from calibration.certification.decisions.history import decision_history
+from calibration.certification.untuned import fix_thresholds
+from calibration.core.errors import MiyarError
+from calibration.core.identity import digest
+from calibration.core.wording import counted
+from calibration.formats.options import Flags
 from calibration.gating.answers import NONE
 from calibration.gating.opening import GateRequest, opened
-from calibration.gating.rows import GatedJudge, Need
-from calibration.model.errors import MiyarError
-from calibration.model.identity import digest
-from calibration.model.options import Flags
-from calibration.model.results import SampleResult
-from calibration.model.wording import counted
-from calibration.sampling.allocation import verdict_shares
-from calibration.sampling.draw import GATE_GROUP, Draw
-from calibration.sampling.pools import CANDIDATE, new_pool
-from calibration.store import queue, samples, settings
-from calibration.workflows.sampling import default_criterion, queue_summary
-from calibration.workspace import Workspace
+from calibration.gating.rows import GatedJudge, LabelRequest
+from calibration.labelling.results import SampleResult
+from calibration.labelling.sampling.draw import GATE_GROUP
+from calibration.labelling.sampling.pools import CANDIDATE
+from calibration.labelling.sampling.request import default_criterion
+from calibration.labelling.sampling.storing import QueueDraw, queue_summary
+from calibration.store.workspace import Workspace
 
 
 def default_judge(workspace: Workspace, criterion: str | None) -> str:
     name = workspace.criterion(criterion or default_criterion(workspace, None)).name
     judges = sorted({each.judge.name for each in workspace.scorings(name)})
-    decided = sorted({each.judge for each in workspace.decision_history() if each.judge in judges})
+    decided = sorted({each.judge for each in decision_history(workspace) if each.judge in judges})
     if len(chosen := decided or judges) != 1:
         raise MiyarError(
             f"Say whose verdicts the gate checks, with --judge: {', '.join(judges) or 'none has any yet'}."
@@ -49,7 +48,7 @@ def queue_for_gate(
             f"The answers of {baseline} cannot be queued from a file. Import it with --run NAME, and name that run."
         )
     request, added = GateRequest(flags, (), run, fail_under, baseline), Counter[GatedJudge]()
-    with workspace.store.one_long_job():
+    with workspace.store.job_lock():
         with opened(folder, request) as gate:
             result, checked = gate.result(), gate.checked
         if result.rows and all(row.fail_under is None and row.worse is None for row in result.rows):
@@ -57,12 +56,12 @@ def queue_for_gate(
                 "The labels that the gate needs depend on its bound. Give --fail-under, as in --fail-under 0.8."
             )
         needs = [(gated, need) for gated, each in checked if each.row.blocks for need in each.needs]
-        current.seal(workspace)
+        current.store_rounds(workspace)
         fix_thresholds(workspace)
         for gated, need in needs:
             added[gated] += _draw(workspace, gated, need)
         for gated in added:
-            current.seal(workspace, [gated.criterion.name], named=gated.judge)
+            current.store_rounds(workspace, [gated.criterion.name], named=gated.judge)
     first = next(iter([*added, *(gated for gated, _ in checked)]), None)
     if first is None:
         raise MiyarError(" ".join(result.reasons))
@@ -74,36 +73,23 @@ def queue_for_gate(
     return queue_summary(workspace, first.criterion, first.judge.name, added.total() - sum(others.values()), warnings)
 
 
-def _remarks(needs: list[tuple[GatedJudge, Need]], has_passed: bool, reasons: list[str]) -> Iterator[str]:
+def _remarks(needs: list[tuple[GatedJudge, LabelRequest]], has_passed: bool, reasons: list[str]) -> Iterator[str]:
     if not needs:
         yield f"The gate needs no more labels. {'The run passes.' if has_passed else ' '.join(reasons)}"
     if textless := {each for _, need in needs for each in need.answers["subject"][~need.answers["has_text"]].tolist()}:
         yield f"Not queued, since there is no text: {counted(len(textless), 'answer')}. Import their labels by id."
 
 
-def _draw(workspace: Workspace, gated: GatedJudge, need: Need) -> int:
+def _draw(workspace: Workspace, gated: GatedJudge, need: LabelRequest) -> int:
     """Gives how many answers it has put in the queue that have no label."""
-    config, criterion, answers = workspace.config, gated.criterion, need.answers
-    with workspace.store.reading() as db:
-        earlier = workspace.rated(db).drawable(db, criterion.name)
-    unpooled = answers[
-        answers["has_text"] & (answers["verdict"] != NONE) & ~answers["subject"].isin(earlier["subject"])
-    ]
-    pool, fresh = None, None
-    if len(unpooled) and need.wanted:
-        candidates = unpooled.drop_duplicates("subject")[CANDIDATE].astype({"language": "str", "verdict": "str"})
-        pool, fresh = new_pool(criterion.name, gated.judge.exact_name, config.seed, candidates, earlier)
-    if fresh is None and earlier.empty:
+    if not need.wanted:
         return 0
-    draw = Draw(earlier, fresh, partial(verdict_shares, failure_share=config.sampling.failure_share))
+    judged = need.answers[need.answers["has_text"] & (need.answers["verdict"] != NONE)]
+    candidates = judged.drop_duplicates("subject")[CANDIDATE].astype({"language": "str", "verdict": "str"})
+    draw = QueueDraw(workspace, gated.criterion, gated.judge, candidates)
     taken: set[int] = set()
-    for subjects, labels, scope in need.wanted:
+    for subjects, labels, scope in need.wanted if len(draw.members) else ():
         taken |= draw.take(subjects, labels, scope, f"{GATE_GROUP}={digest('scope/1', sorted(scope))[:8]}")
-    changed = draw.finish(config.sampling.overlap)
-    with workspace.store.writing() as db:
-        samples.save_drawn(db, criterion.name, pool, changed)
-        samples.put_first(db, criterion.name, taken)
-        settings.remember_criteria(db, [criterion])
-        settings.remember_config(db, config.model_dump_json())
-        queue.keep_tallies(db, workspace.queue(criterion))
-    return len(taken.difference(earlier["subject"][earlier["position"].notna()].tolist()))
+    if taken:
+        draw.store(first=taken)
+    return len(taken.difference(draw.earlier["subject"][draw.earlier["position"].notna()].tolist()))

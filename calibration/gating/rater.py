@@ -6,50 +6,51 @@ from dataclasses import replace
 
 import pandas as pd
 
-from calibration.analysis.scores import seed_in
-from calibration.analysis.verdicts import averaging_of
-from calibration.certification.candidates import known_passing
-from calibration.certification.recording import by_language
+from calibration.agreement.pass_rates import seed_in
+from calibration.certification.decisions.recording import by_language
+from calibration.certification.decisions.records import Decision
+from calibration.certification.results import JudgeStatus
+from calibration.certification.rounds.candidates import known_passing
+from calibration.core.clock import timestamp
+from calibration.core.config import Bounds
+from calibration.core.judges import exact_name
+from calibration.core.records import Scoring
+from calibration.core.score_mapping import ScoreMapping, score_mapping
 from calibration.gating import faults, rates
 from calibration.gating.answers import NONE, Run, count
-from calibration.gating.evidence import Evidence
+from calibration.gating.evidence import GateContext
 from calibration.gating.faults import Fault
-from calibration.model.config import Bounds
-from calibration.model.decisions import Decision
-from calibration.model.judges import exact_name
-from calibration.model.readings import ScoreReading, score_reading
-from calibration.model.records import Scoring, timestamp
-from calibration.model.results import JudgeStatus
+from calibration.ratings.runs import run_verdicts
+from calibration.ratings.verdicts import averaging_of
 from calibration.stats.correction import ErrorRates
 from calibration.stats.error_counts import merged
-from calibration.workflows.runs import run_verdicts
 
 
-class Rater:
+class JudgeOnRun:
     """`decided` has the decisions on exactly this judge, by language."""
 
-    def __init__(self, run: Run, scoring: Scoring, evidence: Evidence) -> None:
+    def __init__(self, run: Run, scoring: Scoring, evidence: GateContext) -> None:
         workspace = run.workspace
         self._evidence, self._config = evidence, workspace.config
         self.judge, self.criterion = scoring.judge, workspace.criterion(scoring.criterion)
         self.decided = by_language(evidence.decisions, self.judge, self.criterion.name)
-        self._known: dict[str, rates.Judge] = {}
+        self._known: dict[str, rates.TrustedJudge] = {}
         self._reading = self._reading_of(scoring)
         self.verdicts = run_verdicts(workspace, scoring.judge, self.criterion, self._reading, run.placed)
 
-    def _reading_of(self, scoring: Scoring) -> ScoreReading:
+    def _reading_of(self, scoring: Scoring) -> ScoreMapping:
         """The decisions' thresholds stand in for the file's. One that a flag or miyar.toml gives is read as given."""
         decided = {tag: each.threshold for tag, each in self.decided.items() if each.threshold is not None}
-        on_scale = score_reading(scoring, self.criterion, self._config).scale.holds
+        on_scale = score_mapping(scoring, self.criterion, self._config).scale.holds
         lent = {tag: threshold for tag, threshold in decided.items() if on_scale(threshold)}
         scoring = replace(scoring, file_thresholds=scoring.file_thresholds | lent)
-        return score_reading(scoring, self.criterion, self._config)
+        return score_mapping(scoring, self.criterion, self._config)
 
-    def as_known(self, decision: Decision) -> rates.Judge:
+    def as_known(self, decision: Decision) -> rates.TrustedJudge:
         """Kept by language, so that its posterior is drawn once."""
         if decision.language not in self._known:
             errors = ErrorRates(merged(decision.errors), seed=seed_in(decision.language, self._config.seed))
-            self._known[decision.language] = rates.Judge(errors, decision.unscored_refusals)
+            self._known[decision.language] = rates.TrustedJudge(errors, decision.unscored_refusals)
         return self._known[decision.language]
 
     def faults(self, language: str, answers: pd.DataFrame, bounds: Bounds) -> Iterator[Fault]:

@@ -6,23 +6,23 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from calibration.certification.known_labels import KnownLabels, Sample
+from calibration.certification.decisions.known_labels import KnownLabels, LabelSample
+from calibration.core.criteria import FAIL, NO_CLAIMS, PASS, UNSCORED
 from calibration.gating.answers import NONE, count, effective_size
 from calibration.gating.bounds import MARGIN, STRAY
-from calibration.model.criteria import FAIL, NO_CLAIMS, PASS, UNSCORED
-from calibration.model.gates import RestsOn, Ruling
+from calibration.gating.results import RestsOn, Ruling
 from calibration.stats import run_rate
 from calibration.stats.correction import ErrorRates
-from calibration.stats.run_rate import Part, RunRate
+from calibration.stats.run_rate import RatePart, RunRate
 
 
 class Measured(NamedTuple):
-    parts: list[Part]
+    parts: list[RatePart]
     rate: RunRate | None
     rests_on: RestsOn
 
 
-class Judge(NamedTuple):
+class TrustedJudge(NamedTuple):
     """A trusted judge's errors. It leaves the share `silent` of answers unscored because they claim nothing."""
 
     errors: ErrorRates
@@ -36,7 +36,7 @@ def ruling_on(rate: RunRate | None, bound: float) -> Ruling:
     return "under_bound" if rate and rate.most < bound and rate.high < bound + MARGIN else "no_evidence"
 
 
-def measured(answers: pd.DataFrame, known: KnownLabels, judge: Judge | None, seed: int) -> Measured:
+def measured(answers: pd.DataFrame, known: KnownLabels, judge: TrustedJudge | None, seed: int) -> Measured:
     """The narrower of the two ways, unless the run's own sample speaks against the judge."""
     by_people = _by_people(answers, known, seed)
     by_judge = _by_judge(answers, judge, seed) if judge and by_people.rests_on != "labels" else None
@@ -58,7 +58,7 @@ def judge_pass_rate(answers: pd.DataFrame) -> float | None:
     return count(own, own["verdict"] == PASS) / count(own) if len(own) else None
 
 
-def labelled_part(answers: pd.DataFrame) -> Part:
+def labelled_part(answers: pd.DataFrame) -> RatePart:
     return run_rate.labelled(count(answers, answers["label"] == PASS), count(answers, answers["label"] == FAIL))
 
 
@@ -67,7 +67,7 @@ def unlabelled(answers: pd.DataFrame) -> pd.DataFrame:
     return answers[(answers["label"] == NONE) & (answers["verdict"] != NONE) & ~answers["plainly_left_out"]]
 
 
-def by_stratum(rest: pd.DataFrame, known: KnownLabels) -> Iterator[tuple[Sample | None, pd.DataFrame]]:
+def by_stratum(rest: pd.DataFrame, known: KnownLabels) -> Iterator[tuple[LabelSample | None, pd.DataFrame]]:
     """Those that are in no stratum come last."""
     subjects = set(rest["subject"].tolist())
     for sample in known.samples:
@@ -93,7 +93,7 @@ def _by_people(answers: pd.DataFrame, known: KnownLabels, seed: int) -> Measured
     return Measured(parts, run_rate.run_rate(parts), rests_on)
 
 
-def _by_judge(answers: pd.DataFrame, judge: Judge, seed: int) -> Measured | None:
+def _by_judge(answers: pd.DataFrame, judge: TrustedJudge, seed: int) -> Measured | None:
     """What a verdict is worth depends on how good the answers around it are, by the lower of two readings.
 
     Labelled answers may be better than the rest, as when only the changed ones are bad. They may also be worse, as when

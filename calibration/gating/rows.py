@@ -6,26 +6,26 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from calibration.analysis.scores import seed_in
+from calibration.agreement.pass_rates import seed_in
+from calibration.core.config import Bounds
+from calibration.core.criteria import UNSCORED
+from calibration.core.languages import ALL
+from calibration.core.records import Scoring
+from calibration.core.results import Estimate
 from calibration.gating import baseline, faults, needs, rates
-from calibration.gating.answers import NONE, Part, Run, count
+from calibration.gating.answers import NONE, Run, RunPart, count
 from calibration.gating.bounds import bounds_in
-from calibration.gating.evidence import Evidence
+from calibration.gating.evidence import GateContext
 from calibration.gating.faults import Fault
 from calibration.gating.needs import Wanted
-from calibration.gating.rater import Rater
-from calibration.model.config import Bounds
-from calibration.model.criteria import UNSCORED
-from calibration.model.gates import GateRow, RestsOn, first_of
-from calibration.model.languages import ALL
-from calibration.model.records import Scoring
-from calibration.model.results import Estimate
+from calibration.gating.rater import JudgeOnRun
+from calibration.gating.results import GateRow, RestsOn, first_of
 from calibration.stats import run_rate
 
 _NAME_EACH_RUN = "That counts its earlier imports too: give each a --run of its own."
 
 
-class Need(NamedTuple):
+class LabelRequest(NamedTuple):
     """Labels that would settle something, and the answers that they are drawn from."""
 
     answers: pd.DataFrame
@@ -33,22 +33,22 @@ class Need(NamedTuple):
 
 
 @dataclass
-class Checked:
+class CheckedRow:
     """A row, with what stands behind it. `needs` are in the order in which they are queued."""
 
     row: GateRow
-    parts: list[run_rate.Part] = field(default_factory=list)
-    needs: list[Need] = field(default_factory=list)
-    change: baseline.Change | None = None
+    parts: list[run_rate.RatePart] = field(default_factory=list)
+    needs: list[LabelRequest] = field(default_factory=list)
+    change: baseline.BaselineChange | None = None
 
 
 class GatedJudge:
-    def __init__(self, run: Run, scoring: Scoring, evidence: Evidence) -> None:
+    def __init__(self, run: Run, scoring: Scoring, evidence: GateContext) -> None:
         workspace = run.workspace
         self.run, self._evidence, self._config = run, evidence, workspace.config
         self.judge, self.criterion = scoring.judge, workspace.criterion(scoring.criterion)
         self.is_pair = self.criterion.kind == "preference"
-        self._rater = Rater(run, scoring, evidence)
+        self._rater = JudgeOnRun(run, scoring, evidence)
         self.verdicts = self._rater.verdicts
 
     def by_language(self, of_its_name: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -60,7 +60,7 @@ class GatedJudge:
 
     def checked(
         self, answers: dict[str, pd.DataFrame], fail_under: float | None, before: dict[str, pd.DataFrame] | None
-    ) -> list[Checked]:
+    ) -> list[CheckedRow]:
         """`before` has the baseline's answers, as `worth` gives them."""
         found = [self._check(tag, own, fail_under, before) for tag, own in answers.items()]
         parts, everything = [part for each in found for part in each.parts], pd.concat(answers.values())
@@ -70,7 +70,7 @@ class GatedJudge:
         }
         return [
             *found,
-            Checked(
+            CheckedRow(
                 pooled.model_copy(update=totals if before is not None else {"labels_needed": totals["labels_needed"]})
             ),
         ]
@@ -81,13 +81,15 @@ class GatedJudge:
 
     def _check(
         self, language: str, answers: pd.DataFrame, fail_under: float | None, before: dict[str, pd.DataFrame] | None
-    ) -> Checked:
+    ) -> CheckedRow:
         bounds, decision = bounds_in(self._config, self.criterion.name, language), self._rater.decided.get(language)
         bound = None if self.is_pair else bounds.fail_under if fail_under is None else fail_under
         of_judge = list(self._rater.faults(language, answers, bounds))
         judge = None if of_judge or decision is None else self._rater.as_known(decision)
         found = None if self.is_pair else self._measured(language, answers, judge)
-        checked = Checked(self._figures(language, answers, found.rate if found else None), found.parts if found else [])
+        checked = CheckedRow(
+            self._figures(language, answers, found.rate if found else None), found.parts if found else []
+        )
         of_run, of_rate = list(self._run_faults(language, answers, checked.row, bounds)), list[Fault]()
         of_rate += self._faults_by_part(language, answers, found, judge, bound, bounds, checked) if found else ()
         if before is not None and not self.is_pair:
@@ -119,12 +121,14 @@ class GatedJudge:
         )
         return checked
 
-    def _measured(self, language: str, answers: pd.DataFrame, judge: rates.Judge | None) -> rates.Measured:
+    def _measured(self, language: str, answers: pd.DataFrame, judge: rates.TrustedJudge | None) -> rates.Measured:
         return rates.measured(
             answers, self._evidence.labels(self.criterion), judge, seed_in(language, self._config.seed)
         )
 
-    def _rate_faults(self, answers: pd.DataFrame, found: rates.Measured, bound: float, checked: Checked) -> list[Fault]:
+    def _rate_faults(
+        self, answers: pd.DataFrame, found: rates.Measured, bound: float, checked: CheckedRow
+    ) -> list[Fault]:
         wanted = []
         if found.rate and rates.ruling_on(found.rate, bound) == "no_evidence":
             # Once a part is settled, the whole is too if the rest is.
@@ -132,7 +136,7 @@ class GatedJudge:
                 ~answers["subject"].isin([each for need in checked.needs for each in need.answers["subject"].tolist()])
             ]
             wanted = needs.wanted_for(rest, self._evidence.labels(self.criterion), bound)
-            checked.needs.append(Need(rest, wanted))
+            checked.needs.append(LabelRequest(rest, wanted))
         return list(faults.of_rate(found.rate, bound, sum(each.labels for each in wanted), rates.dropped(answers)))
 
     def _faults_by_part(
@@ -140,10 +144,10 @@ class GatedJudge:
         language: str,
         answers: pd.DataFrame,
         whole: rates.Measured,
-        judge: rates.Judge | None,
+        judge: rates.TrustedJudge | None,
         bound: float | None,
         bounds: Bounds,
-        checked: Checked,
+        checked: CheckedRow,
     ) -> Iterator[Fault]:
         """Each part's, and then those of the whole."""
         parts = list(self.run.parts(answers))
@@ -157,11 +161,11 @@ class GatedJudge:
     def _part_faults(
         self,
         language: str,
-        part: Part,
-        judge: rates.Judge | None,
+        part: RunPart,
+        judge: rates.TrustedJudge | None,
         bound: float | None,
         bounds: Bounds,
-        checked: Checked,
+        checked: CheckedRow,
     ) -> list[Fault]:
         """A small file among others may be a shard, and only blocks if it is under the bound."""
         too_short = list(faults.of_size(part.answers, bounds))
@@ -173,7 +177,7 @@ class GatedJudge:
         return found
 
     def _baseline_faults(
-        self, language: str, answers: pd.DataFrame, before: dict[str, pd.DataFrame], bounds: Bounds, checked: Checked
+        self, language: str, answers: pd.DataFrame, before: dict[str, pd.DataFrame], bounds: Bounds, checked: CheckedRow
     ) -> list[Fault]:
         after = self.worth(language, self.run.of_latest_import(answers))
         earlier = before.get(language, after[:0])
@@ -181,8 +185,8 @@ class GatedJudge:
         found = list(faults.of_change(change, bounds))
         if change.ruling == "no_evidence":
             checked.needs += [
-                Need(after, needs.all_of(change.unknown)),
-                Need(earlier, needs.all_of(change.unknown_before)),
+                LabelRequest(after, needs.all_of(change.unknown)),
+                LabelRequest(earlier, needs.all_of(change.unknown_before)),
             ]
         return found
 
@@ -196,7 +200,9 @@ class GatedJudge:
         decision = self._rater.decided.get(language)
         yield from self._system_faults(answers, self._rater.as_known(decision) if decision else None, bounds)
 
-    def _system_faults(self, answers: pd.DataFrame, judge: rates.Judge | None, bounds: Bounds) -> Iterator[Fault]:
+    def _system_faults(
+        self, answers: pd.DataFrame, judge: rates.TrustedJudge | None, bounds: Bounds
+    ) -> Iterator[Fault]:
         is_rated, silent = answers["verdict"] != NONE, judge.silent if judge else 0
         unseen = rates.unscored_claims(answers, 0) - rates.unscored_claims(answers, silent)
         refusals = (count(answers, answers["is_refusal"]) + unseen) / max(count(answers, is_rated), 1)

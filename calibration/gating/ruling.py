@@ -4,28 +4,28 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from calibration.certification.labelled_sets import leans_on
-from calibration.gating import advice
+from calibration.certification.decisions.labelled_sets import leans_on
+from calibration.core.config import CONFIG_FILE
+from calibration.core.errors import MiyarError
+from calibration.core.judges import Judge
+from calibration.core.languages import ALL, language_name, split_slice
+from calibration.core.wording import listed
+from calibration.formats.options import Flags
+from calibration.gating import warnings as gating_warnings
 from calibration.gating.answers import NONE, Run
 from calibration.gating.bounds import STRAY, required_languages, with_blocks
-from calibration.gating.evidence import Evidence
-from calibration.gating.rows import Checked, GatedJudge
-from calibration.model.config import CONFIG_FILE
-from calibration.model.errors import MiyarError
-from calibration.model.gates import EXIT_CODES, Flipped, GateResult, GateRow, first_of
-from calibration.model.judges import Judge
-from calibration.model.languages import ALL, language_name, split_slice
-from calibration.model.options import Flags
-from calibration.model.wording import listed
-from calibration.studies import questions
+from calibration.gating.evidence import GateContext
+from calibration.gating.results import EXIT_CODES, Flipped, GateResult, GateRow, first_of
+from calibration.gating.rows import CheckedRow, GatedJudge
+from calibration.ratings.runs import questions
 
 
 class Gate:
     """`checked` has each judge's rows, with the labels that they need."""
 
-    def __init__(self, evidence: Evidence, flags: Flags, fail_under: float | None, warnings: Sequence[str]) -> None:
-        self._evidence, self._flags, self._fail_under, self._warnings = evidence, flags, fail_under, warnings
-        self.run, *earlier = evidence.runs
+    def __init__(self, context: GateContext, flags: Flags, fail_under: float | None, warnings: Sequence[str]) -> None:
+        self.context, self.flags, self.fail_under, self._warnings = context, flags, fail_under, warnings
+        self.run, *earlier = context.runs
         self._baseline, self._config = next(iter(earlier), None), self.run.workspace.config
         self._judges = self._judges_of(self.run)
         self._earlier_judges = self._judges_of(self._baseline) if self._baseline else []
@@ -50,33 +50,35 @@ class Gate:
         about_labels = (
             said
             for each in self._judges
-            for said in advice.about_labels(self._evidence, each.criterion, self._answers[each])
+            for said in gating_warnings.about_labels(self.context, each.criterion, self._answers[each])
         )
-        needed = {
-            subject
-            for _, each in self.checked
-            for need in each.needs
-            for wanted in need.wanted
-            for subject in wanted.subjects
-        }
-        is_undeclared = any(needed & self._evidence.labels(each.criterion).undeclared for each in self._judges)
-        step = advice.next_step(ruling, blocking, self._evidence, self._flags, self._fail_under)
-        warnings = [*self._warnings, *about_labels, *advice.warnings(rows, self._config, pairs, self._evidence)]
+        warnings = [
+            *self._warnings,
+            *about_labels,
+            *gating_warnings.warnings(rows, self._config, pairs, self.context),
+        ]
         return GateResult(
             run=", ".join(self.run.names),
             passed=ruling == "passed",
             exit_code=EXIT_CODES[ruling],
             reasons=[*missing, *(f"{_about(row)}: {' '.join(row.reasons)}" for row in blocking)],
-            next=advice.SAY_BLIND if is_undeclared and step else step,
+            next=None,
             rows=rows,
             flipped=[flip for _, each in self.checked for flip in self._flipped(each)],
             warnings=list(dict.fromkeys(warnings)),
         )
 
+    @property
+    def needs_undeclared_labels(self) -> bool:
+        """Whether it asks for labels that exist already, and were not imported with --blind."""
+        requests = (need for _, each in self.checked for need in each.needs)
+        needed = {subject for need in requests for wanted in need.wanted for subject in wanted.subjects}
+        return any(needed & self.context.labels(each.criterion).undeclared for each in self._judges)
+
     def _judges_of(self, run: Run) -> list[GatedJudge]:
-        workspace, flags = run.workspace, self._flags
+        workspace, flags = run.workspace, self.flags
         criterion = workspace.criterion(flags.criterion).name if flags.criterion else None
-        judges = (GatedJudge(run, each, self._evidence) for each in workspace.scorings(criterion, flags.judge))
+        judges = (GatedJudge(run, each, self.context) for each in workspace.scorings(criterion, flags.judge))
         return [each for each in judges if len(each.verdicts)]
 
     def _before(self, judge: GatedJudge) -> dict[str, pd.DataFrame] | None:
@@ -101,14 +103,14 @@ class Gate:
         for judge, answers in self._answers.items():
             name = judge.criterion.name
             labelled = {
-                tag: own for tag, own in answers.items() if (own["label"] != NONE).any() and not self._flags.language
+                tag: own for tag, own in answers.items() if (own["label"] != NONE).any() and not self.flags.language
             }
-            sets = self._evidence.sets(name) if labelled else {}
+            sets = self.context.sets(name) if labelled else {}
             leans = any(leans_on(set(own["question_key"].tolist()), sets.get(tag, [])) for tag, own in labelled.items())
             found[name] = [*found.get(name, ()), *required_languages(self._config, name, sets if leans else ())]
         return found
 
-    def _flipped(self, checked: Checked) -> Iterator[Flipped]:
+    def _flipped(self, checked: CheckedRow) -> Iterator[Flipped]:
         if checked.change is None:
             return
         flipped, about = checked.change.flipped, checked.row.model_dump(include={"criterion", "judge", "language"})
@@ -118,11 +120,11 @@ class Gate:
 
     def _missing(self) -> Iterator[str]:
         """A run must not pass because its judge, a criterion or a language silently dropped out."""
-        wanted, present = self._flags.judge or "", {each.criterion.name for each in self._judges}
+        wanted, present = self.flags.judge or "", {each.criterion.name for each in self._judges}
         if not present:
             yield f"{wanted} has no verdict in the run {listed(self.run.names)}."
             return
-        if not self._flags.criterion:
+        if not self.flags.criterion:
             of_others = self._decided_criteria(own=False) - self._decided_criteria(own=True)
             for name in sorted(self._config.gate.criteria.keys() - present - of_others):
                 yield f"{CONFIG_FILE} bounds {name}, and the run has no verdict of {wanted} on it."
@@ -139,10 +141,10 @@ class Gate:
             yield f"The baseline has {absent}, and the run has no answer there."
 
     def _decided_criteria(self, *, own: bool) -> set[str]:
-        wanted = self._flags.judge or ""
+        wanted = self.flags.judge or ""
         return {
             each.criterion
-            for each in self._evidence.decisions.values()
+            for each in self.context.decisions.values()
             if Judge(each.judge).is_selected_by(wanted) == own
         }
 

@@ -4,12 +4,12 @@ import re
 from pathlib import Path
 from xml.etree import ElementTree
 
+from calibration.agreement.phrases import distinct_rows
+from calibration.core.files import Output, write_outputs
+from calibration.core.languages import ALL, language_name
+from calibration.core.markdown import code, table, text
 from calibration.gating import phrases
-from calibration.model.gates import GateResult
-from calibration.model.languages import ALL, language_name
-from calibration.reporting.markdown_text import code, table, text
-from calibration.reporting.phrases import distinct_rows
-from calibration.workflows.publishing import Output, write_outputs
+from calibration.gating.results import GateResult
 
 _MARKDOWN_START, _XML_START = (
     "<!-- miyar gate -->",

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from rich.console import RenderableType
 
+from calibration.agreement.phrases import distinct_rows
+from calibration.core.terminal import item_line, paragraph, plain, table
 from calibration.gating import phrases
-from calibration.model.gates import GateResult
-from calibration.reporting.phrases import distinct_rows
-from calibration.reporting.terminal_text import item_line, paragraph, plain, table
+from calibration.gating.results import GateResult
 
 _FLIPS_SHOWN = 20
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from calibration.model.scores import ErrorCounts
+from calibration.core.results import ErrorCounts
 from calibration.stats import measures, posterior
 from calibration.stats.error_counts import draws_of, table_of
 from calibration.stats.measures import Floats

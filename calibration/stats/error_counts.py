@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from calibration.model.scores import ErrorCounts
+from calibration.core.results import ErrorCounts
 from calibration.stats import posterior
 from calibration.stats.measures import Floats
 

@@ -25,7 +25,7 @@ class Bar(NamedTuple):
         return np.asarray(values <= self.bound if self.is_ceiling else values >= self.bound)
 
 
-class Step(NamedTuple):
+class FutureLook(NamedTuple):
     """A later checkpoint: its labels, the effective labels that each verdict has gained by then, and its tail."""
 
     labels: int
@@ -41,7 +41,7 @@ class Forecast(NamedTuple):
 
 
 def forecast(
-    truths: Floats, counts: Floats, steps: Sequence[Step], shown: Sequence[Bar], met: Sequence[Bar], *, seed: int
+    truths: Floats, counts: Floats, steps: Sequence[FutureLook], shown: Sequence[Bar], met: Sequence[Bar], *, seed: int
 ) -> Forecast:
     """`counts` are the effective labels so far. A bar in `shown` needs its whole interval; one in `met` does not."""
     generator = np.random.default_rng(seed)

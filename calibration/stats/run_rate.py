@@ -13,7 +13,7 @@ from calibration.stats.posterior import DRAWS
 TAIL = 0.025
 
 
-class Part(NamedTuple):
+class RatePart(NamedTuple):
     """Answers that count in the rate, and how many of them pass: at worst and at best, as estimates and as draws.
 
     The draws can be of more answers than the estimates, where those leave some out.
@@ -40,17 +40,17 @@ class RunRate(NamedTuple):
         return self.least if self.least == self.most else None
 
 
-def labelled(passed: float, failed: float) -> Part:
-    return Part(passed + failed, passed, passed, passed + failed, passed, passed)
+def labelled(passed: float, failed: float) -> RatePart:
+    return RatePart(passed + failed, passed, passed, passed + failed, passed, passed)
 
 
-def unknown(answers: float) -> Part:
-    return Part(answers, 0, answers, answers, 0, answers)
+def unknown(answers: float) -> RatePart:
+    return RatePart(answers, 0, answers, answers, 0, answers)
 
 
-def unscored(answers: float) -> Part:
+def unscored(answers: float) -> RatePart:
     """They are not in the estimate. A judge may fail on the worst answers, so the interval allows for anything."""
-    return Part(0, 0, 0, answers, 0, answers)
+    return RatePart(0, 0, 0, answers, 0, answers)
 
 
 def _share_that_passes(chance: Floats, size: float, generator: Generator) -> Floats:
@@ -58,13 +58,13 @@ def _share_that_passes(chance: Floats, size: float, generator: Generator) -> Flo
     return np.asarray(generator.binomial(count, chance) / count)
 
 
-def judged(answers: float, size: float, chance: Rate, generator: Generator) -> Part:
+def judged(answers: float, size: float, chance: Rate, generator: Generator) -> RatePart:
     """Answers with one verdict, each of which is good with that `chance`. `size` is their effective number."""
     passes = answers * _share_that_passes(chance.draws, size, generator)
-    return Part(answers, answers * chance.point, answers * chance.point, answers, passes, passes)
+    return RatePart(answers, answers * chance.point, answers * chance.point, answers, passes, passes)
 
 
-def sampled(answers: float, size: float, counts: Sequence[int], gone: int, generator: Generator) -> Part:
+def sampled(answers: float, size: float, counts: Sequence[int], gone: int, generator: Generator) -> RatePart:
     """Unlabelled answers whose sample has these `counts` in the run: passed, failed, and claiming nothing.
 
     The sample had `gone` more failures. A team mends those that it has seen, and not their like among the unlabelled.
@@ -76,10 +76,10 @@ def sampled(answers: float, size: float, counts: Sequence[int], gone: int, gener
         for failures in (failed + gone, failed)
     )
     passes = answers * passed / sum(counts)
-    return Part(answers * (passed + failed) / sum(counts), passes, passes, claiming, least, most)
+    return RatePart(answers * (passed + failed) / sum(counts), passes, passes, claiming, least, most)
 
 
-def run_rate(parts: Sequence[Part]) -> RunRate | None:
+def run_rate(parts: Sequence[RatePart]) -> RunRate | None:
     """
     >>> run_rate([labelled(70, 10), unknown(20)])
     RunRate(least=0.7, most=0.9, low=0.7, high=0.9)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from calibration.model.scale import Scale
+from calibration.core.scale import Scale
 from calibration.stats import measures
 from calibration.stats.measures import Floats
 

@@ -1,1 +1,1 @@
-"""The schema, its migrations and every query: the only SQL in miyar."""
+"""The SQLite database: connections, migrations, backups, and the tables that several features share."""

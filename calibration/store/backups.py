@@ -9,10 +9,9 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from calibration.model import records
-from calibration.model.config import CONFIG_FILE
-from calibration.model.decisions import DECISIONS_FILE
-from calibration.model.errors import MiyarError, unwritable
+from calibration.core import clock
+from calibration.core.config import CONFIG_FILE, DECISIONS_FILE
+from calibration.core.errors import MiyarError, unwritable
 
 BACKUPS_FOLDER = "miyar-backups"
 
@@ -69,5 +68,5 @@ def how_to_restore(database: Path) -> str:
 
 
 def _dated_folder(parent: Path) -> Path:
-    name = f"{records.now():%Y-%m-%d-%H%M%S}"
+    name = f"{clock.now():%Y-%m-%d-%H%M%S}"
     return next(each for number in count(1) if not (each := parent / f"{name}-{number}").exists())

@@ -1,149 +1,64 @@
-"""Writing an import: in short transactions, so reviewers can save meanwhile, and visible all at once."""
+"""Imports as batches of rows. A row that several imports brought counts while any of them is active."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
-from itertools import islice
-from operator import attrgetter
+from calibration.core.results import Record
+from calibration.store.database import Database
+from calibration.store.rows import one
 
-from calibration.model.errors import MiyarError
-from calibration.model.imports import Holdings, OnProgress
-from calibration.model.judges import Judge
-from calibration.model.records import Batch
-from calibration.model.refusals import refusal_of
-from calibration.store import imports, items, judges, ownership, reveals, samples, settings
-from calibration.store.database import Database, Store
-from calibration.store.deliveries import add_deliveries
-from calibration.store.labels import label_row, retract_rows
-from calibration.store.rows import Row, column, insert_one, json_or_null, one, texts_as_json, to_json
-from calibration.store.verdicts import AS_GIVEN, mark_after_label
-
-_ROWS_A_TRANSACTION, _TEXTS_A_TRANSACTION = 10_000, 1500
-# Each table comes after those that it refers to.
-_TABLES = ("items", "texts", "runs", "origins", "aliases", "verdicts", "labels", "brought_labels", "notices")
+# The tables with an `also` column. In each, what a withdrawn import said gives way to the next one.
+_REWRITTEN = {
+    "items": ("language", "detected"),
+    "runs": (),
+    "origins": ("case_id", "details", "metadata"),
+    "aliases": (),
+    "verdicts": ("claims", "metadata"),
+    "notices": (),
+}
+# Of a verdict. One that is imported again is no newer for it.
+FIRST_STORED = "min(coalesce(stored_at, '9'), (SELECT created_at FROM batches WHERE id = verdicts.batch))"
 
 
-def write_batch(
-    store: Store, batch: Batch, holdings: Holdings, at_commit: Callable[[Database], None], on_progress: OnProgress
-) -> int:
-    """Store the batch whole or not at all, and give the import's number.
+class ImportContents(Record):
+    """What an import's files held."""
 
-    The caller holds `store.one_long_job()`, so any other pending batch belongs to an import that died.
-    """
-    _discard_pending(store)
-    digest = batch.digest
-    try:
-        with store.writing() as db:
-            repeats = one(db, "SELECT min(id) FROM batches WHERE digest = ? AND id IN committed", [digest])
-            row = {"holdings": holdings.model_dump_json(), "digest": digest, "repeats": repeats}
-            batch_id = insert_one(db, "batches", {"state": "pending", "created_at": batch.created_at, **row})
-            judge_ids = {each.judge: judges.add_judge(db, each.judge) for each in batch.scorings}
-        done, total = 0, 4 * len(batch.items) + len(batch.verdicts) + 2 * len(batch.labels)
-        for table, (columns, rows) in zip(_TABLES, _rows(batch, judge_ids), strict=True):
-            sql = f"""INSERT INTO {table} (batch, {columns}) VALUES ({batch_id}{", ?" * len(columns.split())})
-                      ON CONFLICT {ownership.on_conflict(table)}"""
-            while chunk := list(islice(rows, _TEXTS_A_TRANSACTION if table == "texts" else _ROWS_A_TRANSACTION)):
-                on_progress("Storing", min(done / total, 1))
-                with store.writing() as db:
-                    db.executemany(sql, chunk)
-                done += len(chunk)
-        with store.writing() as db:
-            replaced = imports.replaced_by(db, batch)
-            db.execute("UPDATE batches SET state = 'committed', replaced = ? WHERE id = ?", [replaced, batch_id])
-            # The rows that are handed over next are old ones.
-            mark_after_label(db, batch_id)
-            ownership.hand_over(db)
-            add_deliveries(db, batch_id, batch.deliveries)
-            at_commit(db)
-            _commit_settings(db, batch)
-    except BaseException:
-        # On a full disk this can fail too. The rows stay unseen, and the next import clears them.
-        with suppress(MiyarError):
-            _discard_pending(store)
-        raise
-    return int(repeats or batch_id)
+    files: list[str]
+    runs: list[str]
+    judges: list[str]
+    items: int
+    verdicts: int
+    labels: int
 
 
-def _commit_settings(db: Database, batch: Batch) -> None:
-    changed = (batch.items[item_id] for item_id in batch.changed_languages)
-    items.set_languages(db, ((item.id, item.language, item.detected) for item in changed))
-    db.executemany(
-        """UPDATE origins SET case_id = coalesce(nullif(?, ''), case_id),
-                              details = nullif(json_patch(coalesce(details, '{}'), ?), '{}'),
-                              metadata = nullif(json_patch(coalesce(metadata, '{}'), ?), '{}')
-           WHERE item = ? AND run = ?""",
-        [
-            (each.case, to_json(each.details), to_json(each.metadata), each.item, each.run)
-            for each in batch.amended_origins
-        ],
-    )
-    retract_rows(db, batch.moved_labels)
-    db.executemany(
-        "INSERT OR IGNORE INTO brought_labels SELECT batch, ? FROM brought_labels WHERE key = ?",
-        [(after.key, before.key) for before, after in batch.moved_labels.values()],
-    )
-    for criterion, subject, reviewer in batch.reveals:
-        reveals.record(db, criterion, [subject], reviewer)
-    settings.remember_criteria(db, batch.criteria.values())
-    for scoring in batch.scorings:
-        judges.save_scoring(db, scoring)
-    samples.save_members(db, batch.members)
+def on_conflict(table: str) -> str:
+    """What an import does with a row that is already there."""
+    if table not in _REWRITTEN:
+        return "DO NOTHING"
+    changes = [f"{name} = iif(batch IN committed, {name}, excluded.{name})" for name in _REWRITTEN[table]]
+    return "DO UPDATE SET " + ", ".join(["also = json_insert(coalesce(also, '[]'), '$[#]', excluded.batch)", *changes])
 
 
-def _discard_pending(store: Store) -> None:
-    with store.writing() as db:
-        for batch_id in column(db, "SELECT id FROM batches WHERE state = 'pending'"):
-            for table in reversed(_TABLES):
-                db.execute(f"DELETE FROM {table} WHERE batch = ?", [batch_id])
-            db.execute("DELETE FROM batches WHERE id = ?", [batch_id])
+def has_withdrawn(db: Database) -> bool:
+    return bool(one(db, "SELECT 1 FROM batches WHERE state = 'withdrawn'"))
 
 
-def _rows(batch: Batch, judge_ids: Mapping[Judge, int | None]) -> Iterator[tuple[str, Iterator[tuple[object, ...]]]]:
-    """The columns and rows of each of `_TABLES`. Rows in the order of their index are written faster."""
-    written: dict[int, str | None] = {}
+def has_hidden_rows(db: Database) -> bool:
+    """Whether any import is withdrawn or still being written. If none is, a query need not look at batches."""
+    return bool(one(db, "SELECT 1 FROM batches WHERE state != 'committed'"))
 
-    def shared_json(cells: Row) -> str | None:
-        """Rows with the same metadata share one dictionary."""
-        if id(cells) not in written:
-            if len(written) > _ROWS_A_TRANSACTION:
-                written.clear()
-            written[id(cells)] = json_or_null(cells)
-        return written[id(cells)]
 
-    # A row that only points to a stored item does not keep it from being withdrawn.
-    placed = [batch.items[item_id] for item_id in dict.fromkeys(item_id for _, item_id in batch.origins)]
-    yield (
-        "id, language, detected, has_text, refusal, question_key",
-        (
-            (each.id, each.language, each.detected, bool(each.content), refusal_of(each.content), each.question_key)
-            for each in placed
-        ),
-    )
-    yield (
-        "item, question, contexts, answer, answer_b, reference",
-        (
-            (each.id, text.question, texts_as_json(text.contexts), text.answer, text.answer_b, text.reference)
-            for each in placed
-            if (text := each.content) is not None
-        ),
-    )
-    yield "name", ((run,) for run in dict.fromkeys(run for run, _ in batch.origins))
-    yield (
-        "item, run, case_id, details, metadata",
-        (
-            (each.item, each.run, each.case, json_or_null(each.details), shared_json(each.metadata))
-            for each in batch.origins.values()
-        ),
-    )
-    yield "run, own_id, item, swapped", ((each.run, each.own_id, each.item, each.swapped) for each in batch.aliases)
-    as_given = attrgetter(*AS_GIVEN)
-    yield (
-        f"{', '.join(AS_GIVEN)}, judge, claims, metadata",
-        (
-            (*as_given(each), judge_ids[each.judge], json_or_null(each.claims), shared_json(each.metadata))
-            for each in sorted(batch.verdicts, key=attrgetter("criterion", "judge.name", "subject"))
-        ),
-    )
-    labels = [label_row(label) for label in batch.labels]
-    yield ", ".join(labels[0] if labels else ()), (tuple(row.values()) for row in labels)
-    yield "key", ((key,) for key in batch.label_keys)
-    yield "text", ((notice,) for notice in batch.notices)
+def hand_over(db: Database) -> None:
+    """Give each row of a withdrawn import to the oldest standing one that also brought it."""
+    if not has_withdrawn(db):
+        return
+    heir = "(SELECT min(value) FROM json_each(also) WHERE value IN committed)"
+    orphaned = f"also IS NOT NULL AND batch NOT IN committed AND {heir}"
+    db.execute(f"UPDATE verdicts SET stored_at = {FIRST_STORED} WHERE {orphaned}")
+    for table in _REWRITTEN:
+        db.execute(f"UPDATE {table} SET batch = {heir} WHERE {orphaned}")
+
+
+def withdrawn_since(db: Database, moment: str, judge: str, criterion: str) -> bool:
+    """Whether this judge's verdicts, or anyone's labels on this criterion, have been withdrawn since then."""
+    sql = """SELECT 1 FROM batches WHERE withdrawn_at > ?1 AND ?2 IN (SELECT value FROM json_each(holdings, '$.judges'))
+             UNION ALL SELECT 1 FROM retractions CROSS JOIN labels ON labels.id = label
+             WHERE withdrawn AND retractions.created_at > ?1 AND criterion = ?3 LIMIT 1"""
+    return bool(one(db, sql, [moment, judge, criterion]))

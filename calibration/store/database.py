@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from queue import Empty, SimpleQueue
 
-from calibration.model.errors import MiyarError, unwritable
+from calibration.core.errors import MiyarError, unwritable
 from calibration.store import backups
 
 Database = sqlite3.Connection
@@ -62,7 +62,7 @@ class Store:
         return self._transaction("BEGIN IMMEDIATE")
 
     @contextmanager
-    def one_long_job(self, kind: str = "") -> Iterator[None]:
+    def job_lock(self, kind: str = "") -> Iterator[None]:
         """Lets one job of a kind run at a time, without holding up reviewers. Imports and draws are of one kind."""
         from filelock import FileLock
 

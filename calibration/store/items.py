@@ -3,9 +3,9 @@
 import json
 from collections.abc import Collection, Iterable
 
-from calibration.model.identity import Content
-from calibration.model.languages import UNKNOWN
-from calibration.model.records import Alias, Item, Origin
+from calibration.core.identity import Content
+from calibration.core.languages import UNKNOWN
+from calibration.core.records import Alias, Item, Origin
 from calibration.store.database import Database
 from calibration.store.rows import column, from_json_or_null, insert, one, to_json
 
@@ -146,3 +146,18 @@ def questions_by_language(db: Database, item_ids: Iterable[str]) -> dict[str, se
     for language, question in db.execute(sql, [to_json(list(item_ids))]):
         found.setdefault(language, set()).add(question)
     return found
+
+
+def with_no_passages(db: Database) -> set[str]:
+    """The items that were answered with nothing retrieved."""
+    return set(column(db, "SELECT item FROM texts WHERE contexts = '[]' AND answer != ''"))
+
+
+def origins_of(db: Database, item: str) -> list[Origin]:
+    """The newest first."""
+    sql = """SELECT run, case_id, details, metadata FROM origins WHERE item = ? AND batch IN committed
+             ORDER BY batch DESC, run"""
+    return [
+        Origin(run, item, case, from_json_or_null(details), from_json_or_null(metadata))
+        for run, case, details, metadata in db.execute(sql, [item])
+    ]

@@ -4,11 +4,11 @@ import json
 from collections.abc import Collection
 from dataclasses import replace
 
-from calibration.model.judges import Judge
-from calibration.model.records import Scoring
-from calibration.model.scale import Scale
+from calibration.core.judges import Judge
+from calibration.core.records import Scoring
+from calibration.core.scale import Scale
+from calibration.store.batches import hand_over
 from calibration.store.database import Database
-from calibration.store.ownership import hand_over
 from calibration.store.rows import insert, insert_one, named_rows, one, to_json
 
 _AS_STORED = (

@@ -4,18 +4,10 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from calibration.model.records import Label, timestamp
+from calibration.core.clock import timestamp
+from calibration.core.records import Label
 from calibration.store.database import Database
-from calibration.store.rows import (
-    NamedRow,
-    Row,
-    column,
-    from_json_or_null,
-    insert,
-    json_or_null,
-    named_rows,
-    to_json,
-)
+from calibration.store.rows import NamedRow, Row, column, from_json_or_null, insert, json_or_null, named_rows, to_json
 
 _AS_STORED = (
     *("criterion", "version", "item", "subject", "reviewer", "value", "note"),

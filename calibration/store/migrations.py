@@ -8,7 +8,7 @@ from importlib.resources import files
 
 from sqlite_utils import Database, Migrations
 
-from calibration.model.identity import Content
+from calibration.core.identity import Content
 
 migrations = Migrations("miyar")
 

@@ -1,14 +1,18 @@
-"""What each run holds, whether or not a judge has rated it."""
+"""What each run holds, and how often each of its answers was given."""
 
-from collections.abc import Collection, Iterable, Iterator
+import json
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
-from calibration.model.judges import Judge
-from calibration.model.records import Scoring
+from calibration.core.judges import Judge
+from calibration.core.records import Scoring
+from calibration.store.batches import FIRST_STORED
 from calibration.store.database import Database
 from calibration.store.judges import judge_id
-from calibration.store.ownership import FIRST_STORED
 from calibration.store.rows import column, one, to_json
+
+_CHARACTERS_AN_ITEM = 34
 
 
 def in_runs(runs: Collection[str] | None) -> tuple[str, str | None]:
@@ -54,3 +58,36 @@ def first_arrivals(
     ids = [judge_id(db, name) for each in judges for name in (each, replace(each, model=None))]
     chosen = None if subjects is None else to_json(list(subjects))
     return dict(db.execute(sql, [to_json(ids), criterion, chosen]).fetchall())
+
+
+class Delivery(NamedTuple):
+    batch: int
+    run: str
+    file: str
+    times: Mapping[str, int]
+
+
+def add_deliveries(db: Database, batch: int, times: Mapping[tuple[str, str], Mapping[str, int]]) -> None:
+    rows = [(batch, run, file, to_json(own)) for (run, file), own in times.items()]
+    db.executemany("INSERT INTO deliveries VALUES (?, ?, ?, ?)", rows)
+
+
+def deliveries(
+    db: Database, runs: Collection[str] | None = None, most: int = -1, largest: int | None = None
+) -> Iterator[Delivery]:
+    """The newest first, and at `most` so many. Those of more items than about the `largest` are left out."""
+    chosen, named = in_runs(runs)
+    sql = f"""SELECT * FROM deliveries WHERE {chosen} AND batch IN committed AND (?3 ISNULL OR length(times) <= ?3)
+              ORDER BY batch DESC, run, file LIMIT ?2"""
+    rows = db.execute(sql, [named, most, largest and largest * _CHARACTERS_AN_ITEM])
+    return (Delivery(batch, run, file, json.loads(times)) for batch, run, file, times in rows)
+
+
+def most_times(found: Collection[Delivery]) -> dict[tuple[str, str], int]:
+    """By run and item, for those that were given more than once. A file that comes again makes none more frequent."""
+    times: dict[tuple[str, str], int] = {}
+    for delivery in found:
+        for item, count in delivery.times.items():
+            if count > times.get((delivery.run, item), 1):
+                times[delivery.run, item] = count
+    return times

@@ -7,8 +7,8 @@ from contextlib import closing, contextmanager
 from queue import SimpleQueue
 from typing import TypeVar
 
-from calibration.store.counts import marks
 from calibration.store.database import Database
+from calibration.store.project import versions
 from calibration.store.rows import one
 
 Found = TypeVar("Found")
@@ -44,11 +44,11 @@ def read_together(db: Database, readers: Sequence[Callable[[Database], Found]]) 
 @contextmanager
 def _same_view(db: Database, path: bytes) -> Iterator[list[Database]]:
     """`db`, and a second connection if one can be had at once. It would wait for a writer who waits for `db`."""
-    seen = marks(db)
+    seen = versions(db)
     with closing(sqlite3.connect(path, timeout=0, isolation_level=None, check_same_thread=False)) as other:
         try:
             other.execute("BEGIN")
-            is_same = marks(other) == seen
+            is_same = versions(other) == seen
         except sqlite3.OperationalError:
             is_same = False
         yield [db, other] if is_same else [db]

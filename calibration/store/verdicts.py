@@ -4,11 +4,11 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from calibration.model.judges import Judge
-from calibration.model.records import Scoring, Verdict
+from calibration.core.judges import Judge
+from calibration.core.records import Scoring, Verdict
+from calibration.store.batches import FIRST_STORED
 from calibration.store.database import Database
 from calibration.store.judges import judge_id
-from calibration.store.ownership import FIRST_STORED
 from calibration.store.rows import column, from_json_or_null, named_rows, one, to_json
 
 # The columns that hold a `Verdict`'s attribute of the same name.
@@ -17,7 +17,7 @@ AS_GIVEN = (
     *("repeat", "error", "reason", "created_at", "stored_at", "after_label"),
 )
 # A run, an item, a repeat and an order; and a value or a score.
-Call = tuple[object, ...]
+CallKey = tuple[object, ...]
 Said = tuple[str | None, float | None]
 _OF_SCORING = "verdicts.judge = ? AND verdicts.criterion = ? AND verdicts.batch IN committed"
 
@@ -117,11 +117,11 @@ def first_stored_alike(db: Database, scoring: Scoring, subjects: Iterable[int], 
     return min((min(moments[judge]) for judge in calls if calls[judge] == own), default=None)
 
 
-def said_in_calls(db: Database, scoring: Scoring, subjects: Iterable[int]) -> dict[Call, dict[Said, int]]:
+def said_in_calls(db: Database, scoring: Scoring, subjects: Iterable[int]) -> dict[CallKey, dict[Said, int]]:
     """What each stored call on these subjects said, with the import that brought that."""
     sql = f"""SELECT run, item, repeat, swapped, reversed, value, score, batch FROM verdicts
               WHERE {_OF_SCORING} AND subject IN (SELECT value FROM json_each(?))"""
-    found: dict[Call, dict[Said, int]] = defaultdict(dict)
+    found: dict[CallKey, dict[Said, int]] = defaultdict(dict)
     for *call, value, score, batch in db.execute(
         sql, [judge_id(db, scoring.judge), scoring.criterion, to_json(list(subjects))]
     ):

@@ -7,8 +7,8 @@ import pytest
 import calibration
 from calibration import MiyarError
 from tests.certification.worlds import answers, labels, rejudged, suiting_the_judge, verdicts
-from tests.endpoint import Endpoint, scored
 from tests.helpers import configure, item, label, number_of, verdict
+from tests.judges.endpoint import Endpoint, scored
 
 WAITING = "insufficient_evidence"
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from calibration.model.review import Submission
+from calibration.labelling.messages import Submission
+from calibration.labelling.session import ReviewSession
 from tests.certification.worlds import Team, answers, labels, rejudged, suiting_the_judge, verdicts
 from tests.helpers import configure, number_of, read_jsonl
 
@@ -78,7 +79,7 @@ def test_so_does_the_sheet_of_a_bad_week(team):
 def test_a_note_on_each_disagreement_leaves_it_in_the_next_round(team):
     made = answers(0, 60, wrong=0.2)
     team.add(verdicts(made), labels(made))
-    before, desk = team.row().checkpoint, team.project.review_desk("r1")
+    before, desk = team.row().checkpoint, ReviewSession(team.project.workspace, "r1")
     wrong = {each.number for each in made if each.is_good != each.is_passed}
     for row in (row for row in read_jsonl(team.exported()) if "reviewer" in row and number_of(row) in wrong):
         about = {"criterion": "faithfulness", "version": "original", "item": row["item"], "value": row["value"]}

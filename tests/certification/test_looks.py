@@ -6,11 +6,13 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from calibration.labelling.session import ReviewSession
 from calibration.stats.checkpoints import trusting_tail
 from calibration.stats.posterior import DRAWS, far_upper_bound
-from tests import desks
 from tests.certification.worlds import answers, labels, rejudged, verdicts
 from tests.helpers import configure
+from tests.labelling import sessions
+from tests.labelling.sessions import against_judge, as_judged, queue_up, work_through
 
 
 def looks(team):
@@ -36,12 +38,12 @@ def test_an_import_is_looked_at_once_and_later_verdicts_do_not_move_the_look(tea
 
 
 def test_a_slip_can_be_undone_before_the_verdict_is_shown(project, jsonl):
-    desk = desks.queue_up(project, jsonl, 30).review_desk("r1")
-    first = desks.held(desk)[0]
-    slip = desks.save(desk, first, desks.against_judge(first))
+    desk = ReviewSession(queue_up(project, jsonl, 30).workspace, "r1")
+    first = sessions.held(desk)[0]
+    slip = sessions.save(desk, first, against_judge(first))
     project.decide("j")
     desk.undo(slip)
-    desks.work_through(desk, desks.as_judged)
+    work_through(desk, as_judged)
     [made] = project.decide("j").decisions
     assert (made.outcome, made.round.number, made.kappa.estimate) == ("trusted", 1, 1)
 

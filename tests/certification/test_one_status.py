@@ -9,12 +9,15 @@ from pathlib import Path
 
 import pytest
 
-from calibration.app_project import AppProject
-from calibration.model import records
-from tests import desks
+from calibration import Project
+from calibration.certification.decisions.history import decision_history, revision
+from calibration.core import clock
+from calibration.labelling.session import ReviewSession
+from tests.certification.daily import judged
 from tests.certification.worlds import Team, answers, labels, rejudged, verdicts
-from tests.daily import judged
 from tests.helpers import cell, read_jsonl, write_jsonl
+from tests.labelling import sessions
+from tests.labelling.sessions import as_judged, queue_up, work_through
 from tests.released.surface import LISTED
 
 
@@ -49,7 +52,7 @@ def test_reading_stores_nothing(project, jsonl):
         with closing(sqlite3.connect(project.folder / "miyar.db")) as db:
             return list(db.iterdump())
 
-    desks.work_through(desks.queue_up(project, jsonl, 30).review_desk("r1"), desks.as_judged)
+    work_through(ReviewSession(queue_up(project, jsonl, 30).workspace, "r1"), as_judged)
     before = dump()
     outcomes = cell(project.report()).outcome, project.status().trust[0].outcome, project.rounds().rounds[0].outcome
     assert (outcomes, project.gate(judge="j").exit_code, dump()) == (("trusted",) * 3, 4, before)
@@ -70,7 +73,7 @@ def test_the_interval_beside_an_outcome_is_the_one_that_decided_it(team, miyar):
 
 
 def test_in_the_demo_a_top_up_and_an_audit_take_no_trust_away(tmp_path):
-    project = AppProject.demo(tmp_path / "demo")
+    project = Project.demo(tmp_path / "demo")
     held = {(each.judge, each.language) for each in project.status().decisions if each.outcome == "trusted"}
     assert project.sample(judge=min(held)[0], more=37, language="ar").added == 37
     project.audit()
@@ -95,9 +98,9 @@ def first_release(tmp_path, monkeypatch):
     """A project of 0.1.0, opened a minute after its last import."""
     folder = LISTED.with_name("0.1.0")
     last = datetime.fromisoformat(json.loads((folder / "stored.json").read_bytes())["imports"][-1]["created_at"])
-    offset, now = records.now() - last, records.now
-    monkeypatch.setattr(records, "now", lambda: now() - offset)
-    return AppProject(shutil.copytree(folder, tmp_path / "released"))
+    offset, now = clock.now() - last, clock.now
+    monkeypatch.setattr(clock, "now", lambda: now() - offset)
+    return Project(shutil.copytree(folder, tmp_path / "released"))
 
 
 def test_a_decision_of_the_first_release_is_a_closed_round_that_holds_until_it_expires(first_release, jsonl, days_pass):
@@ -112,14 +115,14 @@ def test_a_decision_of_the_first_release_is_a_closed_round_that_holds_until_it_e
 
 
 def test_an_audit_renews_it(first_release, jsonl, days_pass):
-    [old] = first_release.decision_history()
+    [old] = decision_history(first_release.workspace)
     days_pass(7)
     first_release.import_(jsonl(judged(1000)), run="later", model="m")
     first_release.audit()
-    desk = first_release.review_desk("r9")
-    while items := desks.held(desk, language="he"):
+    desk = ReviewSession(first_release.workspace, "r9")
+    while items := sessions.held(desk, language="he"):
         for each in items:
-            desks.save(desk, each, "supported" if desks.number(each) % 4 else "unsupported")
+            sessions.save(desk, each, "supported" if sessions.number(each) % 4 else "unsupported")
     [renewed] = first_release.audit().decisions
     assert (renewed.outcome, renewed.expires_at > old.expires_at, renewed.errors[0]) == ("trusted", True, old.errors[0])
 
@@ -132,6 +135,6 @@ def test_a_decision_that_a_merge_brings_is_seen_though_it_is_not_the_newest(team
     path, theirs = (each.project.folder / "miyar-decisions.json" for each in (team, clone))
     own, [merged] = (json.loads(each.read_bytes())["decisions"] for each in (path, theirs))
     path.write_text(json.dumps({"schema": 1, "decisions": [*own, merged | {"judge": "k"}]}))
-    before = team.project.revision()
+    before = revision(team.project.workspace)
     path.write_text(json.dumps({"schema": 1, "decisions": own}))
-    assert team.project.revision() != before
+    assert revision(team.project.workspace) != before

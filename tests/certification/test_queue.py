@@ -2,9 +2,11 @@
 
 import pytest
 
-from tests import desks
+from calibration.certification.decisions.history import decision_history
+from calibration.labelling.session import ReviewSession
 from tests.certification.worlds import answers, rejudged, verdicts
 from tests.helpers import number_of
+from tests.labelling import sessions
 
 
 @pytest.mark.parametrize(("count", "good"), [(30, 0.5), (80, 0.8), (80, 0.6), (200, 0.9), (1000, 0.7)])
@@ -42,7 +44,9 @@ def test_an_audit_s_items_come_first_and_its_progress_is_shown(team, miyar):
     team.add(verdicts(made), run="second")
     team.project.audit()
     assert [row["language"] for row in team.todo()][:31] == ["he"] * 30 + ["ar"]
-    assert {desks.number(each) >= 1000 for each in desks.held(team.project.review_desk("r2"))} == {True}
+    assert {sessions.number(each) >= 1000 for each in sessions.held(ReviewSession(team.project.workspace, "r2"))} == {
+        True
+    }
     assert min(map(number_of, team.todo()[:30])) >= 1000
     team.label_the_queue(made, most=12)
     [state] = team.project.status().decisions
@@ -58,5 +62,5 @@ def test_a_note_on_a_decision_logs_no_further_audit(team):
     team.label_the_queue(made)
     [renewed] = team.project.audit().decisions
     [noted] = team.project.decide("j", note="Agreed with the lead.").decisions
-    assert [each.made_by for each in team.project.decision_history()] == ["policy", "audit", "policy"]
+    assert [each.made_by for each in decision_history(team.project.workspace)] == ["policy", "audit", "policy"]
     assert (noted.expires_at, noted.errors) == (renewed.expires_at, renewed.errors)

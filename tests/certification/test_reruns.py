@@ -3,7 +3,7 @@
 import pytest
 
 from calibration import Project
-from tests.daily import DECLARED, is_good, judged, trust
+from tests.certification.daily import DECLARED, is_good, judged, trust
 from tests.helpers import cell, item, label, verdict
 
 COUNT = 200

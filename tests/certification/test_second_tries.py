@@ -3,11 +3,12 @@
 import pytest
 
 from calibration import Project
-from calibration.model import records
-from tests.daily import DECLARED, clone_of, is_good, judged, label_the_queue, trust
-from tests.desks import disputes, save
-from tests.desks import number as number_shown
+from calibration.core import clock
+from calibration.labelling.session import ReviewSession
+from tests.certification.daily import DECLARED, clone_of, is_good, judged, label_the_queue, trust
 from tests.helpers import cell, configure, item, label, number_of, verdict
+from tests.labelling.sessions import disputes, save
+from tests.labelling.sessions import number as number_shown
 
 LONG_AGO = "2020-01-01"
 
@@ -292,7 +293,7 @@ def test_a_sheet_that_is_edited_after_a_new_rubric_is_still_of_the_old_one(proje
     again = project.import_(jsonl(labelled(0, 240)), blind=True)
     assert (again.new_labels, "older rubric: 240 labels" in " ".join(again.warnings)) == (60, True)
     assert cell(project.report()).n == 0
-    project.import_(jsonl(labelled(0, 240, created_at=records.timestamp())), blind=True)
+    project.import_(jsonl(labelled(0, 240, created_at=clock.timestamp())), blind=True)
     assert (cell(project.report()).development_labels, outcome(project)) == (240, "insufficient_evidence")
 
 
@@ -329,7 +330,7 @@ def test_rulings_earn_trust_only_if_the_second_look_was_drawn_in_advance(project
     english = [*judged(0, 1000, ("en",)), *labelled(0, 1000, language="en")]
     also = labelled(0, 1000, language="en", reviewer="r2") if second_look == "disagreements" else []
     project.import_(jsonl([*english, *also, *judged(1000, 20), *labelled(1000, 20)]), **DECLARED)
-    lead = project.review_desk("lead")
+    lead = ReviewSession(project.workspace, "lead")
     while tasks := disputes(lead).tasks:
         for task in tasks:
             save(lead, task.item, "supported" if is_good(number_shown(task.item)) else "unsupported", adjudicates=True)

@@ -7,8 +7,9 @@ from contextlib import closing, suppress
 import pytest
 
 from calibration import MiyarError
-from tests import desks
+from calibration.labelling.session import ReviewSession
 from tests.certification.worlds import Team, answers, labels, suiting_the_judge, verdicts
+from tests.labelling import sessions
 
 STEPS = 14
 _REFUSABLE = ("step_sample", "step_withdraw", "step_rename", "step_audit", "step_decide", "step_label_in_the_app")
@@ -40,9 +41,9 @@ class Play:
         self.team.label_the_queue(self.made, self.chance.choice(["r1", "r2"]), self.chance.choice([None, None, 12]))
 
     def step_label_in_the_app(self):
-        desk = self.project.review_desk("r3")
-        for item in desks.held(desk):
-            desks.save(desk, item, "supported" if self.made[desks.number(item)].is_good else "unsupported")
+        desk = ReviewSession(self.project.workspace, "r3")
+        for item in sessions.held(desk):
+            sessions.save(desk, item, "supported" if self.made[sessions.number(item)].is_good else "unsupported")
 
     def step_correct(self):
         start = self.chance.randrange(len(self.made))

@@ -4,8 +4,8 @@ import itertools
 import random
 from typing import NamedTuple
 
-from calibration.app_project import AppProject
-from tests.daily import DECLARED
+from calibration import Project
+from tests.certification.daily import DECLARED
 from tests.helpers import cell, label, number_of, read_jsonl, verdict, write_jsonl
 
 
@@ -47,7 +47,7 @@ def labels(made, reviewer="r1", **more):
 
 class Team:
     def __init__(self, folder):
-        self.project, self._names = AppProject.init(folder), itertools.count()
+        self.project, self._names = Project.init(folder), itertools.count()
 
     def file(self, rows):
         return write_jsonl(self.project.folder / f"rows-{next(self._names)}.jsonl", rows)

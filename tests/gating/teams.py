@@ -1,8 +1,8 @@
 """A team that gates its runs."""
 
 import calibration
+from tests.certification.daily import clone_of
 from tests.certification.worlds import Answer, Team, labels, verdicts
-from tests.daily import clone_of
 
 
 class GatingTeam(Team):

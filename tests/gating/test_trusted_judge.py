@@ -7,9 +7,10 @@ import pytest
 
 import calibration
 from calibration import MiyarError
-from tests.daily import DECLARED, clone_of, is_good, judged, label_the_queue, trust
+from calibration.certification.decisions.history import revision
+from tests.bias.leaning import pair
+from tests.certification.daily import DECLARED, clone_of, is_good, judged, label_the_queue, trust
 from tests.helpers import configure, item, label, verdict
-from tests.leaning import pair
 
 REFUSAL = "אין לי מידע על כך."
 
@@ -45,12 +46,12 @@ def test_the_bound_holds_the_corrected_rate_and_not_the_judges(project, jsonl, g
 def test_it_checks_the_projects_newest_run_or_a_named_one_and_changes_nothing(project, jsonl, miyar):
     trust(project, jsonl)
     project.import_(jsonl(judged(1000, judge=lambda n: is_good(n, 2))), run="worse", model="m")
-    before = project.revision(), (project.folder / "miyar-decisions.json").read_bytes()
+    before = revision(project.workspace), (project.folder / "miyar-decisions.json").read_bytes()
     command = ("gate", "--judge", "j", "--fail-under", "0.7", "--project", project.folder, "--json")
     assert json.loads(miyar(*command, exits=5).stdout)["run"] == "worse"
     assert json.loads(miyar(*command, "--run", "first").stdout)["passed"]
     assert "no run named" in miyar(*command, "--run", "other", exits=1).stderr
-    assert (project.revision(), (project.folder / "miyar-decisions.json").read_bytes()) == before
+    assert (revision(project.workspace), (project.folder / "miyar-decisions.json").read_bytes()) == before
 
 
 def test_a_run_that_its_judge_never_rated_does_not_pass(project, jsonl):

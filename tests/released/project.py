@@ -9,12 +9,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from calibration.app_project import AppProject
-from tests import desks
-from tests.daily import DECLARED, is_good, judged, trust
-from tests.endpoint import Endpoint, busy, scored
+from calibration import Project
+from calibration.certification.decisions.history import decision_history
+from calibration.labelling.session import ReviewSession
+from tests.bias.leaning import pair
+from tests.certification.daily import DECLARED, is_good, judged, trust
 from tests.helpers import configure, item, label, table_rows, verdict, write_jsonl
-from tests.leaning import pair
+from tests.judges.endpoint import Endpoint, busy, scored
+from tests.labelling import sessions
 from tests.released.surface import LISTED
 
 NOTICE = "The text is model-written, and the verdicts and labels are simulated."
@@ -33,15 +35,15 @@ def fill(project, jsonl):
 
     project.invite("r2", role="lead", languages=["fa", "und"])
     project.sample(judge="k", criterion="faithfulness", quotas=["topic=billing:2"], overlap=1)
-    first, second = project.review_desk("r2"), project.review_desk("r3")
-    disputed, undone, skipped, *_ = desks.held(first, language="fa")
+    first, second = ReviewSession(project.workspace, "r2"), ReviewSession(project.workspace, "r3")
+    disputed, undone, skipped, *_ = sessions.held(first, language="fa")
     mark = {"field": "answer", "start": 0, "end": 4, "text": disputed.answer[:4]}
-    first.reveal(desks.save(first, disputed, "contradicted", marks=[mark], causes=["contradiction"], note="نه"))
-    first.undo(desks.save(first, undone, "supported"))
-    desks.save(first, skipped, None)
-    desks.save(first, *desks.held(first, language="und"), "supported", language="en")
-    desks.save(second, disputed, "supported", seconds=2.5)
-    desks.save(project.review_desk("r4"), disputed, "contradicted", adjudicates=True)
+    first.reveal(sessions.save(first, disputed, "contradicted", marks=[mark], causes=["contradiction"], note="نه"))
+    first.undo(sessions.save(first, undone, "supported"))
+    sessions.save(first, skipped, None)
+    sessions.save(first, *sessions.held(first, language="und"), "supported", language="en")
+    sessions.save(second, disputed, "supported", seconds=2.5)
+    sessions.save(ReviewSession(project.workspace, "r4"), disputed, "contradicted", adjudicates=True)
 
     project.import_(jsonl([item(200, "en"), item(201, "en")]), run="third")
     with Endpoint() as endpoint:
@@ -64,12 +66,12 @@ def stored(project, scratch):
         "imports": project.imports().model_dump(mode="json")["imports"],
         "people": project.team().model_dump(mode="json")["people"],
         "queue": project.status().model_dump(mode="json")["queue"],
-        "decisions": [each.model_dump(mode="json") for each in project.decision_history()],
+        "decisions": [each.model_dump(mode="json") for each in decision_history(project.workspace)],
     }
 
 
 def main(version):
-    project = AppProject.init(Path(__file__).with_name(version))
+    project = Project.init(Path(__file__).with_name(version))
     with tempfile.TemporaryDirectory() as folder:
         fill(project, lambda rows: write_jsonl(Path(folder, "ratings.jsonl"), rows))
         found = stored(project, Path(folder))

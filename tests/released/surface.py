@@ -7,10 +7,10 @@ import click
 
 import calibration
 from calibration.cli.main import COMMANDS, command_named
+from calibration.core.config import Config
+from calibration.core.results import Result
 from calibration.formats.columns import COLUMNS
-from calibration.model.config import Config
-from calibration.model.options import ReadOptions
-from calibration.model.results import Result
+from calibration.formats.options import ReadOptions
 
 LISTED = Path(__file__).with_name("surface.txt")
 

@@ -6,9 +6,9 @@ All are loaded for any file, so each imports its library only where it reads or 
 from collections.abc import Callable, Iterable, Sequence
 from typing import BinaryIO, NamedTuple
 
+from calibration.core.discovery import modules_in
 from calibration.formats.reading import Reading
 from calibration.formats.table import Cells, Rows
-from calibration.model.discovery import modules_in
 
 ZIP_START = b"PK\x03\x04"
 Writer = Callable[[BinaryIO, list[str], Sequence[Cells]], None]

@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from typing import BinaryIO
 
-from calibration.formats import json_file
 from calibration.formats.containers import json_document
+from calibration.formats.containers import json_document as containers_json_document
+from calibration.formats.containers.json_document import ENCODING
 from calibration.formats.table import Cells
 from calibration.formats.text_files import as_text
 
 
 def _write(stream: BinaryIO, columns: list[str], rows: Sequence[Cells]) -> None:
-    with as_text(stream, json_file.ENCODING) as text:
-        json_file.write(text, columns, rows)
+    with as_text(stream, ENCODING) as text:
+        containers_json_document.write(text, columns, rows)
 
 
 CONTAINER = json_document.CONTAINER._replace(name="JSON Lines", endings=(".jsonl", ".ndjson"), write=_write)

@@ -10,11 +10,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from calibration.core.errors import MiyarError, quoted
 from calibration.formats.archives import damaged, megabytes
 from calibration.formats.parquet.arrays import VALUE_SIZE, Sizes, converted, sizes_of
 from calibration.formats.parquet.pages import Thrift, pages_of, thrift_struct
 from calibration.formats.table import Place, Rows
-from calibration.model.errors import MiyarError, quoted
 
 # In bytes, unpacked. A value counts as its text and `VALUE_SIZE` more.
 MOST_UNPACKED = 1_000_000_000

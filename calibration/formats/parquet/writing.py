@@ -7,8 +7,8 @@ from typing import IO, Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from calibration.core.errors import MiyarError
 from calibration.formats.table import Cells
-from calibration.model.errors import MiyarError
 
 _ROWS_A_GROUP = 5_000
 _NATIVE = {str: pa.string(), bool: pa.bool_(), int: pa.int64(), float: pa.float64()}

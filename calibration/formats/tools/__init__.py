@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import Protocol, cast
 
+from calibration.core.discovery import modules_in
 from calibration.formats.cases import Case
 from calibration.formats.reading import Reading
 from calibration.formats.table import Cells, Rows
-from calibration.model.discovery import modules_in
 
 
 class Tool(Protocol):

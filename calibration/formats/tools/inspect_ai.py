@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from itertools import chain
 
+from calibration.core.errors import MiyarError
 from calibration.formats.cases import Case, Score, Shape, as_text, settled, shaped, with_own_fields
 from calibration.formats.columns import COLUMN_OF, squeezed
 from calibration.formats.reading import Reading
 from calibration.formats.table import Cells, Place, Rows
-from calibration.model.errors import MiyarError
 
 TITLE = "Inspect"
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from pydantic import Field
 
+from calibration.core.errors import MiyarError
+from calibration.core.judges import without_secrets
 from calibration.formats.cases import Case, Score, Shape, as_text, settled, shaped, with_own_fields
 from calibration.formats.columns import COLUMN_OF, squeezed
 from calibration.formats.headers import column_key, mapped_columns
 from calibration.formats.reading import Reading
 from calibration.formats.table import Cells, Place, Rows
-from calibration.model.errors import MiyarError
-from calibration.model.judges import without_secrets
 
 TITLE = "promptfoo"
 

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from calibration.core.errors import CellError
+from calibration.core.scale import UNIT
 from calibration.formats import cells, lists, raters
 from calibration.formats.cases import Case, Score
 from calibration.formats.columns import VALUE_NAMES
@@ -10,8 +12,6 @@ from calibration.formats.headers import METADATA, column_key, columns_by_header,
 from calibration.formats.metrics import known_metric
 from calibration.formats.reading import Reading
 from calibration.formats.table import Cells, Rows, columns_of
-from calibration.model.errors import CellError
-from calibration.model.scale import UNIT
 
 TITLE = "Ragas"
 

@@ -2,7 +2,7 @@
 
 import re
 
-from calibration.model.errors import CellError
+from calibration.core.errors import CellError
 
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CELL = 1_048_576, 16_384, 32_767
 

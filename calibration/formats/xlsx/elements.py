@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 from xml.parsers import expat
 
+from calibration.core.errors import CellError
 from calibration.formats.xlsx import cell_text
-from calibration.model.errors import CellError
 
 LONGEST_CELL = 1_000_000
 # No spreadsheet comes near these, and expat would follow a file past them until memory ran out.

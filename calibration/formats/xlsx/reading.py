@@ -17,12 +17,12 @@ from openpyxl.styles.numbers import BUILTIN_FORMATS
 from openpyxl.utils.cell import column_index_from_string
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
 
+from calibration.core.errors import CellError, MiyarError
 from calibration.formats.archives import ZipFile, damaged, member_chunks, open_archive
 from calibration.formats.table import Place
 from calibration.formats.xlsx import cell_text
 from calibration.formats.xlsx.elements import Element, Elements, over
 from calibration.formats.xlsx.number_formats import shown_number
-from calibration.model.errors import CellError, MiyarError
 
 # In bytes. Excel keeps all of a workbook's text in one table, which has to be held in memory.
 MOST_UNPACKED = 1_000_000_000

@@ -5,15 +5,16 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import BinaryIO
 
+from calibration.core.errors import CellError, MiyarError, quoted
+from calibration.core.languages import parse_slice
+from calibration.core.names import key_of, visible
 from calibration.formats import columns, grid
 from calibration.formats.headers import columns_by_header
 from calibration.formats.reading import Reading
 from calibration.formats.table import Rows
 from calibration.formats.xlsx.reading import Worksheet, worksheets
-from calibration.formats.xlsx.todo import RUBRIC_SHEET
-from calibration.model.errors import CellError, MiyarError, quoted
-from calibration.model.languages import parse_slice
-from calibration.model.names import key_of, visible
+
+RUBRIC_SHEET = "Rubric"
 
 
 def tables(stream: BinaryIO, reading: Reading) -> Iterator[Rows]:
@@ -41,7 +42,7 @@ def tables(stream: BinaryIO, reading: Reading) -> Iterator[Rows]:
         )
 
 
-def _columns(header: grid.Record, reading: Reading) -> set[str]:
+def _columns(header: grid.GridRow, reading: Reading) -> set[str]:
     try:
         return set(columns_by_header((cell for cell in header[1] if isinstance(cell, str) and cell), reading).values())
     except CellError as error:

@@ -10,10 +10,10 @@ from openpyxl.cell import Cell, WriteOnlyCell
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter
 
+from calibration.core.errors import CellError, MiyarError, quoted
 from calibration.formats.table import Cells
 from calibration.formats.xlsx import cell_text
 from calibration.formats.xlsx.cell_text import EXCEL_COLUMNS, EXCEL_ROWS
-from calibration.model.errors import CellError, MiyarError, quoted
 
 _TEXT_FORMAT = "@"
 # Older versions of Excel show longer text as ##### under the text format.

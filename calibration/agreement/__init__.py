@@ -1,0 +1,1 @@
+"""Measures how well a judge agrees with people in each language, allowing for how labels were sampled."""

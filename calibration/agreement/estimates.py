@@ -1,0 +1,119 @@
+"""Estimates with intervals, from a cell's evidence."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+
+from calibration.agreement.evidence import Evidence, LabelledVerdict, StratumKey, StratumSize
+from calibration.agreement.weighting import strata
+from calibration.core.criteria import NO_CLAIMS, UNSCORED, Criterion
+from calibration.core.results import ErrorCounts, Estimate
+from calibration.stats import posterior
+from calibration.stats.error_counts import error_counts
+from calibration.stats.measures import Floats
+
+Tails = tuple[float, float]
+_USUAL_TAILS = (0.025, 0.025)
+_CORES = 2
+
+
+def joint_verdict(first: str, second: str) -> str:
+    return UNSCORED if UNSCORED in (first, second) else f"{first} {second}"
+
+
+class Estimator:
+    """The weighted table of some labels, and its posterior. With `joint`, a column is two judges' verdicts."""
+
+    def __init__(
+        self,
+        pool: Mapping[StratumKey, StratumSize],
+        labels: Sequence[LabelledVerdict],
+        classes: Sequence[str],
+        seed: int,
+        *,
+        joint: bool = False,
+    ) -> None:
+        verdicts = [joint_verdict(*pair) for pair in product(classes, classes)] if joint else classes
+        self._strata = strata(pool, labels, classes, verdicts)
+        self._prior = posterior.joint_prior(len(classes)) if joint else posterior.prior(len(classes))
+        self._seed = seed
+        self.table = posterior.weighted_table(self._strata, self._prior.shape)
+
+    @cached_property
+    def draws(self) -> Floats:
+        return self.drawn()
+
+    def drawn(self) -> Floats:
+        return posterior.draw_tables(self._strata, self._prior, seed=self._seed)
+
+    @cached_property
+    def effective_counts(self) -> Floats:
+        """The table as unweighted labels would give it: each verdict's column at its effective size."""
+        counts = np.zeros_like(self.table)
+        for verdict, column in enumerate(self.table.T):
+            if own := [each for each in self._strata if each.verdict == verdict and each.size]:
+                size = sum(each.pool for each in own) ** 2 / sum(each.pool**2 / each.size for each in own)
+                counts[:, verdict] = size * column / column.sum()
+        return counts
+
+    @cached_property
+    def error_counts(self) -> ErrorCounts:
+        items = np.zeros(self.table.shape[1])
+        for each in self._strata:
+            items[each.verdict] += each.pool
+        return error_counts(self.effective_counts, items)
+
+    def estimate(self, measure: Callable[[Floats], Floats], tails: Tails = _USUAL_TAILS) -> Estimate:
+        point = float(measure(self.table))
+        return Estimate() if math.isnan(point) else estimate_from(point, measure(self.draws), tails)
+
+    def error_bounds(self, error: Callable[[Floats], Floats], tails: Tails, *, most: float) -> Estimate:
+        """The same for a measure of error, from 0 to `most`, whose upper tail may be finer than the draws can show."""
+        shown = self.estimate(error, tails)
+        if shown.high is None or tails[1] >= posterior.FINEST_TAIL:
+            return shown
+        high = max(min(posterior.far_upper_bound(error(self.draws), tails[1]), most), shown.estimate or 0)
+        return shown.model_copy(update={"high": round(high, 10)})
+
+
+def estimate_from(point: float, draws: Floats, tails: Tails = _USUAL_TAILS) -> Estimate:
+    if math.isnan(point):
+        return Estimate()
+    low, high = posterior.interval(point, draws, tails)
+    # Rounding drops the dust of summing in another order, so equal evidence gives equal figures.
+    return Estimate(estimate=round(point, 10) + 0.0, low=round(low, 10), high=round(high, 10))
+
+
+def draw_together(estimators: Sequence[Estimator]) -> None:
+    """Make their draws now, side by side. Each has a generator of its own, which works without Python's lock."""
+    estimators = [each for each in dict.fromkeys(estimators) if "draws" not in vars(each)]
+    with ThreadPoolExecutor(_CORES) as threads:
+        for estimator, draws in zip(estimators, threads.map(Estimator.drawn, estimators), strict=True):
+            estimator.draws = draws
+
+
+def unscored_share(evidence: Evidence, unrated: int, criterion: Criterion, seed: int) -> Estimate:
+    """The share of items that the judge failed to score, less those with nothing to score.
+
+    Of the items with no verdict at all, only the labelled ones are known: they are `unrated`.
+    """
+    point, draws = 0.0, np.zeros(1)
+    if evidence.unscored:
+        point = evidence.unscored / evidence.verdicts
+        draws = posterior.draw_share(evidence.unscored, evidence.verdicts, seed=seed)
+    if evidence.unscored and NO_CLAIMS in criterion.values:
+        labels = [each.label_class for each in evidence.labels if each.place.verdict == UNSCORED]
+        with_claims = len(labels) - labels.count(NO_CLAIMS)
+        # The unlabelled rest go by the posterior mean, so that one refusal does not excuse them all.
+        rest = (with_claims + 0.5) / (len(labels) + 1) if labels else 1
+        point = (with_claims + rest * (evidence.unscored - len(labels))) / evidence.verdicts
+        draws *= posterior.draw_share(with_claims, len(labels), seed=seed + 1)
+    if unrated:
+        labelled = unrated + len(evidence.labels)
+        point += (1 - point) * unrated / labelled
+        draws = draws + (1 - draws) * posterior.draw_share(unrated, labelled, seed=seed + 2)
+    return estimate_from(point, draws)

@@ -1,0 +1,107 @@
+"""The agreement figures of a report's row: kappa, error rates, other rules and grades."""
+
+import math
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from calibration.agreement.cells import Cell
+from calibration.agreement.estimates import Estimator, draw_together
+from calibration.agreement.results import Grades, RuleAgreement
+from calibration.agreement.study import JudgeVerdicts, Study
+from calibration.core.criteria import NO_CLAIMS, UNSCORED
+from calibration.core.languages import ALL
+from calibration.core.records import Label
+from calibration.stats import measures
+
+
+def agreement_figures(
+    study: Study, judged: JudgeVerdicts, cells: Mapping[str, Cell], items: pd.DataFrame, *, with_other_rules: bool
+) -> dict[str, dict[str, Any]]:
+    """For each of `cells`, which were measured on `items`, the fields of an `AgreementRow` that no status bears on."""
+    criterion, reading = study.criterion, judged.reading
+    rules = [rule for rule in criterion.rules if with_other_rules and rule != criterion.rule]
+    other_rules = {rule: _under_rule(study, judged, items, rule) for rule in rules}
+    grades = grades_by_language(study, judged, items)
+    gives_numbers = bool(items["score"].notna().any())
+    draw_together([cell.estimator for cell in cells.values()])
+    figures = {}
+    for language, cell in cells.items():
+        evidence, covered = cell.evidence, [tag for tag in cells if tag != ALL] if language == ALL else [language]
+        thresholds = {reading.threshold_in(tag) for tag in covered}
+        raw_kappa = float(measures.kappa(cell.raw))
+        figures[language] = {
+            "criterion": criterion.name,
+            "judge": judged.judge.name,
+            "language": language,
+            "fingerprint": judged.judge.fingerprint,
+            "model": judged.judge.model,
+            "threshold": thresholds.pop() if gives_numbers and len(thresholds) == 1 else None,
+            "lower_is_better": reading.lower_is_better,
+            "tuned": gives_numbers and any(map(reading.is_tuned, covered)),
+            "rule": criterion.rule,
+            "verdicts": evidence.verdicts,
+            "unscored": evidence.unscored + cell.unrated,
+            "no_claims": sum(count for (label, _), count in evidence.counts.items() if label == NO_CLAIMS),
+            "skipped": evidence.skipped,
+            **main_figures(cell, criterion.classes),
+            "balanced_accuracy": cell.estimator.estimate(
+                partial(measures.balanced_accuracy, classes=cell.raw.sum(axis=1) > 0)
+            ),
+            "raw_kappa": None if math.isnan(raw_kappa) else raw_kappa,
+            "other_rules": {rule: by_language[language] for rule, by_language in other_rules.items()},
+            "grades": grades.get(language),
+        }
+    return figures
+
+
+def main_figures(cell: Cell, classes: tuple[str, ...]) -> dict[str, Any]:
+    """Those that a decision records too."""
+    counts = cell.evidence.counts
+    return {
+        "n": cell.compared,
+        "table": {label: {verdict: counts[label, verdict] for verdict in (*classes, UNSCORED)} for label in classes},
+        "agreement": cell.estimator.estimate(measures.agreement),
+        "kappa": cell.kappa,
+        "missed_failures": cell.missed_failures,
+        "false_alarms": cell.false_alarms,
+    }
+
+
+def _under_rule(study: Study, judged: JudgeVerdicts, items: pd.DataFrame, rule: str) -> dict[str, RuleAgreement]:
+    estimators = {
+        language: Estimator(evidence.pool, evidence.labels, study.criterion.classes, study.config.seed)
+        for language, evidence in study.evidence_under(rule, judged, items).items()
+    }
+    draw_together(list(estimators.values()))
+    return {
+        language: RuleAgreement(agreement=each.estimate(measures.agreement), kappa=each.estimate(measures.kappa))
+        for language, each in estimators.items()
+    }
+
+
+def grades_by_language(study: Study, judged: JudgeVerdicts, items: pd.DataFrame) -> dict[str, Grades]:
+    scale, criterion = judged.reading.scale, study.criterion
+    classes = scale.grades
+    if not 0 < len(classes) <= measures.MOST_CLASSES or (criterion.kind == "ordinal" and criterion.scale != scale):
+        return {}
+
+    def grade_of(label: Label) -> str:
+        """A plain pass or fail has no grade, and is left out as a refusal is."""
+        grade = label.value if label.grade is None else f"{label.grade:g}"
+        return grade if grade in classes else NO_CLAIMS
+
+    nearest = ((judged.reading.upward(items["score"]) + 0.5) // 1).where(items["score"].between(*scale))
+    verdicts = nearest.map({float(grade): grade for grade in classes}).fillna(UNSCORED)
+    found = {}
+    for language, evidence in study.evidence(items.assign(verdict=verdicts), grade_of).items():
+        if compared := len(evidence.compared):
+            estimator = Estimator(evidence.pool, evidence.labels, classes, study.config.seed)
+            found[language] = Grades(
+                kappa=estimator.estimate(measures.kappa),
+                quadratic_kappa=estimator.estimate(partial(measures.kappa, quadratic=True)),
+                alpha=estimator.estimate(partial(measures.alpha, values=2 * compared, ordinal=True)),
+            )
+    return found

@@ -1,0 +1,214 @@
+"""Each run's pass rate: the judge's, and the one that people would give it."""
+
+import math
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from calibration.agreement.cells import Cell
+from calibration.agreement.estimates import Estimator, estimate_from
+from calibration.agreement.results import ScoreRow
+from calibration.agreement.study import JudgeVerdicts, Study
+from calibration.core.criteria import FAIL, NO_CLAIMS, PASS, UNSCORED, Criterion
+from calibration.core.identity import seeded_hash
+from calibration.core.languages import ALL, language_name
+from calibration.core.results import Estimate
+from calibration.core.wording import listed
+from calibration.ratings.categories import coded
+from calibration.stats.correction import ErrorRates, Rate, from_own_labels
+
+# A run's own labels are preferred from the first number, and will do from the second where nothing else can.
+_ENOUGH_OWN_LABELS, _LEAST_LABELS = 20, 10
+# The share of a run that a figure may leave out and still be the run's.
+_NEGLIGIBLE = 0.05
+_TOO_WEAK = "The judge is too weak to correct: these labels do not show that it tells good answers from bad."
+
+
+class VerdictCounts(NamedTuple):
+    """A run's verdicts in one language. `size` is the effective number of those that are scored."""
+
+    verdicts: int
+    passed: int
+    failed: int
+    unscored: int
+    refusals: int
+    unscored_refusals: int
+    size: float
+
+    @property
+    def scored(self) -> int:
+        return self.passed + self.failed
+
+    @property
+    def pass_rate(self) -> float | None:
+        return self.passed / self.scored if self.scored else None
+
+
+class PassRate(NamedTuple):
+    tally: VerdictCounts
+    rate: Rate | None = None
+    basis: Literal["own_labels", "error_rates"] | None = None
+    labels: int = 0
+    note: str | None = None
+
+    @property
+    def estimate(self) -> Estimate:
+        return estimate_from(*self.rate) if self.rate else Estimate()
+
+
+def _left_out(verdicts: pd.DataFrame, criterion: Criterion) -> "pd.Series[bool]":
+    """A refusal claims nothing, so it is no faithful answer. On other criteria it is judged like any answer."""
+    return verdicts["is_refusal"] & (NO_CLAIMS in criterion.values)
+
+
+def count_verdicts(verdicts: pd.DataFrame, criterion: Criterion) -> VerdictCounts:
+    """`verdicts` are those of `run_verdicts`."""
+    is_left_out, (codes, classes) = _left_out(verdicts, criterion).to_numpy(), coded(verdicts["verdict"])
+    is_unscored, is_passed, is_failed = ((np.array(classes) == name)[codes] for name in (UNSCORED, PASS, FAIL))
+    is_scored = ~is_left_out & ~is_unscored
+    # Answers to one question are taken to move together, as their labels are.
+    by_case = np.bincount(pd.factorize(verdicts["case_code"].to_numpy()[is_scored])[0]).astype(float)
+    return VerdictCounts(
+        verdicts=len(verdicts),
+        passed=int((is_passed & is_scored).sum()),
+        failed=int((is_failed & is_scored).sum()),
+        unscored=int((is_unscored & ~is_left_out).sum()),
+        refusals=int(verdicts["is_refusal"].sum()),
+        unscored_refusals=int((is_unscored & is_left_out).sum()),
+        size=by_case.sum() ** 2 / (by_case**2).sum() if len(by_case) else 0,
+    )
+
+
+def seed_in(language: str, seed: int) -> int:
+    """Languages are added up draw by draw, so their draws must not move together."""
+    return seeded_hash(seed, "score", language)
+
+
+def by_error_rates(tally: VerdictCounts, rates: ErrorRates, labels: int) -> PassRate:
+    if tally.pass_rate is None:
+        return PassRate(tally, note="No answer has a score.")
+    if labels < _LEAST_LABELS or not rates.are_known:
+        return PassRate(tally, note="Too few labels to know the judge's errors. They need passes and failures.")
+    if not rates.can_correct:
+        return PassRate(tally, note=_TOO_WEAK)
+    if not rates.can_explain(tally.pass_rate, tally.size):
+        return PassRate(
+            tally, note="The judge passes more than its known errors allow, so it has changed. Label this run."
+        )
+    return PassRate(tally, rates.corrected(tally.pass_rate, tally.size), "error_rates", labels)
+
+
+def in_all(scores: Mapping[str, PassRate]) -> PassRate:
+    """The languages, each weighing as much as its scored items."""
+    if len(scores) == 1:
+        return next(iter(scores.values()))
+    tally = VerdictCounts(*map(sum, zip(*(each.tally for each in scores.values()), strict=True)))
+    rated = [(each.tally.scored, each.rate) for each in scores.values() if each.rate]
+    missing = listed([language_name(tag) for tag, each in scores.items() if each.tally.scored and not each.rate])
+    if not rated or (covered := sum(weight for weight, _ in rated)) < (1 - _NEGLIGIBLE) * tally.scored:
+        return PassRate(
+            tally, note=f"There is no corrected rate in {missing}." if missing else "No answer has a score."
+        )
+    bases = {each.basis for each in scores.values() if each.rate}
+    return PassRate(
+        tally,
+        Rate(
+            sum(weight * rate.point for weight, rate in rated) / covered,
+            np.sum([weight * rate.draws for weight, rate in rated], axis=0) / covered,
+        ),
+        "error_rates" if "error_rates" in bases else "own_labels",
+        sum(each.labels for each in scores.values()),
+        f"The corrected rate leaves out {missing}." if missing else None,
+    )
+
+
+def score_rows(
+    study: Study,
+    judged: JudgeVerdicts,
+    cells: Mapping[str, Cell],
+    verdicts: pd.DataFrame,
+    runs: Sequence[str],
+    moved_in: Collection[str] = (),
+) -> Iterator[ScoreRow]:
+    """A row for each language of each run that the judge has rated, and one for all. `runs` gives their order.
+
+    `moved_in` are the languages in which an audit has found that the judge's error rates have moved.
+    """
+    scorer = _Scorer(study, judged, cells, moved_in)
+    verdicts = verdicts[["run", "language", "subject", "case_code", "verdict", "is_refusal"]]
+    age = verdicts["run"].map({run: number for number, run in enumerate(runs)}).astype(float)
+    by_run = dict(
+        list(verdicts.assign(is_repeat=age > age.groupby(verdicts["subject"]).transform("min")).groupby("run"))
+    )
+    for run in (name for name in runs if name in by_run):
+        scores = {str(tag): scorer.score(str(tag), own) for tag, own in by_run[run].groupby("language")}
+        for language, score in {**scores, ALL: in_all(scores)}.items():
+            yield ScoreRow(
+                run=run,
+                criterion=study.criterion.name,
+                judge=judged.judge.name,
+                language=language,
+                fingerprint=judged.judge.fingerprint,
+                verdicts=score.tally.verdicts,
+                scored=score.tally.scored,
+                unscored=score.tally.unscored,
+                refusals=score.tally.refusals,
+                judge_pass_rate=score.tally.pass_rate,
+                corrected_pass_rate=score.estimate,
+                basis=score.basis,
+                labels=score.labels,
+                note=score.note,
+            )
+
+
+def _contradicts(own: Estimate, borrowed: float) -> bool:
+    return not (own.low or 0) <= borrowed <= (own.high or 0)
+
+
+class _Scorer:
+    def __init__(
+        self, study: Study, judged: JudgeVerdicts, cells: Mapping[str, Cell], moved_in: Collection[str]
+    ) -> None:
+        self._study, self._judged, self._cells, self._moved_in = study, judged, cells, moved_in
+        self._rates = {
+            tag: ErrorRates(cell.estimator.error_counts, seed=seed_in(tag, study.config.seed))
+            for tag, cell in cells.items()
+        }
+        self._labelled = pd.Index([each.label.subject for each in cells[ALL].evidence.compared])
+
+    def score(self, language: str, verdicts: pd.DataFrame) -> PassRate:
+        criterion = self._study.criterion
+        tally = count_verdicts(verdicts, criterion)
+        own = self._by_own_labels(language, verdicts[~_left_out(verdicts, criterion)], tally)
+        if own and own.labels >= min(_ENOUGH_OWN_LABELS, tally.scored):
+            return own
+        if language in self._moved_in:
+            return own or PassRate(
+                tally, note="An audit found that the judge's error rates have moved. Label this run."
+            )
+        # An item that another one repeats word for word may be filed under the other's language.
+        if language not in self._cells:
+            return PassRate(tally, note="No item in this language has a label.")
+        borrowed = by_error_rates(tally, self._rates[language], self._cells[language].compared)
+        if own and borrowed.rate and _contradicts(own.estimate, borrowed.rate.point):
+            return own._replace(note="Its few labels go against the judge's known errors, so the rate is theirs alone.")
+        return borrowed if borrowed.rate else own or borrowed
+
+    def _by_own_labels(self, language: str, verdicts: pd.DataFrame, tally: VerdictCounts) -> PassRate | None:
+        study, least, subjects = self._study, min(_LEAST_LABELS, tally.scored), verdicts["subject"]
+        is_labelled = pd.Series(self._labelled.get_indexer(pd.Index(subjects)), subjects.index) >= 0
+        if not least or is_labelled.sum() < least:
+            return None
+        # Labels on the answers that an older run gave too say nothing of those that changed, nor the other way round.
+        if (~is_labelled.groupby(verdicts["is_repeat"]).transform("any")).mean() > _NEGLIGIBLE:
+            return None
+        evidence = study.evidence_on(self._judged, subjects)[ALL]
+        if sum(size.rated for size in evidence.pool.values()) < (1 - _NEGLIGIBLE) * evidence.verdicts:
+            return None
+        counts = Estimator(evidence.pool, evidence.labels, study.criterion.classes, study.config.seed).error_counts
+        rate = from_own_labels(counts, seed=seed_in(language, study.config.seed))
+        if math.isnan(rate.point):
+            return None
+        return PassRate(tally, rate, "own_labels", len(evidence.compared))

@@ -1,0 +1,60 @@
+"""The same figures for each quota group, for each kind of item that the metadata names, and for each reviewer."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from calibration.agreement.cells import Cell, cells_by_language
+from calibration.agreement.figures import agreement_figures
+from calibration.agreement.study import JudgeVerdicts, Study
+from calibration.core.errors import MiyarError, quoted
+from calibration.core.names import key_of
+from calibration.ratings.attributes import REVIEWER, Attributes
+
+_MOST_UNASKED = 3
+_MOST_VALUES = 100
+
+
+class Slice(NamedTuple):
+    """The items whose column `by` is `value`, measured in each language."""
+
+    by: str
+    value: str
+    is_quota: bool
+    study: Study
+    cells: dict[str, Cell]
+    figures: dict[str, dict[str, Any]]
+
+
+def slices_of(study: Study, judged: JudgeVerdicts, by: Sequence[str]) -> Iterator[Slice]:
+    """With nothing in `by`, the first few metadata columns that have few values."""
+    items = study.items(judged)
+    attributes = Attributes(items)
+    quotas = {
+        tuple(group.split("=", 1)) for stored in study.members["pool_groups"].unique() for group in json.loads(stored)
+    }
+    whole = [key_of(name) for name in by] or attributes.with_few_values()[:_MOST_UNASKED]
+    for name in dict.fromkeys([*sorted(column for column, _ in quotas), *whole]):
+        if name == REVIEWER:
+            yield from _by_reviewer(study, judged)
+            continue
+        groups = attributes.groups(name)
+        if name in whole and len(groups) > _MOST_VALUES:
+            raise MiyarError(
+                f"{quoted(name)} has {len(groups):,} values. Slice by a column with at most {_MOST_VALUES}."
+            )
+        for value, chosen in groups.items():
+            if (is_quota := (name, key_of(value)) in quotas) or name in whole:
+                cells = cells_by_language(study, judged, own := items[chosen])
+                figures = agreement_figures(study, judged, cells, own, with_other_rules=False)
+                yield Slice(name, value, is_quota, study, cells, figures)
+
+
+def _by_reviewer(study: Study, judged: JudgeVerdicts) -> Iterator[Slice]:
+    """Each one's own labels, second opinions among them, weighed back to all the items."""
+    for reviewer in sorted({label.reviewer for label in study.stored.standing}):
+        own = study.of_reviewer(reviewer)
+        cells = cells_by_language(own, judged)
+        figures = agreement_figures(own, judged, cells, own.items(judged), with_other_rules=False)
+        if labelled := {language: cell for language, cell in cells.items() if cell.evidence.labels}:
+            yield Slice(REVIEWER, reviewer, False, own, labelled, figures)

@@ -1,0 +1,55 @@
+"""The best threshold for a judge that gives numbers, language by language."""
+
+import math
+
+import numpy as np
+
+from calibration.agreement.cells import Cell
+from calibration.agreement.results import CurvePoint, ThresholdRow
+from calibration.agreement.study import JudgeVerdicts, Study
+from calibration.agreement.weighting import label_weights
+from calibration.core.criteria import PASS
+from calibration.core.names import toml_key
+from calibration.stats import measures, thresholds
+
+_LEAST_QUESTIONS = 20
+_LEAST_OF_A_CLASS = 3
+
+
+def threshold_row(study: Study, judged: JudgeVerdicts, language: str, cell: Cell) -> ThresholdRow | None:
+    """None where the labels are too few, or the scores offer no choice."""
+    weighted = label_weights(cell.evidence.pool, cell.evidence.labels)
+    weighted = sorted((pair for pair in weighted if not math.isnan(pair[0].score)), key=lambda pair: pair[0].order)
+    passes = np.array([each.label_class == PASS for each, _ in weighted], dtype=bool)
+    cases = np.array([each.case for each, _ in weighted])
+    if len(set(cases)) < _LEAST_QUESTIONS or min(passes.sum(), (~passes).sum()) < _LEAST_OF_A_CLASS:
+        return None
+    scores, weights = np.array([each.score for each, _ in weighted]), np.array([weight for _, weight in weighted])
+    reading = judged.reading
+    scale, current, merits = reading.scale, reading.threshold_in(language), reading.upward(scores).round(6)
+    options = thresholds.candidates(merits, scale)
+    if not len(options):
+        return None
+    tuning = thresholds.tune(passes, merits, weights, cases, options)
+    # A number that splits the labels just as the current one does is no change worth making.
+    is_same = np.array_equal(merits >= tuning.best, merits >= round(reading.upward(current), 6))
+    best = current if is_same else round(reading.upward(tuning.best), 6)
+    kappa = float(measures.kappa(tuning.held_out))
+    table = ".".join(["thresholds", toml_key(study.criterion.name), toml_key(judged.judge.exact_name)])
+    return ThresholdRow(
+        criterion=study.criterion.name,
+        judge=judged.judge.name,
+        language=language,
+        fingerprint=judged.judge.fingerprint,
+        n=len(scores),
+        current=current,
+        best=best,
+        held_out_kappa=None if math.isnan(kappa) else round(kappa, 10),
+        held_out_agreement=round(float(measures.agreement(tuning.held_out)), 10),
+        auc=round(tuning.auc, 10),
+        curve=[
+            CurvePoint(score=round(score, 6), pass_rate=round(rate, 6), n=count)
+            for score, rate, count in thresholds.calibration_curve(passes, scores, weights, scale)
+        ],
+        setting=f"[{table}]\n{toml_key(language)} = {best:g}",
+    )

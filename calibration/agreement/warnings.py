@@ -1,0 +1,88 @@
+"""What a reader of a report must know beside its figures."""
+
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+
+from calibration.agreement.cells import Cell
+from calibration.agreement.results import AgreementRow
+from calibration.agreement.reviewers import outlier_reviewers
+from calibration.agreement.study import JudgeVerdicts, Study
+from calibration.core.config import CONFIG_FILE
+from calibration.core.languages import ALL
+from calibration.core.names import toml_key
+from calibration.core.records import has_item_fault
+from calibration.core.wording import counted, listed
+from calibration.stats.checkpoints import FIRST_TRUSTING
+
+
+def about_labels(study: Study) -> Iterator[str]:
+    people, name = study.people, study.criterion.name
+    if any(label.drawn == "random" for label in people.counted.values()):
+        yield "Imported labels are taken as drawn at random within language and verdict."
+    if any(label.blind is None for label in people.counted.values()):
+        yield "Imported labels that do not say are taken as blind: made with no verdict in sight."
+    if people.not_blind:
+        yield f"Not counted, since the verdict was in sight: {counted(people.not_blind, 'label')} on {name}."
+    yield from about_sighted_labels(study)
+    if picked := sum(label.drawn == "picked" for label in people.counted.values()):
+        yield f"Hand-picked, and counted only once the queue reaches them: {counted(picked, 'label')}."
+    if people.disputed:
+        yield (
+            f"Labels differ on {counted(len(people.disputed), 'item')}. The first reviewer's blind one stands "
+            "until a lead rules on the app's Disputes page."
+        )
+    if flagged := sum(has_item_fault(label.flags) for label in people.counted.values()):
+        yield f"Counted, though flagged as broken or in another language: {counted(flagged, 'labelled item')}."
+    for version, count in people.by_old_rubric.items():
+        yield (
+            f"Not counted, since the rubric of {name} has changed: {counted(count, 'label')}. If it "
+            f'still asks the same, add same_as = ["{version}"] under [criteria.{toml_key(name)}] in {CONFIG_FILE}, '
+            f'or name the languages in which it does: same_as = {{ "{version}" = ["en"] }}.'
+        )
+
+
+def about_sighted_labels(study: Study) -> Iterator[str]:
+    if sighted := sum(label.blind is False for label in study.people.counted.values()):
+        yield (
+            f"The policy counts {counted(sighted, 'label')} made with the verdict in sight. "
+            "People yield to a verdict that they see, so these figures flatter the judge."
+        )
+
+
+def about_coverage(judged: JudgeVerdicts, cells: Mapping[str, Cell], rows: Sequence[AgreementRow]) -> Iterator[str]:
+    """What the figures of a judge that may be trusted leave out."""
+    if not cells[ALL].compared or all(row.outcome == "not_trusted" for row in rows):
+        return
+    name = judged.judge.name
+    if judged.unrated:
+        yield f"{name} has no verdict on {counted(len(judged.unrated), 'labelled item')}, which count as unscored."
+    labelled = [cell.evidence for language, cell in cells.items() if language != ALL and cell.evidence.labels]
+    if unweighted := sum(each.verdicts - sum(size.rated for size in each.pool.values()) for each in labelled):
+        yield f"The figures leave out {counted(unweighted, 'verdict')} of {name}, from runs or samples with no label."
+    if any(row.checkpoint and row.checkpoint.tried > 1 and row.checkpoint.labels >= FIRST_TRUSTING for row in rows):
+        yield "Trust takes more labels where several judges, thresholds or rules were tried on them."
+
+
+def about_judges(study: Study) -> Iterator[str]:
+    for earlier, later in pairwise(each.judge for each in study.judges):
+        if earlier.name == later.name:
+            yield (
+                f"{earlier.exact_name} and {later.exact_name} are different judges, and share no trust. "
+                f"What changed: {listed(later.changes_from(earlier))}."
+            )
+    for name, judge in {each.judge.name: each.judge for each in study.judges}.items():
+        if not study.config.judge(name).averaging.items() <= judge.settings.items():
+            yield f"{CONFIG_FILE} says that {name} takes a mean. That is another judge: run or import it again."
+    for key in study.config.thresholds.get(study.criterion.name, {}):
+        if not any(name.is_called(key) for each in study.judges for name in each.names):
+            yield f"The thresholds for {key} in {CONFIG_FILE} are not in use: no judge has that name and fingerprint."
+
+
+def about_reviewers(study: Study) -> Iterator[str]:
+    for each in outlier_reviewers(study):
+        yield (
+            f"{each.reviewer} stands apart: they differ from {each.judge} on {each.share:.0%} of their labels, and the "
+            f"other reviewers on {each.others:.0%}. If they misread the rubric, set their labels aside with "
+            f"`{shlex.join(['miyar', 'withdraw', '--reviewer', each.reviewer])}`."
+        )

@@ -1,1 +1,0 @@
-"""Agreement and trust: frames in, results out."""

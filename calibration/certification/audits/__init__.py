@@ -1,0 +1,1 @@
+"""Audits: a few labels on new runs, which renew trust or end it."""

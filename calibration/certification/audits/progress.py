@@ -1,0 +1,32 @@
+"""How far a judge's current audit has got."""
+
+from typing import TYPE_CHECKING
+
+from calibration.certification.audits.schedule import audit_period, last_renewed
+from calibration.certification.decisions.records import Decision
+from calibration.certification.results import AuditStage
+from calibration.certification.rounds.keeper import RoundKeeper
+from calibration.core.clock import shifted
+
+if TYPE_CHECKING:
+    from calibration.certification.status import StatusEvidence
+
+
+def audit_progress(
+    rounds: RoundKeeper, decision: Decision, grounds: "StatusEvidence"
+) -> tuple[AuditStage | None, int, int]:
+    """The audit's stage, its items, and how many of them have a label."""
+    running, grant, people = grounds.running, decision.last_grant, rounds.study.people
+    if running is None or grant is None:
+        return None, 0, 0
+    queued = running.items["subject"][running.items["position"].notna()].tolist()
+    subjects = rounds.fresh_among(running.judged, list({*queued, *running.entries}), grant)
+    labelled = subjects & people.counted.keys()
+    audit = grounds.audit
+    is_weighed = audit.finding in ("renews", "ends") if audit and grounds.granted else grounds.outcome == "trusted"
+    due_at = shifted(last_renewed(decision, grant), audit_period(decision.policy))
+    if subjects - labelled - people.skipped:
+        return "open", len(subjects), len(labelled)
+    if is_weighed and (labelled or grounds.granted):
+        return "labelled", len(subjects), len(labelled)
+    return "due" if rounds.clock.has_passed(due_at) or grounds.doubts else None, len(subjects), len(labelled)

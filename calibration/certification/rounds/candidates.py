@@ -1,0 +1,189 @@
+"""What a judge brings to a round: its terms, and the verdicts that labels can vouch for."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from datetime import timedelta
+from functools import cache
+from itertools import dropwhile
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from calibration.agreement.study import JudgeVerdicts, Study
+from calibration.certification.audits.schedule import last_renewed
+from calibration.certification.decisions.history import DecisionHistory
+from calibration.certification.decisions.records import DecisionKey, Terms, label_hash
+from calibration.certification.rounds.ledger import TrialLog
+from calibration.certification.rounds.verdict_dates import VerdictHistory
+from calibration.core.clock import Clock, shifted
+from calibration.core.config import Config
+from calibration.core.criteria import Criterion
+from calibration.core.judges import exact_name
+from calibration.core.records import Label
+from calibration.core.scale import Scale
+from calibration.ratings.categories import from_codes
+from calibration.ratings.verdicts import verdict_classes
+from calibration.stats import thresholds
+
+
+class Cutoff(NamedTuple):
+    """Only verdicts made after `moment` can earn trust. A new trial takes those after `since`, which may be later."""
+
+    moment: str = ""
+    since: str = ""
+    is_of_audit: bool = False
+    twin_of: str | None = None
+
+
+def key_of(study: Study, judged: JudgeVerdicts, language: str) -> DecisionKey:
+    return judged.judge.name, study.criterion.name, judged.judge.fingerprint, language
+
+
+def terms_of(study: Study, judged: JudgeVerdicts, language: str) -> Terms:
+    criterion, reading = study.criterion, judged.reading
+    return Terms(
+        policy=study.config.policy,
+        threshold=reading.threshold_in(language) if judged.verdicts["score"].notna().any() else None,
+        lower_is_better=reading.lower_is_better,
+        scale=str(reading.scale),
+        rule=criterion.rule,
+        passing=list(criterion.passing),
+        rubric=criterion.version,
+    )
+
+
+def known_passing(
+    config: Config, recorded: Collection[str], criterion: Criterion, *, has_labels: bool
+) -> Sequence[str] | None:
+    """The values that pass. A clone has not seen the import that gave them, and knows only what miyar.toml says."""
+    declared = config.criteria.get(criterion.name)
+    if has_labels or (declared and (declared.passing, declared.pass_at) != (None, None)):
+        return criterion.passing
+    if declared and declared.scale is not None:
+        # A flag may have given the lowest passing grade. It is among the `recorded` ones, and the scale has the rest.
+        return list(dropwhile(lambda grade: grade not in recorded, criterion.values))
+    return None
+
+
+def as_it_was(criterion: Criterion, terms: Terms, language: str) -> Criterion:
+    version = criterion.version if criterion.accepts_version(terms.rubric, language) else terms.rubric
+    rules = criterion.rules | {terms.rule: tuple(terms.passing)}
+    return criterion.model_copy(update={"version": version, "rule": terms.rule, "rules": rules})
+
+
+def is_control(study: Study, judged: JudgeVerdicts) -> bool:
+    """Whether miyar.toml keeps it only to measure another judge's bias against."""
+    controls = {study.config.judge(each.judge.name).control for each in study.judges if each is not judged}
+    has_own = study.config.judge(judged.judge.name).control is not None
+    return not has_own and any(judged.judge.is_selected_by(name) for name in controls if name)
+
+
+def settings_tried(study: Study, judged: JudgeVerdicts, language: str) -> int:
+    """How many thresholds and rules the labels may have chosen this judge's from."""
+    criterion, reading, options = study.criterion, judged.reading, 1
+    if reading.is_tuned(language):
+        scores = judged.verdicts["score"][judged.verdicts["language"] == language].dropna().to_numpy()
+        merits = reading.upward(scores).round(6)
+        is_on_grid = round(reading.upward(reading.threshold_in(language)), 6) in thresholds.grid(reading.scale)
+        options = len(thresholds.candidates(merits, reading.scale) if is_on_grid else np.unique(merits))
+    return max(options, 1) * (1 if criterion.rule == next(iter(criterion.rules)) else len(criterion.rules))
+
+
+class Candidates:
+    """`languages` has the subjects that count in another language than their item has now."""
+
+    def __init__(
+        self,
+        study: Study,
+        history: DecisionHistory,
+        verdicts: VerdictHistory,
+        clock: Clock,
+        ever_given: Sequence[Label],
+    ) -> None:
+        self._study, self._history, self._verdicts, self._clock = study, history, verdicts, clock
+        self._ever_given = ever_given
+        self.languages: Mapping[int, str] = {}
+        self.floor, self._unlearnt = cache(self._floor), cache(self._find_unlearnt)
+
+    def items(self, judged: JudgeVerdicts, log: TrialLog, criterion: Criterion, held: Collection[int]) -> pd.DataFrame:
+        """The verdicts that this trial can vouch for, and those of the `held` subjects, read under its terms."""
+        trial, language, items = log.trial, log.language, self._unlearnt(judged)
+        moved_in = [subject for subject, tag in self.languages.items() if tag == language]
+        is_own = (items["language"] == language) & ~items["subject"].isin(list(self.languages))
+        items = items[is_own | items["subject"].isin(moved_in)]
+        items = self._made_after(items, judged, language, trial.since, trial.twin_of)
+        if missing := set(held).difference(items["subject"][items["subject"].isin(held)].tolist()):
+            everything = self._study.items(judged)
+            items = pd.concat([items, everything[everything["subject"].isin(missing)]])
+        items = items.reset_index(drop=True)
+        items["language"] = from_codes(np.zeros(len(items), dtype=np.intp), [language], items.index)
+        reading, terms = judged.reading, trial.terms
+        if terms.threshold is not None:
+            scale, is_lower_better = Scale.parse(terms.scale), terms.lower_is_better
+            reading = replace(
+                reading, threshold=terms.threshold, by_language={}, scale=scale, lower_is_better=is_lower_better
+            )
+        return items.assign(verdict=verdict_classes(items, criterion, reading))
+
+    def can_be_vouched_for(self, judged: JudgeVerdicts, language: str, subjects: Collection[int]) -> bool:
+        """Whether a new trial would take a label on any of these."""
+        items, floor = self._unlearnt(judged), self.floor(judged, language)
+        items = items[items["subject"].isin(subjects)]
+        return not self._made_after(items, judged, language, floor.since, floor.twin_of).empty
+
+    def learnt(self, judged: JudgeVerdicts, subjects: set[int]) -> set[int]:
+        """Those of them that the judge could have been fitted to."""
+        unlearnt = self._unlearnt(judged)["subject"]
+        return subjects.difference(unlearnt[unlearnt.isin(subjects)].tolist())
+
+    def _made_after(
+        self, items: pd.DataFrame, judged: JudgeVerdicts, language: str, since: str, twin_of: str | None
+    ) -> pd.DataFrame:
+        """A clone may import old verdicts as new. The decision remembers those whose labels earned trust."""
+        if not since:
+            return items
+        spent = self._history.spent_before(key_of(self._study, judged, language), since)
+        new = self._verdicts.made_after(since, judged, twin_of=twin_of)
+        return items[items["subject"].isin([subject for subject in new if label_hash(subject) not in spent])]
+
+    def _find_unlearnt(self, judged: JudgeVerdicts) -> pd.DataFrame:
+        """They stand for the rest of their strata, as the verdicts of a judge that rated only some items do."""
+        items = self._study.items(judged)
+        is_learnt = could_have_learnt(judged, items, self._ever_given)
+        return self._study.with_reach(items[~is_learnt]) if is_learnt.any() else items
+
+    def _floor(self, judged: JudgeVerdicts, language: str) -> Cutoff:
+        """Trust that has ended is earned again only on newer verdicts, under any name."""
+        key, floors = key_of(self._study, judged, language), [Cutoff()]
+        if (trusted := self._history.last_trusted(key)) and trusted.round:
+            floors.append(Cutoff(trusted.round.since, trusted.round.since))
+        for each in self._history.in_language(language):
+            twin = None if each.key == key else exact_name(each.judge, each.fingerprint)
+            if ended := each.audit_ended_at:
+                floor = Cutoff(ended, ended, is_of_audit=True, twin_of=twin)
+            # A judge that has earned trust under its new name has an expiry of its own.
+            elif each.last_grant and not (twin and trusted) and self._clock.has_passed(each.last_grant.until):
+                renewed, recent = last_renewed(each, each.last_grant), timedelta(days=each.policy.days)
+                floor = Cutoff(renewed, max(renewed, shifted(self._clock.now, -recent)), twin_of=twin)
+            else:
+                continue
+            if self._verdicts.is_same_as(judged, language, each.judge, each.fingerprint, floor.moment):
+                floors.append(floor)
+        return max(floors, key=lambda floor: floor.moment)
+
+
+def fixed_since(judged: JudgeVerdicts) -> str:
+    """The moment after which no label can have shaped the judge. It is "" where none can have."""
+    if (judged.untuned_at or "") >= judged.made_at:
+        return ""
+    return min(each for each in (judged.made_at, judged.prompt_since, judged.alike_since) if each is not None)
+
+
+def could_have_learnt(judged: JudgeVerdicts, items: pd.DataFrame, labels: Sequence[Label]) -> "pd.Series[bool]":
+    """For each of the judge's `items`, whether its question had a label before the judge came."""
+    moment = fixed_since(judged)
+    known = [label for label in labels if (label.stored_at or "") < moment]
+    questions = {label.question_key for label in known} - {0}
+    is_known = items["subject"].isin({label.subject for label in known}) | items["question_key"].isin(questions)
+    return items["case_code"].isin(items["case_code"][is_known]) if known else is_known

@@ -1,0 +1,162 @@
+"""The label that each item brings to a round: its first blind one, whatever was said of it afterwards."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from calibration.agreement.study import Study
+from calibration.certification.rounds import chosen_labels
+from calibration.certification.rounds.ledger import Ledger
+from calibration.core.criteria import Criterion
+from calibration.core.records import Label
+from calibration.ratings.labels import admitted_labels, coverage_of, label_of_first_reviewer, last_ruling
+
+_Opinion = tuple[int, str]
+# A withdrawn sheet that comes back with more changes than this was a wrong file, and not one that had a few slips.
+_MOST_MENDED = 0.1
+
+
+def time_stored(label: Label) -> tuple[str, str]:
+    return label.stored_at or "", label.created_at or ""
+
+
+class FirstLabels:
+    """`by_subject` has each item's label, and `usable` every label that may stay in a round, as in `Entry.label`.
+
+    `ever_given` also has those that were withdrawn. `reopened` are the subjects that have lost their first label.
+    """
+
+    def __init__(self, study: Study, criterion: Criterion, blind_only: bool, ledger: Ledger) -> None:
+        self._study, self._criterion, self._blind_only = study, criterion, blind_only
+        standing = [label for label in study.stored.standing if label.value is not None]
+        withdrawn = [*study.stored.withdrawn, *_withdrawn_elsewhere(ledger)]
+        self.ever_given = [*standing, *withdrawn]
+        self.undone = {(each.subject, each.reviewer, each.value) for each in study.stored.undone}
+        self._standing, self._withdrawn = self._by_opinion(standing), self._by_opinion(withdrawn)
+        self._coverage = coverage_of(standing)
+        self._take_back_mended_sheets()
+        self._keep_entered(ledger)
+
+        firsts = [label for opinion in self._standing if (label := self._first_of(opinion))]
+        # Where no label says whether it was blind, all are taken to be, and `decide` asks before it records anything.
+        declared = {label.language for label in firsts if label.blind is not None}
+        self.undeclared = [label for label in firsts if label.blind is None and label.language in declared]
+        opinions: dict[int, list[Label]] = defaultdict(list)
+        for label in firsts:
+            if label.blind is not None or label.language not in declared:
+                opinions[label.subject].append(label)
+        self.usable = {(each.subject, each.reviewer, each.value) for own in opinions.values() for each in own}
+        self.by_subject = self._chosen(opinions, [label for label in standing if label.adjudicated])
+        self.reopened = {label.subject for label in self.ever_given if not self._is_current(label)}
+        self.reopened.update(label.subject for label in withdrawn)
+
+    @cached_property
+    def not_random(self) -> set[int]:
+        return chosen_labels.chosen_by_score(self._study, self.by_subject)
+
+    @cached_property
+    def oldest(self) -> dict[int, Label]:
+        """The first that was ever said of each subject, whether or not it can count."""
+        labels = (label for label in self.ever_given if self._criterion.has_value(label.value or ""))
+        return {label.subject: label for label in sorted(labels, key=time_stored, reverse=True)}
+
+    def _is_current(self, label: Label) -> bool:
+        return self._criterion.accepts_version(label.version, label.language)
+
+    def _by_opinion(self, labels: Iterable[Label]) -> dict[_Opinion, list[Label]]:
+        found = defaultdict(list)
+        for label in labels:
+            # A criterion that went with its import may have come back with other values.
+            if not label.adjudicated and self._criterion.has_value(label.value or ""):
+                found[label.subject, label.reviewer].append(label)
+        return dict(found)
+
+    def _first_of(self, opinion: _Opinion) -> Label | None:
+        """A reviewer's first label on an item, if it stands and can count. A later copy may say that it was blind."""
+        standing, withdrawn = self._standing[opinion], self._withdrawn.get(opinion, [])
+        first = self._earliest(standing)
+        if withdrawn and min(map(time_stored, withdrawn)) <= time_stored(first):
+            return None
+        copies = [label for label in standing if (label.value, label.version) == (first.value, first.version)]
+        admitted = admitted_labels(copies, self._blind_only)
+        if not admitted or not self._is_current(first) or (first.blind is False and self._blind_only):
+            return None
+        if len(copies) == 1:
+            return first
+        blind = next((label.blind for label in admitted if label.blind is not None), None)
+        is_picked = first.drawn == "random" and any(each.drawn == "picked" and each.is_imported for each in copies)
+        return replace(first, blind=blind, drawn="picked" if is_picked else first.drawn)
+
+    def _take_back_mended_sheets(self) -> None:
+        """A withdrawn sheet that comes back all but whole counts as it was first given, with any slips that it had."""
+        sheets: dict[tuple[str, str | None], dict[_Opinion, Label]] = defaultdict(dict)
+        for opinion, withdrawn in self._withdrawn.items():
+            lost = min(withdrawn, key=time_stored)
+            sheets[lost.reviewer, lost.stored_at][opinion] = lost
+        for sheet in sheets.values():
+            again = {opinion: self._earliest(self._standing[opinion]) for opinion in sheet if opinion in self._standing}
+            same = sum(
+                self._class_of(label.value) == self._class_of(sheet[each].value) for each, label in again.items()
+            )
+            if same < (1 - _MOST_MENDED) * len(sheet):
+                continue
+            for opinion, lost in sheet.items():
+                # The second import may have mended a flag, such as --blind.
+                like = again.get(opinion) or replace(lost, blind=next(iter(again.values())).blind)
+                if time_stored(lost) <= time_stored(like):
+                    first = replace(like, value=lost.value, version=lost.version, stored_at=lost.stored_at)
+                    self._standing[opinion] = [replace(first, created_at=lost.created_at)]
+                    del self._withdrawn[opinion]
+
+    def _keep_entered(self, ledger: Ledger) -> None:
+        """Rounds that came with an export hold its labels as they were, though their rows be edited or cut since."""
+        known = {(label.subject, label.reviewer) for label in self.ever_given}
+        entered = {entry[:3]: (entry, log) for log in ledger.trials.values() for entry in log.entries.values()}
+        for entry, log in (found for label, found in entered.items() if label not in self.undone):
+            opinion = entry.subject, entry.reviewer
+            given = self._standing.get(opinion, [])
+            if opinion not in known:
+                version, moment = log.trial.terms.rubric, log.entered_at[entry.subject]
+                label = Label(ledger.criterion, version, "", *entry.label, blind=True, drawn=entry.drawn)
+                self._standing[opinion] = [replace(label, stored_at=moment, language=log.language)]
+            elif given and opinion not in self._withdrawn and all(each.value != entry.value for each in given):
+                self._standing[opinion] = [replace(self._earliest(given), value=entry.value)]
+
+    def _class_of(self, value: str | None) -> str:
+        return self._criterion.class_of(value or "")
+
+    def _earliest(self, labels: Sequence[Label]) -> Label:
+        if len(labels) == 1:
+            return labels[0]
+        return label_of_first_reviewer(_given_first(labels), self._coverage, self._study.config.seed)
+
+    def _chosen(self, opinions: dict[int, list[Label]], rulings: Sequence[Label]) -> dict[int, Label]:
+        """A second opinion and a ruling on it count only where the overlap owed nothing to the judge's errors."""
+        chosen = {subject: self._earliest(own) for subject, own in opinions.items()}
+        together = {subject: first for subject, own in opinions.items() if len(first := _given_first(own)) > 1}
+        aimed = chosen_labels.aimed_second_opinions(self._study, chosen, together)
+        by_chance, by_subject = {*self._study.stored.doubled, *together} - aimed.keys(), defaultdict(list)
+        for ruling in rulings:
+            if ruling.subject in by_chance and ruling.subject in chosen and self._is_current(ruling):
+                by_subject[ruling.subject].append(ruling)
+        for subject, own in by_subject.items():
+            admitted = admitted_labels(own, self._blind_only)
+            self.usable.update((subject, each.reviewer, each.value) for each in admitted)
+            if last := last_ruling(admitted, self._study.config.seed):
+                chosen[subject] = replace(chosen[subject], reviewer=last.reviewer, value=last.value, adjudicated=True)
+        return chosen | aimed
+
+
+def _given_first(labels: Sequence[Label]) -> list[Label]:
+    start = min(map(time_stored, labels))
+    return [label for label in labels if time_stored(label) == start]
+
+
+def _withdrawn_elsewhere(ledger: Ledger) -> list[Label]:
+    return [
+        Label(ledger.criterion, item="", language=language, **each._asdict())
+        for language, records in ledger.withdrawn.items()
+        for record in records
+        for each in record.labels
+    ]

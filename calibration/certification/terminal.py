@@ -1,0 +1,61 @@
+"""Decisions and rounds in a terminal."""
+
+from collections.abc import Iterator
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from calibration.agreement import phrases
+from calibration.bias.phrases import not_run
+from calibration.certification.audits.results import AuditRow
+from calibration.certification.decisions.records import DecideResult, Decision
+from calibration.certification.phrases import outcome_words
+from calibration.certification.results import Rounds
+from calibration.core.judges import exact_name
+from calibration.core.languages import language_name
+from calibration.core.results import Outcome
+from calibration.core.terminal import paragraph, plain, table, unbroken
+from calibration.core.wording import listed
+
+STYLES: dict[Outcome, str] = {"trusted": "green", "not_trusted": "red", "insufficient_evidence": "yellow"}
+
+
+def titled(row: Decision | AuditRow) -> str:
+    return f"{exact_name(row.judge, row.fingerprint)} on {row.criterion} in {language_name(row.language)}"
+
+
+def decision_lines(result: DecideResult) -> Iterator[RenderableType]:
+    for each in result.decisions:
+        why = " ".join([*each.reasons, *each.advice, *not_run(each.checks)])
+        yield paragraph(titled(each), f"{outcome_words(each)}. {why}")
+    yield unbroken(f"Recorded in {result.path}.")
+    if any(each.n and each.outcome != "trusted" for each in result.decisions):
+        yield plain("It holds the labels too. Commit it, and `miyar gate --fail-under X` can go by them with no trust.")
+
+
+def round_lines(result: Rounds) -> Iterator[RenderableType]:
+    rows = [
+        [
+            each.criterion,
+            each.language,
+            each.number,
+            ", ".join(each.judges),
+            each.labels,
+            each.state,
+            outcome_text(each.outcome),
+        ]
+        for each in result.rounds
+    ]
+    if not rows:
+        yield plain("This project has no round yet. The first opens with a sample, or with imported labels.")
+        return
+    yield table(["Criterion", "Language", "Round", "Judges", "Labels", "State", "Outcome"], rows)
+    yield plain("An outcome is that of the round alone. `miyar status` has each judge's status today.", "dim")
+    for each in result.rounds:
+        for reason in dict.fromkeys(candidate.closed for candidate in each.candidates if candidate.closed):
+            judges = listed([candidate.judge for candidate in each.candidates if candidate.closed == reason])
+            yield paragraph(f"Round {each.number} in {language_name(each.language)} closed for {judges}", reason)
+
+
+def outcome_text(outcome: Outcome) -> Text:
+    return plain(phrases.OUTCOME_WORDS[outcome], STYLES[outcome])

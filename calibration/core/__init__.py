@@ -1,0 +1,1 @@
+"""What every feature shares: records, content hashes, criteria, settings, and text for people."""

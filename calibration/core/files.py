@@ -1,0 +1,70 @@
+"""Writes files whole or not at all, and never over a file of another kind."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from calibration.core.errors import MiyarError, unwritable
+from calibration.core.wording import listed
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Write the whole file or nothing: what stood at `path` survives a failure."""
+    target = path.resolve()
+    draft = target.with_name(f".{target.name}.{os.getpid()}")
+    try:
+        with draft.open("wb") as stream:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise unwritable(path, error.strerror) from None
+    finally:
+        if draft.exists():
+            draft.unlink()
+
+
+class Output(NamedTuple):
+    """A file that `flag` asks for. One with another ending is written over only if it begins with `start`."""
+
+    flag: str
+    path: Path | None
+    endings: tuple[str, ...]
+    start: str
+    text: Callable[[], str]
+
+
+def write_outputs(*outputs: Output) -> None:
+    """None is written unless all may be."""
+    asked = [(each.path, each) for each in outputs if each.path]
+    for path, each in asked:
+        _check_replaceable(path, each.endings, each.start)
+    if len({os.path.realpath(path) for path, _ in asked}) < len(asked):
+        flags = listed([each.flag for _, each in asked])
+        raise MiyarError(f"{flags} both name {asked[0][0]}. Give each a file of its own.")
+    for path, each in asked:
+        _write(path, each.text())
+
+
+def _check_replaceable(path: Path, endings: tuple[str, ...], first_line: str) -> None:
+    """In `miyar report --html labels.csv`, a forgotten name would cost the labels."""
+    try:
+        if not path.exists():
+            return
+        if not path.is_file():
+            raise MiyarError(f"{path} is not a file. Name the file to write, such as report{endings[0]}.")
+        with path.open("rb") as stream:
+            start = stream.read(len(first_line))
+    except OSError as error:
+        raise unwritable(path, error.strerror) from None
+    if start not in (b"", first_line.encode()) and path.suffix.lower() not in endings:
+        raise MiyarError(f"{path} exists, and is no report. Name the file to write, ending in {endings[0]}.")
+
+
+def _write(path: Path, text: str) -> None:
+    with replacing(Path(os.path.realpath(path)) if path.is_symlink() else path) as stream:
+        stream.write(text.encode(errors="replace"))

@@ -1,0 +1,147 @@
+"""Content hashes. Stored ids depend on every detail here, so tests pin each one with a vector."""
+
+import hashlib
+import json
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import Literal
+
+Shown = Literal["contexts", "answer", "reference"]
+
+# The prefix keeps a spreadsheet from reading an id as a number.
+_ITEM_ID = re.compile(r"mi_[0-9a-f]{24}")
+# `lot` gives a number under this.
+HASH_RANGE = 2**56
+_CANONICAL = json.JSONEncoder(ensure_ascii=False, sort_keys=True, separators=(",", ":"))
+
+
+def digest(kind: str, *parts: object) -> str:
+    """SHA-256 of the parts as canonical JSON. `kind` names and versions the list of parts."""
+    return _sha256(_CANONICAL.encode([kind, *parts]))
+
+
+def _sha256(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def digest_number(kind: str, *parts: object) -> int:
+    """A digest as a 60-bit number, which SQLite and pandas both hold as an integer."""
+    return int(digest(kind, *parts)[:15], 16)
+
+
+def seeded_hash(seed: int, purpose: str, key: int | str) -> int:
+    """A permanent random number for `key`: it depends on no other key, and on no order of rows."""
+    return int.from_bytes(hashlib.sha256(f"{purpose}:{seed}:{key}".encode()).digest()[:7])
+
+
+def seeded_hashes(seed: int, purpose: str, keys: Iterable[int | str]) -> list[int]:
+    """The same for many keys, without a call of ours for each."""
+    start, sha256, number = f"{purpose}:{seed}:", hashlib.sha256, int.from_bytes
+    return [number(sha256(f"{start}{key}".encode()).digest()[:7]) for key in keys]
+
+
+def normalised(text: str) -> str:
+    """Text as it is hashed. ZWNJ, vowel marks and the two yehs stay distinct."""
+    text = unicodedata.normalize("NFC", text).strip()
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def _text_key(text: str) -> str:
+    return hashlib.sha256(normalised(text).encode()).hexdigest()[:32]
+
+
+# A retriever gives its best passages to many questions. Long ones are not kept, so this stays small.
+_remembered_key, _LONGEST_REMEMBERED = lru_cache(maxsize=4096)(_text_key), 4000
+
+
+def _passage_key(text: str) -> str:
+    return _remembered_key(text) if len(text) < _LONGEST_REMEMBERED else _text_key(text)
+
+
+_FIELDS = ("answer", "contexts", "question", "reference")
+_NO_TEXT = _text_key("")
+
+
+def _listed(keys: Iterable[str]) -> str:
+    joined = '","'.join(keys)
+    return f'["{joined}"]' if joined else "[]"
+
+
+def _digest_of_fields(kind: str, fields: Iterable[str]) -> str:
+    """`digest` of an object, from its entries as canonical JSON. The encoder would double an item's time."""
+    return _sha256(f'["{kind}",{{{",".join(fields)}}}]')
+
+
+@dataclass(frozen=True, slots=True)
+class Content:
+    """The text of an item, as it was given."""
+
+    question: str = ""
+    contexts: tuple[str, ...] = ()
+    answer: str = ""
+    answer_b: str | None = None
+    reference: str = ""
+    # The item's id, and then each field's hashes as an entry of a JSON object, with a space between them.
+    _hashed: str = field(default="", init=False, repr=False, compare=False)
+
+    def _hashes(self) -> str:
+        if not self._hashed:
+            answers = [self.answer] if self.answer_b is None else [self.answer, self.answer_b]
+            entries = (
+                f'"answer":{_listed(sorted(map(_text_key, answers)))}',
+                f'"contexts":{_listed(map(_passage_key, self.contexts))}',
+                f'"question":"{_text_key(self.question)}"',
+                f'"reference":"{_text_key(self.reference) if self.reference else _NO_TEXT}"',
+            )
+            item_id = "mi_" + _digest_of_fields("item/1", entries)[:24]
+            object.__setattr__(self, "_hashed", " ".join((item_id, *entries)))
+        return self._hashed
+
+    @property
+    def item_id(self) -> str:
+        """A hash of all the text. Both orders of a pair have the same one."""
+        return self._hashes().partition(" ")[0]
+
+    @property
+    def default_case(self) -> str:
+        return "q_" + self._hashes().partition('"question":"')[2][:16]
+
+    @property
+    def question_key(self) -> int:
+        """Equal for the same question under any id. It is 0 where there is no question."""
+        key = self._hashes().partition('"question":"')[2][:15]
+        return 0 if _NO_TEXT.startswith(key) else int(key, 16)
+
+    @property
+    def is_swapped(self) -> bool:
+        """Whether a pair's answers stand against their stored order, which is that of their hashes."""
+        return self.answer_b is not None and _text_key(self.answer) > _text_key(self.answer_b)
+
+    def subject(self, shows: Sequence[Shown]) -> int:
+        """A hash of what a criterion shows. A label and a verdict match when their subjects do."""
+        entries = zip(_FIELDS, self._hashes().split()[1:], strict=True)
+        shown = [entry for name, entry in entries if name == "question" or name in shows]
+        return int(_digest_of_fields("subject/1", shown)[:15], 16)
+
+    def with_answers_swapped(self) -> "Content":
+        if self.answer_b is None:
+            return self
+        return replace(self, answer=self.answer_b, answer_b=self.answer)
+
+    def with_passages_reversed(self) -> "Content":
+        return replace(self, contexts=self.contexts[::-1])
+
+
+def textless_item_id(run: str, own_id: str) -> str:
+    return "mi_" + digest("textless-item/1", run, own_id)[:24]
+
+
+def textless_subject(item_id: str) -> int:
+    return digest_number("textless-subject/1", item_id)
+
+
+def is_item_id(text: str) -> bool:
+    return _ITEM_ID.fullmatch(text) is not None

@@ -1,0 +1,1 @@
+"""`miyar export` and `golden`: writes ratings, sheets to label, and the golden set."""

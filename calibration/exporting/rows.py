@@ -1,0 +1,219 @@
+"""A project as rows of the ratings file."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+from calibration.core.criteria import FIRST_VERSION, Criterion, mirrored
+from calibration.core.identity import Content
+from calibration.core.languages import split_slice
+from calibration.core.records import Item, Label, Member, Origin, Scoring, Verdict
+from calibration.core.scale import UNIT
+from calibration.core.score_mapping import ScoreMapping, score_mapping
+from calibration.formats.design import Design, PoolPlace
+from calibration.formats.table import Cells
+from calibration.importing.origins import in_other_order
+from calibration.labelling import queue, reveals
+from calibration.labelling.queue import queue_of
+from calibration.labelling.team import teammate
+from calibration.store import items, labels, pools
+from calibration.store import runs as store_runs
+from calibration.store.runs import most_times
+from calibration.store.verdicts import verdicts
+from calibration.store.workspace import Workspace
+
+_OF_LABEL = ("drawn", "grade", "flags", "seconds", "adjudicated", "judge_seen", "stored_at")
+
+
+def rating_rows(workspace: Workspace) -> Iterator[Cells]:
+    """Every verdict and label, and every item that has neither."""
+    return _Export(workspace).rows()
+
+
+def todo_rows(workspace: Workspace, reviewer: str | None) -> list[Cells]:
+    """The queue's open items, with what a reviewer is shown and nothing that hints at a verdict."""
+    rows = []
+    notice = " ".join(workspace.notices())
+    person = teammate(workspace, reviewer) if reviewer else None
+    for criterion in workspace.criteria().values():
+        with workspace.store.reading() as db:
+            open_ids = queue.open_items(db, queue_of(criterion, workspace.config), person)
+            found = items.items(db, open_ids)
+        shown = {"question", *criterion.shows, *(["answer_b"] if "answer" in criterion.shows else [])}
+        for item_id in open_ids:
+            item = found[item_id]
+            text = {name: cell for name, cell in _text(item.content).items() if name in shown}
+            known = _filled({"item": item.id, **_language(item), **text, "data_notice": notice})
+            to_fill = {"reviewer": person.name if person else "", "value": "", "reason": "", "causes": ""}
+            if criterion.version != FIRST_VERSION:
+                known["design"] = Design(rubric=criterion.version).model_dump(exclude_defaults=True)
+            rows.append({**known, "criterion": criterion.name, **to_fill, "blind": True})
+    return rows
+
+
+class _Export:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._notice = " ".join(workspace.notices())
+        self._origins: dict[str, dict[str, Origin]] = defaultdict(dict)
+        with workspace.store.reading() as db:
+            self._items, self._times = items.items(db), most_times(list(store_runs.deliveries(db)))
+            for origin in items.origins(db):
+                self._origins[origin.item][origin.run] = origin
+            # A withdrawn item is written only with its labels.
+            self._withdrawn = {each.item: each for each in items.origins(db, withdrawn=True)}
+            runs = {*items.runs(db), *(each.run for each in self._withdrawn.values())}
+            aliases = items.aliases(db, runs, withdrawn_too=True)
+        self._own_ids = {(alias.run, alias.item, alias.swapped): alias.own_id for alias in aliases}
+        self._written: set[tuple[str, str]] = set()
+
+    def rows(self) -> Iterator[Cells]:
+        for criterion in self._workspace.criteria().values():
+            with self._workspace.store.reading() as db:
+                places = _pool_places(pools.members(db, criterion.name))
+                stored_labels = labels.labels(db, criterion.name)
+                seen_by = reveals.shown_to(db, criterion.name)
+            scorings = self._workspace.scorings(criterion.name)
+            for scoring in scorings:
+                with self._workspace.store.reading() as db:
+                    stored_verdicts = verdicts(db, scoring)
+                reading = score_mapping(scoring, criterion, self._workspace.config)
+                of_judge = self._judge_cells(scoring, criterion, reading)
+                gives_numbers = any(each.score is not None for each in stored_verdicts)
+                for verdict in stored_verdicts:
+                    language = self._items[verdict.item].language
+                    threshold = reading.threshold_in(language) if gives_numbers else None
+                    first = reading.first_threshold if gives_numbers and reading.is_tuned(language) else None
+                    design = Design(
+                        pool=places.get(verdict.subject),
+                        first_threshold=first,
+                        seen_by=seen_by.get(verdict.subject, ()),
+                        stored_at=verdict.stored_at,
+                        after_label=verdict.after_label,
+                        times=self._times.get((verdict.run, verdict.item), 1),
+                        untuned_at=scoring.untuned_at,
+                        prompt_since=scoring.prompt_since,
+                    )
+                    yield self._verdict_row(verdict, of_judge | {"threshold": threshold}, design)
+            # A judge whose model was declared after it was seen has another fingerprint in the file.
+            renamed = {name.exact_name: each.judge.exact_name for each in scorings for name in each.names}
+            for label in stored_labels:
+                seen = renamed.get(label.judge_seen or "", label.judge_seen)
+                yield self._label_row(replace(label, judge_seen=seen), criterion, places.get(label.subject))
+        for by_run in self._origins.values():
+            for origin in by_run.values():
+                if (origin.run, origin.item) not in self._written:
+                    yield _filled(self._item_cells(origin))
+
+    def _item_cells(self, origin: Origin, *, swapped: bool = False, reverse: bool = False) -> Cells:
+        """The item as its rater saw it."""
+        self._written.add((origin.run, origin.item))
+        item = self._items[origin.item]
+        content, own_id = item.content, self._own_ids.get((origin.run, item.id, swapped))
+        if content is not None:
+            content = content.with_answers_swapped() if swapped else content
+            content = content.with_passages_reversed() if reverse else content
+        return {
+            **origin.metadata,
+            **({"item": item.id, "id": own_id} if content else {"item": own_id}),
+            "run": origin.run,
+            "case": origin.case,
+            **_language(item),
+            "language_detected": item.detected or None,
+            **_text(content),
+            **in_other_order(origin.details, answers=swapped, passages=reverse),
+            "data_notice": self._notice,
+        }
+
+    def _judge_cells(self, scoring: Scoring, criterion: Criterion, reading: ScoreMapping) -> Cells:
+        judge, declared = scoring.judge, self._workspace.config.judge(scoring.judge.name)
+        return {
+            "criterion": criterion.name,
+            "judge": judge.name,
+            "judge_model": judge.model,
+            "judge_family": declared.family or scoring.family,
+            "judge_config": judge.settings or None,
+            "value_scale": str(reading.scale) if reading.scale != UNIT or criterion.kind == "ordinal" else None,
+            "lower_is_better": reading.lower_is_better or None,
+        }
+
+    def _verdict_row(self, verdict: Verdict, of_judge: Cells, design: Design) -> Cells:
+        origin = self._origins[verdict.item][verdict.run]
+        cells = {
+            **self._item_cells(origin, swapped=verdict.swapped, reverse=verdict.reversed),
+            **verdict.metadata,
+            **of_judge,
+            "reason": verdict.reason,
+            "claims": verdict.claims,
+            "error": verdict.error,
+            "repeat": verdict.repeat,
+            "reversed": verdict.reversed or None,
+            "created_at": verdict.created_at,
+            "design": design.model_dump(exclude_defaults=True),
+        }
+        return {**_filled(cells), "value": _as_seen(verdict) if verdict.score is None else verdict.score}
+
+    def _label_row(self, label: Label, criterion: Criterion, place: PoolPlace | None) -> Cells:
+        rubric = None if criterion.accepts_version(label.version, label.language) else label.version
+        as_stored = {name: getattr(label, name) for name in _OF_LABEL}
+        # Without the rest of its pool, a label from the queue cannot be weighed.
+        if label.drawn == "queue" and place is None:
+            as_stored["drawn"] = "picked"
+        origin = next(iter(self._origins[label.item].values()), None) or self._withdrawn[label.item]
+        design = Design(pool=place, skipped=label.value is None, rubric=rubric, **as_stored)
+        cells = {
+            **self._item_cells(origin, swapped=label.swapped),
+            **label.metadata,
+            "criterion": criterion.name,
+            "reviewer": label.reviewer,
+            "reason": label.note,
+            "value_scale": str(criterion.scale) if criterion.kind == "ordinal" else None,
+            "threshold": criterion.lowest_passing_grade,
+            "causes": label.causes,
+            "claims": label.claims,
+            "blind": label.blind,
+            "created_at": label.created_at,
+            "design": design.model_dump(exclude_defaults=True),
+        }
+        return {**_filled(cells), "value": _as_seen(label)}
+
+
+def _as_seen(rating: Verdict | Label) -> str | None:
+    return mirrored(rating.value) if rating.value and rating.swapped else rating.value
+
+
+def _pool_places(members: dict[int, Member]) -> dict[int, PoolPlace]:
+    sizes = Counter((each.pool, each.language, each.verdict) for each in members.values())
+    return {
+        subject: PoolPlace(
+            id=each.pool.id,
+            judge=each.pool.judge,
+            seed=each.pool.seed,
+            sequence=each.pool.sequence,
+            language=each.language,
+            verdict=each.verdict,
+            size=sizes[each.pool, each.language, each.verdict],
+            groups=each.groups,
+            number=each.number,
+            position=each.position,
+            reviewers=each.reviewers,
+        )
+        for subject, each in members.items()
+    }
+
+
+def _language(item: Item) -> Cells:
+    language, of_passages = split_slice(item.language)
+    return {"language": language, "context_language": None if of_passages == language else of_passages}
+
+
+def _text(content: Content | None) -> Cells:
+    names = ("question", "contexts", "answer", "answer_b", "reference")
+    return {name: getattr(content, name) for name in names} if content else {}
+
+
+def _filled(cells: Cells) -> Cells:
+    """The cells that hold something. An empty second answer stays: it is what makes its row a pair."""
+    return {
+        name: cell for name, cell in cells.items() if cell not in (None, "", (), {}) or (name, cell) == ("answer_b", "")
+    }

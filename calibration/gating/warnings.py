@@ -1,0 +1,77 @@
+"""What the reader of a gate's log should know beside its result."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+import pandas as pd
+
+from calibration.certification.audits.schedule import audit_period
+from calibration.core import clock
+from calibration.core.clock import timestamp
+from calibration.core.config import CONFIG_FILE, DECISIONS_FILE, Config
+from calibration.core.criteria import Criterion
+from calibration.core.judges import exact_name
+from calibration.core.languages import ALL, language_name
+from calibration.core.wording import counted, listed
+from calibration.gating.answers import NONE
+from calibration.gating.bounds import bounds_in
+from calibration.gating.evidence import GateContext
+from calibration.gating.results import GateRow
+
+
+def about_labels(evidence: GateContext, criterion: Criterion, answers: Mapping[str, pd.DataFrame]) -> Iterator[str]:
+    known, subjects = evidence.labels(criterion), pd.concat([own["subject"] for own in answers.values()])
+    if undeclared := subjects[subjects.isin(known.undeclared)].nunique():
+        yield f"Not used, since they were not imported with --blind: {counted(undeclared, 'label')}."
+    filed, used = evidence.filed_labels(criterion).classes, subjects[subjects.isin(known.seen)].unique().tolist()
+    if evidence.has_project and (
+        unfiled := sum(filed.get(each, NONE) != known.classes.get(each, NONE) for each in used)
+    ):
+        yield (
+            f"{DECISIONS_FILE} is behind on {counted(unfiled, 'label')} of this run, so a clone may rule otherwise. "
+            "Run `miyar decide`, and commit the file."
+        )
+
+
+def warnings(rows: Sequence[GateRow], config: Config, pairs: Collection[str], evidence: GateContext) -> Iterator[str]:
+    """`pairs` names the criteria that are preferences."""
+    own = [row for row in rows if row.language != ALL]
+    if not evidence.decisions and not evidence.has_project:
+        yield f"There is no {DECISIONS_FILE} here. Commit the one that `miyar decide` writes."
+    if pairs:
+        yield f"A preference has no pass rate, so only trust is checked on {listed(sorted(pairs))}."
+    scored = [row for row in own if row.criterion not in pairs]
+    if scored and all(row.fail_under is None and row.worse is None for row in scored):
+        yield (
+            f"No bound is set, so only the judge's trust is checked. With --fail-under, or fail_under under [gate] in "
+            f"{CONFIG_FILE}, the gate checks the pass rate, and can go by people's labels alone."
+        )
+    if loosened := _names([row for row in scored if _is_loosened(row, config)]):
+        yield f"--fail-under overrules a higher bound in {CONFIG_FILE}, for {loosened}."
+    failing = [row for row in own if row.ruling != "passed" and not row.blocks]
+    if reporting := _names([row for row in failing if not bounds_in(config, row.criterion, row.language).blocks]):
+        yield f"The run does not pass in {reporting}, which {CONFIG_FILE} lets report without blocking."
+    if excused := _names([row for row in failing if bounds_in(config, row.criterion, row.language).blocks]):
+        yield (
+            f"The run does not pass in {excused}, which is too small a part of it to block. "
+            f"A language that policy.languages in {CONFIG_FILE} names always blocks."
+        )
+    for row in (each for each in own if each.blocks):
+        versions = {exact_name(each.judge, each.fingerprint) for each in own if _of_judge(each) == _of_judge(row)}
+        if len(versions) > 1:
+            yield f"Every version of {row.judge} must pass. --judge can name one: {', '.join(sorted(versions))}."
+    soon = timestamp(clock.now() + audit_period(config.policy))
+    if expiring := [row for row in own if row.rests_on == "judge" and row.trusted_until and row.trusted_until <= soon]:
+        first = min(row.trusted_until or "" for row in expiring)[:10]
+        yield f"Trust expires on {first} in {_names(expiring)}. `miyar audit` can renew it."
+
+
+def _of_judge(row: GateRow) -> tuple[str, str]:
+    return row.judge, row.criterion
+
+
+def _is_loosened(row: GateRow, config: Config) -> bool:
+    return (row.fail_under or 0) < (bounds_in(config, row.criterion, row.language).fail_under or 0)
+
+
+def _names(rows: Sequence[GateRow]) -> str:
+    return listed(sorted({language_name(row.language) for row in rows}))

@@ -1,0 +1,137 @@
+"""Settles each item's language: a column wins, then --language, then what is stored, then detection."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from calibration.core.errors import quoted
+from calibration.core.identity import Content, is_item_id
+from calibration.core.languages import UNKNOWN, slice_of, split_slice
+from calibration.core.progress import OnProgress
+from calibration.core.records import Batch, Item
+from calibration.core.wording import counted
+from calibration.formats.rating import Rating
+from calibration.importing.detection.alphabets import LATIN, script_of_language, words_by_script
+from calibration.importing.detection.detector import LanguageDetector
+from calibration.importing.items import Match
+from calibration.store import items as stored_items
+from calibration.store.workspace import Workspace
+
+_NOT_STORED = (UNKNOWN, False)
+
+
+def settle_languages(
+    workspace: Workspace, batch: Batch, matches: Sequence[Match], flag: str | None, on_progress: OnProgress
+) -> set[str]:
+    """Give the batch's items their languages, and return the ids of those that the project does not have."""
+    with workspace.store.reading() as db:
+        stored = stored_items.standing_languages(db, batch.items)
+        # A reviewer's word outlasts the withdrawal of the item.
+        known = {item: (language, False) for item, language in stored_items.corrected_languages(db).items()} | stored
+    rows_of: dict[str, list[Rating]] = defaultdict(list)
+    for match in matches:
+        # A row with a stored item's id matches on that alone: a spreadsheet may have changed the rest.
+        if stored.get(match.rating.item or "", _NOT_STORED)[0] == UNKNOWN:
+            rows_of[match.item.id].append(match.rating)
+    unstated, unchecked, torn, overruled = [], [], 0, 0
+    for item_id, rows in rows_of.items():
+        item, (earlier, was_detected) = batch.items[item_id], known.get(item_id, _NOT_STORED)
+        is_overruled = bool(flag) and not any(row.language for row in rows) and _is_in_another_script(item, flag or "")
+        languages, of_passages = _stated(item, rows, None if is_overruled else flag)
+        overruled += is_overruled
+        is_guess = any(row.language_detected for row in rows)
+        item.language, item.detected = earlier, was_detected
+        if len(languages) > 1 or len(of_passages) > 1:
+            item.language, item.detected, torn = UNKNOWN, False, torn + 1
+        elif languages and not (is_guess and earlier != UNKNOWN):
+            [language], (earlier_language, earlier_passages) = languages, split_slice(earlier)
+            is_same = language == earlier_language
+            item.language = slice_of(language, min(of_passages, default=earlier_passages if is_same else None))
+            item.detected = is_guess or (was_detected and is_same and not of_passages and "/" in earlier)
+            # An export says all that is known.
+            if not of_passages and not is_same and not is_item_id(rows[0].item or ""):
+                unchecked.append((item, None))
+        elif earlier == UNKNOWN and item.content is not None:
+            unstated.append((item, min(of_passages, default=None)))
+    _detect(workspace, batch, [*unstated, *unchecked], on_progress)
+
+    changed = [each for each in rows_of if each in stored and stored[each] != _language_of(batch.items[each])]
+    batch.changed_languages += changed
+    if overruled:
+        batch.warnings.append(
+            f"--language {flag} is not applied to {counted(overruled, 'item')} in another script, whose language is "
+            "detected. If the text is a stand-in, give a language column."
+        )
+    if torn:
+        batch.warnings.append(
+            f"The rows of {counted(torn, 'item')} name different languages, so the language is left unknown."
+        )
+    if moved := sum(stored[each][0] not in (UNKNOWN, batch.items[each].language) for each in changed):
+        batch.warnings.append(f"This import changed the language of {counted(moved, 'stored item')}.")
+    return batch.items.keys() - stored.keys()
+
+
+def _is_in_another_script(item: Item, flag: str) -> bool:
+    """Latin names turn up in every script, so they speak against a flag only where nothing speaks for it."""
+    if item.content is None or flag == UNKNOWN:
+        return False
+    words = {name: len(own) for name, own in words_by_script(f"{item.content.question}\n{item.content.answer}").items()}
+    own = words.pop(script_of_language(split_slice(flag)[0]), 0)
+    return 2 * sum(count for name, count in words.items() if name != LATIN or not own) > own
+
+
+def _language_of(item: Item) -> tuple[str, bool]:
+    return item.language, item.detected
+
+
+def _stated(item: Item, rows: list[Rating], flag: str | None) -> tuple[set[str], set[str]]:
+    """The languages that the rows, or else the flag, give the question and the passages."""
+    stated = [(row, split_slice(row.language)) for row in rows if row.language not in (None, UNKNOWN)]
+    slices = {pair for _, pair in stated} or ({split_slice(flag)} if flag and flag != UNKNOWN else set())
+    languages = {language for language, _ in slices}
+    if len(languages) > 1 and item.content is None:
+        first, (language, _) = stated[0]
+        other = next(row for row, (tag, _) in stated if tag != language)
+        raise other.place.error(
+            f"the id {quoted(other.item or other.id)} is in {other.language} here, and in {language} at "
+            f"{first.place}. Give each item an id of its own, or put them in different runs."
+        )
+    in_column = {row.context_language for row in rows if row.context_language}
+    in_slices = {passages for language, passages in slices if passages != language}
+    return languages, in_column | in_slices if stated else in_column or in_slices
+
+
+def _detect(workspace: Workspace, batch: Batch, wanted: list[tuple[Item, str | None]], on_progress: OnProgress) -> None:
+    """Find what is not stated of each item. It comes with its passages' language, if that is."""
+    if not wanted:
+        return
+    asked = {item.content.question for item, _ in wanted if item.content and item.language == UNKNOWN}
+    with workspace.store.reading() as db:
+        in_project = stored_items.stated_languages(db)
+        pairs = stored_items.stated_for_questions(db, asked - {""}) if asked else []
+    stated = [item for item in batch.items.values() if not item.detected]
+    pairs += [(item.content.question, item.language) for item in stated if item.content and item.content.question]
+    # Teams rerun one set of questions, and a tool may drop the language that an earlier file gave.
+    of_question: dict[str, set[str]] = defaultdict(set)
+    for question, language in pairs if asked else ():
+        of_question[question] |= {split_slice(language)[0]} - {UNKNOWN}
+    config = workspace.config
+    slices = {*config.languages, *config.policy.languages, *in_project, *(item.language for item in stated)}
+    detector = LanguageDetector({tag for each in slices for tag in split_slice(each)} - {UNKNOWN})
+    for count, (item, of_passages) in enumerate(wanted):
+        if not count % 500:
+            on_progress("Finding languages", count / len(wanted))
+        if item.content is None:
+            continue
+        language = item.language
+        if language == UNKNOWN:
+            known = of_question[item.content.question]
+            language = min(known) if len(known) == 1 else detector.of_question(item.content)
+        if language != UNKNOWN:
+            found = slice_of(language, of_passages or _of_passages(detector, item.content, language))
+            item.language, item.detected = found, item.detected or found != item.language
+
+
+def _of_passages(detector: LanguageDetector, content: Content, language: str) -> str:
+    """Where even the question is not in its stated language's script, the text is a translation or a stand-in."""
+    found = detector.of_passages(content.contexts, language)
+    return found if found == language or script_of_language(language) in words_by_script(content.question) else language

@@ -1,0 +1,112 @@
+"""From a table of miyar.toml to a judge that can be called."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from calibration.core.built_in_criteria import BUILT_IN_CRITERIA
+from calibration.core.clock import timestamp
+from calibration.core.config import CONFIG_FILE
+from calibration.core.criteria import FAITHFULNESS, Criterion
+from calibration.core.errors import MiyarError, quoted
+from calibration.core.judge_table import JudgeTable
+from calibration.core.judges import Judge, canonical_config, judge_key
+from calibration.core.names import toml_key
+from calibration.core.records import Scoring
+from calibration.core.score_mapping import score_mapping
+from calibration.judges.rater import Rater
+from calibration.store.workspace import Workspace
+
+_CHAT_ONLY = ("base_url", "api_key_env", "prompt", "prompt_language", "output", "parameters", "timeout")
+
+
+@dataclass(frozen=True)
+class RunnableJudge:
+    table: JudgeTable
+    criterion: Criterion
+    rater: Rater
+    # What is stored with its first verdict.
+    scoring: Scoring
+
+    @property
+    def judge(self) -> Judge:
+        return self.scoring.judge
+
+
+def runnable_named(workspace: Workspace, folder: Path, wanted: str) -> RunnableJudge:
+    name = _table_name(workspace, wanted)
+    table, own = workspace.config.judge(name), workspace.config.own_table(name)
+    # NAME/metric inherits from NAME, but a key stays with the address that it was given for.
+    if own.base_url:
+        table = table.model_copy(update={"api_key_env": own.api_key_env})
+    try:
+        criterion = _criterion(workspace, table.criterion or FAITHFULNESS)
+        rater = _rater(table, criterion, folder)
+    except MiyarError as error:
+        raise MiyarError(f"{CONFIG_FILE}: [judges.{toml_key(name)}]: {str(error).rstrip('.')}.") from None
+    judge = Judge(name, table.model, canonical_config(rater.settings | table.averaging))
+    if not judge.is_called(wanted):
+        raise MiyarError(
+            f"{CONFIG_FILE} now makes {judge.exact_name}, which is another judge than {wanted}. "
+            f"Restore its settings, or run `miyar judge {name}`."
+        )
+    return RunnableJudge(table, criterion, rater, _scoring(workspace, judge, table, criterion, rater))
+
+
+def _table_name(workspace: Workspace, wanted: str) -> str:
+    """`NAME@fingerprint` names the table of NAME."""
+    config = workspace.config
+    names = {judge_key(name): name for name in config.judges}
+    name = names.get(judge_key(wanted)) or names.get(judge_key(wanted.rpartition("@")[0]))
+    if name is not None and config.judge(name).can_run:
+        return name
+    others = [each for each in config.judges if config.judge(each).can_run]
+    choices = f" These can be run: {', '.join(others)}." if others else ""
+    raise MiyarError(
+        f"{CONFIG_FILE} does not say how to run {quoted(wanted)}. Give it a table [judges.NAME] with a criterion, a "
+        f'model, and either a base_url or kind = "nli".{choices}'
+    )
+
+
+def _criterion(workspace: Workspace, name: str) -> Criterion:
+    rated = workspace.criteria()
+    if criterion := rated.get(name) or workspace.config.criterion(name):
+        return criterion
+    known = ", ".join(dict.fromkeys([*BUILT_IN_CRITERIA, *workspace.config.criteria, *rated]))
+    raise MiyarError(f"there is no criterion {name}. Declare [criteria.{toml_key(name)}], or choose one of: {known}")
+
+
+def _rater(table: JudgeTable, criterion: Criterion, folder: Path) -> Rater:
+    """Each kind loads large libraries, so only the one in use is imported."""
+    if table.kind == "chat":
+        from calibration.judges.chat.rater import ChatRater
+
+        return ChatRater(table, criterion, folder)
+    if criterion.name != FAITHFULNESS:
+        raise MiyarError(f"an NLI model can judge only {FAITHFULNESS}")
+    if unused := [key for key in (*_CHAT_ONLY, "scale", "lower_is_better") if key in table.model_fields_set]:
+        raise MiyarError(f"an NLI model takes no {unused[0]}. Remove it")
+    from calibration.judges.nli.rater import OfflineRater
+
+    return OfflineRater(str(table.model), folder)
+
+
+def _scoring(workspace: Workspace, judge: Judge, table: JudgeTable, criterion: Criterion, rater: Rater) -> Scoring:
+    family = table.known_family
+    scoring = Scoring(judge, criterion.name, rater.scale, lower_is_better=bool(table.lower_is_better), family=family)
+    # A threshold that was tuned for this name's last judge is no fresh choice for the next.
+    inherited = (
+        each.first_threshold
+        for each in (*workspace.scorings(criterion.name), *workspace.withdrawn_scorings(criterion.name))
+        if (each.judge.name, each.scale, each.lower_is_better) == (judge.name, scoring.scale, scoring.lower_is_better)
+        and each.first_threshold is not None
+    )
+    scoring.first_threshold = next(inherited, score_mapping(scoring, criterion, workspace.config).threshold)
+    scoring.prompt_since = _prompt_since(workspace, judge, criterion) if rater.own_prompt else ""
+    return scoring
+
+
+def _prompt_since(workspace: Workspace, judge: Judge, criterion: Criterion) -> str:
+    """Another model with a prompt that has been run before has learnt nothing from the labels since."""
+    stored = (*workspace.scorings(criterion.name), *workspace.withdrawn_scorings(criterion.name))
+    alike = (each.prompt_since for each in stored if each.judge.settings.get("prompt") == judge.settings.get("prompt"))
+    return min((each for each in alike if each is not None), default=timestamp())

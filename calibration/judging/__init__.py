@@ -1,1 +1,0 @@
-"""Judges that miyar runs itself: a chat endpoint, or an NLI model."""

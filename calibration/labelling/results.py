@@ -1,0 +1,121 @@
+"""What `miyar sample`, `team` and `invite` return, and the figures of the Progress page."""
+
+import unicodedata
+from collections.abc import Sequence
+from typing import Literal
+
+from calibration.core.errors import MiyarError
+from calibration.core.languages import UNKNOWN, split_slice
+from calibration.core.names import visible
+from calibration.core.results import Record, Result
+from calibration.ratings.shown import ItemText, ShownLabel
+
+Role = Literal["reviewer", "lead"]
+LONGEST_NAME = 80
+
+DEFAULT_FRACTION = 0.2
+
+
+class SampleResult(Result):
+    """The criterion's whole queue after the draw. `open` counts the items that still need a label."""
+
+    criterion: str
+    judge: str
+    size: int
+    added: int
+    open: int
+    by_language: dict[str, int]
+    by_quota: dict[str, int]
+    for_two_reviewers: int
+
+
+class QueueProgress(Record):
+    criterion: str
+    language: str
+    size: int
+    done: int
+    skipped: int
+    # Labelled once, and meant for two reviewers.
+    second_wanted: int
+
+    @property
+    def open(self) -> int:
+        return self.size - self.done
+
+
+class LanguageProgress(QueueProgress):
+    disputes: int
+    median_seconds: float | None
+    # Whether anyone on the team is given this language.
+    is_read: bool
+
+
+class ReviewerProgress(Record):
+    """One person in one language. Several people may have the same items `left`."""
+
+    reviewer: str
+    language: str
+    done: int
+    left: int
+    skipped: int
+    disputes: int
+    median_seconds: float | None
+
+
+class Flagged(Record):
+    item: ItemText
+    label: ShownLabel
+
+
+class Progress(Record):
+    """`flagged` is the newest of `flagged_total`."""
+
+    languages: list[LanguageProgress]
+    reviewers: list[ReviewerProgress]
+    skip_reasons: dict[str, int]
+    flagged: list[Flagged]
+    flagged_total: int
+
+
+def person_key(name: str) -> str:
+    """`Dana` and `dana` are one person, who must not be her own second reviewer. A ZWNJ makes nobody new either."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("\u200c", "").split())
+
+
+def reviewer_name(typed: str) -> str:
+    name = " ".join(visible(typed).split())
+    if any(unicodedata.category(letter) == "Cs" for letter in name):
+        raise MiyarError("That name is not valid text. Set the terminal to UTF-8, and type it again.")
+    if not person_key(name) or len(name) > LONGEST_NAME:
+        raise MiyarError(f"A reviewer's name has 1 to {LONGEST_NAME} characters.")
+    return name
+
+
+class Teammate(Record):
+    """With no `languages`, someone is given them all. `invited` says that they have a link that works."""
+
+    name: str
+    role: Role = "reviewer"
+    languages: tuple[str, ...] = ()
+    invited: bool = False
+
+    def reads(self, language_slice: str) -> bool:
+        """A Hebrew question over English passages takes both. Anyone may look at an item of unknown language."""
+        return not self.languages or set(split_slice(language_slice)) <= {*self.languages, UNKNOWN}
+
+
+def is_unread(language_slice: str, people: Sequence[Teammate]) -> bool:
+    """Before anyone is on the team, whoever comes first reads everything."""
+    return bool(people) and not any(person.reads(language_slice) for person in people)
+
+
+class Team(Result):
+    _main_rows = "people"
+    people: list[Teammate]
+
+
+class Invitation(Result):
+    """Whoever has `link` is `person`. The project keeps only a hash of it, so it cannot be shown again."""
+
+    person: Teammate
+    link: str

@@ -1,0 +1,1 @@
+"""Draws the stratified random sample that reviewers label."""

@@ -1,0 +1,36 @@
+"""The sample and the team in a terminal."""
+
+from collections.abc import Iterator
+
+from rich.console import RenderableType
+
+from calibration.core.languages import ALL
+from calibration.core.terminal import plain, table
+from calibration.core.wording import counted, tallies
+from calibration.labelling.results import SampleResult, Team
+
+
+def sample_lines(result: SampleResult, *, for_gate: bool) -> Iterator[RenderableType]:
+    yield plain(
+        f"The {result.criterion} queue has {counted(result.size, 'item')} ({tallies(result.by_language)}): "
+        f"{result.added:,} just drawn, {result.open:,} still to label."
+    )
+    if result.added:
+        yield plain(
+            f"They were drawn within each language and verdict of {result.judge}. "
+            "Reports correct for the extra failures in the sample."
+        )
+    if result.by_quota:
+        yield plain(f"In quota groups: {tallies(result.by_quota)}.")
+    if result.added and result.for_two_reviewers:
+        yield plain(f"If there is a second reviewer, they too are given {counted(result.for_two_reviewers, 'item')}.")
+    if not result.open and not for_gate:
+        yield plain("Every item in it has a label. --more N draws more.")
+
+
+def team_lines(team: Team) -> Iterator[RenderableType]:
+    rows = [
+        [each.name, each.role, ", ".join(each.languages) or ALL, "yes" if each.invited else "no"]
+        for each in team.people
+    ]
+    yield table(["Name", "Role", "Languages", "Has a link"], rows) if rows else plain("Nobody is on the team yet.")

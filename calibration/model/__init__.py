@@ -1,1 +1,0 @@
-"""Types, identity and configuration."""

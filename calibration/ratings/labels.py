@@ -1,0 +1,184 @@
+"""Chooses the one label that counts for each item, and finds the items on which reviewers disagree."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from calibration.core.config import Config
+from calibration.core.criteria import Criterion
+from calibration.core.identity import seeded_hash
+from calibration.core.records import HANDED_OVER, Drawn, Label
+from calibration.store.labels import differing_labels
+from calibration.store.workspace import Workspace
+
+Coverage = Counter[tuple[str, str, str | None]]
+_DRAWS_BY_PRECEDENCE: tuple[Drawn, ...] = ("random", "queue", "picked")
+
+
+@dataclass(frozen=True)
+class StoredLabels:
+    """Every label that a criterion has had. `undone` are slips that their reviewers took back at once."""
+
+    standing: Sequence[Label] = ()
+    withdrawn: Sequence[Label] = ()
+    undone: Sequence[Label] = ()
+    # The subjects with a ruling that the queue gave to two people.
+    doubled: Collection[int] = ()
+    # By item, where a reviewer moved it to another language after its first label.
+    languages_when_labelled: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class CountedLabels:
+    """`counted` holds each subject's label. The two counts are of labels that are left out."""
+
+    counted: dict[int, Label] = field(default_factory=dict)
+    # Each reviewer's last blind value, on the subjects that two or more have labelled.
+    shared: dict[int, dict[str, str]] = field(default_factory=dict)
+    # By item: the lengths of its answer and, for a pair, of the second.
+    answer_lengths: dict[str, tuple[int, int]] = field(default_factory=dict)
+    shared_languages: dict[int, str] = field(default_factory=dict)
+    skipped: set[int] = field(default_factory=set)
+    # The labels that an adjudicator has to weigh.
+    disputed: dict[int, list[Label]] = field(default_factory=dict)
+    not_blind: int = 0
+    by_old_rubric: dict[str, int] = field(default_factory=dict)
+
+
+def counted_labels(labels: Sequence[Label], criterion: Criterion, config: Config) -> CountedLabels:
+    """An item's label is the adjudicated one, or else its first reviewer's last blind one."""
+    result, coverage = CountedLabels(), coverage_of(labels)
+    by_subject: dict[int, list[Label]] = defaultdict(list)
+    for label in labels:
+        if criterion.accepts_version(label.version, label.language):
+            by_subject[label.subject].append(label)
+        elif label.value is not None:
+            result.by_old_rubric[label.version] = result.by_old_rubric.get(label.version, 0) + 1
+    for subject, said in by_subject.items():
+        rated = [label for label in said if label.value is not None]
+        admitted = admitted_labels(rated, config.policy.blind_only)
+        if blind := [label for label in admitted if not label.adjudicated] or admitted:
+            first = label_of_first_reviewer(blind, coverage, config.seed)
+            ruling = last_ruling(admitted, config.seed)
+            result.counted[subject] = _as_told_by(ruling or first, first, rated)
+            if len({label.reviewer for label in blind}) > 1:
+                last = sorted(latest_labels(blind), key=lambda label: label.value or "")
+                result.shared[subject] = {label.reviewer: label.value or "" for label in last}
+                result.shared_languages[subject] = first.language
+            if _is_disputed(rated, first, ruling, criterion):
+                result.disputed[subject] = _sides(rated, admitted)
+        else:
+            result.not_blind += len(rated)
+            if any(label.value is None and HANDED_OVER not in label.flags for label in said):
+                result.skipped.add(subject)
+    return result
+
+
+def admitted_labels(rated: list[Label], blind_only: bool) -> list[Label]:
+    """The labels that can count. Even where a policy takes others, a blind one yields only to a ruling."""
+    blind = [label for label in _as_last_described(rated) if label.blind is not False]
+    if blind_only:
+        return blind
+    reviewers = {label.reviewer for label in blind}
+    sighted = (label for label in rated if label.blind is False)
+    return blind + [label for label in sighted if label.adjudicated or label.reviewer not in reviewers]
+
+
+def _as_last_described(rated: list[Label]) -> list[Label]:
+    """A label that is given again as hand-picked, or as not blind, loses the benefit of the doubt."""
+    if len(rated) < 2:
+        return rated
+    sighted = {label.key for label in rated if label.blind is False}
+    picked = {label.key for label in rated if label.drawn == "picked"}
+    return [
+        replace(label, drawn="picked") if label.drawn == "random" and label.key in picked else label
+        for label in rated
+        if label.blind is not None or label.key not in sighted
+    ]
+
+
+def last_ruling(admitted: list[Label], seed: int) -> Label | None:
+    rulings = (label for label in admitted if label.adjudicated)
+    return max(rulings, key=lambda label: (time_of(label), seeded_hash(seed, "ruling", label.key)), default=None)
+
+
+def _as_told_by(deciding: Label, first: Label, rated: list[Label]) -> Label:
+    """The deciding value, with the remarks that its author last made on it.
+
+    The draw and the time stay the first label's: a ruling or a later note makes no fresh evidence.
+    It is blind only as far as both the first label and the deciding one are.
+    """
+    if len(rated) == 1:
+        return first
+    same = [each for each in rated if (each.reviewer, each.value) == (deciding.reviewer, deciding.value)]
+    told = max([deciding, *same], key=time_of)
+    blind = min(first.blind, deciding.blind, key=(False, None, True).index)
+    return replace(told, drawn=first.drawn, blind=blind, created_at=first.created_at)
+
+
+def _is_disputed(rated: list[Label], first: Label, ruling: Label | None, criterion: Criterion) -> bool:
+    """A ruling settles what was said before it. Only a new opinion opens the dispute again."""
+    heard = latest_labels([label for label in rated if ruling and time_of(label) <= time_of(ruling)])
+    settled = {(label.reviewer, label.value) for label in heard}
+    standing = (ruling or first).value or ""
+    return any(
+        _differ(label.value or "", standing, criterion) and (label.reviewer, label.value) not in settled
+        for label in latest_labels(rated)
+    )
+
+
+def _differ(one: str, other: str, criterion: Criterion) -> bool:
+    """A plain `fail` from a file has no quarrel with `unsupported`."""
+    if one in criterion.values and other in criterion.values:
+        return one != other
+    return criterion.class_of(one) != criterion.class_of(other)
+
+
+def _sides(rated: list[Label], admitted: list[Label]) -> list[Label]:
+    """Each person's last blind label and, if they changed it afterwards, their last one."""
+    both = [*latest_labels(rated), *latest_labels(admitted)]
+    return list({(label.reviewer, label.value): label for label in both}.values())
+
+
+def time_of(label: Label) -> str:
+    return label.created_at or ""
+
+
+def _last_of_each(labels: Sequence[Label], reviewers: set[str]) -> list[Label]:
+    last = {name: max(time_of(label) for label in labels if label.reviewer == name) for name in reviewers}
+    return [label for label in labels if last.get(label.reviewer) == time_of(label)]
+
+
+def latest_labels(labels: Sequence[Label]) -> list[Label]:
+    return _last_of_each(labels, {label.reviewer for label in labels})
+
+
+def coverage_of(labels: Iterable[Label]) -> Coverage:
+    """How many labels each reviewer gave at once, in each language."""
+    return Counter(map(_sitting, labels))
+
+
+def _sitting(label: Label) -> tuple[str, str, str | None]:
+    return label.reviewer, label.language, label.stored_at
+
+
+def label_of_first_reviewer(blind: list[Label], coverage: Coverage, seed: int) -> Label:
+    if len(blind) == 1:
+        return blind[0]
+    start = min(map(time_of, blind))
+    candidates = _last_of_each(blind, {label.reviewer for label in blind if time_of(label) == start})
+    # Labels of one import have one time. Whoever labelled fewer of its items gave the second opinion, and among equals
+    # a lot chooses, so neither row order nor a name does.
+    most = max(coverage[_sitting(label)] for label in candidates)
+    candidates = [label for label in candidates if coverage[_sitting(label)] == most]
+    candidates.sort(key=lambda label: (label.value or "", label.causes, label.note, label.reviewer))
+    chosen = candidates[seeded_hash(seed, "reviewer", blind[0].subject) % len(candidates)]
+    draws = {label.drawn for label in blind}
+    return replace(chosen, drawn=next(drawn for drawn in _DRAWS_BY_PRECEDENCE if drawn in draws))
+
+
+def disputed_labels(workspace: Workspace, criterion: Criterion) -> dict[int, list[Label]]:
+    """The labels to weigh, for each subject that waits for a ruling."""
+    with workspace.store.reading() as db:
+        differing = differing_labels(db, criterion.name)
+    return counted_labels(differing, criterion, workspace.config).disputed

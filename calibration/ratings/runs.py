@@ -1,0 +1,141 @@
+"""Loads runs: their items, which answers are refusals, and a judge's verdict on each."""
+
+import json
+from collections.abc import Collection, Iterable
+
+import numpy as np
+import pandas as pd
+
+from calibration.core.built_in_criteria import BUILT_IN_CRITERIA
+from calibration.core.criteria import FAIL, NO_CLAIMS, Criterion
+from calibration.core.errors import CellError, MiyarError, quoted
+from calibration.core.judges import Judge
+from calibration.core.names import visible
+from calibration.core.records import Scoring
+from calibration.core.refusals import BARE, REFUSAL_COLUMNS, UNREAD, holds_any
+from calibration.core.score_mapping import ScoreMapping
+from calibration.formats import cells
+from calibration.ratings.categories import coded, derived, from_codes
+from calibration.ratings.verdicts import VerdictRule, daily_verdicts, verdict_classes
+from calibration.store import items, runs
+from calibration.store.workspace import Workspace
+
+_RUNS_NAMED = 10
+# A refusal that a column of the file calls one, whatever its words.
+STATED = "stated"
+
+
+def run_names(workspace: Workspace) -> list[str]:
+    """The oldest first."""
+    with workspace.store.reading() as db:
+        return items.runs(db)
+
+
+def newest_run(workspace: Workspace) -> str:
+    """The one that last gained items. A team may give each night's run the same name."""
+    with workspace.store.reading() as db:
+        return runs.last_filled(db) or items.runs(db)[-1]
+
+
+def known_run(workspace: Workspace, name: str) -> str:
+    names = run_names(workspace)
+    if visible(name) not in names:
+        remedy = f"The newest are: {', '.join(names[-_RUNS_NAMED:])}." if names else "Import one with --run NAME."
+        raise MiyarError(f"There is no run named {quoted(name)}. {remedy}")
+    return visible(name)
+
+
+def run_items(workspace: Workspace, names: Collection[str] | None = None) -> pd.DataFrame:
+    """A row for each item of these runs, or of all, with the columns of `Rated.items`.
+
+    `refusal` is a `Refusal`, `STATED` or "". `is_bare` marks a question with neither an answer nor passages, and
+    `has_answer` the others that have text and are no pair.
+    """
+    phrases = workspace.config.refusals
+    with workspace.store.reading() as db:
+        placed = workspace.rated(db, names).items(db)
+        declining = [item for item, answer in runs.answers(db, names) if holds_any(answer, phrases)] if phrases else []
+    if names is not None:
+        placed = placed[placed["run"].isin(names)]
+    codes, kinds = coded(placed["refusal"])
+    codes[placed["item"].isin(declining).to_numpy()] = len(kinds)
+    in_text = from_codes(codes, [*kinds, "whole"], placed.index)
+
+    def refusal(metadata: str, found: str) -> str:
+        return said if (said := _stated_refusal(metadata)) is not None else "" if found in (BARE, UNREAD) else found
+
+    return placed.assign(
+        refusal=derived(refusal, placed["metadata"], in_text),
+        is_bare=placed["refusal"] == BARE,
+        has_answer=~placed["refusal"].isin([BARE, UNREAD]),
+    )
+
+
+def _stated_refusal(metadata: str) -> str | None:
+    if not any(name in metadata for name in REFUSAL_COLUMNS):
+        return None
+    columns = json.loads(metadata)
+    try:
+        said = [cells.flag(columns[name]) for name in REFUSAL_COLUMNS if not cells.is_missing(columns.get(name))]
+    except CellError:
+        return None
+    return (STATED if any(said) else "") if said else None
+
+
+def run_verdicts(
+    workspace: Workspace, judge: Judge, criterion: Criterion, reading: ScoreMapping, placed: pd.DataFrame
+) -> pd.DataFrame:
+    """The judge's verdict on each of `run_items` that it has rated, as in daily use.
+
+    The columns are those of `Rated.verdicts`, with the class in `verdict`, the number of `calls`, and `is_refusal`. An
+    answer that the judge failed is no refusal, however it is worded: the judge has found a claim in it.
+    """
+    names, scoring = placed["run"].unique().tolist(), Scoring(judge, criterion.name)
+    with workspace.store.reading() as db:
+        was_run_here = runs.was_run_here(db, scoring)
+        rated = workspace.rated(db, None if was_run_here else names)
+        stored, all_items = rated.verdicts(db, scoring), rated.items(db)
+    own = _on_items(stored, all_items, placed)
+    if was_run_here:
+        own = pd.concat([own, _shared_between_runs(workspace, criterion, stored, own, placed)], ignore_index=True)
+        # The two parts may have been read apart, and numbered their cases each in its own way.
+        own["case_code"] = pd.factorize(own["case"])[0]
+    # An item that two runs share has a verdict in each.
+    in_run = own.assign(subject=own["item_row"], own_subject=own["subject"])
+    chosen = daily_verdicts(in_run, VerdictRule(judge, criterion, reading, workspace.config.seed))
+    chosen = chosen.assign(subject=chosen.pop("own_subject"), verdict=verdict_classes(chosen, criterion, reading))
+    refusal, is_bare = (placed[name].iloc[chosen["item_row"]].set_axis(chosen.index) for name in ("refusal", "is_bare"))
+    # The files of a user's own criterion may simply hold no answers.
+    is_empty = ((refusal == "empty") | is_bare) & (criterion.name in BUILT_IN_CRITERIA)
+    is_refusal = (refusal == STATED) | is_empty | (refusal.isin(["whole", "opening"]) & (chosen["verdict"] != FAIL))
+    is_refusal &= "answer" in criterion.shows
+    calls = np.bincount(own["item_row"][~own["reversed"]], minlength=len(placed))[chosen["item_row"]]
+    return chosen.assign(is_refusal=is_refusal | (chosen["value"] == NO_CLAIMS), calls=calls)
+
+
+def _on_items(stored: pd.DataFrame, all_items: pd.DataFrame, placed: pd.DataFrame) -> pd.DataFrame:
+    """The verdicts on these items, with each one's row among them in `item_row`."""
+    if all(placed[name].equals(all_items[name]) for name in ("run", "item")):
+        return stored
+    in_runs = stored[stored["run"].isin(placed["run"].unique())].drop(columns="item_row")
+    return in_runs.merge(placed[["run", "item"]].assign(item_row=range(len(placed))), on=["run", "item"])
+
+
+def _shared_between_runs(
+    workspace: Workspace, criterion: Criterion, stored: pd.DataFrame, own: pd.DataFrame, placed: pd.DataFrame
+) -> pd.DataFrame:
+    """`miyar judge` pays once for what several items show alike, and stores that verdict with one of them."""
+    of_item = ["run", "item", "case", "case_code", "question_key", "language", "metadata", "item_row"]
+    unrated = placed.assign(item_row=range(len(placed)))[of_item]
+    unrated = unrated[~unrated["item_row"].isin(own["item_row"])]
+    with workspace.store.reading() as db:
+        found = items.items(db, unrated["item"].unique())
+    subjects = [found[item].subject(criterion.shows) for item in unrated["item"].tolist()]
+    unrated = unrated.assign(subject=pd.Series(subjects, index=unrated.index, dtype="int64"))
+    return unrated.merge(stored.drop(columns=of_item), on="subject")
+
+
+def questions(workspace: Workspace, item_ids: Iterable[str]) -> dict[str, str]:
+    """The question of each of these items that has text."""
+    with workspace.store.reading() as db:
+        return items.questions(db, item_ids)

@@ -1,0 +1,155 @@
+"""From a judge's stored outputs to the one verdict an item that is certified."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import groupby
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from calibration.core.criteria import FAIL, NO_CLAIMS, PASS, UNSCORED, Criterion, mirrored
+from calibration.core.identity import HASH_RANGE, seeded_hash, seeded_hashes
+from calibration.core.judges import Judge
+from calibration.core.records import Verdict
+from calibration.core.score_mapping import ScoreMapping
+from calibration.ratings.categories import coded, from_codes
+
+
+class Averaging(NamedTuple):
+    """How many calls daily use takes the mean of."""
+
+    both_orders: bool = False
+    mean_of: int = 1
+
+
+class VerdictRule(NamedTuple):
+    """All that says which verdict a judge gives an item in daily use."""
+
+    judge: Judge
+    criterion: Criterion
+    reading: ScoreMapping
+    seed: int
+
+
+class _Call(NamedTuple):
+    lot: int
+    value: str | None
+    score: float | None
+    swapped: bool
+    reversed: bool
+
+
+def averaging_of(judge: Judge) -> Averaging:
+    settings = judge.settings
+    count = settings.get("mean_of")
+    return Averaging(settings.get("both_orders") is True, count if isinstance(count, int) and count > 1 else 1)
+
+
+def daily_verdicts(verdicts: pd.DataFrame, daily: VerdictRule) -> pd.DataFrame:
+    """One verdict an item, as in daily use. Among repeats and swapped orders, a lot chooses, unless it is their mean.
+
+    A call with reversed passages is a check, and stands in only where there is no other. So does one that was made
+    after the label: judging the disagreements again would else mend half of them.
+    """
+    is_repeated = verdicts["subject"].duplicated(keep=False) | (averaging_of(daily.judge) != Averaging())
+    if not is_repeated.any():
+        return verdicts
+    repeats = verdicts[is_repeated]
+    repeats = repeats.assign(
+        lot=seeded_hashes(daily.seed, "call", repeats["key"]) + HASH_RANGE * repeats["after_label"].to_numpy()
+    )
+    return pd.concat([verdicts[~is_repeated], _chosen_by_hash(repeats, daily)], ignore_index=True)
+
+
+def _chosen_by_hash(repeats: pd.DataFrame, daily: VerdictRule) -> pd.DataFrame:
+    """Each subject's verdict, from its calls with the lowest `lot`."""
+    averaging = averaging_of(daily.judge)
+    repeats = repeats.sort_values(["subject", "reversed", "lot"])
+    chosen = repeats.drop_duplicates("subject").drop(columns="lot")
+    if averaging != Averaging():
+        calls = zip(*(repeats[name].tolist() for name in ("subject", "language", *_Call._fields)), strict=True)
+        means = [
+            _mean([_Call(*call[2:]) for call in own], language, averaging, daily)
+            for (_, language), own in groupby(calls, key=lambda call: call[:2])
+        ]
+        scores = [math.nan if score is None else score for _, score in means]
+        chosen = chosen.assign(value=[value or "" for value, _ in means], score=scores)
+    return chosen
+
+
+def mean_preference(values: Iterable[str]) -> str:
+    """A flip is a tie."""
+    lead = sum({"a": 1, "b": -1}.get(value, 0) for value in values)
+    return "a" if lead > 0 else "b" if lead < 0 else "tie"
+
+
+def _mean(
+    calls: Sequence[_Call], language: str, averaging: Averaging, daily: VerdictRule
+) -> tuple[str | None, float | None]:
+    """The value or the score of the calls that daily use makes. It has neither if one of them failed."""
+    is_pair = daily.criterion.kind == "preference"
+    calls = sorted(calls, key=lambda call: (call.reversed, call.lot))
+    orders = {(call.swapped, call.reversed) for call in calls if not (is_pair and call.reversed)}
+    orders = orders if averaging.both_orders else {(calls[0].swapped, calls[0].reversed)}
+    by_order = [[call for call in calls if (call.swapped, call.reversed) == order] for order in sorted(orders)]
+    # An order with more calls must not outvote the other.
+    count = min([averaging.mean_of, *map(len, by_order)])
+    made = [call for own in by_order for call in own[:count]]
+    classes = [class_of_call(call.value, call.score, language, daily) for call in made]
+    if UNSCORED in classes or (is_pair and averaging.both_orders and len(orders) < 2):
+        return None, None
+    if is_pair:
+        return mean_preference(classes), None
+    if not any(call.value for call in made):
+        return None, round(fmean(call.score or 0 for call in made), 6)
+    # Words have no mean. The majority's stands, and half and half is a failure.
+    majority = PASS if 2 * classes.count(PASS) > len(classes) else FAIL
+    return min(call.value or majority for call, own in zip(made, classes, strict=True) if own == majority), None
+
+
+def class_of_call(value: str | None, score: float | None, language: str, daily: VerdictRule) -> str:
+    if score is not None and daily.criterion.kind != "preference" and daily.reading.scale.holds(score):
+        return PASS if daily.reading.passes(score, language) else FAIL
+    return daily.criterion.class_of(value) if value and value != NO_CLAIMS else UNSCORED
+
+
+def verdict_classes(
+    verdicts: pd.DataFrame, criterion: Criterion, reading: ScoreMapping, rule: str | None = None
+) -> "pd.Series[str]":
+    """Each verdict as a class or `unscored`. A preference is in the order that the judge saw."""
+
+    def class_of(value: str) -> str:
+        return UNSCORED if value in ("", NO_CLAIMS) else criterion.class_of(value, rule)
+
+    codes, values = coded(verdicts["value"])
+    classes = list(map(class_of, values))
+    if criterion.kind == "preference":
+        return mirrored_where(verdicts["swapped"], from_codes(codes, classes, verdicts.index))
+    scores, (languages, tags) = verdicts["score"].to_numpy(), coded(verdicts["language"])
+    thresholds = np.array([reading.by_language.get(tag, reading.threshold) for tag in tags])[languages]
+    on_scale = (scores >= reading.scale.low) & (scores <= reading.scale.high)
+    passes = scores <= thresholds if reading.lower_is_better else scores >= thresholds
+    return from_codes(np.where(on_scale, len(classes) + passes, codes), [*classes, FAIL, PASS], verdicts.index)
+
+
+def mirrored_where(swapped: "pd.Series[bool]", verdicts: "pd.Series[str]") -> "pd.Series[str]":
+    codes, classes = coded(verdicts)
+    return from_codes(codes + swapped.to_numpy() * len(classes), [*classes, *map(mirrored, classes)], verdicts.index)
+
+
+def daily_verdict(calls: Sequence[Verdict], language: str, daily: VerdictRule) -> tuple[Verdict, str]:
+    """`certified` and `verdict_classes` for one item, whose frame would cost more than saving its label."""
+
+    def turn(call: Verdict) -> int:
+        return seeded_hash(daily.seed, "call", call.key) + HASH_RANGE * call.after_label
+
+    call = min(calls, key=lambda each: (each.reversed, turn(each)))
+    if (averaging := averaging_of(daily.judge)) != Averaging():
+        plain = [_Call(turn(each), each.value, each.score, each.swapped, each.reversed) for each in calls]
+        value, score = _mean(plain, language, averaging, daily)
+        call = replace(call, value=value, score=score)
+    named = class_of_call(call.value, call.score, language, daily)
+    return call, mirrored(named) if call.swapped else named

@@ -1,0 +1,153 @@
+"""Charts as lists of SVG shapes, which the HTML report and the app both draw.
+
+Widths are in percent, so a chart fits its place while its text keeps its size. Colours come from the page's styles.
+"""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from calibration.agreement import phrases
+from calibration.agreement.rate_phrases import corrected_rate, judge_rate
+from calibration.agreement.results import ScoreRow
+from calibration.certification.decisions.records import Decision
+from calibration.core.config import Policy
+from calibration.core.criteria import PASS
+from calibration.core.results import Estimate, Record
+from calibration.reports.glossary import TERMS
+
+# Half a year of weekly audits.
+_DECISIONS_DRAWN = 26
+_DATES_NAMED = 3
+_PLOT_TOP, _PLOT_HEIGHT, _PLOT_LEFT = 8, 96, 12
+
+
+class Shape(Record):
+    tag: str
+    attributes: dict[str, str]
+    text: str = ""
+
+
+class Chart(Record):
+    """`description` stands in for the picture."""
+
+    description: str
+    height: int
+    shapes: list[Shape]
+
+
+class Trend(Record):
+    title: str
+    meaning: str
+    chart: Chart
+
+
+class _Measure(NamedTuple):
+    title: str
+    key: str
+    bound: float | None
+    in_words: Callable[[Estimate], str]
+
+
+def _shape(tag: str, role: str, text: str = "", **attributes: object) -> Shape:
+    return Shape(tag=tag, attributes={"class": role} | {k: str(v) for k, v in attributes.items()}, text=text)
+
+
+def _across(share: float) -> str:
+    return f"{100 * min(max(share, 0), 1):.1f}%"
+
+
+def _interval(value: Estimate, y: int, tone: str) -> Iterator[Shape]:
+    if value.estimate is not None and value.low is not None and value.high is not None:
+        yield _shape("line", f"span {tone}", x1=_across(value.low), x2=_across(value.high), y1=y, y2=y)
+        yield _shape("circle", f"dot {tone}", cx=_across(value.estimate), cy=y, r=5)
+
+
+def _axis(y: int) -> Shape:
+    return _shape("line", "axis", x1=0, x2="100%", y1=y, y2=y)
+
+
+def kappa_track(kappa: Estimate, tone: str, bar: float | None) -> Chart:
+    """From 0 to 1, with a tick at the bar. `tone` is an outcome, `people` or `plain`."""
+    tick = [] if bar is None else [_shape("line", "bound", x1=_across(bar), x2=_across(bar), y1=0, y2=14)]
+    against = "" if bar is None else f", against the bar of {bar:g}"
+    words = "undefined" if kappa.estimate is None else phrases.kappa_text(kappa)
+    return Chart(description=f"Kappa {words}{against}", height=14, shapes=[_axis(7), *_interval(kappa, 7, tone), *tick])
+
+
+def kappa_scale(bar: float | None) -> Chart:
+    """The words under a stack of tracks."""
+    shapes = [_shape("text", "start", "0: none", x=0, y=11), _shape("text", "end", "1: perfect", x="100%", y=11)]
+    if bar is not None:
+        shapes.append(_shape("text", "middle strong", f"bar {bar:g}", x=_across(bar), y=11))
+        # A bar near an end takes that end's place.
+        shapes = [each for each, fits in zip(shapes, (bar > 0.3, bar < 0.7, True), strict=True) if fits]
+    return Chart(description="Kappa runs from 0 to 1", height=14, shapes=shapes)
+
+
+def score_track(row: ScoreRow) -> Chart:
+    """From 0 to 100%. The judge's rate is a ring, and the corrected one a dot on its range."""
+    shapes = [_axis(7), *_interval(row.corrected_pass_rate, 7, "corrected")]
+    if row.judge_pass_rate is not None:
+        shapes.append(_shape("circle", "ring", cx=_across(row.judge_pass_rate), cy=7, r=6))
+    rates = f"The judge passes {judge_rate(row)}; corrected: {corrected_rate(row)}"
+    return Chart(description=rates, height=14, shapes=shapes)
+
+
+def trends(decisions: Sequence[Decision], policy: Policy) -> list[Trend]:
+    """One judge in one language, at each decision and audit. An audit tests the error rates, so they are drawn too."""
+    if len(decisions) < 2:
+        return []
+    by_rates = policy.measure == "error_rates" and PASS in decisions[-1].table
+    measures = [_Measure("Kappa", "kappa", None if by_rates else policy.kappa, phrases.kappa_text)]
+    if PASS in decisions[-1].table:
+        measures += [
+            _Measure("Missed failures", "missed_failures", policy.max_missed_failures, phrases.share_text),
+            _Measure("False alarms", "false_alarms", policy.max_false_alarms if by_rates else None, phrases.share_text),
+        ]
+    return [
+        Trend(title=each.title, meaning=_meaning(each), chart=_over_time(decisions[-_DECISIONS_DRAWN:], each))
+        for each in measures
+    ]
+
+
+def _meaning(measure: _Measure) -> str:
+    if measure.key == "kappa":
+        return "Agreement beyond luck. Higher is better." + (" The dashes are the bar." if measure.bound else "")
+    limit = "" if measure.bound is None else " The dashes are the policy's limit."
+    return f"{TERMS[measure.title].meaning} Lower is better.{limit}"
+
+
+def _height_of(value: float) -> float:
+    return round(_PLOT_TOP + _PLOT_HEIGHT * (1 - min(max(value, 0), 1)), 1)
+
+
+def _over_time(decisions: Sequence[Decision], measure: _Measure) -> Chart:
+    """Evenly spaced, since a decision and an audit may be minutes apart, or months."""
+    shapes, count, floor = list(_frame(measure)), len(decisions), _height_of(0)
+    named_every = math.ceil(count / _DATES_NAMED)
+    for index, decision in enumerate(decisions):
+        x = f"{_PLOT_LEFT + (100 - _PLOT_LEFT) * (index + 0.5) / count:.1f}%"
+        value: Estimate = getattr(decision, measure.key)
+        if value.estimate is not None and value.low is not None and value.high is not None:
+            ends = {"y1": _height_of(value.low), "y2": _height_of(value.high)}
+            shapes.append(_shape("line", f"span thin {decision.outcome}", "", x1=x, x2=x, **ends))
+            role = f"dot {decision.outcome}" + " hollow" * (decision.made_by == "audit")
+            shapes.append(_shape("circle", role, cx=x, cy=_height_of(value.estimate), r=4))
+        mark = phrases.OUTCOME_SYMBOLS[decision.outcome]
+        shapes.append(_shape("text", f"middle {decision.outcome}", mark, x=x, y=floor + 16))
+        if (count - 1 - index) % named_every == 0:
+            shapes.append(_shape("text", "middle", decision.decided_at[:10], x=x, y=floor + 30))
+    values = "; ".join(f"{each.decided_at[:10]} {measure.in_words(getattr(each, measure.key))}" for each in decisions)
+    return Chart(description=f"{measure.title} over time: {values}", height=int(floor) + 34, shapes=shapes)
+
+
+def _frame(measure: _Measure) -> Iterator[Shape]:
+    left = f"{_PLOT_LEFT}%"
+    for level in (0, 0.5, 1):
+        y = _height_of(level)
+        yield _shape("line", "axis faint", x1=left, x2="100%", y1=y, y2=y)
+        yield _shape("text", "start", f"{level:g}" if measure.key == "kappa" else f"{level:.0%}", x=0, y=y + 4)
+    if measure.bound is not None:
+        y = _height_of(measure.bound)
+        yield _shape("line", "bound dashed", x1=left, x2="100%", y1=y, y2=y)

@@ -1,0 +1,162 @@
+"""Builds the report."""
+
+import math
+from collections.abc import Sequence
+
+from calibration.agreement.cells import Cell
+from calibration.agreement.pass_rates import score_rows
+from calibration.agreement.results import DisagreeingItem
+from calibration.agreement.study import JudgeVerdicts, Study
+from calibration.agreement.warnings import about_coverage, about_judges, about_labels, about_reviewers
+from calibration.bias.advisory import advisory_checks
+from calibration.bias.checks import all_checks, trust_checks
+from calibration.bias.phrases import about_shared_family
+from calibration.causes.catalogue import causes_for
+from calibration.certification.assessment import Assessment
+from calibration.certification.current import certify
+from calibration.certification.status import Certification
+from calibration.core.errors import MiyarError, quoted
+from calibration.core.languages import ALL
+from calibration.core.names import key_of
+from calibration.core.progress import OnProgress
+from calibration.formats.options import Flags
+from calibration.formats.sources import Source
+from calibration.importing import phrases as importing_phrases
+from calibration.importing.run import import_ratings
+from calibration.ratings.attributes import REVIEWER, Attributes
+from calibration.ratings.runs import questions, run_items, run_names, run_verdicts
+from calibration.reports.results import Report
+from calibration.store.workspace import Workspace
+
+# For each judge and language. The app lists them all.
+_DISAGREEMENTS_SHOWN = 10
+
+
+def report(
+    workspace: Workspace,
+    *,
+    judge: str | None = None,
+    criterion: str | None = None,
+    language: str | None = None,
+    pass_at: float | None = None,
+    by: Sequence[str] = (),
+    control: str | None = None,
+) -> Report:
+    criteria = workspace.criteria()
+    chosen = workspace.scorings(workspace.criterion(criterion).name if criterion else None, judge)
+    result = empty_report(workspace)
+    names = (
+        [key_of(criterion)] if criterion else dict.fromkeys(each.criterion for each in chosen) if judge else criteria
+    )
+    certified = [certify(workspace, criteria[name], pass_at, judge, control) for name in names]
+    if control:
+        workspace.scorings(judge=control)
+    _check_columns([each.study for each in certified], by)
+    for certification in certified:
+        shown = [each for each in certification.study.judges if not judge or each.judge.is_selected_by(judge)]
+        _add_criterion(result, workspace, certification, shown, by)
+    result.warnings[:] = dict.fromkeys(result.warnings)
+    return result if language is None else _in_language(result, language)
+
+
+def _add_criterion(
+    result: Report,
+    workspace: Workspace,
+    certification: Certification,
+    shown: Sequence[JudgeVerdicts],
+    by: Sequence[str],
+) -> None:
+    study, assessment = certification.study, Assessment(certification, name_criterion=len(workspace.criteria()) > 1)
+    result.reviewers.extend(assessment.reviewers)
+    result.warnings.extend([*about_labels(study), *about_judges(study)])
+    placed = run_items(workspace) if shown and study.criterion.kind != "preference" else None
+    for judged in shown:
+        found = assessment.of(judged, by)
+        result.agreement.extend(found.rows)
+        result.slices.extend(found.slices)
+        result.thresholds.extend(found.thresholds)
+        if placed is not None:
+            verdicts = run_verdicts(workspace, judged.judge, study.criterion, judged.reading, placed)
+            moved_in = [row.language for row in found.rows if row.basis == "audit"]
+            result.scores.extend(score_rows(study, judged, found.cells, verdicts, run_names(workspace), moved_in))
+        for name, rows in all_checks(workspace, study, judged).items():
+            result.checks()[name].extend(rows)
+        result.warnings.extend(about_shared_family(trust_checks(study, judged).family))
+        result.disagreements.extend(_disagreements(workspace, study, judged, found.cells))
+        result.warnings.extend(about_coverage(judged, found.cells, found.rows))
+        states = (certification.status_of(judged, row.language).decision for row in found.rows if row.language != ALL)
+        result.decisions.extend(filter(None, states))
+    result.warnings.extend(about_reviewers(study))
+
+
+def _disagreements(
+    workspace: Workspace, study: Study, judged: JudgeVerdicts, cells: dict[str, Cell]
+) -> list[DisagreeingItem]:
+    apart = [
+        each
+        for language, cell in cells.items()
+        if language != ALL
+        for each in cell.evidence.disagreements[:_DISAGREEMENTS_SHOWN]
+    ]
+    asked = questions(workspace, (each.label.item for each in apart))
+    return [
+        DisagreeingItem(
+            criterion=study.criterion.name,
+            judge=judged.judge.name,
+            fingerprint=judged.judge.fingerprint,
+            language=each.place.language,
+            item=each.label.item,
+            case=each.case,
+            question=asked.get(each.label.item),
+            label=each.label_class if study.criterion.kind == "preference" else each.label.value or "",
+            verdict=each.place.verdict,
+            score=None if math.isnan(each.score) else each.score,
+            causes=list(causes_for(each.label, judged.names, study.config)),
+        )
+        for each in apart
+    ]
+
+
+def _check_columns(studies: Sequence[Study], by: Sequence[str]) -> None:
+    if by:
+        known = dict.fromkeys(
+            name for study in studies for each in study.judges for name in (*Attributes(each.verdicts).names, REVIEWER)
+        )
+        if unknown := [name for name in by if key_of(name) not in known]:
+            remedy = f"Slice by one of: {', '.join(known)}." if known else "Import a judge's verdicts first."
+            raise MiyarError(f"No item has the column {quoted(unknown[0])}. {remedy}")
+
+
+def _in_language(result: Report, language: str) -> Report:
+    known = sorted({row.language for row in result.agreement} - {ALL})
+    if language not in known:
+        raise MiyarError(f"No verdict is in the language {quoted(language)}. Choose one of: {', '.join(known)}.")
+    return result.in_language(language)
+
+
+def report_on_files(
+    workspace: Workspace,
+    sources: Sequence[Source],
+    flags: Flags,
+    by: Sequence[str],
+    control: str | None,
+    on_progress: OnProgress,
+) -> Report:
+    """`workspace` is a throwaway one."""
+    imported = import_ratings(workspace, sources, None, flags, on_progress=on_progress, to_keep=False)
+    # Where the files name their own judges, --judge chooses among them.
+    result = report(workspace, judge=flags.judge if workspace.scorings() else None, by=by, control=control)
+    if flags.pass_at is not None and result.thresholds and any(row.outcome == "trusted" for row in result.agreement):
+        result.warnings.append(
+            "--pass-at is taken as chosen before these labels. If they chose it, use [thresholds] in miyar.toml."
+        )
+    # With no project there is no queue to add to.
+    rows = [row.without_command() for row in result.agreement]
+    warnings = list(dict.fromkeys([*imported.warnings, *importing_phrases.assumptions(imported), *result.warnings]))
+    return result.model_copy(update={"agreement": rows, "warnings": warnings})
+
+
+def empty_report(workspace: Workspace) -> Report:
+    """It has a list for every check, whether or not there is a judge to run it on."""
+    report = Report(policy=workspace.config.policy, agreement=[], warnings=workspace.notices())
+    return report.model_copy(update={name: [] for name in advisory_checks()})

@@ -1,0 +1,57 @@
+"""Facts about the whole project: its id, criteria, notices, totals and content version."""
+
+from collections.abc import Iterable
+
+from calibration.core.clock import timestamp
+from calibration.core.criteria import Criterion
+from calibration.store.batches import has_hidden_rows
+from calibration.store.database import Database
+from calibration.store.rows import column, insert, one
+
+
+def project_id(db: Database) -> str:
+    return str(one(db, "SELECT id FROM project"))
+
+
+def notices(db: Database) -> list[str]:
+    return column(db, "SELECT text FROM notices WHERE batch IN committed ORDER BY text")
+
+
+def stored_criteria(db: Database) -> dict[str, Criterion]:
+    """Each criterion as it was last used."""
+    rows = db.execute("SELECT name, definition FROM criteria ORDER BY name, used_at")
+    return {name: Criterion.model_validate_json(definition) for name, definition in rows}
+
+
+def remember_criteria(db: Database, used: Iterable[Criterion]) -> None:
+    rows = [
+        {
+            "name": each.name,
+            "version": each.version,
+            "definition": each.model_dump_json(),
+            "used_at": timestamp(),
+        }
+        for each in used
+    ]
+    update = "DO UPDATE SET definition = excluded.definition, used_at = excluded.used_at"
+    insert(db, "criteria", rows, on_conflict=update)
+
+
+def totals(db: Database) -> dict[str, int]:
+    # With no condition, SQLite counts pages of an index and reads no row.
+    standing = "WHERE batch IN committed" if has_hidden_rows(db) else ""
+    return {
+        "items": one(db, f"SELECT count(*) FROM items {standing}"),
+        "verdicts": one(db, f"SELECT count(*) FROM verdicts {standing}"),
+        "labels": one(db, "SELECT count(*) FROM standing_labels WHERE value IS NOT NULL"),
+    }
+
+
+def content_version(db: Database) -> int:
+    """It changes with the items, runs, verdicts and draws."""
+    return int(one(db, "SELECT content FROM project"))
+
+
+def versions(db: Database) -> str:
+    """It changes with those, and with labels and decisions."""
+    return str(one(db, "SELECT content || ' ' || work FROM project"))

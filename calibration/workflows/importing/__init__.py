@@ -1,1 +1,0 @@
-"""Turns files into one batch of facts, and stores it."""

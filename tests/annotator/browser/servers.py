@@ -1,0 +1,59 @@
+"""Starts the real app. Most tests fork it from a process that has done its imports, which saves seconds each time."""
+
+import http.client
+import multiprocessing
+import re
+import runpy
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import closing, suppress
+from pathlib import Path
+
+from calibration.core.addresses import LOOPBACK, app_command, app_url
+
+_FORKS = multiprocessing.get_context("forkserver")
+_FORKS.set_forkserver_preload(
+    ["annotator.server", "calibration.reports.report", "calibration.store.rating_frames", "scipy.special"]
+)
+
+
+def _run_module(module, *arguments):
+    sys.argv[1:] = arguments
+    runpy.run_module(module, run_name="__main__", alter_sys=True)
+
+
+class App:
+    def __init__(self, folder):
+        self.folder, self.port, self._stop = folder, 0, None
+
+    def start(self, *, sign_in=False):
+        command = app_command(self.folder, LOOPBACK, self.port, sign_in=sign_in)
+        process = _FORKS.Process(target=_run_module, args=command[command.index("-m") + 1 :])
+        process.start()
+        self._stop = (process.kill, process.join)
+        return self._answering(int(command[-2]))
+
+    def start_by_command(self, *flags, program=None):
+        program = program or shutil.which("miyar", path=Path(sys.executable).parent)
+        arguments = [program, "serve", "--project", self.folder, "--port", str(self.port), *flags]
+        process = subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True)
+        self._stop = (process.kill, process.communicate)
+        found = next(match for line in process.stdout if (match := re.search(r"http://127.0.0.1:(\d+)/", line)))
+        return self._answering(int(found[1]))
+
+    def kill(self):
+        for step in self._stop or ():
+            step()
+        self._stop = None
+
+    def _answering(self, port):
+        self.url, self.port = app_url(LOOPBACK, port), port
+        for _ in range(1200):
+            with suppress(ConnectionError), closing(http.client.HTTPConnection(LOOPBACK, port, timeout=30)) as asking:
+                asking.request("GET", "/_stcore/health")
+                if asking.getresponse().status == 200:
+                    return self
+            time.sleep(0.05)
+        raise TimeoutError("The app did not start.")

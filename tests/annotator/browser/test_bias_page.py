@@ -1,0 +1,63 @@
+"""A lead reads the bias checks, and sees no verdict without asking for it."""
+
+from playwright.sync_api import expect
+
+from calibration.labelling import reveals
+from tests.helpers import label, verdict
+
+JUDGE = "![x](x.png) **b** <img src=x.png>"
+
+
+def ratings():
+    """The judge passes all that its family wrote, and so does one of the two others. People fail half."""
+    for n in range(80):
+        family, is_good = ("gpt", "llama")[n % 2], n % 4 < 2
+        for judge, own, is_easy in ((JUDGE, "gpt", True), ("easy", "qwen", True), ("fair", "claude", False)):
+            passes = is_good or (is_easy and family == "gpt")
+            yield verdict(n, int(passes), judge=judge, judge_family=own, generator_family=family)
+        yield label(n, "supported" if is_good else "unsupported", generator_family=family)
+
+
+def who_has_seen(project):
+    with project._open().store.reading() as db:
+        return list(reveals.shown_to(db, "faithfulness").values())
+
+
+def test_from_agreement_to_a_finding_its_control_and_its_items(project, jsonl, app, new_page):
+    project.import_(jsonl(ratings()))
+    page = new_page(permissions=["clipboard-read", "clipboard-write"])
+    page.goto(app.start().url + "decision")
+    page.get_by_role("button", name=f"{JUDGE}, Hebrew").click()
+    expect(page.get_by_role("heading", name=f"{JUDGE} in Hebrew")).to_be_visible()
+    page.get_by_role("link", name="Check the chosen judge for bias").click()
+    expect(page.locator(".warning")).to_contain_text(JUDGE)
+
+    page.get_by_role("button", name="Position, Hebrew: not checked").click()
+    expect(page.get_by_role("heading", name="Position in Hebrew")).to_be_visible()
+    page.get_by_role("button", name="Copy").click()
+    expect(page.get_by_role("button", name="Copied")).to_be_visible()
+    assert page.evaluate("navigator.clipboard.readText()") == project.report().position[0].command
+
+    page.get_by_role("button", name="Family, Hebrew").click()
+    page.get_by_label("Control").select_option(label="easy")
+    expect(page.locator(".reasons")).to_contain_text("easy")
+    expect(page.locator(".effect strong")).to_have_text("0 points")
+    page.get_by_label("Control").select_option(label="fair")
+    expect(page.get_by_role("button", name="Family, Hebrew: biased, +50 points")).to_be_visible()
+
+    page.get_by_label("give your name").fill("lead")
+    page.get_by_role("button", name="Continue").click()
+    show = page.get_by_role("button", name="Show 5 items")
+    expect(show).to_be_visible()
+    assert who_has_seen(project) == []
+    show.click()
+    expect(page.locator(".rated .question p[dir=rtl]")).to_have_count(5)
+    assert who_has_seen(project) == [("lead",)] * 5
+    page.get_by_role("button", name="Show 5 more").click()
+    expect(page.locator(".rated")).to_have_count(10)
+    expect(page.locator("img")).to_have_count(0)
+
+    page.get_by_label("Control").select_option(label="easy")
+    expect(page.locator(".effect strong")).to_have_text("0 points")
+    expect(page.locator(".rated")).to_have_count(0)
+    assert len(who_has_seen(project)) == 10
