@@ -45,7 +45,7 @@ class Score:
 
 @dataclass
 class Case:
-    """`cells` are those of the ratings file, under any of their names."""
+    """One test case of a tool, with its scores. `cells` may use any of the ratings file's column names."""
 
     place: Place
     cells: Cells

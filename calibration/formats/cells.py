@@ -57,7 +57,7 @@ class Value(NamedTuple):
 
     @property
     def is_yes_or_no(self) -> bool:
-        """Under a name such as "harmful", a yes is no pass."""
+        """Whether it is a bare yes or no. Under a name such as "harmful", a yes is no pass."""
         return _plain_word(self.word) in _ANSWERS
 
 

@@ -49,7 +49,7 @@ VALUE_NAMES = frozenset("score label rating verdict grade ציון דירוג د
 
 
 def squeezed(header: str) -> str:
-    """`Actual Output`, `actualOutput` and `actual_output` are one name. So are the two yehs, kafs and alefs."""
+    """A header in one spelling. Case, separators and the keyboard's yeh, kaf and alef make no difference."""
     return key_of(header).translate(_ONE_SPELLING)
 
 

@@ -43,6 +43,8 @@ class RoundsPart(_Strict):
 
 
 class Design(_Strict):
+    """The `design` cell of one exported row."""
+
     drawn: Drawn | None = None
     pool: PoolPlace | None = None
     skipped: bool = False

@@ -8,16 +8,9 @@ from calibration.core.errors import MiyarError
 from calibration.core.files import replacing
 from calibration.core.wording import listed
 from calibration.formats.columns import COLUMNS
-from calibration.formats.containers import ZIP_START, Container, Writer, containers
+from calibration.formats.containers import Writer, containers
 from calibration.formats.reading import Reading
 from calibration.formats.table import Cells, Rows, columns_of
-
-# What a file is that starts so, where no container takes it.
-_UNREAD = {
-    (b"\xd0\xcf\x11\xe0",): "an old or password-protected workbook. Save it as .xlsx, with no password",
-    (b"\x1f\x8b",): "compressed with gzip. Unpack it",
-    (b"<!DOCTYPE", b"<!doctype", b"<html"): "a web page. Download the results themselves",
-}
 
 
 def read_endings() -> list[str]:
@@ -26,32 +19,12 @@ def read_endings() -> list[str]:
 
 def tables(stream: BinaryIO, reading: Reading) -> Iterable[Rows]:
     """The file's rows or, for a workbook, those of each sheet."""
-    container = _container(stream, reading.source)
+    ending = PurePath(reading.source).suffix.lower()
+    container = next((each for each in containers() if ending in each.endings), None)
+    if container is None:
+        raise MiyarError(f"{reading.source}: miyar reads {listed(read_endings())} files. Save it as one of those.")
     reading.container = container.name
     return container.tables(stream, reading)
-
-
-def _container(stream: BinaryIO, source: str) -> Container:
-    ending = PurePath(source).suffix.lower()
-    start = stream.read(16).removeprefix(b"\xef\xbb\xbf")
-    stream.seek(0)
-    named = next((each for each in containers() if ending in each.endings), None)
-    if not (named and start.startswith(named.starts)) and (what := _told_by(start)):
-        raise MiyarError(f"{source} is {what}.")
-    if named is None:
-        raise MiyarError(f"{source}: miyar reads {listed(read_endings())} files. Save it as one of those.")
-    return named
-
-
-def _told_by(start: bytes) -> str | None:
-    """What a file is, going by its first bytes, and what to do with it."""
-    alike = [each for each in containers() if start.startswith(each.starts)]
-    renaming = f"End its name in {' or '.join(each.endings[0] for each in alike)}"
-    if start.startswith(ZIP_START):
-        return f"a zip archive. {renaming} if it is one, or else unpack it"
-    if alike:
-        return f"{alike[0].name}. {renaming}"
-    return next((what for starts, what in _UNREAD.items() if start.startswith(starts)), None)
 
 
 def _writers() -> dict[str, Writer]:

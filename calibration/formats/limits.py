@@ -12,7 +12,8 @@ LARGEST_DOCUMENT = 250_000_000
 MOST_COMMAS, MOST_BRACKETS = 10_000_000, 2_000_000
 DEEPEST_NESTING = 100
 MOST_COLUMNS = 16_384
-LARGEST_LOG = 4_000_000_000
+# In bytes, unpacked.
+LARGEST_LOG, LARGEST_TABLE = 4_000_000_000, 1_000_000_000
 
 
 def bounded_lines(stream: TextIO, source: str) -> Iterator[str]:
@@ -24,3 +25,12 @@ def bounded_lines(stream: TextIO, source: str) -> Iterator[str]:
 
 def too_long(where: object) -> MiyarError:
     return MiyarError(f"{where}: it is over the limit of {LONGEST_RECORD:,} characters a record. Shorten or remove it.")
+
+
+def check_unpacked(size: int, most: int, source: str) -> None:
+    """Refuse a compressed file that unpacks to more than `most` bytes."""
+    if size > most:
+        raise MiyarError(
+            f"{source} unpacks to over {most / 1e6:,.0f} MB, the most that miyar reads. "
+            "Leave out the columns that miyar does not need, or split the file."
+        )

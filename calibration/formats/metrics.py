@@ -9,7 +9,10 @@ from calibration.core.scale import UNIT, Scale
 
 
 class Metric(NamedTuple):
-    """With no `criterion`, it rates one of its own name. A `general` grader rates whatever its prompt asks."""
+    """What another tool's metric rates, and how its numbers run.
+
+    With no `criterion`, it rates one of its own name. A `general` grader rates whatever its prompt asks.
+    """
 
     criterion: str | None = None
     scale: Scale = UNIT

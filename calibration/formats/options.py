@@ -33,7 +33,7 @@ class ReadOptions(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Flags:
-    """The same, checked and in one spelling."""
+    """`ReadOptions` after checking, each in one spelling."""
 
     judge: str | None
     model: str | None

@@ -30,7 +30,7 @@ _MOST_WORDS = 10
 
 
 class RaterColumn(NamedTuple):
-    """With no `role`, the row or a flag says who gave the value."""
+    """A column of ratings. With no `role`, the row or a flag says who gave them."""
 
     role: RaterRole | None
     name: str = ""

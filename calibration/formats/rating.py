@@ -13,7 +13,7 @@ RaterRole = Literal["judge", "reviewer"]
 
 
 class FromMetric(NamedTuple):
-    """Of a tool's verdict: its metric's name in the file, and the settings that the file could not show."""
+    """The metric behind a tool's verdict: its name in the file, and the settings that the file does not show."""
 
     name: str
     is_derived: bool
@@ -23,7 +23,7 @@ class FromMetric(NamedTuple):
 
 @dataclass(slots=True)
 class Rating:
-    """With no `role` it is an item waiting for a judge."""
+    """One row of a file after reading. With no `role`, it is an item that nobody has rated."""
 
     place: Place
     content: Content | None

@@ -13,7 +13,10 @@ _MOST_LISTED = 50
 
 
 class FileSummary(Record):
-    """`columns` holds those that are read under another name. `metadata` is kept, and `ignored` is not."""
+    """How one file was read.
+
+    `columns` holds those that are read under another name. `metadata` is kept, and `ignored` is not.
+    """
 
     file: str
     format: str
@@ -24,6 +27,8 @@ class FileSummary(Record):
 
 @dataclass
 class Reading:
+    """One file while it is read: the user's flags, and the columns and notes found so far."""
+
     source: str
     flags: Flags
     config: Config

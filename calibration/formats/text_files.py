@@ -21,7 +21,8 @@ def text_rows(stream: BinaryIO, reading: Reading, read: Callable[[TextIO, Readin
             raise MiyarError(f"{reading.source} is cut off in the middle of a letter. Save or copy it again.") from None
         raise MiyarError(
             f"{reading.source} is not {encoding.removesuffix('-sig').upper()} text. Save it as UTF-8, or name its "
-            "encoding with --encoding: utf-16, cp1255 (Hebrew) or cp1256 (Arabic and Persian), for example."
+            "encoding with --encoding: utf-16, cp1255 (Hebrew) or cp1256 (Arabic and Persian), for example. If it is a "
+            "workbook or a Parquet file, end its name in .xlsx or .parquet."
         ) from None
 
 

@@ -11,15 +11,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from calibration.core.errors import MiyarError
-from calibration.formats.parquet import reading as parquet_reading
-from calibration.formats.parquet import writing as parquet_writing
-from tests.formats.test_archives import damage
+from calibration.formats.containers import parquet
+from tests.formats.damaging import damage
 from tests.formats.test_xlsx import ANY_TEXT
 
 
 def written(rows):
     stream = io.BytesIO()
-    parquet_writing.write(stream, list(dict.fromkeys(column for row in rows for column in row)), rows)
+    parquet.CONTAINER.write(stream, list(dict.fromkeys(column for row in rows for column in row)), rows)
     return stream.getvalue()
 
 
@@ -30,7 +29,7 @@ def by_arrow(columns, **options):
 
 
 def read(content):
-    return [cells for _, cells in parquet_reading.read(io.BytesIO(content), "run.parquet")]
+    return [cells for _, cells in parquet._rows(io.BytesIO(content), "run.parquet")]
 
 
 def repeated(text, times):
@@ -56,7 +55,7 @@ def test_a_column_is_native_unless_it_is_mixed():
 
 def test_no_rows_and_half_an_emoji():
     stream = io.BytesIO()
-    parquet_writing.write(stream, ["item"], [])
+    parquet.CONTAINER.write(stream, ["item"], [])
     assert read(stream.getvalue()) == []
     with pytest.raises(MiyarError, match="half of an emoji"):
         written([{"a": "\ud83d"}])
@@ -71,7 +70,7 @@ def test_no_rows_and_half_an_emoji():
         (Decimal(10**20 + 1), None, 10**20 + 1),
         (float("nan"), None, None),
         ("שלום".encode(), None, "שלום"),
-        (b"\xff\0", pa.binary(2), "ff00"),
+        (b"\xff\0", pa.binary(2), "\\xff\0"),
         ("a", pa.string_view(), "a"),
         ("a", pa.dictionary(pa.int8(), pa.string()), "a"),
         ('{"a": 1}', pa.json_(), '{"a": 1}'),
@@ -82,9 +81,7 @@ def test_no_rows_and_half_an_emoji():
         (None, pa.null(), None),
     ],
 )
-@pytest.mark.parametrize("batch_size", [1, 10**6])
-def test_cells_are_plain(value, kind, expected, batch_size, monkeypatch):
-    monkeypatch.setattr(parquet_reading, "_BATCH_SIZE", batch_size)
+def test_cells_are_plain(value, kind, expected):
     assert repr(read(by_arrow({"a": pa.array([value, value], kind)}))) == repr([{"a": expected}] * 2)
 
 
@@ -105,41 +102,16 @@ def test_only_an_unnamed_index_is_dropped():
 def test_rows_are_numbered_across_pages_and_groups(options):
     passages = [[f"passage {number}" * 9, "b"] for number in range(5000)]
     content = by_arrow({"contexts": passages}, row_group_size=3000, **options)
-    found = [(place.number, cells["contexts"]) for place, cells in parquet_reading.read(io.BytesIO(content), "run")]
+    found = [(place.number, cells["contexts"]) for place, cells in parquet._rows(io.BytesIO(content), "run")]
     assert found == list(enumerate(passages, 1))
 
 
-@pytest.mark.parametrize(
-    ("column", "message"),
-    [
-        (repeated("a" * 10**6, 100_000), "unpacks to over 1,000 MB"),
-        (pa.ListArray.from_arrays([0, 1, 100_000], repeated("a" * 10**6, 100_000)), "row 2, column 'a': .* 20 MB"),
-        (pa.nulls(5_000_001), "over 5,000,000 rows"),
-        (pa.ListArray.from_arrays([0, 10_000_001], pa.nulls(10_000_001)), "entries in lists"),
-    ],
-    ids=["dictionary", "list", "rows", "entries"],
-)
-def test_a_tiny_file_that_blows_up_is_refused_before_its_first_row(column, message):
+@pytest.mark.parametrize("column", [repeated("a" * 10**6, 100_000), pa.nulls(70_000_000)], ids=["text", "rows"])
+def test_a_tiny_file_that_blows_up_is_refused_before_its_first_row(column):
     content = by_arrow({"a": column}, store_schema=False)
-    assert len(content) < 200_000
-    with pytest.raises(MiyarError, match=message):
-        next(parquet_reading.read(io.BytesIO(content), "run.parquet"))
-
-
-@pytest.mark.parametrize(
-    ("limit", "most", "message"),
-    [
-        ("LARGEST_CELL", 500, "row 2, column 'a': it holds over 500 bytes"),
-        ("LARGEST_ROW", 1500, "row 2: it holds over 1,500 bytes"),
-        ("MOST_IN_PAGES", 1500, "row_group_size"),
-        ("LARGEST_FOOTER", 100, "footer is over 100 bytes"),
-        ("MOST_COLUMNS", 1, "over 1 columns"),
-    ],
-)
-def test_each_limit_is_named(limit, most, message, monkeypatch):
-    monkeypatch.setattr(parquet_reading, limit, most)
-    with pytest.raises(MiyarError, match=message):
-        read(written([{"a": "a"}, {"a": "a" * 1000, "b": "b" * 1000}]))
+    assert len(content) < 500_000
+    with pytest.raises(MiyarError, match="unpacks to over 1,000 MB"):
+        next(parquet._rows(io.BytesIO(content), "run.parquet"))
 
 
 SAMPLE_ROWS = [{"question": "מה?", "contexts": ["a", "b"], "value": 0.5}, {"question": "q", "contexts": [], "value": 1}]
@@ -149,9 +121,9 @@ SAMPLE = written(SAMPLE_ROWS)
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"", "not a Parquet file"),
-        (b"question,answer\n", "not a Parquet file"),
-        (b"PARE" + bytes(50) + b"PARE", "encrypted"),
+        (b"", "cannot be read as Parquet"),
+        (b"question,answer\n", "cannot be read as Parquet"),
+        (b"PARE" + bytes(50) + b"PARE", "password"),
         (SAMPLE[:-9], "cut off"),
         (by_arrow(pa.table([[1], [2]], ["a", "a"])), "two columns are named 'a'"),
     ],

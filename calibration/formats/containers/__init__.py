@@ -10,21 +10,16 @@ from calibration.core.discovery import modules_in
 from calibration.formats.reading import Reading
 from calibration.formats.table import Cells, Rows
 
-ZIP_START = b"PK\x03\x04"
 Writer = Callable[[BinaryIO, list[str], Sequence[Cells]], None]
 
 
 class Container(NamedTuple):
-    """`tables` gives a file's rows or, for a workbook, those of each sheet. `write` is for the first of the `endings`.
-
-    A file with one of its `starts` is refused under the ending of a container that never starts so.
-    """
+    """A kind of file. `tables` gives its rows, or those of each sheet. `write` is for the first of the `endings`."""
 
     name: str
     endings: tuple[str, ...]
     tables: Callable[[BinaryIO, Reading], Iterable[Rows]]
     write: Writer | None = None
-    starts: tuple[bytes, ...] = ()
 
 
 def containers() -> list[Container]:

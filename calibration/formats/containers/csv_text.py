@@ -62,6 +62,7 @@ def _find_header(top: list[str], reading: Reading) -> tuple[str, int]:
             f"{reading.source}: none of its first {grid.HEADER_WITHIN} rows is a header that miyar knows. It starts "
             f"{quoted(''.join(top).strip())}. {grid.NAME_THE_COLUMNS}"
             + (", or name the file's --encoding." if "\0" in top[0] else ".")
+            + " If it is not CSV, give it its own ending, such as .jsonl or .xlsx."
         )
     return best[1], best[2]
 

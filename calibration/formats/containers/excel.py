@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import BinaryIO
 
-from calibration.formats.containers import ZIP_START, Container
+from calibration.formats.containers import Container
 from calibration.formats.reading import Reading
 from calibration.formats.table import Cells, Rows
 
@@ -20,4 +20,4 @@ def _write(stream: BinaryIO, columns: list[str], rows: Sequence[Cells]) -> None:
     write(stream, columns, rows)
 
 
-CONTAINER = Container("xlsx", (".xlsx", ".xlsm"), _tables, _write, starts=(ZIP_START,))
+CONTAINER = Container("xlsx", (".xlsx", ".xlsm"), _tables, _write)

@@ -16,8 +16,6 @@ from calibration.formats.text_files import text_rows
 ENCODING = "utf-8"
 _CHUNK = 1 << 20
 
-_STARTS = (b'{"', b"{\n", b"{\r", b"[{", b"[\n", b"[\r")
-
 
 def _rows(stream: TextIO, reading: Reading) -> Rows:
     """Either kind is saved under either ending, so the first line says which this is."""
@@ -118,4 +116,4 @@ def _tables(stream: BinaryIO, reading: Reading) -> Iterator[Rows]:
 
 
 # DeepEval has saved its results under a bare date, with no ending.
-CONTAINER = Container("JSON", (".json", ""), _tables, starts=_STARTS)
+CONTAINER = Container("JSON", (".json", ""), _tables)

@@ -10,7 +10,7 @@ from calibration.formats.table import Cells, Rows
 
 
 class Tool(Protocol):
-    """`TITLE` in lower case is the judge's name, unless the user gives another."""
+    """What a tool's module provides. `TITLE` in lower case is the judge's name, unless the user gives another."""
 
     TITLE: str
 

@@ -2,6 +2,8 @@
 
 import re
 
+from openpyxl.utils.escape import unescape
+
 from calibration.core.errors import CellError
 
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CELL = 1_048_576, 16_384, 32_767
@@ -15,7 +17,6 @@ _LABEL_LENGTH = 40
 # What a piece leaves free, for the mark and the escaped label of a heading.
 _HEADING_ROOM = 400
 
-_ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
 _NOT_IN_XML = "\x00-\x08\x0b-\x1f\ufffe\uffff"
 # What XML cannot hold or would change, and an underscore that could be taken for the start of an escape.
 _NEEDS_ESCAPE = re.compile(f"[_{_NOT_IN_XML}](?:(?<!_)|(?=x[0-9A-Fa-f]{{1,4}}[_{_NOT_IN_XML}]))")
@@ -32,9 +33,8 @@ def escaped(text: str) -> str:
 def unescaped(text: str) -> str:
     if "_x" not in text:
         return text
-    units = _ESCAPE.sub(lambda found: chr(int(found[1], 16)), text)
     try:
-        return units.encode("utf-16-le", "surrogatepass").decode("utf-16-le")
+        return unescape(text).encode("utf-16-le", "surrogatepass").decode("utf-16-le")
     except UnicodeError:
         raise CellError(_HALF_AN_EMOJI) from None
 
@@ -92,8 +92,8 @@ class Continuations:
     def _meet(self, column: int, cells: dict[int, object]) -> None:
         """Only a column's first cell can mark it, so no answer is ever taken for a mark."""
         heading = cells[column]
-        is_marked = isinstance(heading, str) and heading.startswith(_CONTINUES)
-        before = [other for other in self._labels if other < column] if is_marked else []
+        is_numbered = isinstance(heading, str) and heading.startswith(_CONTINUES)
+        before = [other for other in self._labels if other < column] if is_numbered else []
         if not before:
             self._labels[column] = _label(heading)
             return
