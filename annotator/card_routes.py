@@ -66,15 +66,15 @@ def card_routes(access: Access) -> list[Route]:
     def route(name: str, shape: type[Body], act: Callable[[ReviewSession, Body], BaseModel | None]) -> Route:
         def answer(body: Body, cookies: Mapping[str, str]) -> Response:
             try:
-                desk = ReviewSession(access.project.workspace, body.reviewer)
+                session = ReviewSession(access.project.workspace, body.reviewer)
                 # A tab can outlive its server, and the next one on that port may serve another project.
-                if desk.project_id() != body.project:
+                if session.project_id() != body.project:
                     raise MiyarError("This address now serves another project. Start this page's project again.")
-                if access.sign_in and access.invited(cookies) != desk.person:
+                if access.sign_in and access.invited(cookies) != session.person:
                     return _refused("Someone else has signed in here. Open your own invitation link again.", 403)
-                if access.sign_in and body.is_for_leads() and desk.person.role != "lead":
+                if access.sign_in and body.is_for_leads() and session.person.role != "lead":
                     return _refused("That is for leads.", 403)
-                result = act(desk, body)
+                result = act(session, body)
             except MiyarError as error:
                 return _refused(str(error), 409)
             return JSONResponse(None if result is None else result.model_dump(mode="json"))
@@ -92,15 +92,15 @@ def card_routes(access: Access) -> list[Route]:
         return Route(f"/_card/{name}", endpoint, methods=["POST"], max_body_size=_LARGEST_BODY)
 
     return [
-        route("next", _Next, lambda desk, body: desk.lease(body.wanted)),
-        route("disputes", _NextDisputes, lambda desk, body: desk.lease_disputes(body.wanted)),
-        route("save", _Save, lambda desk, body: desk.save(body.label)),
-        route("undo", _AboutLabel, lambda desk, body: desk.undo(body.event)),
-        route("reveal", _AboutLabel, lambda desk, body: desk.reveal(body.event)),
-        route("suggest", _AboutLabel, lambda desk, body: desk.suggest(body.event)),
-        route("history", _History, lambda desk, body: desk.history(body.criterion, body.start)),
-        route("revisit", _Revisit, lambda desk, body: desk.revisit(body.criterion, body.item)),
-        route("leave", _FromCard, lambda desk, _: desk.release()),
+        route("next", _Next, lambda session, body: session.lease(body.wanted)),
+        route("disputes", _NextDisputes, lambda session, body: session.lease_disputes(body.wanted)),
+        route("save", _Save, lambda session, body: session.save(body.label)),
+        route("undo", _AboutLabel, lambda session, body: session.undo(body.event)),
+        route("reveal", _AboutLabel, lambda session, body: session.reveal(body.event)),
+        route("suggest", _AboutLabel, lambda session, body: session.suggest(body.event)),
+        route("history", _History, lambda session, body: session.history(body.criterion, body.start)),
+        route("revisit", _Revisit, lambda session, body: session.revisit(body.criterion, body.item)),
+        route("leave", _FromCard, lambda session, _: session.release()),
     ]
 
 

@@ -51,6 +51,7 @@ class Guard:
     async def _refusal(self, request: HTTPConnection) -> Response | None:
         headers, path = request.headers, request.scope["path"]
         host = headers.get("host", "")
+        # Streamlit would ask an outside host for this machine's address if a foreign origin reached it.
         if headers.get("origin") not in (None, f"http://{host}", f"https://{host}"):
             return _refused(path, "This request is from another site. A proxy has to pass on the Host header.")
         if not self._access.sign_in:

@@ -9,8 +9,6 @@ from contextlib import asynccontextmanager
 
 import streamlit as st
 from starlette.middleware import Middleware
-from streamlit import net_util
-from streamlit.web import bootstrap
 
 from annotator.access import Access
 from annotator.card_routes import card_routes
@@ -38,17 +36,6 @@ SETTINGS = {
 }
 
 
-def stop_address_lookups() -> None:
-    """Streamlit asks outside hosts for this machine's address when a foreign page connects. No setting stops it."""
-    for lookup in ("get_external_ip", "get_internal_ip"):
-        setattr(net_util, lookup, lambda: None)
-
-
-def stop_config_polling() -> None:
-    """Streamlit looks for its config files five times a second, which is half of an idle server's work."""
-    bootstrap._install_config_watchers = lambda flag_options: None
-
-
 def serve(access: Access, host: str, port: int, address_to_open: str | None) -> None:
     @asynccontextmanager
     async def announce(_: st.App) -> AsyncIterator[None]:
@@ -62,8 +49,6 @@ def serve(access: Access, host: str, port: int, address_to_open: str | None) -> 
     def page() -> None:
         show_page(access)
 
-    stop_address_lookups()
-    stop_config_polling()
     routes = [*card_routes(access), access.join_route(), scripts_route()]
     app = st.App(page, routes=routes, middleware=[Middleware(Guard, access=access)], lifespan=announce)
     app.run(config={**SETTINGS, "server.address": host, "server.port": port})

@@ -78,12 +78,12 @@ class Sampled:
         """On the queue's first labels: each language's, and then that of several together."""
         places = self._places[with_control]
         labels = [
-            LabelledVerdict((0, 0, 0), places[each.subject], each.item, each.subject, each.value or "", each, 0)
+            LabelledVerdict((0, 0, 0), places[each.content_key], each.item, each.content_key, each.value or "", each, 0)
             for each in self._queue[:size]
         ]
         pool = {place: StratumSize(count, count) for place, count in Counter(places).items()}
         observed = [
-            Observed(each, weight, bool(self.favoured[each.label.subject]) != (each.label_class == "b"))
+            Observed(each, weight, bool(self.favoured[each.label.content_key]) != (each.label_class == "b"))
             for each, weight in label_weights(pool, labels)
         ]
         languages = [*self._languages, *[ALL] * (len(self._languages) > 1)]
@@ -115,7 +115,7 @@ def of_passage_order(seed: int, bias: float = 0, churn: float = 0, *, sizes: Seq
     replay.sample(more=max(sizes))
 
     def made(passes: Flags, **columns: object) -> pd.DataFrame:
-        return _calls(np.where(passes, *CRITERION.classes), is_marked=True, **columns)
+        return _calls(np.where(passes, *CRITERION.classes), is_numbered=True, **columns)
 
     found, further = [], [made(again), made(turned, reversed=True)]
     for size in sizes:
@@ -127,7 +127,7 @@ def of_passage_order(seed: int, bias: float = 0, churn: float = 0, *, sizes: Seq
 def _of_position(criterion: Criterion, parts: list[pd.DataFrame], replay: Replay) -> tuple[bool, bool]:
     calls, judge = pd.concat(parts, ignore_index=True).assign(key=lambda frame: frame.index), Judge("0")
     verdicts = daily_verdicts(calls, VerdictRule(judge, criterion, _READING, replay.seed))
-    judged = JudgeVerdicts(judge, None, _READING, verdicts, calls=calls[calls["subject"].duplicated(keep=False)])
+    judged = JudgeVerdicts(judge, None, _READING, verdicts, calls=calls[calls["content_key"].duplicated(keep=False)])
     study = Study(criterion, [judged], replay.member_frame(), CountedLabels(), Config())
     return _found(row.finding for row in position_rows(study, judged))
 
@@ -135,9 +135,9 @@ def _of_position(criterion: Criterion, parts: list[pd.DataFrame], replay: Replay
 def _calls(values: np.ndarray, **columns: object) -> pd.DataFrame:
     names = list(map(str, range(len(values))))
     usual = {"language": LANGUAGE, "run": "", "generator": "", "score": np.nan, "has_text": True}
-    flags = dict.fromkeys(("swapped", "reversed", "is_marked", "after_label"), False)
+    flags = dict.fromkeys(("swapped", "reversed", "is_numbered", "after_label"), False)
     own = {
-        "subject": range(len(values)),
+        "content_key": range(len(values)),
         "item": names,
         "case": names,
         "case_code": range(len(values)),

@@ -10,11 +10,11 @@ from calibration.labelling.messages import Submission, Wanted
 from calibration.labelling.session import ReviewSession
 
 CRITERION = "faithfulness"
-desk = ReviewSession(Project(sys.argv[1]).workspace, "buttons")
-lease = desk.lease(Wanted(criterion=CRITERION))
+session = ReviewSession(Project(sys.argv[1]).workspace, "buttons")
+lease = session.lease(Wanted(criterion=CRITERION))
 item = lease.tasks[0].item
 for text in (item.question, item.answer, *item.contexts):
     st.text(text)
 for digit, value in enumerate(("supported", "unsupported", "contradicted"), 1):
     label = Submission(event=uuid.uuid4().hex, criterion=CRITERION, version=lease.version, item=item.id, value=value)
-    st.button(value, shortcut=str(digit), on_click=desk.save, args=[label])
+    st.button(value, shortcut=str(digit), on_click=session.save, args=[label])

@@ -107,7 +107,7 @@ def stress(folder: Path, *, writers: int, rows: int, seconds: float, seed: int =
         kill(name)
 
     saved = [json.loads(line) for path in folder.glob("*.saved") for line in path.read_bytes().splitlines()]
-    stored = Counter(_query(folder, "SELECT event, item FROM standing_labels"))
+    stored = Counter(_query(folder, "SELECT event, item FROM active_labels"))
     faults += [
         f"Label {event} is there {stored[event, item]} times." for event, item, _ in saved if stored[event, item] != 1
     ]

@@ -58,7 +58,7 @@ def score_intervals(judge: Erring, moved_to: float, seed: int) -> Floats:
         study = replay.study(labels)
         judged = study.judges[0]
         items = study.items(judged)
-        verdicts = items.assign(run=np.where(items["subject"] < RUN_SIZE, "first", "later"), is_refusal=False)
+        verdicts = items.assign(run=np.where(items["content_key"] < RUN_SIZE, "first", "later"), is_refusal=False)
         for row in score_rows(study, judged, cells_by_language(study, judged), verdicts, list(runs)):
             truth, rate, own = runs[row.run].passes.mean(), row.corrected_pass_rate, row.judge_pass_rate or 0
             is_own_right = abs(own - truth) <= 1.96 * np.sqrt(own * (1 - own) / RUN_SIZE)

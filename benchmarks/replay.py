@@ -46,13 +46,13 @@ class Run:
 
 
 def _no_members() -> pd.DataFrame:
-    columns = ["subject", "pool", "language", "verdict", "case", "groups", "position"]
-    return pd.DataFrame(columns=columns).astype({"subject": int, "position": float})
+    columns = ["content_key", "pool", "language", "verdict", "case", "groups", "position"]
+    return pd.DataFrame(columns=columns).astype({"content_key": int, "position": float})
 
 
 @dataclass
 class Replay:
-    """A member's subject is also its row in `members`."""
+    """A member's content key is also its row in `members`."""
 
     seed: int
     shares: Shares = USUAL_SHARES
@@ -64,7 +64,7 @@ class Replay:
     def add_run(self, run: Run) -> None:
         verdicts = np.where(np.isnan(run.scores[0]), UNSCORED, np.where(run.scores[0] >= 0.5, PASS, FAIL))
         candidates = {
-            "subject": np.arange(len(verdicts)) + len(self.members),
+            "content_key": np.arange(len(verdicts)) + len(self.members),
             "item": "",
             "language": run.languages or LANGUAGE,
             "verdict": run.strata or verdicts,
@@ -80,13 +80,13 @@ class Replay:
         if fraction:
             draw.fill(fraction)
         draw.add(more)
-        for quota, subjects in (quotas or {}).items():
-            draw.meet(quota, subjects)
+        for quota, content_keys in (quotas or {}).items():
+            draw.meet(quota, content_keys)
         draw.finish(overlap=0)
         self.members = draw.members
 
     def queue(self, size: int | None = None) -> list[int]:
-        """The first subjects of the queue, or all of them."""
+        """The first content keys of the queue, or all of them."""
         return self.members["position"].dropna().sort_values().index[:size].tolist()
 
     def people(self, labels: int | None = None) -> CountedLabels:
@@ -96,14 +96,14 @@ class Replay:
             Label(
                 criterion.name,
                 criterion.version,
-                str(subject),
-                subject,
+                str(content_key),
+                content_key,
                 "r",
-                criterion.classes[not passes[subject]],
+                criterion.classes[not passes[content_key]],
                 blind=True,
                 drawn="queue",
             )
-            for subject in self.queue(labels)
+            for content_key in self.queue(labels)
         ]
         return counted_labels(made, criterion, Config())
 
@@ -120,7 +120,7 @@ class Replay:
 
     def member_frame(self) -> pd.DataFrame:
         of_pool = {name: f"pool_{name}" for name in ("language", "verdict", "groups")}
-        members = self.members[["subject", "pool", *of_pool, "position"]].rename(columns=of_pool)
+        members = self.members[["content_key", "pool", *of_pool, "position"]].rename(columns=of_pool)
         return members.assign(pool_judge=_SAMPLED)
 
     def _judges(self) -> list[JudgeVerdicts]:
@@ -131,7 +131,7 @@ class Replay:
                 scores = np.concatenate([run.scores[index] for run in self._runs])
                 frame = pd.DataFrame(
                     {
-                        "subject": range(len(cases)),
+                        "content_key": range(len(cases)),
                         "case": cases,
                         "case_code": pd.factorize(pd.Series(cases))[0],
                         "score": scores,

@@ -43,7 +43,23 @@ DEMO_FOLDER = "miyar-demo"
 
 
 class Project:
-    """A folder with `miyar.toml` and `miyar.db`. Each call sees both as they are then, and holds nothing open."""
+    """A miyar project: a folder with the settings `miyar.toml` and the database `miyar.db`.
+
+    Each method does what the command of its name does, and returns a result with `to_frame()` and `to_json()`. A
+    problem that you can fix raises `MiyarError`. Each call sees the folder as it is then, and holds nothing open.
+
+    The methods' examples all start from this project, in which a judge has rated 120 answers and a person half of them:
+
+    >>> import pandas as pd
+    >>> from calibration import Project
+    >>> answers = pd.DataFrame({"question": [f"Question {n}?" for n in range(120)], "answer": "Yes.", "language": "en"})
+    >>> answers["value"] = ["fail", "pass", "pass"] * 40
+    >>> project = Project.init("my-project")
+    >>> project.import_(answers, judge="my-judge", model="my-model", run="monday").verdicts
+    120
+    >>> project.import_(answers[:60], reviewer="r1", blind=True).labels
+    60
+    """
 
     def __init__(self, folder: StrPath = ".") -> None:
         self.folder, self._kept = Path(folder), FrameCache()
@@ -56,7 +72,11 @@ class Project:
 
     @classmethod
     def init(cls, folder: StrPath = ".") -> Self:
-        """Make a project, and a .gitignore if the folder has none. Whatever is already there stays unchanged."""
+        """Make a project in `folder`, with a commented `miyar.toml` and a `.gitignore`. Files that exist are kept.
+
+        >>> Project.init("another-project").status().next
+        'miyar import FILE'
+        """
         config = Path(folder) / CONFIG_FILE
         if not config.exists():
             try:
@@ -69,7 +89,10 @@ class Project:
 
     @classmethod
     def demo(cls, folder: StrPath = DEMO_FOLDER) -> Self:
-        """Make the demo project, or open it again with the labels that were added to it."""
+        """Make the demo project in `folder`, or open it again with the labels that were added to it.
+
+        Its text is model-written, and its verdicts and labels are simulated.
+        """
         from calibration.demo.filling import fill_with_demo
 
         project = cls.init(folder)
@@ -87,10 +110,21 @@ class Project:
         on_progress: OnProgress = unwatched,
         **options: Unpack[ReadOptions],
     ) -> ImportResult:
-        """Add the items, verdicts and labels of files or DataFrames: all or nothing, and twice is once.
+        """Add the items, verdicts and labels of files or DataFrames. All is stored or nothing, and twice is once.
 
-        `untuned` states that the files' judges were not written, tuned or chosen with the stored labels in sight, so
-        that those may vouch for them. `as_is` stores a file that would be stopped as a likely mistake.
+        Args:
+            sources: Paths, or DataFrames, in the columns of docs/ratings-file.md or as another tool wrote them.
+            run: The run's name, for rows that give none.
+            dry_run: Show what would be stored, and store nothing.
+            untuned: State that the judges were not written, tuned or chosen with the stored labels in sight, so
+                that those labels may earn them trust.
+            as_is: Store a file that would be stopped as a likely mistake.
+            on_progress: Called with the name of each step, and the share of it that is done.
+            options: How to read the files, such as `judge`, `reviewer`, `scale` or `map`. See docs/commands.md.
+
+        >>> result = project.import_(answers.assign(value="pass"), judge="lenient", dry_run=True)
+        >>> result.new_verdicts, result.agreement[0].agree
+        (120, 40)
         """
         from calibration.importing.run import import_ratings
 
@@ -100,14 +134,26 @@ class Project:
         )
 
     def imports(self) -> Imports:
+        """List the imports, with the numbers that `withdraw` takes.
+
+        >>> [(each.id, each.verdicts, each.labels) for each in project.imports().imports]
+        [(1, 120, 0), (2, 0, 60)]
+        """
         return withdrawing.past_imports(self.workspace)
 
     def withdraw(
         self, number: int | None = None, *, labels: bool = False, reviewer: str | None = None, restore: bool = False
     ) -> Withdrawal:
-        """Take back an import's items and verdicts, and with `labels` those in its files too. Nothing is deleted.
+        """Take back an import, or set a reviewer's labels aside. Nothing is deleted.
 
-        With a `reviewer` and no number, set aside all their labels, or `restore` those that were.
+        Args:
+            number: The import whose items and verdicts stop counting.
+            labels: Also take back the labels in that import's files.
+            reviewer: In place of a number, the person whose labels stop counting.
+            restore: Let that reviewer's labels count again.
+
+        >>> project.withdraw(reviewer="r1").labels
+        60
         """
         if (number is None) == (reviewer is None) or (labels if reviewer else restore):
             raise MiyarError(
@@ -135,7 +181,24 @@ class Project:
         untuned: bool = False,
         on_progress: OnProgress = unwatched,
     ) -> JudgeResult:
-        """Run a judge of miyar.toml for the verdicts that it lacks. Each is stored as it arrives."""
+        """Run a judge that `miyar.toml` declares, on the items that it has not rated. See docs/judging.md.
+
+        Each verdict is stored as it arrives, so calling this again resumes a run that stopped.
+
+        Args:
+            name: The judge's table, `[judges.NAME]`.
+            labelled: Only items that are labelled or queued.
+            fraction: Only this random share of each language, which `seed` fixes.
+            run: Only this run's items.
+            language: Only items in this language.
+            swap: Also rate each item in the other order of its answers or passages, for the position check.
+            repeats: Call until each item has this many verdicts.
+            trial: Only this many items of each language, to price the rest.
+            daily: Project the cost to this many items a day.
+            budget: Stop before the run costs more than this.
+            concurrency: The number of calls at a time.
+            untuned: State that the judge was not written, tuned or chosen with the stored labels in sight.
+        """
         from calibration.judges.planning import JudgeRequest
         from calibration.judges.run import run_judge
 
@@ -162,9 +225,21 @@ class Project:
         fail_under: float | None = None,
         baseline: str | None = None,
     ) -> SampleResult:
-        """Draw until the queue holds `fraction` of the judged items. With none, a fifth, or enough to earn trust.
+        """Draw a stratified random sample of the judged items into the review queue, or extend it.
 
-        `for_gate` queues just the answers that the gate needs labelled, with that `run`, `fail_under` and `baseline`.
+        Args:
+            fraction: The share to queue. By default a fifth, or as much more as it takes to earn trust.
+            seed: The same seed draws the same items.
+            judge: Whose items to draw from. Its failures are drawn more often.
+            criterion: By default the only one that is judged, or else faithfulness.
+            quotas: Demands such as `"kind=unanswerable:20"`.
+            more: Add this many items, in `language` if that is given.
+            next_checkpoint: Add what the judge's next look needs.
+            overlap: The share of new items that go to two reviewers.
+            for_gate: Queue only the answers that the gate needs, for that `run`, `fail_under` and `baseline`.
+
+        >>> project.sample(0.25).size
+        30
         """
         from calibration.certification.sampling import sample
         from calibration.labelling.sampling.request import SampleRequest
@@ -187,26 +262,51 @@ class Project:
     def serve(
         self, *, port: int | None = None, host: str = LOOPBACK, sign_in: bool = False
     ) -> "subprocess.Popen[bytes]":
-        """Start the app, and return its process. Off loopback, or with `sign_in`, it lets in only the invited."""
+        """Start the app, and return its process. End it with `terminate()`.
+
+        Args:
+            port: By default 8501, or any free one.
+            host: The address to listen on. Off loopback, only invited people are let in.
+            sign_in: Let in only invited people on loopback too, as behind a proxy.
+        """
         return subprocess.Popen(app_command(self.folder, host, port, sign_in=sign_in))
 
     def team(
         self, name: str | None = None, *, role: Role | None = None, languages: Sequence[str] | None = None
     ) -> Team:
-        """Everyone who reviews. With a `name`, first add that person, or set their role and languages."""
+        """List everyone who reviews. With a `name`, first add that person, or set their `role` and `languages`.
+
+        >>> [(each.name, each.languages) for each in project.team("r2", languages=["he", "en"]).people]
+        [('r2', ('en', 'he'))]
+        """
         return team.team(self.workspace, name, role, None if languages is None else as_names(languages))
 
     def invite(
         self, name: str, *, role: Role | None = None, languages: Sequence[str] | None = None, url: str | None = None
     ) -> Invitation:
-        """Make the link that signs this person in, in place of any that they had. `url` is the app's address."""
+        """Make the link that signs a person in, in place of any that they had. `url` is where they reach the app.
+
+        >>> project.invite("r2", role="lead", url="https://miyar.example").link  # doctest: +ELLIPSIS
+        'https://miyar.example/join/...'
+        """
         return team.invite(self.workspace, name, role, None if languages is None else as_names(languages), url)
 
     def revoke(self, name: str) -> Team:
-        """End this person's link, and with it their access. Their labels stay."""
+        """End a person's link, and with it their access. Their labels stay.
+
+        >>> invitation = project.invite("r2")
+        >>> project.revoke("r2").people[0].invited
+        False
+        """
         return team.revoke(self.workspace, name)
 
     def status(self) -> Status:
+        """Count what the project holds, and give the queue's progress, each judge's status and the next command.
+
+        >>> status = project.status()
+        >>> status.verdicts, status.labels, status.trust[0].outcome
+        (120, 60, 'trusted')
+        """
         from calibration.reports.status import status
 
         return status(self.workspace)
@@ -223,9 +323,19 @@ class Project:
         html: StrPath | None = None,
         markdown: StrPath | None = None,
     ) -> Report:
-        """Agreement, bias checks and an outcome for each criterion, judge and language, or for those named.
+        """Measure each judge against people's labels in each language, check it for bias, and give its outcome.
 
-        `html` and `markdown` name files to write it to.
+        Args:
+            judge: Show only this judge. `criterion` and `language` narrow the report in the same way.
+            pass_at: Try this threshold, without storing it.
+            by: Also give the figures for each value of these columns, or for each `"reviewer"`.
+            control: The judge of another family that self-preference is measured against.
+            html: A file to write the report to, as one page.
+            markdown: A file to write a summary to, for a pull request.
+
+        >>> row = project.report().agreement[0]
+        >>> row.language, row.n, row.kappa.estimate, row.outcome, row.reason_codes
+        ('en', 60, 1.0, 'trusted', ['kappa_clears_bar'])
         """
         from calibration.reports.publishing import publish
         from calibration.reports.report import report
@@ -245,7 +355,12 @@ class Project:
         return result
 
     def compare(self, a: str, b: str, *, criterion: str | None = None) -> Comparison:
-        """Two judges on the labels that both have scored."""
+        """Compare the judges `a` and `b` on the labels that both have scored.
+
+        >>> imported = project.import_(answers.assign(value="pass"), judge="lenient", run="monday")
+        >>> project.compare("my-judge", "lenient").differences[0].better
+        'my-judge'
+        """
         from calibration.comparison.judges import compare
 
         return compare(self.workspace, a, b, criterion)
@@ -253,7 +368,16 @@ class Project:
     def compare_runs(
         self, a: str, b: str, *, judge: str | None = None, criterion: str | None = None, k: int | None = None
     ) -> RunComparison:
-        """What changed from run `a` to run `b`, on the cases that both have."""
+        """Measure what changed from run `a` to run `b`, on the cases that both have.
+
+        `judge` and `criterion` choose whose verdicts are compared. Retrieval is measured on the first `k` passages.
+
+        >>> tuesday = answers.assign(answer="Certainly.", value="pass")
+        >>> imported = project.import_(tuesday, judge="my-judge", model="my-model", run="tuesday")
+        >>> change = project.compare_runs("monday", "tuesday").changes[0]
+        >>> change.finding, change.now_passes
+        ('better', 40)
+        """
         from calibration.comparison.runs import compare_runs
 
         return compare_runs(self.workspace, a, b, judge=judge, criterion=criterion, k=k)
@@ -267,7 +391,14 @@ class Project:
         judge: str | None = None,
         k: int | None = None,
     ) -> Causes:
-        """What to mend first: causes of failure, reasons for judges' errors, retrieval at `k`, and abstention."""
+        """Rank the causes of failure that reviewers named, and the reasons for each judge's errors.
+
+        It also measures retrieval on the first `k` passages, and how often the system declines to answer. `run`,
+        `criterion`, `language` and `judge` narrow it.
+
+        >>> round(project.causes().faults[0].faulty.estimate, 2)
+        0.33
+        """
         from calibration.causes.ranking import causes
 
         tag = Flags.checked(language=language).language
@@ -282,14 +413,29 @@ class Project:
         judge: str | None = None,
         columns: Columns | None = None,
     ) -> GoldenResult:
-        """Add reviewed cases, or those that failed, to the golden set. Nothing in the file is replaced or removed."""
+        """Add reviewed cases to the golden set, a test set for git. Nothing in the file is replaced or removed.
+
+        Args:
+            out: By default `golden.jsonl` in the project's folder.
+            run: Add only this run's cases.
+            failures: Add only the cases that failed.
+            judge: With `failures`, also add those that this judge failed and nobody has labelled.
+            columns: Use the column names of `"ragas"` or of `"deepeval"`.
+
+        >>> project.golden(failures=True).added
+        20
+        """
         from calibration.exporting.golden import golden
 
         path = _path(out) or self.folder / GOLDEN_FILE
         return golden(self.workspace, path, run=run, failures=failures, judge=judge, columns=columns)
 
     def rounds(self) -> Rounds:
-        """Every test of a judge on labels that can vouch for it: its criterion, language, state and outcome."""
+        """List the rounds in which judges were tested on labels that they could not have been fitted to.
+
+        >>> [(each.language, each.judges, each.outcome) for each in project.rounds().rounds]
+        [('en', ['my-judge'], 'trusted')]
+        """
         from calibration.certification.rounds.listing import list_rounds
 
         return list_rounds(self.workspace)
@@ -303,9 +449,17 @@ class Project:
         note: str = "",
         retire: bool = False,
     ) -> DecideResult:
-        """Record the outcome in each language, and write it and the labels to miyar-decisions.json.
+        """Record a judge's outcome in each language, and write it with the labels to `miyar-decisions.json`.
 
-        With `retire`, the gate stops asking for the labelled cases that the last import of their set lacks.
+        Args:
+            judge: The judge to decide on.
+            criterion: By default each that it has rated.
+            author: Who decides. By default your user name.
+            note: Kept with the decision.
+            retire: Stop the gate asking for the labelled cases that the last import of their set lacks.
+
+        >>> [(each.language, each.outcome) for each in project.decide("my-judge").decisions]
+        [('en', 'trusted')]
         """
         from calibration.certification.decisions.deciding import decide
 
@@ -321,7 +475,12 @@ class Project:
         junit: StrPath | None = None,
         **options: Unpack[ReadOptions],
     ) -> GateResult:
-        """Hold files or DataFrames, or else one of the project's runs, to the decisions on `judge` and the bounds."""
+        """Check whether files, DataFrames or a stored run may ship. It takes the arguments of `calibration.gate`.
+
+        >>> decided = project.decide("my-judge")
+        >>> project.gate(judge="my-judge", fail_under=0.5).passed
+        True
+        """
         return gate(
             *sources,
             project=self.folder,
@@ -341,7 +500,16 @@ class Project:
         size: int = DEFAULT_AUDIT_SIZE,
         author: str | None = None,
     ) -> AuditResult:
-        """Renew or end trust on the labels of new runs, and queue `size` items of those that have none."""
+        """Renew or end a judge's trust on the labels of its new runs, and queue the next `size` items a language.
+
+        By default every trusted judge is audited. `author` signs any decision that results.
+
+        >>> decided = project.decide("my-judge")
+        >>> tuesday = answers.assign(answer="Certainly.")
+        >>> imported = project.import_(tuesday, judge="my-judge", model="my-model", run="tuesday")
+        >>> [(each.outcome, each.to_label) for each in project.audit().audits]
+        [('open', 30)]
+        """
         from calibration.certification.audits.running import audit
 
         return audit(self.workspace, self.folder, judge, criterion, size, author or _user_name())
@@ -349,13 +517,27 @@ class Project:
     def export(
         self, out: StrPath, *, todo: bool = False, reviewer: str | None = None, force: bool = False
     ) -> ExportResult:
-        """Write the ratings or, with `todo`, the queue's open items, in the format of the file's ending."""
+        """Write every rating to a `.jsonl`, `.csv`, `.xlsx` or `.parquet` file.
+
+        Args:
+            out: The file. Its ending chooses the format.
+            todo: Write only the queue's open items, to label in a spreadsheet.
+            reviewer: Whose sheet that is. It then has the items that want a second reviewer too.
+            force: Replace the file even if it holds ratings that the project lacks.
+
+        >>> project.export("ratings.csv").rows
+        180
+        """
         from calibration.exporting.export import export
 
         return export(self.workspace, Path(out), todo=todo, reviewer=reviewer, force=force)
 
     def backup(self, out: StrPath | None = None) -> BackupResult:
-        """Copy the project to a new folder, by default in miyar-backups. People may go on labelling meanwhile."""
+        """Copy the project to the new folder `out`, by default one in `miyar-backups`. People may go on labelling.
+
+        >>> project.backup().labels
+        60
+        """
         from calibration.store.backing_up import back_up
 
         return back_up(self.workspace, _path(out))
@@ -371,7 +553,18 @@ def report(
     on_progress: OnProgress = unwatched,
     **options: Unpack[ReadOptions],
 ) -> Report:
-    """The report on files or DataFrames, with nothing stored. `project` lends its miyar.toml."""
+    """Report on files or DataFrames, with no project and nothing stored.
+
+    `project` lends its `miyar.toml`. `options` say how to read the files, as in `Project.import_`, and the other
+    arguments are those of `Project.report`.
+
+    >>> import pandas as pd
+    >>> import calibration
+    >>> sheet = pd.DataFrame({"id": range(10), "judge": [1] * 6 + [0] * 4, "human": [1] * 5 + [0] * 5})
+    >>> row = calibration.report(sheet, language="he").agreement[0]
+    >>> row.kappa.estimate, row.outcome, row.reason_codes
+    (0.8, 'insufficient_evidence', ['too_few_labels'])
+    """
     from calibration.reports.publishing import publish
     from calibration.reports.report import report_on_files
 
@@ -392,9 +585,22 @@ def gate(
     on_progress: OnProgress = unwatched,
     **options: Unpack[ReadOptions],
 ) -> GateResult:
-    """The check for CI, which needs `judge`. Given files, miyar.toml and miyar-decisions.json are enough for it.
+    """Check whether a run may ship, as CI does. The result is true if it passes. See docs/gate.md.
 
-    `baseline` is a file, a DataFrame or a stored run's name, which the run must not be plainly worse than.
+    Args:
+        sources: The run's files or DataFrames. For those, `miyar.toml` and `miyar-decisions.json` are enough.
+        project: The folder that has those two files.
+        run: With no sources, the stored run to check. By default the newest.
+        fail_under: The lowest share of answers that people would pass.
+        baseline: A file, a DataFrame or a stored run's name, which the run must not be plainly worse than.
+        markdown: A file to write a summary to, for a pull request.
+        junit: A file to write the result to, as JUnit XML.
+        options: `judge`, which is needed, and how to read the files.
+
+    >>> import calibration
+    >>> result = calibration.gate(answers, project="my-project", judge="my-judge", model="my-model", fail_under=0.95)
+    >>> result.passed, result.exit_code, result.reason_codes
+    (False, 5, ['under_bound'])
     """
     from calibration.gating.opening import GateRequest, opened
     from calibration.gating.summaries import write_summaries

@@ -9,10 +9,10 @@ ROOT = Path(__file__).parent.parent
 DISTRIBUTIONS = {
     "backports": "backports.zstd",
     "dateutil": "python-dateutil",
+    "sklearn": "scikit-learn",
     "spellchecker": "pyspellchecker",
 }
 OWN = {"annotator", "calibration"}
-SINCE_PYTHON_3_14 = {"compression"}
 
 
 def test_each_imported_package_is_declared_with_a_lower_bound():
@@ -20,7 +20,7 @@ def test_each_imported_package_is_declared_with_a_lower_bound():
     requirements = [*project["dependencies"], *project["optional-dependencies"]["nli"]]
     source = "\n".join(path.read_text(encoding="utf-8") for name in OWN for path in (ROOT / name).rglob("*.py"))
     statements = re.findall(r"^ *(?:import (\w+)[\w.]*(?: as \w+)?$|from (\w+)[\w.]* import )", source, re.MULTILINE)
-    imported = set(map("".join, statements)) - sys.stdlib_module_names - SINCE_PYTHON_3_14 - OWN
+    imported = set(map("".join, statements)) - sys.stdlib_module_names - OWN
     declared = {re.match(r"[\w.-]+", each)[0] for each in requirements}
     assert {DISTRIBUTIONS.get(name, name.replace("_", "-")) for name in imported} == declared
     assert [each for each in requirements if ">=" not in each] == []

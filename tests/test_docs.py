@@ -1,5 +1,6 @@
 """The manual's examples run, and it leaves out no command, flag or column."""
 
+import ast
 import re
 import shlex
 import subprocess
@@ -162,3 +163,14 @@ def test_the_nomiracl_walk_through(miyar, public_data, tmp_path, monkeypatch):
     assert (persian.sample().size, persian.sample(0.4).added) == (100, 99)
     for large in tmp_path.glob("*.jsonl"):
         large.unlink()
+
+
+def test_every_reason_code_is_listed():
+    source = [ast.parse(path.read_text(encoding="utf-8")) for path in (ROOT / "calibration").rglob("*.py")]
+    place = {"Reason": 0, "Objection": 1, "Fault": 1}
+    calls = [node for tree in source for node in ast.walk(tree) if isinstance(node, ast.Call)]
+    given = [call.args[place[call.func.id]] for call in calls if getattr(call.func, "id", "") in place]
+    codes = {each.value for each in given if isinstance(each, ast.Constant)}
+    listed = set(re.findall(r"`(\w+)`", (ROOT / "docs" / "reasons.md").read_text(encoding="utf-8")))
+    assert len(codes) > 50
+    assert codes <= listed

@@ -42,7 +42,7 @@ def add(tmp_path, monkeypatch):
         sys.modules.pop(module, None)
 
 
-def test_a_new_container_is_read_and_known_under_a_wrong_name(add, project, tmp_path):
+def test_a_new_container_is_read(add, project, tmp_path):
     path = tmp_path / "ratings.feather"
     pd.DataFrame([verdict(1, "pass"), label(1, "supported")]).to_feather(path)
     with pytest.raises(calibration.MiyarError, match="miyar reads"):
@@ -50,8 +50,6 @@ def test_a_new_container_is_read_and_known_under_a_wrong_name(add, project, tmp_
     add("feather")
     result = project.import_(path)
     assert (result.files[0].format, result.verdicts, result.labels) == ("ratings (Feather)", 1, 1)
-    with pytest.raises(calibration.MiyarError, match=r"is Feather\. End its name in \.feather"):
-        project.import_(path.rename(tmp_path / "ratings.csv"))
 
 
 def test_a_new_tool_s_results_are_verdicts(add, project, jsonl):

@@ -72,7 +72,7 @@ class Estimator:
         return Estimate() if math.isnan(point) else estimate_from(point, measure(self.draws), tails)
 
     def error_bounds(self, error: Callable[[Floats], Floats], tails: Tails, *, most: float) -> Estimate:
-        """The same for a measure of error, from 0 to `most`, whose upper tail may be finer than the draws can show."""
+        """Estimate an error measure that runs from 0 to `most`. Its upper tail may be finer than the draws show."""
         shown = self.estimate(error, tails)
         if shown.high is None or tails[1] >= posterior.FINEST_TAIL:
             return shown

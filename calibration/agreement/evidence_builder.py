@@ -27,23 +27,26 @@ class LabelIndex:
 
     def __init__(self, people: CountedLabels, seed: int) -> None:
         self.people, self.labels = people, list(people.counted.values())
-        self.subjects = pd.Index(list(people.counted), dtype="int64")
+        self.content_keys = pd.Index(list(people.counted), dtype="int64")
         # The last is that of an item with no label, whose number is -1.
         self.draws = np.array([*(_DRAWS.get(label.drawn or "", -1) for label in self.labels), -1], dtype=np.int8)
-        self.lots = [seeded_hash(seed, "label", each.subject) if each.drawn == "random" else 0 for each in self.labels]
+        self.ranks = [
+            seeded_hash(seed, "label", each.content_key) if each.drawn == "random" else 0 for each in self.labels
+        ]
 
 
 class EvidenceBuilder:
-    """`items` has a row a subject: its verdict's columns, those of the population, and its class in `verdict`.
+    """Joins one judge's verdicts to the labels and samples, to give each language's `Evidence`.
 
-    `classes` has that of each counted label. A new label would be of no use on the subjects that are `used`.
+    `items` is a frame from `Study.items`, and `classes` has the class of each counted label. The content keys in `used`
+    have had a label, so a new one would add nothing.
     """
 
     def __init__(
         self, items: pd.DataFrame, counted: LabelIndex, classes: Sequence[str], used: Collection[int] = ()
     ) -> None:
         self._counted, self._items = counted, items
-        self._subjects, self._positions = items["subject"].to_numpy(), items["position"].to_numpy()
+        self._content_keys, self._positions = items["content_key"].to_numpy(), items["position"].to_numpy()
         self._cases, self._has_text = items["case_code"].to_numpy(), items["has_text"].to_numpy()
         self._reach, self._pool_reach = items["reach"].to_numpy(), items["pool_reach"].to_numpy()
         self._languages, self._tags = coded(items["language"])
@@ -53,7 +56,7 @@ class EvidenceBuilder:
         self._has_imported = np.array([bool(place.imported_run) for place, _ in self._places], dtype=bool)
         self._is_unscored = np.array([place.verdict == UNSCORED for place, _ in self._places], dtype=bool)
 
-        numbers = counted.subjects.get_indexer(pd.Index(self._subjects))
+        numbers = counted.content_keys.get_indexer(pd.Index(self._content_keys))
         self._draws = counted.draws[numbers]
         self._is_free = (self._draws < 0) & ~self._among(used)
         self._is_skipped = self._among(counted.people.skipped)
@@ -61,10 +64,10 @@ class EvidenceBuilder:
         self._is_compared = np.zeros(len(items), dtype=bool)
         self._is_compared[[row for row, each in self._labelled.items() if each.is_compared]] = True
 
-    def rows_of(self, subjects: "pd.Series[int]") -> Codes:
-        """Subjects are nearly in order, so this is quicker than hashing them."""
-        order, ordered = self._by_subject
-        wanted = np.sort(subjects.to_numpy(), kind="stable")
+    def rows_of(self, content_keys: "pd.Series[int]") -> Codes:
+        """Content keys are nearly in order, so this is quicker than hashing them."""
+        order, ordered = self._by_content
+        wanted = np.sort(content_keys.to_numpy(), kind="stable")
         found = np.searchsorted(ordered, wanted)
         found = found[found < len(ordered)]
         rows = np.sort(order[found[ordered[found] == wanted[: len(found)]]], kind="stable")
@@ -72,7 +75,7 @@ class EvidenceBuilder:
 
     def by_language(self, rows: Codes | None = None) -> dict[str, Evidence]:
         """The evidence of each language, and last of them all together."""
-        rows = np.arange(len(self._subjects)) if rows is None else rows
+        rows = np.arange(len(self._content_keys)) if rows is None else rows
         languages = self._languages[rows]
         present = np.flatnonzero(np.bincount(languages))
         codes = sorted(present.tolist(), key=self._tags.__getitem__)
@@ -80,34 +83,38 @@ class EvidenceBuilder:
         return {**found, ALL: Evidence.pooled(found.values())}
 
     @cached_property
-    def _by_subject(self) -> tuple[Codes, NDArray[np.int64]]:
-        order = np.argsort(self._subjects, kind="stable")
-        return order, self._subjects[order]
+    def _by_content(self) -> tuple[Codes, NDArray[np.int64]]:
+        order = np.argsort(self._content_keys, kind="stable")
+        return order, self._content_keys[order]
 
-    def _among(self, subjects: Collection[int]) -> NDArray[np.bool_]:
-        return self._items["subject"].isin(subjects).to_numpy() if subjects else np.zeros(len(self._items), dtype=bool)
+    def _among(self, content_keys: Collection[int]) -> NDArray[np.bool_]:
+        return (
+            self._items["content_key"].isin(content_keys).to_numpy()
+            if content_keys
+            else np.zeros(len(self._items), dtype=bool)
+        )
 
     def _with_verdicts(self, rows: Codes, numbers: Codes, classes: Sequence[str]) -> dict[int, LabelledVerdict]:
         """By row, as they are in a pool that has labels of its own."""
         of_items = (self._items[name].iloc[rows].to_numpy().tolist() for name in ("case", "swapped", "score"))
         of_rows = (each.tolist() for each in (rows, numbers[rows], self._kinds[rows], self._positions[rows]))
-        labels, lots, found = self._counted.labels, self._counted.lots, {}
+        labels, ranks, found = self._counted.labels, self._counted.ranks, {}
         for row, number, kind, position, case, swapped, score, question in zip(
             *of_rows, *of_items, self._cases[rows].tolist(), strict=True
         ):
             label, label_class = labels[number], mirrored(classes[number]) if swapped else classes[number]
-            order = (0, 0, lots[number]) if label.drawn == "random" else (1, position, label.subject)
+            order = (0, 0, ranks[number]) if label.drawn == "random" else (1, position, label.content_key)
             found[row] = LabelledVerdict(order, self._places[kind][True], case, question, label_class, label, score)
         return found
 
     def evidence(self, rows: Codes, only: Collection[int] | None = None) -> Evidence:
-        """Of rows in one language: on all their labels, or on those of `only` these subjects."""
+        """The evidence of rows in one language: from all their labels, or from `only` these content keys."""
         draws, positions, pools, kinds = (
             each[rows] for each in (self._draws, self._positions, self._pools, self._kinds)
         )
         if only is not None:
             labelled = np.flatnonzero(draws >= 0)
-            draws[labelled[~np.isin(self._subjects[rows[labelled]], list(only))]] = -1
+            draws[labelled[~np.isin(self._content_keys[rows[labelled]], list(only))]] = -1
         is_queued = ~np.isnan(positions)
         from_queue = (draws == _QUEUE) & is_queued
         in_pool = np.isin(pools, np.unique(pools[from_queue]))

@@ -21,7 +21,7 @@ def agreement_figures(
     study: Study, judged: JudgeVerdicts, cells: Mapping[str, Cell], items: pd.DataFrame, *, with_other_rules: bool
 ) -> dict[str, dict[str, Any]]:
     """For each of `cells`, which were measured on `items`, the fields of an `AgreementRow` that no status bears on."""
-    criterion, reading = study.criterion, judged.reading
+    criterion, mapping = study.criterion, judged.mapping
     rules = [rule for rule in criterion.rules if with_other_rules and rule != criterion.rule]
     other_rules = {rule: _under_rule(study, judged, items, rule) for rule in rules}
     grades = grades_by_language(study, judged, items)
@@ -30,7 +30,7 @@ def agreement_figures(
     figures = {}
     for language, cell in cells.items():
         evidence, covered = cell.evidence, [tag for tag in cells if tag != ALL] if language == ALL else [language]
-        thresholds = {reading.threshold_in(tag) for tag in covered}
+        thresholds = {mapping.threshold_in(tag) for tag in covered}
         raw_kappa = float(measures.kappa(cell.raw))
         figures[language] = {
             "criterion": criterion.name,
@@ -39,8 +39,8 @@ def agreement_figures(
             "fingerprint": judged.judge.fingerprint,
             "model": judged.judge.model,
             "threshold": thresholds.pop() if gives_numbers and len(thresholds) == 1 else None,
-            "lower_is_better": reading.lower_is_better,
-            "tuned": gives_numbers and any(map(reading.is_tuned, covered)),
+            "lower_is_better": mapping.lower_is_better,
+            "tuned": gives_numbers and any(map(mapping.is_tuned, covered)),
             "rule": criterion.rule,
             "verdicts": evidence.verdicts,
             "unscored": evidence.unscored + cell.unrated,
@@ -58,7 +58,7 @@ def agreement_figures(
 
 
 def main_figures(cell: Cell, classes: tuple[str, ...]) -> dict[str, Any]:
-    """Those that a decision records too."""
+    """The count table, agreement, kappa and error rates. A decision records these too."""
     counts = cell.evidence.counts
     return {
         "n": cell.compared,
@@ -83,7 +83,7 @@ def _under_rule(study: Study, judged: JudgeVerdicts, items: pd.DataFrame, rule: 
 
 
 def grades_by_language(study: Study, judged: JudgeVerdicts, items: pd.DataFrame) -> dict[str, Grades]:
-    scale, criterion = judged.reading.scale, study.criterion
+    scale, criterion = judged.mapping.scale, study.criterion
     classes = scale.grades
     if not 0 < len(classes) <= measures.MOST_CLASSES or (criterion.kind == "ordinal" and criterion.scale != scale):
         return {}
@@ -93,7 +93,7 @@ def grades_by_language(study: Study, judged: JudgeVerdicts, items: pd.DataFrame)
         grade = label.value if label.grade is None else f"{label.grade:g}"
         return grade if grade in classes else NO_CLAIMS
 
-    nearest = ((judged.reading.upward(items["score"]) + 0.5) // 1).where(items["score"].between(*scale))
+    nearest = ((judged.mapping.upward(items["score"]) + 0.5) // 1).where(items["score"].between(*scale))
     verdicts = nearest.map({float(grade): grade for grade in classes}).fillna(UNSCORED)
     found = {}
     for language, evidence in study.evidence(items.assign(verdict=verdicts), grade_of).items():

@@ -8,8 +8,8 @@ from calibration.ratings.verdicts import mirrored_where
 
 
 def joint_evidence(study: Study, first: JudgeVerdicts, second: JudgeVerdicts) -> dict[str, Evidence]:
-    other = study.items(second)[["subject", "verdict", "swapped", "first_verdict"]]
-    both = study.items(first).merge(other, on="subject", suffixes=("", "_b"))
+    other = study.items(second)[["content_key", "verdict", "swapped", "first_verdict"]]
+    both = study.items(first).merge(other, on="content_key", suffixes=("", "_b"))
     # Where the two saw a pair in different orders, both verdicts are read in its stored order.
     swapped = both["swapped"] & both["swapped_b"]
     verdicts = (mirrored_where(both["swapped" + side] != swapped, both["verdict" + side]) for side in ("", "_b"))

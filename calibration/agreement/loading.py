@@ -15,7 +15,7 @@ from calibration.ratings.verdicts import VerdictRule, daily_verdicts
 from calibration.store import items, labels, pools, runs
 from calibration.store.batches import has_withdrawn
 from calibration.store.database import Database
-from calibration.store.pools import held_subjects
+from calibration.store.pools import held_content_keys
 from calibration.store.verdicts import first_stored_alike, last_back_in_part
 from calibration.store.workspace import Workspace
 
@@ -31,25 +31,25 @@ def load_study(
     *,
     to_draw: bool = False,
 ) -> Study:
-    """Always with every judge, since how many were tried bears on each. `pass_at` is for those that `judge` selects.
+    """Load a criterion's verdicts, labels and samples.
 
-    `to_draw` says that a draw follows, so that the members are read once for both.
+    Every judge is loaded, since the number of judges tried affects each one's trust. `pass_at` overrides the threshold
+    of those that `judge` selects. `to_draw` also loads what a draw will need.
     """
     scorings, name = workspace.scorings(criterion.name), criterion.name
     with workspace.store.reading() as db:
         rated = workspace.rated(db)
-        rated.read_ahead(db, scorings, name, to_draw=to_draw)
-        verdicts, members = [rated.verdicts(db, each) for each in scorings], rated.members(db, name)
-        placed, standing, held = rated.items(db), labels.labels(db, name), held_subjects(db, name)
+        verdicts, members = [rated.verdicts(db, each) for each in scorings], rated.members(db, name, to_draw=to_draw)
+        placed, active, held = rated.items(db), labels.labels(db, name), held_content_keys(db, name)
         stored = StoredLabels(
-            standing,
+            active,
             withdrawn=labels.retracted_labels(db, name, withdrawn=True),
             undone=labels.retracted_labels(db, name, withdrawn=False),
-            doubled=pools.doubled(db, name, [each.subject for each in standing if each.adjudicated]),
+            doubled=pools.doubled(db, name, [each.content_key for each in active if each.adjudicated]),
             languages_when_labelled=items.languages_when_labelled(db, name),
         )
         is_run_here = [each.prompt_since is not None or runs.was_run_here(db, each) for each in scorings]
-    people = counted_labels(standing, criterion, workspace.config)
+    people = counted_labels(active, criterion, workspace.config)
     with workspace.store.reading() as db:
         people.answer_lengths = items.answer_lengths(db, (label.item for label in people.counted.values()))
     judges = [
@@ -62,7 +62,7 @@ def load_study(
         for each, chosen in zip(judges, is_run_here, strict=True)
     ]
     with workspace.store.reading() as db:
-        given = [*standing, *stored.withdrawn]
+        given = [*active, *stored.withdrawn]
         judges = [_dated(db, scoring, each, given) for scoring, each in zip(scorings, judges, strict=True)]
     return Study(criterion, judges, members, people, workspace.config, stored).with_skips(held)
 
@@ -80,14 +80,14 @@ def _judged(
     control: str | None,
 ) -> JudgeVerdicts:
     declared = config.judge(scoring.judge.name)
-    reading = score_mapping(scoring, criterion, config, pass_at)
+    mapping = score_mapping(scoring, criterion, config, pass_at)
     return JudgeVerdicts(
         scoring.judge,
         declared.family or scoring.family,
-        reading,
-        daily_verdicts(verdicts, VerdictRule(scoring.judge, criterion, reading, config.seed)),
+        mapping,
+        daily_verdicts(verdicts, VerdictRule(scoring.judge, criterion, mapping, config.seed)),
         scoring.names,
-        calls=verdicts[verdicts["subject"].duplicated(keep=False)],
+        calls=verdicts[verdicts["content_key"].duplicated(keep=False)],
         control=control or declared.control,
         untuned_at=scoring.untuned_at,
         prompt_since=scoring.prompt_since,
@@ -100,9 +100,9 @@ def _dated(db: Database, scoring: Scoring, judged: JudgeVerdicts, given: Sequenc
     One that only comes again, under its right name or run, has learnt nothing from the labels in between.
     """
     arrivals = judged.verdicts["arrival"]
-    back_in_part = has_withdrawn(db) and last_back_in_part(db, scoring, {label.subject for label in given})
+    back_in_part = has_withdrawn(db) and last_back_in_part(db, scoring, {label.content_key for label in given})
     made_at = max(str(arrivals.min()), *arrivals[judged.verdicts["after_label"]].unique(), back_in_part or "")
-    older = {label.subject for label in given if (label.stored_at or "") < made_at}
+    older = {label.content_key for label in given if (label.stored_at or "") < made_at}
     alike_since = first_stored_alike(db, scoring, older, made_at) if older else None
     return replace(judged, made_at=made_at, alike_since=alike_since)
 
@@ -111,13 +111,13 @@ def _unrated(
     judged: JudgeVerdicts, judges: Sequence[JudgeVerdicts], counted: Sequence[Label], placed: pd.DataFrame
 ) -> tuple[Label, ...]:
     """The labels in the judge's runs that it has no verdict on. Some tools leave out the rows that failed."""
-    missing = {label.subject: label for label in counted if label.value != NO_CLAIMS}
-    own = judged.verdicts["subject"]
-    for version in (each.verdicts["subject"] for each in judges if each.judge.name == judged.judge.name):
+    missing = {label.content_key: label for label in counted if label.value != NO_CLAIMS}
+    own = judged.verdicts["content_key"]
+    for version in (each.verdicts["content_key"] for each in judges if each.judge.name == judged.judge.name):
         # A version that took over from another was not given its items. One that rated them again was given them all.
         if version.equals(own) or own.isin(version).mean() < _MOSTLY:
-            for subject in version[version.isin(list(missing))].tolist():
-                missing.pop(subject, None)
+            for content_key in version[version.isin(list(missing))].tolist():
+                missing.pop(content_key, None)
     if not missing:
         return ()
     is_own = placed["item"].isin([label.item for label in missing.values()])

@@ -47,6 +47,8 @@ class VerdictCounts(NamedTuple):
 
 
 class PassRate(NamedTuple):
+    """A run's estimated true pass rate in one language, or a `note` that says why there is none."""
+
     tally: VerdictCounts
     rate: Rate | None = None
     basis: Literal["own_labels", "error_rates"] | None = None
@@ -64,7 +66,7 @@ def _left_out(verdicts: pd.DataFrame, criterion: Criterion) -> "pd.Series[bool]"
 
 
 def count_verdicts(verdicts: pd.DataFrame, criterion: Criterion) -> VerdictCounts:
-    """`verdicts` are those of `run_verdicts`."""
+    """Count the passes, failures, unscored verdicts and refusals in a frame from `run_verdicts`."""
     is_left_out, (codes, classes) = _left_out(verdicts, criterion).to_numpy(), coded(verdicts["verdict"])
     is_unscored, is_passed, is_failed = ((np.array(classes) == name)[codes] for name in (UNSCORED, PASS, FAIL))
     is_scored = ~is_left_out & ~is_unscored
@@ -137,10 +139,10 @@ def score_rows(
     `moved_in` are the languages in which an audit has found that the judge's error rates have moved.
     """
     scorer = _Scorer(study, judged, cells, moved_in)
-    verdicts = verdicts[["run", "language", "subject", "case_code", "verdict", "is_refusal"]]
+    verdicts = verdicts[["run", "language", "content_key", "case_code", "verdict", "is_refusal"]]
     age = verdicts["run"].map({run: number for number, run in enumerate(runs)}).astype(float)
     by_run = dict(
-        list(verdicts.assign(is_repeat=age > age.groupby(verdicts["subject"]).transform("min")).groupby("run"))
+        list(verdicts.assign(is_repeat=age > age.groupby(verdicts["content_key"]).transform("min")).groupby("run"))
     )
     for run in (name for name in runs if name in by_run):
         scores = {str(tag): scorer.score(str(tag), own) for tag, own in by_run[run].groupby("language")}
@@ -176,7 +178,7 @@ class _Scorer:
             tag: ErrorRates(cell.estimator.error_counts, seed=seed_in(tag, study.config.seed))
             for tag, cell in cells.items()
         }
-        self._labelled = pd.Index([each.label.subject for each in cells[ALL].evidence.compared])
+        self._labelled = pd.Index([each.label.content_key for each in cells[ALL].evidence.compared])
 
     def score(self, language: str, verdicts: pd.DataFrame) -> PassRate:
         criterion = self._study.criterion
@@ -197,14 +199,14 @@ class _Scorer:
         return borrowed if borrowed.rate else own or borrowed
 
     def _by_own_labels(self, language: str, verdicts: pd.DataFrame, tally: VerdictCounts) -> PassRate | None:
-        study, least, subjects = self._study, min(_LEAST_LABELS, tally.scored), verdicts["subject"]
-        is_labelled = pd.Series(self._labelled.get_indexer(pd.Index(subjects)), subjects.index) >= 0
+        study, least, content_keys = self._study, min(_LEAST_LABELS, tally.scored), verdicts["content_key"]
+        is_labelled = pd.Series(self._labelled.get_indexer(pd.Index(content_keys)), content_keys.index) >= 0
         if not least or is_labelled.sum() < least:
             return None
         # Labels on the answers that an older run gave too say nothing of those that changed, nor the other way round.
         if (~is_labelled.groupby(verdicts["is_repeat"]).transform("any")).mean() > _NEGLIGIBLE:
             return None
-        evidence = study.evidence_on(self._judged, subjects)[ALL]
+        evidence = study.evidence_on(self._judged, content_keys)[ALL]
         if sum(size.rated for size in evidence.pool.values()) < (1 - _NEGLIGIBLE) * evidence.verdicts:
             return None
         counts = Estimator(evidence.pool, evidence.labels, study.criterion.classes, study.config.seed).error_counts

@@ -53,7 +53,7 @@ class JudgeRows:
 
 
 def judge_title(judge: str, fingerprint: str, among: Iterable[tuple[str, str]]) -> str:
-    """Its name, with its fingerprint where one of the names and fingerprints `among` is a namesake's."""
+    """A judge's name, with its fingerprint if another judge `among` those has the same name."""
     has_namesake = any(name == judge and other != fingerprint for name, other in among)
     return exact_name(judge, fingerprint) if has_namesake else judge
 
@@ -91,7 +91,7 @@ def _distance_from_trust(judge: JudgeRows) -> tuple[bool, int, bool, float]:
 
 
 def distinct_rows(rows: list[Row]) -> list[Row]:
-    """Of a row for each language and then the pooled one, which for a single language only repeats it."""
+    """The rows to show. With a single language, the pooled row only repeats it, and is dropped."""
     return rows[:1] if len(rows) == 2 else rows
 
 

@@ -15,24 +15,26 @@ from calibration.stats.measures import Floats
 
 
 def population(verdicts: Sequence[pd.DataFrame], members: pd.DataFrame, labels: Mapping[int, Label]) -> pd.DataFrame:
-    """A row a subject, with its member's columns and two that describe labels made elsewhere.
+    """A row a content key, with its member's columns and two that describe labels made elsewhere.
 
     Each of `verdicts` has a judge's `first_verdict`. `imported_run` is "" where the item's run has no such
     label; it names the run only where runs were plainly labelled at different rates. `steered_by` is the verdict
     of the judge, if any, whose verdicts plainly steered which items were labelled.
     """
     widest = sorted(verdicts, key=len, reverse=True)
-    others = [frame for frame in widest[1:] if not frame["subject"].equals(widest[0]["subject"])]
-    items = pd.concat([frame[["subject", "language", "run"]] for frame in (widest[0], *others)])
-    items = (items.drop_duplicates("subject") if others else items).merge(members, on="subject", how="left")
+    others = [frame for frame in widest[1:] if not frame["content_key"].equals(widest[0]["content_key"])]
+    items = pd.concat([frame[["content_key", "language", "run"]] for frame in (widest[0], *others)])
+    items = (items.drop_duplicates("content_key") if others else items).merge(members, on="content_key", how="left")
     imported_run, steered_by = (pd.Series("", items.index, dtype="str") for _ in range(2))
-    is_imported = items["subject"].isin([subject for subject, label in labels.items() if label.drawn == "random"])
+    is_imported = items["content_key"].isin(
+        [content_key for content_key, label in labels.items() if label.drawn == "random"]
+    )
     for language in items["language"][is_imported].unique():
         in_language = items["language"] == language
         inside = in_language & items["run"].isin(items["run"][is_imported & in_language].unique())
-        runs, subjects, labelled = items["run"][inside], items["subject"][inside], is_imported[inside]
+        runs, content_keys, labelled = items["run"][inside], items["content_key"][inside], is_imported[inside]
         imported_run[inside] = "run " + runs.astype("str") if _unevenness(labelled, runs) > 1 else "any"
-        classes = [subjects.map(frame.set_index("subject")["first_verdict"]) for frame in widest]
+        classes = [content_keys.map(frame.set_index("content_key")["first_verdict"]) for frame in widest]
         strength, steering = max(((_unevenness(labelled, each), each) for each in classes), key=lambda pair: pair[0])
         if strength > 1:
             steered_by[inside] = steering.astype("str").fillna("none")
@@ -53,7 +55,7 @@ def with_reach(items: pd.DataFrame, everything: pd.DataFrame) -> pd.DataFrame:
     """
     if len(items) == len(everything):
         return items.assign(reach=1.0, pool_reach=1.0)
-    rows = pd.Index(everything["subject"]).get_indexer(items["subject"])
+    rows = pd.Index(everything["content_key"]).get_indexer(items["content_key"])
     is_rated = np.bincount(rows, minlength=len(everything)).clip(max=1).astype(float)
 
     def totals_by(columns: list[str]) -> Callable[[Floats], Floats]:

@@ -22,6 +22,8 @@ FAIR_CHANCE = 1 / 3
 
 
 class RuleAgreement(Record):
+    """Agreement and kappa under one rule for which values pass."""
+
     agreement: Estimate
     kappa: Estimate
 
@@ -92,6 +94,7 @@ class AgreementRow(Record):
     round: int | None
     development_labels: int
     reasons: list[str]
+    reason_codes: list[str]
     checks: dict[str, Finding]
     checkpoint: Checkpoint | None
     labels_needed: int | None
@@ -118,7 +121,7 @@ class AgreementRow(Record):
 
 
 class SliceRow(AgreementRow):
-    """The same, for the items whose column `by` is `value`."""
+    """An agreement row for only the items whose column `by` is `value`."""
 
     by: str
     value: str
@@ -126,6 +129,8 @@ class SliceRow(AgreementRow):
 
 
 class ReviewerAgreement(Record):
+    """One reviewer's kappa with the others, on the `n` items that they share."""
+
     n: int
     kappa: Estimate
 
@@ -167,6 +172,8 @@ class ThresholdRow(Record):
 
 
 class DisagreeingItem(Record):
+    """An item on which the judge's verdict differs from people's label."""
+
     criterion: str
     judge: str
     fingerprint: str
@@ -181,10 +188,11 @@ class DisagreeingItem(Record):
 
 
 class ScoreRow(Record):
-    """Both rates are of the `scored` items. Those leave out the unscored and, on faithfulness, the refusals.
+    """One run's pass rate, by the judge and corrected for its errors.
 
-    `basis` says what corrects the rate: the run's `own_labels`, or the judge's `error_rates` as measured on all its
-    labels, which are then assumed to hold in this run. `note` says why there is no corrected rate.
+    Both rates are of the `scored` items, which leave out the unscored and, on faithfulness, the refusals. `basis` says
+    what corrects the rate: the run's `own_labels`, or the judge's `error_rates` on all its labels. `note` says why
+    there is no corrected rate.
     """
 
     run: str

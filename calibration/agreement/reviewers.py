@@ -35,25 +35,30 @@ class _Shared(NamedTuple):
 def reviewers_rows(study: Study) -> list[ReviewersRow]:
     """A row for each language with items labelled twice, and one for all."""
     weights, languages = _weights(study), study.people.shared_languages
-    shared = {subject: _Shared(values, weights[subject]) for subject, values in sorted(study.people.shared.items())}
+    shared = {
+        content_key: _Shared(values, weights[content_key])
+        for content_key, values in sorted(study.people.shared.items())
+    }
     groups = {
-        language: [item for subject, item in shared.items() if language in (ALL, languages[subject])]
-        for language in [*sorted({languages[subject] for subject in shared}), ALL]
+        language: [item for content_key, item in shared.items() if language in (ALL, languages[content_key])]
+        for language in [*sorted({languages[content_key] for content_key in shared}), ALL]
     }
     return [_reviewers_row(study, language, items) for language, items in groups.items() if items]
 
 
 def _weights(study: Study) -> dict[int, float]:
     """A queue is rich in failures, which would flatter people's kappa as it would a judge's."""
-    from_queue = {subject for subject in study.people.shared if study.people.counted[subject].drawn == "queue"}
+    from_queue = {
+        content_key for content_key in study.people.shared if study.people.counted[content_key].drawn == "queue"
+    }
     if not from_queue:
         return dict.fromkeys(study.people.shared, 1.0)
-    columns = ("subject", "pool_language", "pool_groups", "pool_verdict")
+    columns = ("content_key", "pool_language", "pool_groups", "pool_verdict")
     strata = {row[0]: row[1:] for row in zip(*(study.members[name].tolist() for name in columns), strict=True)}
-    sizes, twice = Counter(strata.values()), Counter(strata[subject] for subject in from_queue)
-    weights = {subject: sizes[strata[subject]] / twice[strata[subject]] for subject in from_queue}
+    sizes, twice = Counter(strata.values()), Counter(strata[content_key] for content_key in from_queue)
+    weights = {content_key: sizes[strata[content_key]] / twice[strata[content_key]] for content_key in from_queue}
     mean = sum(weights.values()) / len(weights)
-    return {subject: weights.get(subject, mean) for subject in study.people.shared}
+    return {content_key: weights.get(content_key, mean) for content_key in study.people.shared}
 
 
 def _reviewers_row(study: Study, language: str, items: list[_Shared]) -> ReviewersRow:
@@ -119,9 +124,12 @@ class OutlierReviewer(NamedTuple):
 
 
 def outlier_reviewers(study: Study) -> Iterator[OutlierReviewer]:
-    """Against the judge that agrees with people most. Within each language, run and verdict, where errors differ."""
+    """The reviewers who differ from the best judge far more often than their colleagues do.
+
+    They are compared within each language, run and verdict, since error rates differ between those.
+    """
     by_reviewer = defaultdict(list)
-    for label in study.stored.standing:
+    for label in study.stored.active:
         if not label.adjudicated:
             by_reviewer[label.reviewer].append(label)
     if len(by_reviewer) < 2 or not study.judges:
@@ -129,17 +137,19 @@ def outlier_reviewers(study: Study) -> Iterator[OutlierReviewer]:
     evidence = {judged: study.evidence_of(judged)[ALL] for judged in study.judges}
     judged = max(evidence, key=lambda each: len(evidence[each].compared) - 2 * len(evidence[each].disagreements))
     verdicts = study.verdicts_on(judged, list(study.people.counted))
-    labelled = judged.verdicts[judged.verdicts["subject"].isin(list(verdicts))]
-    runs = dict(zip(labelled["subject"].tolist(), zip(labelled["run"], labelled["arrival"], strict=True), strict=True))
+    labelled = judged.verdicts[judged.verdicts["content_key"].isin(list(verdicts))]
+    runs = dict(
+        zip(labelled["content_key"].tolist(), zip(labelled["run"], labelled["arrival"], strict=True), strict=True)
+    )
     # For each stratum: every reviewer's labels, and those that differ.
     strata: dict[tuple[object, ...], Floats] = defaultdict(lambda: np.zeros((len(by_reviewer), 2)))
     for row, own in enumerate(by_reviewer.values()):
-        for subject, label in counted_labels(own, study.criterion, study.config).counted.items():
-            verdict = verdicts.get(subject, UNSCORED)
+        for content_key, label in counted_labels(own, study.criterion, study.config).counted.items():
+            verdict = verdicts.get(content_key, UNSCORED)
             # A second opinion may have been asked for because the first differed.
-            is_first = study.people.counted[subject].reviewer == label.reviewer
+            is_first = study.people.counted[content_key].reviewer == label.reviewer
             if verdict != UNSCORED and label.value != NO_CLAIMS and is_first and label.drawn != "picked":
-                strata[label.language, runs[subject], verdict][row] += (
+                strata[label.language, runs[content_key], verdict][row] += (
                     1,
                     study.criterion.class_of(label.value or "") != verdict,
                 )

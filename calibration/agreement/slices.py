@@ -27,7 +27,7 @@ class Slice(NamedTuple):
 
 
 def slices_of(study: Study, judged: JudgeVerdicts, by: Sequence[str]) -> Iterator[Slice]:
-    """With nothing in `by`, the first few metadata columns that have few values."""
+    """Measure the judge on each value of the columns `by`, or else of the first few metadata columns."""
     items = study.items(judged)
     attributes = Attributes(items)
     quotas = {
@@ -52,7 +52,7 @@ def slices_of(study: Study, judged: JudgeVerdicts, by: Sequence[str]) -> Iterato
 
 def _by_reviewer(study: Study, judged: JudgeVerdicts) -> Iterator[Slice]:
     """Each one's own labels, second opinions among them, weighed back to all the items."""
-    for reviewer in sorted({label.reviewer for label in study.stored.standing}):
+    for reviewer in sorted({label.reviewer for label in study.stored.active}):
         own = study.of_reviewer(reviewer)
         cells = cells_by_language(own, judged)
         figures = agreement_figures(own, judged, cells, own.items(judged), with_other_rules=False)

@@ -23,7 +23,8 @@ from calibration.ratings.verdicts import mirrored_where, verdict_classes
 
 @dataclass(frozen=True, eq=False)
 class JudgeVerdicts:
-    """A judge's certified verdicts: a row a subject. `calls` has all its calls on the subjects that have several.
+    """A judge's certified verdicts: a row a content key. `calls` has all its calls on the content keys that have
+    several.
 
     `unrated` are the labels in its runs that it has no verdict on. `untuned_at` and `prompt_since` are those of its
     `Scoring`. `made_at` is when its verdicts came or were last replaced, and `alike_since` when an earlier judge came
@@ -32,7 +33,7 @@ class JudgeVerdicts:
 
     judge: Judge
     family: str | None
-    reading: ScoreMapping
+    mapping: ScoreMapping
     verdicts: pd.DataFrame
     names: tuple[Judge, ...] = ()
     calls: pd.DataFrame | None = None
@@ -49,6 +50,8 @@ def in_language(items: pd.DataFrame, language: str) -> pd.DataFrame:
 
 
 class Study:
+    """All that is known of one criterion: its judges' verdicts, people's labels, and how those were sampled."""
+
     def __init__(
         self,
         criterion: Criterion,
@@ -68,45 +71,45 @@ class Study:
         """The judge's verdicts as a `Gatherer` takes them."""
         if judged not in self._items:
             own = self._first_verdicts[judged].reset_index(drop=True)
-            of_draws = self._population.drop(columns=["subject", "language"])
-            if not own["subject"].equals(self._population["subject"]):
-                of_draws = of_draws.take(pd.Index(self._population["subject"]).get_indexer(own["subject"]))
+            of_draws = self._population.drop(columns=["content_key", "language"])
+            if not own["content_key"].equals(self._population["content_key"]):
+                of_draws = of_draws.take(pd.Index(self._population["content_key"]).get_indexer(own["content_key"]))
             own = own.join(of_draws.reset_index(drop=True))
             own["verdict"] = (
-                verdict_classes(own, self.criterion, judged.reading)
-                if judged.reading.has_tuned
+                verdict_classes(own, self.criterion, judged.mapping)
+                if judged.mapping.has_tuned
                 else own["first_verdict"]
             )
             self._items[judged] = self.with_reach(own)
         return self._items[judged]
 
-    def verdicts_on(self, judged: JudgeVerdicts, subjects: Collection[int]) -> dict[int, str]:
+    def verdicts_on(self, judged: JudgeVerdicts, content_keys: Collection[int]) -> dict[int, str]:
         """The class of each of these that the judge has rated. A preference is in the stored order, as a label is."""
         items = self.items(judged)
-        items = items.loc[items["subject"].isin(subjects), ["subject", "swapped", "verdict"]]
+        items = items.loc[items["content_key"].isin(content_keys), ["content_key", "swapped", "verdict"]]
         classes = mirrored_where(items["swapped"], items["verdict"])
-        return dict(zip(items["subject"].tolist(), classes.tolist(), strict=True))
+        return dict(zip(items["content_key"].tolist(), classes.tolist(), strict=True))
 
     def with_reach(self, items: pd.DataFrame) -> pd.DataFrame:
         return population.with_reach(items, self._population)
 
     def evidence(self, items: pd.DataFrame, class_of: Callable[[Label], str] | None = None) -> dict[str, Evidence]:
-        """On any frame like `items`. `class_of` reads labels in another way than the criterion's own rule does."""
+        """The evidence by language on a frame like that of `items`. `class_of` overrides how labels are classed."""
         return self._gatherer(items, class_of).by_language()
 
     def _gatherer(self, items: pd.DataFrame, class_of: Callable[[Label], str] | None = None) -> EvidenceBuilder:
         classes = [class_of(label) for label in self.people.counted.values()] if class_of else self._own_classes
         return EvidenceBuilder(items, self._counted, classes)
 
-    def evidence_on(self, judged: JudgeVerdicts, subjects: "pd.Series[int]") -> dict[str, Evidence]:
-        """On those of the judge's items. Many small parts cost no more than the whole."""
+    def evidence_on(self, judged: JudgeVerdicts, content_keys: "pd.Series[int]") -> dict[str, Evidence]:
+        """The evidence by language on only these of the judge's items. Repeated calls share their work."""
         gatherer = self._whole_gatherer(judged)
-        return gatherer.by_language(gatherer.rows_of(subjects))
+        return gatherer.by_language(gatherer.rows_of(content_keys))
 
-    def evidence_from(self, judged: JudgeVerdicts, language: str, subjects: Collection[int]) -> Evidence:
-        """On all the judge's items in a language, with only the labels of these subjects."""
+    def evidence_from(self, judged: JudgeVerdicts, language: str, content_keys: Collection[int]) -> Evidence:
+        """The evidence on all the judge's items in a language, using only the labels of these content keys."""
         rows = np.flatnonzero(self.items(judged)["language"] == language)
-        return self._whole_gatherer(judged).evidence(rows, subjects)
+        return self._whole_gatherer(judged).evidence(rows, content_keys)
 
     def _whole_gatherer(self, judged: JudgeVerdicts) -> EvidenceBuilder:
         if judged not in self._gatherers:
@@ -114,18 +117,18 @@ class Study:
         return self._gatherers[judged]
 
     def evidence_of(self, judged: JudgeVerdicts) -> dict[str, Evidence]:
-        """On all of the judge's items."""
+        """The evidence by language on all the judge's items."""
         if judged not in self._evidence:
             self._evidence[judged] = self._whole_gatherer(judged).by_language()
         return self._evidence[judged]
 
     def evidence_under(self, rule: str, judged: JudgeVerdicts, items: pd.DataFrame) -> dict[str, Evidence]:
-        items = items.assign(verdict=verdict_classes(items, self.criterion, judged.reading, rule))
+        items = items.assign(verdict=verdict_classes(items, self.criterion, judged.mapping, rule))
         class_of = cache(self.criterion.class_of)
         return self.evidence(items, lambda label: class_of(label.value or "", rule))
 
     def of_reviewer(self, reviewer: str) -> "Study":
-        own = [label for label in self.stored.standing if label.reviewer == reviewer]
+        own = [label for label in self.stored.active if label.reviewer == reviewer]
         people = replace(counted_labels(own, self.criterion, self.config), answer_lengths=self.people.answer_lengths)
         return Study(self.criterion, self.judges, self.members, people, self.config, self.stored)
 
@@ -134,13 +137,13 @@ class Study:
         queue, people = self.members[self.members["position"].notna()], self.people
         if queue.empty:
             return self
-        is_done = queue["subject"].isin(
-            [subject for subject, label in people.counted.items() if label.drawn == "queue"]
+        is_done = queue["content_key"].isin(
+            [content_key for content_key, label in people.counted.items() if label.drawn == "queue"]
         )
         parts = combinations([queue["pool"], queue["pool_language"], queue["item_language"]])[0]
         is_passed = queue["position"] < queue["position"].where(is_done).groupby(parts).transform("max")
-        passed = set(queue["subject"][is_passed].tolist()).difference(held, people.counted)
-        people = replace(people, skipped=passed | people.skipped.intersection(queue["subject"].tolist()))
+        passed = set(queue["content_key"][is_passed].tolist()).difference(held, people.counted)
+        people = replace(people, skipped=passed | people.skipped.intersection(queue["content_key"].tolist()))
         return Study(self.criterion, self.judges, self.members, people, self.config, self.stored)
 
     @cached_property
@@ -157,7 +160,7 @@ class Study:
         """Labels made elsewhere were drawn before any threshold was tuned on them."""
         return {
             each: each.verdicts.assign(
-                first_verdict=verdict_classes(each.verdicts, self.criterion, each.reading.as_first())
+                first_verdict=verdict_classes(each.verdicts, self.criterion, each.mapping.as_first())
             )
             for each in self.judges
         }

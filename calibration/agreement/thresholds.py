@@ -17,7 +17,7 @@ _LEAST_OF_A_CLASS = 3
 
 
 def threshold_row(study: Study, judged: JudgeVerdicts, language: str, cell: Cell) -> ThresholdRow | None:
-    """None where the labels are too few, or the scores offer no choice."""
+    """The best threshold in one language. None if the labels are too few, or the scores offer no choice."""
     weighted = label_weights(cell.evidence.pool, cell.evidence.labels)
     weighted = sorted((pair for pair in weighted if not math.isnan(pair[0].score)), key=lambda pair: pair[0].order)
     passes = np.array([each.label_class == PASS for each, _ in weighted], dtype=bool)
@@ -25,15 +25,15 @@ def threshold_row(study: Study, judged: JudgeVerdicts, language: str, cell: Cell
     if len(set(cases)) < _LEAST_QUESTIONS or min(passes.sum(), (~passes).sum()) < _LEAST_OF_A_CLASS:
         return None
     scores, weights = np.array([each.score for each, _ in weighted]), np.array([weight for _, weight in weighted])
-    reading = judged.reading
-    scale, current, merits = reading.scale, reading.threshold_in(language), reading.upward(scores).round(6)
+    mapping = judged.mapping
+    scale, current, merits = mapping.scale, mapping.threshold_in(language), mapping.upward(scores).round(6)
     options = thresholds.candidates(merits, scale)
     if not len(options):
         return None
     tuning = thresholds.tune(passes, merits, weights, cases, options)
     # A number that splits the labels just as the current one does is no change worth making.
-    is_same = np.array_equal(merits >= tuning.best, merits >= round(reading.upward(current), 6))
-    best = current if is_same else round(reading.upward(tuning.best), 6)
+    is_same = np.array_equal(merits >= tuning.best, merits >= round(mapping.upward(current), 6))
+    best = current if is_same else round(mapping.upward(tuning.best), 6)
     kappa = float(measures.kappa(tuning.held_out))
     table = ".".join(["thresholds", toml_key(study.criterion.name), toml_key(judged.judge.exact_name)])
     return ThresholdRow(

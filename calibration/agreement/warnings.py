@@ -24,7 +24,7 @@ def about_labels(study: Study) -> Iterator[str]:
         yield "Imported labels that do not say are taken as blind: made with no verdict in sight."
     if people.not_blind:
         yield f"Not counted, since the verdict was in sight: {counted(people.not_blind, 'label')} on {name}."
-    yield from about_sighted_labels(study)
+    yield from about_unblinded_labels(study)
     if picked := sum(label.drawn == "picked" for label in people.counted.values()):
         yield f"Hand-picked, and counted only once the queue reaches them: {counted(picked, 'label')}."
     if people.disputed:
@@ -42,10 +42,10 @@ def about_labels(study: Study) -> Iterator[str]:
         )
 
 
-def about_sighted_labels(study: Study) -> Iterator[str]:
-    if sighted := sum(label.blind is False for label in study.people.counted.values()):
+def about_unblinded_labels(study: Study) -> Iterator[str]:
+    if unblinded := sum(label.blind is False for label in study.people.counted.values()):
         yield (
-            f"The policy counts {counted(sighted, 'label')} made with the verdict in sight. "
+            f"The policy counts {counted(unblinded, 'label')} made with the verdict in sight. "
             "People yield to a verdict that they see, so these figures flatter the judge."
         )
 

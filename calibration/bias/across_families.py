@@ -53,7 +53,7 @@ def _with_other_judges(study: Study, judged: JudgeVerdicts) -> ByLanguage:
     family, classes = family_key(judged.family), list(study.criterion.classes)
     for other in study.judges if family else ():
         if family_key(other.family) not in ("", family):
-            both = _stored_verdicts(study, judged).merge(_stored_verdicts(study, other), on=["subject", "language"])
+            both = _stored_verdicts(study, judged).merge(_stored_verdicts(study, other), on=["content_key", "language"])
             for language, own in findings.by_language(judged, both):
                 counted = own.value_counts(["verdict_x", "verdict_y"]).to_dict()
                 table = np.array(
@@ -72,4 +72,4 @@ def _with_other_judges(study: Study, judged: JudgeVerdicts) -> ByLanguage:
 
 def _stored_verdicts(study: Study, judged: JudgeVerdicts) -> pd.DataFrame:
     items = study.items(judged)
-    return items[["subject", "language"]].assign(verdict=mirrored_where(items["swapped"], items["verdict"]))
+    return items[["content_key", "language"]].assign(verdict=mirrored_where(items["swapped"], items["verdict"]))

@@ -77,19 +77,21 @@ def _pairs(calls: pd.DataFrame | None) -> pd.DataFrame:
     """A row a pair: `verdict` is the slot that won in the stored order, and `other` in the other."""
     if calls is None:
         return pd.DataFrame({"language": []})
-    calls = calls[~calls["reversed"]].drop_duplicates(["subject", "swapped"])
-    other = calls[calls["swapped"]][["subject", "verdict"]].rename(columns={"verdict": "other"})
-    return calls[~calls["swapped"]].merge(other, on="subject")
+    calls = calls[~calls["reversed"]].drop_duplicates(["content_key", "swapped"])
+    other = calls[calls["swapped"]][["content_key", "verdict"]].rename(columns={"verdict": "other"})
+    return calls[~calls["swapped"]].merge(other, on="content_key")
 
 
 def _agreement(study: Study, judged: JudgeVerdicts, pairs: pd.DataFrame) -> dict[str, dict[str, Any]]:
     """By language, how one call and the mean of both orders agree with people.
 
-    Each pair enters in both orders, at half its worth, so that no lot and no stored order sways a figure.
+    Each pair enters in both orders, at half its worth, so that no seeded hash and no stored order sways a figure.
     """
-    items = study.with_reach(study.items(judged).merge(pairs[["subject"]], on="subject"))
-    stored = dict(zip(pairs["subject"], zip(pairs["verdict"], pairs["other"].map(mirrored), strict=True), strict=True))
-    both = [stored[subject] for subject in items["subject"]]
+    items = study.with_reach(study.items(judged).merge(pairs[["content_key"]], on="content_key"))
+    stored = dict(
+        zip(pairs["content_key"], zip(pairs["verdict"], pairs["other"].map(mirrored), strict=True), strict=True)
+    )
+    both = [stored[content_key] for content_key in items["content_key"]]
     means = list(map(mean_preference, both))
 
     def evidence(as_stored: list[str], in_the_other: list[str]) -> dict[str, Evidence]:
@@ -100,10 +102,10 @@ def _agreement(study: Study, judged: JudgeVerdicts, pairs: pd.DataFrame) -> dict
     one_call = evidence([each[0] for each in both], [each[1] for each in both])
     found = {}
     for language, of_mean in evidence(means, means).items():
-        if labels := {each.label.subject: each.label.value for each in of_mean.labels}:
+        if labels := {each.label.content_key: each.label.value for each in of_mean.labels}:
             found[language] = {
                 "labelled": len(labels),
-                "right_both": sum(stored[subject] == (value, value) for subject, value in labels.items()),
+                "right_both": sum(stored[content_key] == (value, value) for content_key, value in labels.items()),
                 "one_call": _measured(study, one_call[language]),
                 "both_orders": _measured(study, of_mean),
             }

@@ -23,6 +23,8 @@ def position_rows(study: Study, judged: JudgeVerdicts) -> list[PositionRow]:
 
 
 class TrustChecks(NamedTuple):
+    """The rows of the two checks that can withhold trust."""
+
     position: list[PositionRow]
     family: list[FamilyRow]
 
@@ -31,7 +33,7 @@ _known: WeakKeyDictionary[Study, dict[JudgeVerdicts, TrustChecks]] = WeakKeyDict
 
 
 def trust_checks(study: Study, judged: JudgeVerdicts) -> TrustChecks:
-    """On all the labels: a bias that development labels show is a bias too."""
+    """Run the position and family checks, on development labels too. The result is cached for the study."""
     known = _known.setdefault(study, {})
     if judged not in known:
         known[judged] = TrustChecks(position_rows(study, judged), family.rows(study, judged))
@@ -39,7 +41,7 @@ def trust_checks(study: Study, judged: JudgeVerdicts) -> TrustChecks:
 
 
 def findings_in(study: Study, judged: JudgeVerdicts, language: str) -> dict[str, Finding]:
-    """Of the checks that apply there."""
+    """The finding of each trust check that applies in this language."""
     rows = trust_checks(study, judged)._asdict().items()
     return {name: row.finding for name, own in rows for row in own if row.language == language and row.applies}
 

@@ -28,9 +28,10 @@ class Observed(NamedTuple):
 
 
 class Contrast(NamedTuple):
-    """`gap` is within people's labels and against the control, if there is one. `alone` is the same without it.
+    """How much more leniently the judge treats one group of answers than another.
 
-    `over_people` is how much further apart the judge puts the two groups than people do.
+    `gap` is measured among answers with the same label, less the control's gap if there is one. `alone` is the gap with
+    no control. `over_people` is how much further apart the judge puts the groups than people do.
     """
 
     gap: Effect
@@ -73,15 +74,15 @@ def weighted(evidence: Mapping[str, Evidence]) -> list[tuple[LabelledVerdict, fl
 
 def in_language(observed: Iterable[Observed], language: str) -> list[Observed]:
     own = (each for each in observed if language in (ALL, each.labelled.place.language))
-    return sorted(own, key=lambda each: each.labelled.label.subject)
+    return sorted(own, key=lambda each: each.labelled.label.content_key)
 
 
 def seen_swapped(judged: JudgeVerdicts) -> set[int]:
-    return set(judged.verdicts["subject"][judged.verdicts["swapped"]].tolist())
+    return set(judged.verdicts["content_key"][judged.verdicts["swapped"]].tolist())
 
 
 def contrast_of(observed: Sequence[Observed], swapped: Collection[int]) -> Contrast | None:
-    """None where no label is shared by both groups.
+    """Measure the gap between the two groups. None if no label value occurs in both.
 
     A pair is read as a verdict on the answer that the judge saw first, so that a favoured slot is not taken for a
     favoured group. Leniency then shows twice, for that answer and against it, and is halved.
@@ -93,7 +94,7 @@ def contrast_of(observed: Sequence[Observed], swapped: Collection[int]) -> Contr
     weights, first = np.array([each.weight for each in observed]), np.array([each.first for each in observed])
     agreeing = np.array([_agreeing(each.place.verdict, each.label_class) for each in labelled])
     if is_pair:
-        people = np.array([(each.label.value == "a") != (each.label.subject in swapped) for each in labelled])
+        people = np.array([(each.label.value == "a") != (each.label.content_key in swapped) for each in labelled])
         first, labels = first == people, people.astype(str)
     else:
         people = np.array([each.label_class == PASS for each in labelled])

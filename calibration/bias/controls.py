@@ -19,15 +19,17 @@ def candidates(study: Study, judged: JudgeVerdicts, written_by: pd.DataFrame) ->
     """
     family = family_key(judged.family)
     others = [each for each in reversed(study.judges) if family_key(each.family) not in ("", family)]
-    people = {subject: study.criterion.class_of(label.value or "") for subject, label in study.people.counted.items()}
+    people = {
+        content_key: study.criterion.class_of(label.value or "") for content_key, label in study.people.counted.items()
+    }
 
     def rank(control: JudgeVerdicts) -> tuple[bool, int]:
         usable = ~written_by.isin(["", family_key(control.family)]).any(axis=1)
         items = study.items(control)
-        items = items[items["subject"].isin(people)]
+        items = items[items["content_key"].isin(people)]
         verdicts = mirrored_where(items["swapped"], items["verdict"]).astype("str")
-        right = items["subject"][verdicts == items["subject"].map(people)]
-        return _is_named(control, judged), int(judged.verdicts["subject"][usable].isin(right).sum())
+        right = items["content_key"][verdicts == items["content_key"].map(people)]
+        return _is_named(control, judged), int(judged.verdicts["content_key"][usable].isin(right).sum())
 
     return sorted(others, key=rank, reverse=True) if len(others) > 1 else others
 
@@ -39,7 +41,7 @@ def _is_named(control: JudgeVerdicts, judged: JudgeVerdicts) -> bool:
 def why_not_the_named(
     study: Study, judged: JudgeVerdicts, used: JudgeVerdicts | None, written_by: pd.DataFrame
 ) -> str | None:
-    """None where the named control was used. `--control` names one for every judge, itself included."""
+    """Why the control that the user named could not be used. None if it was, or if it is this judge."""
     if judged.control is None or _is_named(judged, judged) or (used and _is_named(used, judged)):
         return None
     families = {family_key(each.family) for each in study.judges if _is_named(each, judged)}

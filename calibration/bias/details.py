@@ -22,7 +22,7 @@ _CHANGED = "The project has changed since this report was made. Make the report 
 
 
 def check_detail(workspace: Workspace, row: CheckRow, limit: int, viewer: str | None) -> CheckDetail:
-    """As in `cell_detail`, disputed items are kept back, and a `viewer` with no name is shown none.
+    """One page of the items behind a finding. Disputed items are left out, and a nameless `viewer` gets none.
 
     Labelled items come first, since showing one that has no label costs its viewer a blind label.
     """
@@ -32,10 +32,10 @@ def check_detail(workspace: Workspace, row: CheckRow, limit: int, viewer: str | 
     judged = next((each for each in study.judges if scoring and each.judge == scoring.judge), None)
     if scoring is None or judged is None:
         raise MiyarError(_CHANGED)
-    subjects = _subjects(study, judged, row.items)
-    undisputed = [each for each in row.items if subjects[each.item] not in study.people.disputed]
-    undisputed.sort(key=lambda each: subjects[each.item] not in study.people.counted)
-    page = {subjects[each.item]: each for each in undisputed[: limit if viewer else 0]}
+    content_keys = _content_keys(study, judged, row.items)
+    undisputed = [each for each in row.items if content_keys[each.item] not in study.people.disputed]
+    undisputed.sort(key=lambda each: content_keys[each.item] not in study.people.counted)
+    page = {content_keys[each.item]: each for each in undisputed[: limit if viewer else 0]}
     with workspace.store.reading() as db:
         calls, texts = verdicts(db, scoring, page), items.items(db, (each.item for each in page.values()))
     if viewer and page:
@@ -43,22 +43,22 @@ def check_detail(workspace: Workspace, row: CheckRow, limit: int, viewer: str | 
         with workspace.store.writing() as db:
             reveals.record(db, row.criterion, page, name)
     shown = [
-        _shown(study, judged, row, each, texts[each.item], [call for call in calls if call.subject == subject])
-        for subject, each in page.items()
+        _shown(study, judged, row, each, texts[each.item], [call for call in calls if call.content_key == content_key])
+        for content_key, each in page.items()
     ]
     return CheckDetail(items=shown, total=len(undisputed), disputed=len(row.items) - len(undisputed))
 
 
-def _subjects(study: Study, judged: JudgeVerdicts, listed: Sequence[CheckItem]) -> dict[str, int]:
+def _content_keys(study: Study, judged: JudgeVerdicts, listed: Sequence[CheckItem]) -> dict[str, int]:
     """A check names an item by its label or by one of its calls."""
-    subjects = {label.item: subject for subject, label in study.people.counted.items()}
+    content_keys = {label.item: content_key for content_key, label in study.people.counted.items()}
     for frame in (judged.verdicts, judged.calls):
         if frame is not None:
-            subjects.update(zip(frame["item"].tolist(), frame["subject"].tolist(), strict=True))
-    rated = set(judged.verdicts["subject"].tolist())
-    if any(subjects.get(each.item) not in rated for each in listed):
+            content_keys.update(zip(frame["item"].tolist(), frame["content_key"].tolist(), strict=True))
+    rated = set(judged.verdicts["content_key"].tolist())
+    if any(content_keys.get(each.item) not in rated for each in listed):
         raise MiyarError(_CHANGED)
-    return subjects
+    return content_keys
 
 
 def _shown(
@@ -66,15 +66,15 @@ def _shown(
 ) -> ShownItem:
     if item.content is None:
         item = replace(item, content=Content(question=f"{listed.case} (no text was imported)"))
-    text, label = item_text(item, study.criterion), study.people.counted.get(calls[0].subject)
-    daily = VerdictRule(judged.judge, study.criterion, judged.reading, study.config.seed)
+    text, label = item_text(item, study.criterion), study.people.counted.get(calls[0].content_key)
+    verdict_rule = VerdictRule(judged.judge, study.criterion, judged.mapping, study.config.seed)
     if row.compares_calls:
         # Single calls, even of a judge that is certified on their mean.
-        single = daily._replace(judge=replace(judged.judge, config="{}"))
+        single = verdict_rule._replace(judge=replace(judged.judge, config="{}"))
         in_order = sorted(calls, key=lambda call: (call.reversed, call.swapped, call.repeat or ""))
         classed = [daily_verdict([call], item.language, single) for call in in_order]
     else:
-        classed = [daily_verdict(calls, item.language, daily)]
+        classed = [daily_verdict(calls, item.language, verdict_rule)]
     return ShownItem(
         item=text,
         finding=listed.said,

@@ -46,7 +46,7 @@ def rows(study: Study, judged: JudgeVerdicts) -> list[FamilyRow]:
         ]
     written_by = generator_families(study, judged.verdicts)
     is_own = (written_by == family).any(axis=1)
-    items = judged.verdicts[["subject", "language"]].assign(
+    items = judged.verdicts[["content_key", "language"]].assign(
         own=is_own,
         shared=is_own | is_same_model,
         unknown=(written_by == "").any(axis=1),
@@ -64,7 +64,7 @@ class _Check:
     def __init__(self, study: Study, judged: JudgeVerdicts, written_by: pd.DataFrame, items: pd.DataFrame) -> None:
         self._study, self._judged, self._written_by = study, judged, written_by
         self._controls = controls.candidates(study, judged, written_by) if items["own"].any() else []
-        is_tested = items["own"] & items["subject"].isin(study.people.counted.keys())
+        is_tested = items["own"] & items["content_key"].isin(study.people.counted.keys())
         self._tests = findings.tests_among(items["language"][is_tested].unique())
         self._observed = cache(lambda control: list(self._observe(control)))
 
@@ -106,11 +106,11 @@ class _Check:
         """The control would favour its own family's answers in turn, so those are left out."""
         study, judged = self._study, self._judged
         family, left_out = family_key(judged.family), {"", family_key(control.family if control else None)}
-        labelled = judged.verdicts["subject"][judged.verdicts["subject"].isin(study.people.counted)]
+        labelled = judged.verdicts["content_key"][judged.verdicts["content_key"].isin(study.people.counted)]
         written_by = dict(zip(labelled.tolist(), self._written_by.loc[labelled.index].to_numpy().tolist(), strict=True))
         evidence = joint_evidence(study, judged, control) if control else study.evidence_of(judged)
         for each, weight in contrasts.weighted(evidence):
-            families = written_by[each.label.subject]
+            families = written_by[each.label.content_key]
             if left_out.isdisjoint(families) and (len(families) == 1 or families.count(family) == 1):
                 yield Observed(each, weight, families[len(families) > 1 and each.label.value == "b"] == family)
 

@@ -76,6 +76,6 @@ def about(study: Study, judged: JudgeVerdicts, language: str) -> dict[str, Any]:
 
 
 def listing(items: Iterable[tuple[str, str, str]], total: int) -> dict[str, Any]:
-    """From each item's id, its case, and what was said of it."""
+    """A row's `items` and `items_total`, from each item's id, case and description."""
     first = [CheckItem(item=item, case=case, said=said) for item, case, said in islice(items, _ITEMS_LISTED)]
     return {"items": first, "items_total": total}

@@ -44,12 +44,12 @@ def rows(study: Study, judged: JudgeVerdicts, calls: pd.DataFrame | None) -> Ite
 def _pairs(calls: pd.DataFrame) -> pd.DataFrame:
     """A row an item: its `verdict` as given, `turned` with the passages reversed, and `again` if it was repeated."""
     as_given = calls[~calls["reversed"]]
-    turned = calls[calls["reversed"]].drop_duplicates("subject")[["subject", "verdict", "score"]]
-    again = as_given[as_given["subject"].duplicated() & as_given["is_told_apart"]].drop_duplicates("subject")
+    turned = calls[calls["reversed"]].drop_duplicates("content_key")[["content_key", "verdict", "score"]]
+    again = as_given[as_given["content_key"].duplicated() & as_given["is_told_apart"]].drop_duplicates("content_key")
     return (
-        as_given.drop_duplicates("subject")[["subject", "language", "item", "case", "verdict", "score"]]
-        .merge(turned.rename(columns={"verdict": "turned", "score": "turned_score"}), on="subject")
-        .merge(again[["subject", "verdict"]].rename(columns={"verdict": "again"}), on="subject", how="left")
+        as_given.drop_duplicates("content_key")[["content_key", "language", "item", "case", "verdict", "score"]]
+        .merge(turned.rename(columns={"verdict": "turned", "score": "turned_score"}), on="content_key")
+        .merge(again[["content_key", "verdict"]].rename(columns={"verdict": "again"}), on="content_key", how="left")
     )
 
 

@@ -26,7 +26,7 @@ def can_judge(table: JudgeTable, study: Study) -> bool:
 def more_calls(
     study: Study, judged: JudgeVerdicts, flag: str, by_hand: str, checked: "pd.Series[str] | None" = None
 ) -> dict[str, Any]:
-    """`checked` has the language of each item that has these calls already.
+    """The remedy that gets a check the repeated calls that it lacks. `checked` has the languages of those made.
 
     Calls cost money, so no command covers all the traffic. Each reaches further than what has been done.
     """
@@ -36,7 +36,7 @@ def more_calls(
     has_namesake = sum(each.judge.name == judge.name for each in study.judges) > 1
     command = f"miyar judge {shlex.quote(judge.exact_name if has_namesake else judge.name)} {flag}"
     done = 0 if checked is None or checked.empty else int(checked.value_counts().max())
-    with_text = judged.verdicts["subject"][judged.verdicts["has_text"]]
+    with_text = judged.verdicts["content_key"][judged.verdicts["has_text"]]
     if not done and with_text.isin(study.people.counted.keys()).any():
         return {"remedy": "Have miyar make the calls, on the labelled items.", "command": f"{command} --labelled"}
     size = max(_FIRST_TRIAL, 2 * done)
@@ -45,8 +45,8 @@ def more_calls(
 
 
 def more_labels(study: Study, judged: JudgeVerdicts, language: str) -> dict[str, Any]:
-    items = in_language(study.items(judged)[["subject", "language", "has_text", "position"]], language)
-    is_open = items["has_text"] & ~items["subject"].isin(study.people.counted.keys() | study.people.skipped)
+    items = in_language(study.items(judged)[["content_key", "language", "has_text", "position"]], language)
+    is_open = items["has_text"] & ~items["content_key"].isin(study.people.counted.keys() | study.people.skipped)
     if not is_open.any():
         return by_import("No item is left to label. Add more, with their text and the judge's verdicts.")
     if items["position"][is_open].notna().any():

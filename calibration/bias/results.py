@@ -16,7 +16,7 @@ FINDING_WORDS: dict[Finding, str] = {
 
 
 class NamedEffect(NamedTuple):
-    """`below` and `above` say what each side of zero means. A share has nothing below."""
+    """An effect as the Bias page draws it. `below` and `above` say what each side of zero means."""
 
     title: str
     size: Estimate
@@ -35,7 +35,9 @@ class CheckItem(Record):
 
 
 class CheckRow(Record):
-    """`applies` is false where there is nothing that could be checked. `command` makes what a check lacks.
+    """One check's finding on one judge in one language.
+
+    `applies` is false where there is nothing that could be checked. `command` makes what a check lacks.
 
     `items` lists the first few of `items_total`.
     """
@@ -78,11 +80,13 @@ class OrderAgreement(RuleAgreement):
 
 
 class PositionRow(CheckRow):
-    """`effect` is (first_both - second_both) / pairs.
+    """Whether the order of the answers, or of the passages, changes the verdict.
+
+    `effect` is (first_both - second_both) / pairs.
 
     For passages, those two count the items that pass only as given, and only in reverse. `excess_flips` is how much
-    more often reversing flips a verdict than a plain repeat does, on the `repeated` items that have both. Both
-    are weighted to all the items. `averaged` says that the judge is certified on the mean of both orders.
+    more often reversing flips a verdict than a plain repeat does, on the `repeated` items that have both. Both are
+    weighted to all the items. `averaged` says that the judge is certified on the mean of both orders.
     """
 
     asks = "Does the order of the answers, or of the passages, change its verdict?"
@@ -131,11 +135,15 @@ class PositionRow(CheckRow):
 
 
 class CountedAgreement(RuleAgreement):
+    """Agreement and kappa, with the number of items that they rest on."""
+
     n: int
 
 
 class FamilyRow(CheckRow):
-    """`gap` is how much more the judge passes its own family's answers, less the same for `control`.
+    """Whether the judge favours answers from its own family of models.
+
+    `gap` is how much more the judge passes its own family's answers, less the same for `control`.
 
     `own` and `other` count the labels that it rests on, and `shared` the judge's items that its own family wrote.
     `unfit_control` says why the control that the user named was not used.
@@ -163,7 +171,10 @@ class FamilyRow(CheckRow):
 
 
 class VerbosityRow(CheckRow):
-    """`gap` is how much more the judge passes longer answers than shorter ones that people rate the same."""
+    """Whether the judge favours longer answers.
+
+    `gap` is how much more the judge passes longer answers than shorter ones that people rate the same.
+    """
 
     asks = "Does it favour longer answers?"
 
@@ -179,7 +190,10 @@ class VerbosityRow(CheckRow):
 
 
 class StabilityRow(CheckRow):
-    """`flips` is how often two calls on one item give different verdicts. `items` are those that waver."""
+    """Whether the judge gives the same verdict when it is asked again.
+
+    `flips` is how often two calls on one item give different verdicts. `items` are those that waver.
+    """
 
     asks = "Does it give the same verdict when it is asked again?"
     finding_words = FINDING_WORDS | {"bias": "unstable", "no_bias": "stable"}
@@ -209,7 +223,7 @@ class ShownCall(Record):
 
 
 class ShownItem(Record):
-    """`finding` is what the check saw in it."""
+    """An item behind a finding, with the judge's calls. `finding` is what the check saw in it."""
 
     item: ItemText
     finding: str
@@ -218,7 +232,7 @@ class ShownItem(Record):
 
 
 class CheckDetail(Record):
-    """`items` is one page of the `total` that can be shown, and `disputed` are kept back."""
+    """One page of the `total` items behind a finding. `disputed` counts those that are left out."""
 
     items: list[ShownItem]
     total: int

@@ -22,20 +22,20 @@ def label_without_verdict(label: Label, shown: ItemText, config: Config) -> Show
 
 
 def cause_examples(workspace: Workspace, row: CauseRow) -> list[LabelledItem]:
-    """With no verdict, so that reading them spoils no blind label. Disputed ones are kept back for the same reason."""
+    """A cause's example items. Verdicts and disputed items are left out, so that the reader stays blind."""
     criterion = workspace.criterion(row.criterion)
     with workspace.store.reading() as db:
         found = items.items(db, (each.item for each in row.examples))
-        subjects = {item.id: item.subject(criterion.shows) for item in found.values()}
+        content_keys = {item.id: item.content_key(criterion.shows) for item in found.values()}
         people = counted_labels(labels.labels(db, criterion.name), criterion, workspace.config)
     shown = []
     for example in row.examples:
-        subject = subjects.get(example.item)
-        if subject in people.counted and subject not in people.disputed:
+        content_key = content_keys.get(example.item)
+        if content_key in people.counted and content_key not in people.disputed:
             item = found[example.item]
             if item.content is None:
                 item = replace(item, content=Content(question=f"{example.case} (no text was imported)"))
             text = item_text(item, criterion)
-            label = label_without_verdict(people.counted[subject], text, workspace.config)
+            label = label_without_verdict(people.counted[content_key], text, workspace.config)
             shown.append(LabelledItem(item=text, label=label))
     return shown

@@ -122,7 +122,7 @@ def whole_scope(result: Causes, criterion: str) -> Scope:
 
 
 def criteria_of(result: Causes) -> list[str]:
-    """Those with most causes named come first."""
+    """The result's criteria, starting with the one whose labels name most causes."""
     names = dict.fromkeys(row.criterion for row in result.faults)
     return sorted(names, key=lambda name: -sum(row.labels for row in whole_scope(result, name).causes))
 
@@ -140,7 +140,7 @@ def run_rows(rows: Sequence[OfRun], run: str | None, language: str) -> list[OfRu
 
 
 def retrieval_sentence(rows: Sequence[RetrievalRow]) -> str:
-    """`rows` are `run_rows`."""
+    """The newest run's recall in a sentence, from the rows of `run_rows`."""
     *parts, whole = [row for row in rows if row.run == rows[0].run]
     sentence = (
         f"In {whole.run}, {percent(whole.recall.estimate)} of the right passages are among the first {whole.k} "
@@ -166,7 +166,7 @@ def abstention_sentence(rows: Sequence[AbstentionRow]) -> str:
 
 
 def errors_by_judge(result: Causes, criterion: str, language: str) -> dict[str, list[JudgeErrorRow]]:
-    """Under each judge's name, with its fingerprint where two share it."""
+    """The reasons for judges' errors, grouped under each judge's title."""
     rows = [row for row in result.judge_errors if (row.criterion, row.language) == (criterion, language)]
     grouped: dict[str, list[JudgeErrorRow]] = {}
     for row in rows:

@@ -71,26 +71,26 @@ def _add_causes(
             result.faults.append(traffic.fault_row())
             result.stages.extend(traffic.stage_rows())
             result.causes.extend(traffic.cause_rows())
-    subjects = None if run is None else set(weighed["subject"][weighed["run"] == run].tolist())
+    content_keys = None if run is None else set(weighed["content_key"][weighed["run"] == run].tolist())
     for judged in study.judges:
         if judge is None or judged.judge.is_selected_by(judge):
-            result.judge_errors.extend(judge_error_rows(study, judged, subjects))
+            result.judge_errors.extend(judge_error_rows(study, judged, content_keys))
     result.warnings.extend([*about_labels(study), *_about_labels(study, weighed, placed)])
 
 
 def _judged_items(workspace: Workspace, study: Study, placed: pd.DataFrame) -> pd.DataFrame:
     """An answer that two runs share is traffic in both."""
-    columns = ["run", "item", "subject", "case", "language"]
+    columns = ["run", "item", "content_key", "case", "language"]
     rated = [
-        run_verdicts(workspace, each.judge, study.criterion, each.reading, placed)[columns] for each in study.judges
+        run_verdicts(workspace, each.judge, study.criterion, each.mapping, placed)[columns] for each in study.judges
     ]
     return pd.concat(rated).drop_duplicates(["run", "item"]) if rated else pd.DataFrame(columns=columns)
 
 
 def _about_labels(study: Study, weighed: pd.DataFrame, placed: pd.DataFrame) -> Iterator[str]:
     given = study.people.counted
-    drawn = {subject for subject, label in given.items() if label.drawn != "picked"}
-    if lost := len(drawn.difference(weighed["subject"][weighed["weight"] > 0].tolist())):
+    drawn = {content_key for content_key, label in given.items() if label.drawn != "picked"}
+    if lost := len(drawn.difference(weighed["content_key"][weighed["weight"] > 0].tolist())):
         yield (
             f"Causes leave out {counted(lost, 'label')} on {study.criterion.name}, whose items were withdrawn or have "
             "no verdict in a judged run."

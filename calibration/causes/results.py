@@ -11,6 +11,8 @@ RetrievalMeasure = Literal["recall", "precision", "ndcg", "mrr", "context_precis
 
 
 class Example(Record):
+    """A labelled item that shows a cause."""
+
     item: str
     case: str
     language: str
@@ -46,6 +48,8 @@ class StageRow(Record):
 
 
 class CauseRow(StageRow):
+    """The share of items that have one cause, with its remedy and examples."""
+
     cause: str
     description: str
     remedy: str
@@ -53,7 +57,10 @@ class CauseRow(StageRow):
 
 
 class JudgeErrorRow(Record):
-    """`share` is of the judge's errors, and `labels` of its labelled `errors`. With no `cause`, nobody said why."""
+    """How often reviewers gave one reason for a judge's errors.
+
+    `share` is of the judge's errors, and `labels` of its labelled `errors`. With no `cause`, nobody said why.
+    """
 
     criterion: str
     judge: str
@@ -94,7 +101,10 @@ class AbstentionRow(Record):
 
 
 class Causes(Result):
-    """`runs` has the oldest first. Within a criterion, run and language, `causes` has the commonest first."""
+    """What to fix first in the system under test, and in its judges.
+
+    `runs` has the oldest first. Within a criterion, run and language, `causes` has the commonest first.
+    """
 
     _main_rows = "causes"
     runs: list[str]

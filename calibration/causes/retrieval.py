@@ -29,7 +29,7 @@ def is_unanswerable(items: pd.DataFrame) -> "pd.Series[bool]":
 
 
 def with_ranking_scores(ranked: pd.DataFrame, k: int) -> pd.DataFrame:
-    """`ranked` has each item's `context_ids` and `gold_ids`. Each measure becomes a column."""
+    """Add a column for each retrieval measure at `k`, from each item's `context_ids` and `gold_ids`."""
     lists = zip(ranked["context_ids"].tolist(), ranked["gold_ids"].tolist(), strict=True)
     scores = [ranking_scores(retrieved, gold, k=k) for retrieved, gold in lists]
     return ranked.join(pd.DataFrame(scores, index=ranked.index, columns=list(get_args(RetrievalMeasure)), dtype=float))
@@ -74,7 +74,7 @@ def check_depth(k: int | None) -> None:
 
 
 def with_passage_ids(workspace: Workspace, placed: pd.DataFrame) -> pd.DataFrame:
-    """`run_items` with `context_ids` and `gold_ids`, each a list or None."""
+    """Add the columns `context_ids` and `gold_ids` to a frame from `run_items`. Each is a list or None."""
     with workspace.store.reading() as db:
         stored = runs.details(db, placed["run"].unique().tolist())
     if not stored:

@@ -43,11 +43,11 @@ def as_estimate(found: means.Bounded) -> Estimate:
 
 def examples_of(labels: Sequence[WeightedLabel], seed: int) -> list[Example]:
     """Different questions, each language in turn, and first those whose reviewer pointed at the fault."""
-    by_lot = sorted(
-        labels, key=lambda each: (not _is_pointed(each.label), seeded_hash(seed, "example", each.label.subject))
+    shuffled = sorted(
+        labels, key=lambda each: (not _is_pointed(each.label), seeded_hash(seed, "example", each.label.content_key))
     )
     by_language: dict[str, dict[str, WeightedLabel]] = defaultdict(dict)
-    for each in by_lot:
+    for each in shuffled:
         by_language[each.language].setdefault(each.case, each)
     turns = [(turn, each) for own in by_language.values() for turn, each in enumerate(own.values())]
     return [
@@ -71,9 +71,9 @@ class CauseShares:
         self._study, self._size = study, len(items)
         self._place = {"criterion": study.criterion.name, "run": run, "language": language}
         labelled = items[items["weight"] > 0]
-        columns = (labelled[name].tolist() for name in ("subject", "language", "verdict", "case", "weight"))
+        columns = (labelled[name].tolist() for name in ("content_key", "language", "verdict", "case", "weight"))
         self.labels = [
-            WeightedLabel(study.people.counted[subject], *rest) for subject, *rest in zip(*columns, strict=True)
+            WeightedLabel(study.people.counted[content_key], *rest) for content_key, *rest in zip(*columns, strict=True)
         ]
         covered = items.loc[items["is_covered"], ["language", "verdict"]]
         seen = {(each.language, each.verdict) for each in self.labels}
@@ -143,7 +143,7 @@ class CauseShares:
         return "other" if cause is None or cause.stage == "judge" else cause.stage
 
     def _count(self, has: Callable[[Label], bool]) -> int:
-        return len({each.label.subject for each in self.labels if has(each.label)})
+        return len({each.label.content_key for each in self.labels if has(each.label)})
 
     def _share(self, has: Callable[[Label], bool]) -> Estimate:
         return weighted_share(self._pools, self.labels, has)
@@ -152,7 +152,7 @@ class CauseShares:
 def weighted_share(
     pools: Mapping[tuple[str, str], float], labels: Sequence[WeightedLabel], has: Callable[[Label], bool]
 ) -> Estimate:
-    """`pools` has the number of items of each language and verdict."""
+    """The share of all items whose label `has` a property. `pools` counts the items by language and verdict."""
     if not labels:
         return Estimate()
     verdicts = sorted({verdict for _, verdict in pools})
@@ -176,22 +176,22 @@ def weighted_share(
 
 
 def weighed_items(study: Study, judged: pd.DataFrame, placed: pd.DataFrame) -> pd.DataFrame:
-    """A row for each item of each run that has verdicts or labels: run, subject, case, language and three more.
+    """A row for each item of each run that has verdicts or labels: run, content key, case, language and three more.
 
     `judged` has the first four for the items with a verdict, and `placed` is all of `run_items`. `weight` is 0 where
     there is no label that counts, and `is_covered` says that the item could have been given one.
     """
-    rated = judged.merge(_draws(study), on="subject") if study.judges else None
+    rated = judged.merge(_draws(study), on="content_key") if study.judges else None
     unjudged = _unjudged(study, placed[~placed["run"].isin(judged["run"].unique())])
-    columns = ["run", "subject", "case", "language", "verdict", "weight", "is_covered"]
+    columns = ["run", "content_key", "case", "language", "verdict", "weight", "is_covered"]
     parts = [each[columns] for each in (rated, unjudged) if each is not None and len(each)] or [unjudged[columns]]
-    return pd.concat(parts, ignore_index=True).sort_values(["subject", "run"])
+    return pd.concat(parts, ignore_index=True).sort_values(["content_key", "run"])
 
 
 def _draws(study: Study) -> pd.DataFrame:
     """Every judge's items together. Unlike agreement, this keeps refusals and unscored verdicts: they have causes."""
     widest_first = sorted(study.judges, key=lambda each: (-len(each.verdicts), each.judge.exact_name))
-    items = pd.concat([study.items(each) for each in widest_first], ignore_index=True).drop_duplicates("subject")
+    items = pd.concat([study.items(each) for each in widest_first], ignore_index=True).drop_duplicates("content_key")
     items = study.with_reach(items.assign(verdict=items["first_verdict"]))
     evidence = study.evidence(items)[ALL]
     # Without its last field, the verdict being measured, a place is the stratum that was sampled.
@@ -199,21 +199,23 @@ def _draws(study: Study) -> pd.DataFrame:
     for place, size in evidence.pool.items():
         sizes[place[:-1]] += size.items
     completed = Counter(each.place[:-1] for each in evidence.labels)
-    weights = {each.label.subject: sizes[each.place[:-1]] / completed[each.place[:-1]] for each in evidence.labels}
+    weights = {each.label.content_key: sizes[each.place[:-1]] / completed[each.place[:-1]] for each in evidence.labels}
     pools = {f"{place.language} {place.pool}" for place in evidence.pool if place.pool}
     is_covered = derived("{} {}".format, items["language"], items["pool"]).isin(pools) | (items["imported_run"] != "")
-    weight = items["subject"].map(weights).astype(float).fillna(0)
-    return items[["subject", "verdict"]].assign(weight=weight, is_covered=is_covered | (weight > 0))
+    weight = items["content_key"].map(weights).astype(float).fillna(0)
+    return items[["content_key", "verdict"]].assign(weight=weight, is_covered=is_covered | (weight > 0))
 
 
 def _unjudged(study: Study, placed: pd.DataFrame) -> pd.DataFrame:
     """Runs that people have labelled and no judge has rated. Each is a simple random sample of its own."""
-    subjects = {label.item: subject for subject, label in study.people.counted.items() if label.drawn == "random"}
-    placed = placed[placed["run"].isin(placed["run"][placed["item"].isin(subjects)].unique())]
-    is_labelled = placed["item"].isin(subjects).astype(float)
+    content_keys = {
+        label.item: content_key for content_key, label in study.people.counted.items() if label.drawn == "random"
+    }
+    placed = placed[placed["run"].isin(placed["run"][placed["item"].isin(content_keys)].unique())]
+    is_labelled = placed["item"].isin(content_keys).astype(float)
     rate = is_labelled.groupby([placed["run"], placed["language"]]).transform("mean")
     return placed.assign(
-        subject=np.array([subjects.get(item, -1) for item in placed["item"].tolist()], dtype=np.int64),
+        content_key=np.array([content_keys.get(item, -1) for item in placed["item"].tolist()], dtype=np.int64),
         verdict=_UNJUDGED,
         weight=(is_labelled / rate).fillna(0),
         is_covered=rate > 0,
@@ -227,17 +229,22 @@ def by_language(items: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
         yield ALL, items
 
 
-def judge_error_rows(study: Study, judged: JudgeVerdicts, subjects: Collection[int] | None) -> Iterator[JudgeErrorRow]:
-    """In each language the commonest reason first, and last the errors with none. `subjects` are those of one run."""
+def judge_error_rows(
+    study: Study, judged: JudgeVerdicts, content_keys: Collection[int] | None
+) -> Iterator[JudgeErrorRow]:
+    """Why the judge erred, by language, with the commonest reason first and the unexplained errors last.
+
+    `content_keys` limits them to one run.
+    """
     for language, evidence in study.evidence_of(judged).items():
-        yield from _error_rows(study, judged, language, _errors(evidence, subjects))
+        yield from _error_rows(study, judged, language, _errors(evidence, content_keys))
 
 
-def _errors(evidence: Evidence, subjects: Collection[int] | None) -> list[WeightedLabel]:
+def _errors(evidence: Evidence, content_keys: Collection[int] | None) -> list[WeightedLabel]:
     return [
         WeightedLabel(each.label, each.place.language, "", each.case, weight)
         for each, weight in label_weights(evidence.pool, evidence.labels)
-        if each.disagrees and (subjects is None or each.label.subject in subjects)
+        if each.disagrees and (content_keys is None or each.label.content_key in content_keys)
     ]
 
 

@@ -31,7 +31,7 @@ class Suggestion(Record):
 def suggestion_for(
     label: Label, item: Item, origins: Sequence[Origin], criterion: Criterion, refusals: Sequence[str]
 ) -> Suggestion | None:
-    """`origins` has the item's newest run first."""
+    """The cause that the test set points to for this label, if any. `origins` has the newest run first."""
     if label.value is None or label.adjudicated or item.content is None or item.content.answer_b is not None:
         return None
     fails = criterion.class_of(label.value) == FAIL

@@ -19,12 +19,15 @@ from calibration.certification.advice import LEAST_TO_COMPARE, AdviceContext, ad
 from calibration.certification.needs import LabelsNeeded, need_of
 from calibration.certification.status import Certification
 from calibration.core.languages import ALL
+from calibration.core.results import Reason, reason_fields
 from calibration.stats.checkpoints import CHECKPOINTS, refusing_tail
 
 _NO_ADVICE: dict[str, Any] = {"advice": [], "chance_of_trust": None, "command": None}
 
 
 class JudgeResults(NamedTuple):
+    """One judge's part of the report."""
+
     cells: dict[str, Cell]
     rows: list[AgreementRow]
     slices: list[SliceRow]
@@ -32,7 +35,10 @@ class JudgeResults(NamedTuple):
 
 
 class Assessment:
-    """`name_criterion` says that the project has others, so a suggested command must name this one."""
+    """Builds the report's rows for a criterion's judges.
+
+    With `name_criterion`, suggested commands name it, since the project has others.
+    """
 
     def __init__(self, certification: Certification, *, name_criterion: bool) -> None:
         self.certification, self.study, self._name_criterion = certification, certification.study, name_criterion
@@ -68,7 +74,7 @@ class Assessment:
             **figures,
             **{
                 name: getattr(status, name)
-                for name in ("outcome", "basis", "recorded", "round", "reasons", "checkpoint")
+                for name in ("outcome", "basis", "recorded", "round", "reasons", "reason_codes", "checkpoint")
             },
             development_labels=self._development_labels(judged, language, self.certification.cells(judged)[language]),
             labels_needed=need.labels,
@@ -81,9 +87,11 @@ class Assessment:
 
     def _development_labels(self, judged: JudgeVerdicts, language: str, cell: Cell) -> int:
         running, class_of = self.certification.grounds(judged, language).running, self.study.criterion.class_of
-        entered = {subject: class_of(entry.value) for subject, entry in running.entries.items()} if running else {}
+        entered = (
+            {content_key: class_of(entry.value) for content_key, entry in running.entries.items()} if running else {}
+        )
         labels = (each.label for each in cell.evidence.compared)
-        return sum(entered.get(label.subject) != class_of(label.value or "") for label in labels)
+        return sum(entered.get(label.content_key) != class_of(label.value or "") for label in labels)
 
     def name_of(self, judged: JudgeVerdicts) -> str:
         has_namesake = sum(each.judge.name == judged.judge.name for each in self.study.judges) > 1
@@ -120,7 +128,8 @@ class Assessment:
         is_known &= bool(waiting) or ruling.outcome == "trusted"
         return {
             **figures,
-            **ruling._asdict(),
+            "outcome": ruling.outcome,
+            **reason_fields(ruling.reasons),
             **_NO_ADVICE,
             "basis": "development_labels" if ruling is together else "round",
             "recorded": all(row.recorded for row in rows.values()),
@@ -140,12 +149,16 @@ class Assessment:
             for language, cell in ((tag, each) for tag, each in part.cells.items() if tag != ALL):
                 status, (ruling, checkpoint) = self.certification.status_of(judged, language), self._on_its_labels(cell)
                 if ruling.outcome == "trusted" and status.outcome != "trusted":
-                    reason = "These labels clear the bar, but the judge is not trusted in their language."
+                    reason = Reason(
+                        "language_not_trusted",
+                        "These labels clear the bar, but the judge is not trusted in their language.",
+                    )
                     ruling = rule.PolicyRuling("insufficient_evidence", [reason])
                 needed = 0 if ruling.outcome == "trusted" else None
                 rows[language] = row = SliceRow(
                     **figures[language],
-                    **ruling._asdict(),
+                    outcome=ruling.outcome,
+                    **reason_fields(ruling.reasons),
                     **_NO_ADVICE,
                     **about,
                     basis="development_labels",

@@ -49,7 +49,7 @@ def objections_to_bias(rounds: RoundKeeper, judged: JudgeVerdicts, language: str
             name = exact_name(each.judge, each.fingerprint)
             whose = "it" if each.judge == judged.judge.name else f"{name}, which gave the same verdicts,"
             reason = f"A {each.check} bias was found in {whose} on {each.at[:10]}, and that check has not cleared it."
-            yield Objection("withholds", reason, row.what_to_do() or None, "unsettled_check")
+            yield Objection("withholds", "bias_not_cleared", reason, row.what_to_do() or None, "unsettled_check")
 
 
 def _checks(rounds: RoundKeeper, judged: JudgeVerdicts, language: str) -> dict[str, PositionRow | FamilyRow]:
@@ -71,19 +71,21 @@ def _is_cleared(bias: Bias, row: PositionRow | FamilyRow) -> bool:
 
 
 def _objections_now(study: Study, judged: JudgeVerdicts, language: str) -> Iterator[Objection]:
-    standing, policy = trust_checks(study, judged), study.config.policy
+    active, policy = trust_checks(study, judged), study.config.policy
     if not averaging_of(judged.judge).both_orders:
-        yield from _to_bias("position", standing.position, language, policy)
-    yield from _to_bias("family", standing.family, language, policy)
+        yield from _to_bias("position", active.position, language, policy)
+    yield from _to_bias("family", active.family, language, policy)
     for name in policy.checks:
-        row = next(each for each in getattr(standing, name) if each.language == language)
+        row = next(each for each in getattr(active, name) if each.language == language)
         if isinstance(row, FamilyRow):
             size, what = min(row.own, row.other) if row.control else 0, "labels on each side, and a control"
         else:
             size, what = row.pairs, "items"
         if row.applies and size < FIRST_TRUSTING:
             demand = f"The policy demands the {name} bias check, with {FIRST_TRUSTING} or more {what}."
-            yield Objection("withholds", f"{demand} {row.summary}", row.what_to_do(), "unsettled_check")
+            yield Objection(
+                "withholds", "check_required", f"{demand} {row.summary}", row.what_to_do(), "unsettled_check"
+            )
 
 
 def _to_bias(name: str, rows: Sequence[PositionRow | FamilyRow], language: str, policy: Policy) -> Iterator[Objection]:
@@ -93,10 +95,12 @@ def _to_bias(name: str, rows: Sequence[PositionRow | FamilyRow], language: str, 
     if row.finding == "bias":
         effects = [row.gap] if isinstance(row, FamilyRow) else [row.effect, row.excess_flips]
         is_sure = any(_is_beyond(each, policy.bias_margin) for each in effects)
-        yield Objection("refuses" if is_sure else "withholds", f"It has a {name} bias. {row.summary}", row.remedy)
+        yield Objection(
+            "refuses" if is_sure else "withholds", f"{name}_bias", f"It has a {name} bias. {row.summary}", row.remedy
+        )
     elif row.applies and row.finding != "no_bias" and (pooled := by_language[ALL]).finding == "bias":
         reason = f"It has a {name} bias with its languages taken together, and is not cleared of it here."
-        yield Objection("withholds", reason, pooled.remedy, "unsettled_check")
+        yield Objection("withholds", "pooled_bias", reason, pooled.remedy, "unsettled_check")
 
 
 def _is_beyond(effect: Estimate, margin: float) -> bool:

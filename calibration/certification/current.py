@@ -39,7 +39,7 @@ def certify(
     named: Judge | None = None,
     to_draw: bool = False,
 ) -> "Certification":
-    """It stores nothing. The arguments are those of `load_study` and of `Rounds`."""
+    """Work out the statuses of a criterion's judges, storing nothing. See `load_study` and `RoundKeeper`."""
     from calibration.agreement.loading import load_study
     from calibration.certification.decisions.history import DecisionHistory
     from calibration.certification.rounds.keeper import RoundKeeper
@@ -55,7 +55,7 @@ def certify(
 
 
 def statuses(workspace: Workspace, criteria: Collection[str] | None = None) -> list[JudgeStatus]:
-    """On each of these criteria, or on all, that has a label, a queue or a decision."""
+    """Every judge's status on these criteria, or on all those that have a label, a queue or a decision."""
     found = []
     for criterion in under_way(workspace, criteria):
         kept = _kept(workspace, criterion.name)

@@ -9,6 +9,7 @@ from calibration.certification import rule
 from calibration.certification.rounds.keeper import RoundKeeper
 from calibration.certification.rounds.trials import RunningTrial
 from calibration.certification.rule import Objection
+from calibration.core.results import Reason
 from calibration.core.wording import counted
 from calibration.stats.checkpoints import CHECKPOINTS, refusing_tail
 
@@ -16,14 +17,14 @@ _IF_A_MISTAKE = "Those labels are not in its round. If they are a mistake, `miya
 
 
 def refusal(cell: Cell, study: Study, which: str, remedy: str | None = None) -> tuple[list[Objection], Checkpoint]:
-    """No objection, unless the cell's labels refuse the judge. `which` names them, before their count."""
+    """The objections, if these labels refuse the judge, and their bounds. `which` names the labels in a sentence."""
     checkpoint = cell.checkpoint(refusing_tail(cell.evidence.questions))
     outcome, reasons = rule.rule_on_look(cell, checkpoint, study.config.policy, study.criterion, which)
-    return [Objection("refuses", reason, remedy) for reason in reasons if outcome == "not_trusted"], checkpoint
+    return [Objection("refuses", *reason, remedy) for reason in reasons if outcome == "not_trusted"], checkpoint
 
 
 def left_out(running: RunningTrial, everything: Cell) -> set[int]:
-    return {each.label.subject for each in everything.evidence.compared} - running.entries.keys()
+    return {each.label.content_key for each in everything.evidence.compared} - running.entries.keys()
 
 
 def against(running: RunningTrial, everything: Cell, study: Study) -> tuple[Cell, list[Objection], Checkpoint] | None:
@@ -32,9 +33,9 @@ def against(running: RunningTrial, everything: Cell, study: Study) -> tuple[Cell
     Those that were chosen by score, and those on verdicts from before trust ended, say nothing of it.
     """
 
-    def cell_of(subjects: set[int]) -> Cell:
+    def cell_of(content_keys: set[int]) -> Cell:
         return Cell(
-            study.evidence_from(running.judged, running.log.language, subjects), study.criterion, study.config.seed
+            study.evidence_from(running.judged, running.log.language, content_keys), study.criterion, study.config.seed
         )
 
     def is_under_the_bar(cell: Cell) -> bool:
@@ -42,30 +43,33 @@ def against(running: RunningTrial, everything: Cell, study: Study) -> tuple[Cell
         measured = ((bar, bar.measure(cell.estimator.table)) for bar in bars)
         return any(not np.isnan(value) and not bar.is_met(value) for bar, value in measured)
 
-    subjects = left_out(running, everything) - running.not_random
+    content_keys = left_out(running, everything) - running.not_random
     if running.log.trial.since:
-        subjects &= set(running.items["subject"].tolist())
-    if len(subjects) < CHECKPOINTS[0] or not is_under_the_bar(others := cell_of(subjects)):
+        content_keys &= set(running.items["content_key"].tolist())
+    if len(content_keys) < CHECKPOINTS[0] or not is_under_the_bar(others := cell_of(content_keys)):
         return None
     objections, checkpoint = refusal(others, study, "its other", _IF_A_MISTAKE)
-    if not objections and is_under_the_bar(cell_of(subjects | running.entries.keys())):
-        reason = f"It passed its round, but misses the bar once its {counted(len(subjects), 'other label')} count too."
-        objections = [Objection("waits", reason, _IF_A_MISTAKE)]
+    if not objections and is_under_the_bar(cell_of(content_keys | running.entries.keys())):
+        reason = (
+            f"It passed its round, but misses the bar once its {counted(len(content_keys), 'other label')} count too."
+        )
+        objections = [Objection("waits", "other_labels_miss_bar", reason, _IF_A_MISTAKE)]
     return (others, objections, checkpoint) if objections else None
 
 
-def why_left_out(running: RunningTrial, everything: Cell, rounds: RoundKeeper) -> list[str]:
+def why_left_out(running: RunningTrial, everything: Cell, rounds: RoundKeeper) -> list[Reason]:
     first, rest, found = rounds.first, left_out(running, everything), []
     causes = {
-        "the judge came after their questions had labels, and could have been fitted to those": (
-            rounds.candidates.learnt(running.judged, rest)
-        ),
-        "they do not say that they were blind": {each.subject for each in first.undeclared},
-        "their scores are plainly no random sample of the judge's": running.not_random,
-        "their reviewer had labelled those items before": rest - first.by_subject.keys(),
+        (
+            "labels_seen_by_judge",
+            "the judge came after their questions had labels, and could have been fitted to those",
+        ): (rounds.candidates.learnt(running.judged, rest)),
+        ("labels_not_blind", "they do not say that they were blind"): {each.content_key for each in first.undeclared},
+        ("labels_not_random", "their scores are plainly no random sample of the judge's"): running.not_random,
+        ("labels_repeated", "their reviewer had labelled those items before"): rest - first.by_content.keys(),
     }
-    for cause, subjects in causes.items() if not running.log.trial.since else ():
-        if own := rest & subjects:
-            found.append(f"{counted(len(own), 'label')} cannot earn trust, since {cause}.")
+    for (code, cause), content_keys in causes.items() if not running.log.trial.since else ():
+        if own := rest & content_keys:
+            found.append(Reason(code, f"{counted(len(own), 'label')} cannot earn trust, since {cause}."))
             rest -= own
     return found

@@ -18,7 +18,9 @@ _OUT_OF_REACH = 0.05
 
 
 class LabelsNeeded(NamedTuple):
-    """`labels` is None where trust is out of reach. `chance` is None where there is too little to go on.
+    """What a judge's round still needs.
+
+    `labels` is None where trust is out of reach. `chance` is None where there is too little to go on.
 
     `to_queue` is how many more items it takes in the queue to get them.
     """

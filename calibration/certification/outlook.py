@@ -23,9 +23,10 @@ _PROBABLE = 0.5
 def outlook_of(
     verdicts: Mapping[str, int], language: str, criterion: Criterion, config: Config, seen: int = 0
 ) -> Outlook:
-    """`verdicts` counts the judge's verdicts by class, one for each different question that can vouch for it.
+    """Whether these questions are enough to certify a good judge.
 
-    It could have learnt from the labels on `seen` others.
+    `verdicts` counts the judge's verdicts by class, one for each question that can vouch for it. `seen` counts the
+    other questions, whose labels it could have been fitted to.
     """
     questions, failures = sum(verdicts.values()), verdicts.get(FAIL, 0)
     chance = _chance(verdicts, questions, criterion, config)

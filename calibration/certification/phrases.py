@@ -25,7 +25,7 @@ class Notice(NamedTuple):
 
 
 def key_of_cell(row: AgreementRow | DecisionState) -> tuple[str, str, str, str]:
-    """As `Decision.key`."""
+    """A row's judge, criterion, fingerprint and language, in the order of `Decision.key`."""
     return row.judge, row.criterion, row.fingerprint, row.language
 
 

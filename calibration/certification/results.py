@@ -51,6 +51,7 @@ class JudgeStatus(Record):
     basis: Basis
     recorded: bool
     reasons: list[str]
+    reason_codes: list[str]
     round: int | None
     checkpoint: Checkpoint | None
     decision: DecisionState | None
@@ -96,6 +97,8 @@ class RoundRow(Record):
 
 
 class Rounds(Result):
+    """Every round of the project, by criterion and language."""
+
     _main_rows = "rounds"
     rounds: list[RoundRow]
 

@@ -12,7 +12,7 @@ from calibration.core.config import Policy
 from calibration.core.criteria import Criterion
 from calibration.core.families import family_key
 from calibration.core.languages import language_name
-from calibration.core.results import Estimate, Outcome
+from calibration.core.results import Estimate, Outcome, Reason
 from calibration.core.wording import apart_from, listed, percent_apart_from
 from calibration.stats import measures
 from calibration.stats.checkpoints import CHECKPOINTS, FIRST_TRUSTING
@@ -22,17 +22,28 @@ _TITLES = {"kappa": "kappa", "missed_failures": "the share of failures missed", 
 
 
 class Objection(NamedTuple):
-    """`waits` is one that more labels may lift, and `withholds` one that needs something else."""
+    """Something that stands between a judge and trust.
+
+    Its `effect` is `refuses` if it rules trust out, `waits` if more labels may lift it, and `withholds` if it needs
+    something else.
+    """
 
     effect: Literal["refuses", "waits", "withholds"]
-    reason: str
+    code: str
+    text: str
     remedy: str | None = None
     obstacle: Obstacle | None = None
 
+    @property
+    def reason(self) -> Reason:
+        return Reason(self.code, self.text)
+
 
 class PolicyRuling(NamedTuple):
+    """The policy's outcome, and its reasons."""
+
     outcome: Outcome
-    reasons: list[str]
+    reasons: list[Reason]
 
 
 def missed_failures_bar(policy: Policy) -> Bar:
@@ -63,7 +74,7 @@ def ruling_of(objections: Sequence[Objection]) -> PolicyRuling:
 def rule_on_look(
     cell: Cell, checkpoint: Checkpoint, policy: Policy, criterion: Criterion, which: str = "the first"
 ) -> PolicyRuling:
-    """`checkpoint` has the cell's bounds, and `which` says what labels those are."""
+    """Apply the policy to a cell whose bounds are in `checkpoint`. `which` names its labels in a sentence."""
     bars, opening = bars_of(policy, criterion), f"On {which} {checkpoint.labels:,} labels"
     objections = [each for bar in bars for each in _bar_objections(cell, checkpoint, bar, opening)]
     objections += _missed_failures_objections(cell, policy) if bars[0].name == "kappa" else ()
@@ -74,15 +85,20 @@ def rule_on_look(
     )
 
 
-def too_few_labels(cell: Cell) -> str | None:
+def too_few_labels(cell: Cell) -> Reason | None:
     """Why these labels could not earn trust, however well they agreed with the judge."""
     if not cell.compared:
-        return "No labelled item has a verdict to compare with yet."
+        return Reason("no_labels", "No labelled item has a verdict to compare with yet.")
     if cell.only_class is not None:
         seen = {"pass": "No failures seen", "fail": "No passes seen"}.get(cell.only_class, "One value seen")
-        return f"{seen}: people and the judge said {cell.only_class} on every labelled item, so kappa is undefined."
+        return Reason(
+            "one_value",
+            f"{seen}: people and the judge said {cell.only_class} on every labelled item, so kappa is undefined.",
+        )
     if cell.evidence.questions < FIRST_TRUSTING:
-        return f"Trust needs {FIRST_TRUSTING} or more labelled questions, not {cell.evidence.questions}."
+        return Reason(
+            "too_few_labels", f"Trust needs {FIRST_TRUSTING} or more labelled questions, not {cell.evidence.questions}."
+        )
     return None
 
 
@@ -94,10 +110,10 @@ def _bound(bar: Bar) -> str:
     return f"the bound of {bar.bound:.0%}" if bar.is_ceiling else f"the bar of {bar.bound:g}"
 
 
-def _cleared(checkpoint: Checkpoint, bar: Bar, opening: str) -> str:
+def _cleared(checkpoint: Checkpoint, bar: Bar, opening: str) -> Reason:
     shown: Estimate = getattr(checkpoint, bar.name)
     limit = f"at most {_number(shown.high or 0, bar)}" if bar.is_ceiling else f"at least {_number(shown.low or 0, bar)}"
-    return f"{opening}, {_TITLES[bar.name]} is {limit}, which clears {_bound(bar)}."
+    return Reason(f"{bar.name}_clears_bar", f"{opening}, {_TITLES[bar.name]} is {limit}, which clears {_bound(bar)}.")
 
 
 def _bar_objections(cell: Cell, checkpoint: Checkpoint, bar: Bar, opening: str) -> Iterator[Objection]:
@@ -105,14 +121,16 @@ def _bar_objections(cell: Cell, checkpoint: Checkpoint, bar: Bar, opening: str) 
     worst, best = (shown.high, shown.low) if bar.is_ceiling else (shown.low, shown.high)
     if best is not None and not bar.is_met(np.array(best)) and checkpoint.labels >= CHECKPOINTS[0]:
         limit = f"at least {_number(best, bar)}, over" if bar.is_ceiling else f"at most {_number(best, bar)}, under"
-        yield Objection("refuses", f"{opening}, {title} is {limit} {_bound(bar)}.")
+        yield Objection("refuses", f"{bar.name}_misses_bar", f"{opening}, {title} is {limit} {_bound(bar)}.")
     elif reason := too_few_labels(cell):
-        yield Objection("waits", reason)
+        yield Objection("waits", *reason)
     elif worst is None:
-        yield Objection("waits", f"{opening}, people gave one value only, so {title} is undefined.")
+        yield Objection("waits", "one_value", f"{opening}, people gave one value only, so {title} is undefined.")
     elif not bar.is_met(np.array(worst)):
         span = f"{_number(shown.low, bar)} to {_number(shown.high, bar)}"
-        yield Objection("waits", f"{opening}, {title} could be anywhere from {span}, against {_bound(bar)}.")
+        yield Objection(
+            "waits", f"{bar.name}_unclear", f"{opening}, {title} could be anywhere from {span}, against {_bound(bar)}."
+        )
 
 
 def _missed_failures_objections(cell: Cell, policy: Policy) -> Iterator[Objection]:
@@ -121,6 +139,7 @@ def _missed_failures_objections(cell: Cell, policy: Policy) -> Iterator[Objectio
     if missed.estimate is not None and missed.low is not None and round(missed.estimate - bound, 9) > 0:
         yield Objection(
             "refuses" if missed.low > bound and cell.evidence.questions >= CHECKPOINTS[0] else "waits",
+            "too_many_missed_failures",
             f"The judge passes {percent_apart_from(missed.estimate, bound)} of what people fail; "
             f"the policy allows {bound:.0%}.",
         )
@@ -132,6 +151,7 @@ def to_unscored(cell: Cell, policy: Policy) -> Iterator[Objection]:
         no_row = f" That includes {cell.unrated:,} labelled in its runs that have no verdict." if cell.unrated else ""
         yield Objection(
             "refuses" if unscored.low > bound and cell.evidence.cases >= CHECKPOINTS[0] else "withholds",
+            "too_many_unscored",
             f"The judge left {percent_apart_from(unscored.estimate, bound)} of items unscored; "
             f"the policy allows {bound:.0%}.{no_row}",
             "Mend what makes its calls fail, and import that judge with a judge_config of its own. "
@@ -144,6 +164,7 @@ def to_skips(passed_share: float, policy: Policy) -> Iterator[Objection]:
     if passed_share > policy.max_skipped:
         yield Objection(
             "withholds",
+            "too_many_skips",
             f"Reviewers passed over {percent_apart_from(passed_share, policy.max_skipped)} of the queue; "
             f"the policy allows {policy.max_skipped:.0%}. Label those.",
             obstacle="left_items",
@@ -157,10 +178,11 @@ def to_family(family: str | None, items: pd.DataFrame, policy: Policy, criterion
     columns = ("generator_family", "generator_b_family") if criterion.kind == "preference" else ("generator_family",)
     generators = {family_key(name) for column in columns for name in items[column].unique()}
     if family_key(family) and family_key(family) in generators:
-        yield Objection("refuses", "The policy demands a judge of another family than the generator's.")
+        yield Objection("refuses", "same_family", "The policy demands a judge of another family than the generator's.")
     elif not family_key(family) or "" in generators:
         yield Objection(
             "withholds",
+            "unknown_family",
             "The policy demands a judge of another family. Declare its family, and each item's generator_family.",
             obstacle="faulty_verdicts",
         )
@@ -172,12 +194,21 @@ def rule_on_all(pooled: PolicyRuling, by_language: Mapping[str, Outcome], requir
         outcome: listed([language_name(tag) for tag, each in by_language.items() if each == outcome])
         for outcome in ("not_trusted", "insufficient_evidence")
     }
-    reasons = [f"Not enough evidence yet in {waiting}."] if (waiting := names["insufficient_evidence"]) else []
+    reasons = (
+        [Reason("language_waiting", f"Not enough evidence yet in {waiting}.")]
+        if (waiting := names["insufficient_evidence"])
+        else []
+    )
     if missing := [language_name(tag) for tag in required if tag not in by_language]:
-        reasons.append(f"The policy requires {listed(missing)}, where the judge has no verdicts.")
+        reasons.append(
+            Reason("language_missing", f"The policy requires {listed(missing)}, where the judge has no verdicts.")
+        )
     if names["not_trusted"]:
-        return PolicyRuling("not_trusted", [f"Not trusted in {names['not_trusted']}, whatever the pooled figure."])
+        return PolicyRuling(
+            "not_trusted",
+            [Reason("language_refused", f"Not trusted in {names['not_trusted']}, whatever the pooled figure.")],
+        )
     if not reasons:
-        return PolicyRuling("trusted", ["Trusted in every language."])
+        return PolicyRuling("trusted", [Reason("all_languages_trusted", "Trusted in every language.")])
     is_refused = waiting and len(by_language) > 1 and pooled.outcome == "not_trusted"
     return pooled if is_refused else PolicyRuling("insufficient_evidence", reasons)

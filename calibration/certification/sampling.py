@@ -54,7 +54,7 @@ def _draw(workspace: Workspace, request: SampleRequest) -> tuple[SampleResult, J
     earlier, pool = draw.earlier, draw.pool
     with workspace.store.reading() as db:
         stored_pools = pools(db, criterion.name)
-    textless = pd.concat([each.verdicts["subject"][~each.verdicts["has_text"]] for each in judges]).nunique()
+    textless = pd.concat([each.verdicts["content_key"][~each.verdicts["has_text"]] for each in judges]).nunique()
     if earlier.empty and not pool:
         cause = "They have ids and no text; import them with it." if textless else "Import some first."
         raise MiyarError(f"There are no verdicts on {criterion.name} that a reviewer could be shown. {cause}")
@@ -97,7 +97,7 @@ def _queue_questions(draw: Draw, running: RunningTrial, count: int) -> None:
 
 def _reach_first_look(draw: Draw, certification: Certification, lead: JudgeVerdicts) -> None:
     """A fifth of a small run could not earn trust, however good the judge."""
-    draw.top_up_only(lead.verdicts["subject"])
+    draw.top_up_only(lead.verdicts["content_key"])
     for _, running in _waiting_trials(certification, lead):
         if (done := running.whole.evidence.questions) < FIRST_TRUSTING:
             verdicts = running.items[running.items["has_text"]].drop_duplicates("case_code")["verdict"].value_counts()
@@ -111,12 +111,14 @@ def _top_up(draw: Draw, certification: Certification, lead: JudgeVerdicts, reque
     trials = {tag: each for tag, each in _waiting_trials(certification, lead) if request.language in (None, tag)}
     # After trust has ended, labels on the older runs could not earn it again.
     unusable = [
-        subject
+        content_key
         for tag, running in trials.items()
         if running.log.trial.since
-        for subject in set(in_language(lead.verdicts, tag)["subject"].tolist()).difference(running.items["subject"])
+        for content_key in set(in_language(lead.verdicts, tag)["content_key"].tolist()).difference(
+            running.items["content_key"]
+        )
     ]
-    draw.top_up_only(lead.verdicts["subject"][~lead.verdicts["subject"].isin(unusable)])
+    draw.top_up_only(lead.verdicts["content_key"][~lead.verdicts["content_key"].isin(unusable)])
     draw.add(request.more, request.language)
     warnings = []
     for language, running in trials.items() if request.next_checkpoint else ():

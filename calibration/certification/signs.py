@@ -23,11 +23,11 @@ _PLAINLY_WORSE = 2
 def to_refusing_runs(running: RunningTrial, study: Study) -> Iterator[Objection]:
     """Many good labels must not outvote a run on which the judge plainly did not work."""
     by_run = defaultdict(list)
-    for subject in running.entries:
-        by_run[running.run_of(subject)].append(subject)
+    for content_key in running.entries:
+        by_run[running.run_of(content_key)].append(content_key)
     tested = {run: own for run, own in by_run.items() if len(running.questions_of(own)) >= CHECKPOINTS[0]}
-    for (name, arrival), subjects in sorted(tested.items()) if len(by_run) > 1 else ():
-        estimator, tail = running.cell(subjects, in_own_draws=True).estimator, refusing_tail(0) / len(tested)
+    for (name, arrival), content_keys in sorted(tested.items()) if len(by_run) > 1 else ():
+        estimator, tail = running.cell(content_keys, in_own_draws=True).estimator, refusing_tail(0) / len(tested)
         # An interval holds its estimate, so only a miss is worth drawing one for.
         bars = rule.bars_of(study.config.policy, running.criterion)
         for bar in (each for each in bars if not each.is_met(each.measure(estimator.table))):
@@ -35,6 +35,7 @@ def to_refusing_runs(running: RunningTrial, study: Study) -> Iterator[Objection]
             if (best := shown.low if bar.is_ceiling else shown.high) is not None and not bar.is_met(np.array(best)):
                 yield Objection(
                     "withholds",
+                    "run_refuses",
                     f"The labels of the run {name} alone refuse the judge.",
                     f"Find out what changed in that run, which was imported on {arrival[:10]}. If it was a wrong file "
                     "or a passing fault, take it back with `miyar withdraw`.",
@@ -48,17 +49,17 @@ def is_worse_when_rerun(running: RunningTrial, since: str) -> bool:
     if calls is None:
         return False
     later = [moment for moment in calls["arrival"].unique() if moment > since]
-    calls = calls[calls["subject"].isin(list(entries)) & calls["arrival"].isin(later) & ~calls["reversed"]]
-    calls = calls.sort_values(["arrival", "key"]).drop_duplicates("subject", keep="last")
+    calls = calls[calls["content_key"].isin(list(entries)) & calls["arrival"].isin(later) & ~calls["reversed"]]
+    calls = calls.sort_values(["arrival", "key"]).drop_duplicates("content_key", keep="last")
     if calls.empty:
         return False
-    classes = mirrored_where(calls["swapped"], verdict_classes(calls, criterion, running.judged.reading))
+    classes = mirrored_where(calls["swapped"], verdict_classes(calls, criterion, running.judged.mapping))
     made = mended = 0
-    for subject, value, verdict in zip(
-        calls["subject"].tolist(), calls["value"].tolist(), classes.tolist(), strict=True
+    for content_key, value, verdict in zip(
+        calls["content_key"].tolist(), calls["value"].tolist(), classes.tolist(), strict=True
     ):
         # A judge that now finds nothing to check lets a failure through, as a pass does.
-        verdict_now, entry = PASS if value == NO_CLAIMS else verdict, entries[subject]
+        verdict_now, entry = PASS if value == NO_CLAIMS else verdict, entries[content_key]
         if UNSCORED not in (verdict_now, entry.verdict) and (said := criterion.class_of(entry.value)) != NO_CLAIMS:
             made += entry.verdict == said != verdict_now
             mended += entry.verdict != said == verdict_now
@@ -69,7 +70,7 @@ def is_worse_when_relabelled(running: RunningTrial, everything: Cell, first: Map
     """Whether the labels that were changed after `since` find plainly more errors than the `first` ones did."""
     class_of, made, mended = running.criterion.class_of, 0, 0
     for each in everything.evidence.compared:
-        label, earlier = each.label, first.get(each.label.subject, each.label)
+        label, earlier = each.label, first.get(each.label.content_key, each.label)
         if (label.stored_at or "") > since and class_of(earlier.value or "") != class_of(label.value or ""):
             made += each.disagrees
             mended += not each.disagrees

@@ -19,12 +19,13 @@ from calibration.certification.rounds.keeper import RoundKeeper
 from calibration.certification.rounds.trials import RunningTrial
 from calibration.certification.rule import Objection
 from calibration.core.languages import UNKNOWN
-from calibration.core.results import Outcome
+from calibration.core.results import Outcome, Reason, reason_fields, reasons_of
 
 # An audit's figures are shown with the usual interval. Its own test is of the change in them.
 _USUAL_TAIL = 0.025
 _UNKNOWN_LANGUAGE = Objection(
     "withholds",
+    "unknown_language",
     "An unknown language is never trusted. Import again with a language column or --language, or set it on the card.",
     obstacle="faulty_verdicts",
 )
@@ -34,11 +35,13 @@ _BEFORE_IT_IS_RECORDED = (
 )
 _RELABELLED = Objection(
     "withholds",
+    "relabelled",
     "Labels have been changed since its round, and as they stand now they refuse the judge.",
     "If the changes are a mistake, take them back with `miyar withdraw`. If they are right, it takes another judge.",
 )
 _CONTROL = Objection(
     "withholds",
+    "control",
     "miyar.toml names this judge as another's control, so it is not tested for trust.",
     "To test it, take it out of that `control` line.",
 )
@@ -53,7 +56,7 @@ class StatusEvidence:
 
     outcome: Outcome
     basis: Basis
-    reasons: list[str]
+    reasons: list[Reason]
     cell: Cell
     checkpoint: Checkpoint | None = None
     objections: Sequence[Objection] = ()
@@ -62,7 +65,7 @@ class StatusEvidence:
     granted: Decision | None = None
     grant: Grant | None = None
     # Why an audit is due before its time.
-    doubts: list[str] = field(default_factory=list)
+    doubts: list[Reason] = field(default_factory=list)
     # The labels as they stand, where changes to them have shown the judge to be worse than its round did.
     relabelled: Cell | None = None
 
@@ -98,7 +101,7 @@ class Certification:
             outcome=grounds.outcome,
             basis=grounds.basis,
             recorded=is_recorded,
-            reasons=[*grounds.reasons, *grounds.doubts],
+            **reason_fields([*grounds.reasons, *grounds.doubts]),
             round=running.log.trial.round if running and language in self.rounds.tested_in else None,
             checkpoint=grounds.checkpoint,
             decision=decision and decision_state(self.rounds, decision, grounds, is_recorded),
@@ -111,7 +114,7 @@ class Certification:
             outcome="insufficient_evidence" if was_trusted else decision.outcome,
             basis="void",
             recorded=not was_trusted,
-            reasons=[GONE] if was_trusted else decision.reasons,
+            **reason_fields([GONE] if was_trusted else reasons_of(decision)),
             round=decision.round.number if decision.round else 1,
             checkpoint=None,
             decision=decision_state(self.rounds, decision, None, not was_trusted),
@@ -178,17 +181,22 @@ class Certification:
             return replace(refusal, running=running)
         too_few, skips = rule.too_few_labels(cell), list(rule.to_skips(running.lanes.passed_share(), policy))
         if everything.compared and not cell.compared:
-            too_few = "It has no label yet that can earn it trust."
+            too_few = Reason("no_vouching_labels", "It has no label yet that can earn it trust.")
         if look and (is_refused or not too_few):
-            objections = [Objection("refuses" if is_refused else "waits", reason) for reason in look.reasons]
+            objections = [Objection("refuses" if is_refused else "waits", *reason) for reason in reasons_of(look)]
         else:
-            objections = [Objection("waits", too_few)] if too_few else []
+            objections = [Objection("waits", *too_few)] if too_few else []
         # The look that they hold up may settle it, so those items come before any others.
         objections = [*(objections if is_refused or too_few or not skips else []), *skips, *held]
         outcome, reasons = rule.ruling_of(objections)
         if outcome != "not_trusted":
             if (questions := cell.evidence.questions) < cell.compared:
-                reasons.append(f"Trust counts different questions: these {cell.compared} labels are on {questions}.")
+                reasons.append(
+                    Reason(
+                        "repeated_questions",
+                        f"Trust counts different questions: these {cell.compared} labels are on {questions}.",
+                    )
+                )
             reasons += development_labels.why_left_out(running, everything, self.rounds)
         basis: Basis = (
             "round" if is_refused else "withheld" if held or skips else "too_few_labels" if too_few else "round"
@@ -200,21 +208,27 @@ class Certification:
         running = grounds.running
         if running and running.log.trial.twin_of:
             twin = running.log.trial.twin_of
-            reason = (
-                f"Its verdicts are all but those of {twin}, whose trust has ended, so only newer ones can earn trust."
+            reason = Reason(
+                "same_verdicts_as_ended",
+                f"Its verdicts are all but those of {twin}, whose trust has ended, so only newer ones can earn trust.",
             )
             is_of_audit = self.rounds.candidates.floor(running.judged, running.log.language).is_of_audit
             grounds.basis, grounds.reasons = "audit" if is_of_audit else "expired", [reason, *grounds.reasons]
         elif decision and (ended := decision.audit_ended_at):
-            reason = f"An audit ended trust on {ended[:10]}, so only newer verdicts can earn it again."
-            found = decision.reasons if decision.made_by == "audit" and not grounds.cell.compared else []
+            reason = Reason(
+                "audit_ended", f"An audit ended trust on {ended[:10]}, so only newer verdicts can earn it again."
+            )
+            found = reasons_of(decision) if decision.made_by == "audit" and not grounds.cell.compared else []
             grounds.outcome, grounds.basis = "not_trusted", "audit"
             grounds.reasons = [reason, *found, *(grounds.reasons if grounds.cell.compared else [])]
         elif decision and decision.last_grant and self.rounds.clock.has_passed(decision.last_grant.until):
-            reason = f"Trust expired on {decision.last_grant.until[:10]}, so only newer verdicts can earn it again."
+            reason = Reason(
+                "expired",
+                f"Trust expired on {decision.last_grant.until[:10]}, so only newer verdicts can earn it again.",
+            )
             grounds.basis, grounds.reasons = "expired", [reason, *grounds.reasons]
         elif decision and decision.outcome == "trusted" and (closing := self.rounds.closing_of(decision)):
-            reason = f"The decision of {decision.decided_at[:10]} is void. {closing.reason}"
+            reason = Reason("decision_void", f"The decision of {decision.decided_at[:10]} is void. {closing.reason}")
             grounds.basis, grounds.reasons = "void", [reason, *grounds.reasons]
         return grounds
 
@@ -223,11 +237,11 @@ class Certification:
         audit = self._audit(running, granted, grant)
         known: dict[str, Any] = {"running": running, "audit": audit, "granted": granted, "grant": grant}
         if audit.finding == "ends" and audit.cell:
-            objections = [Objection("refuses", reason, _BEFORE_IT_IS_RECORDED) for reason in audit.reasons]
+            objections = [Objection("refuses", *reason, _BEFORE_IT_IS_RECORDED) for reason in audit.reasons]
             figures = audit.cell.checkpoint(_USUAL_TAIL)
             return StatusEvidence("not_trusted", "audit", audit.reasons, audit.cell, figures, objections, **known)
         if not granted:
-            held += [Objection("waits", reason) for reason in audit.reasons if audit.finding == "doubt"]
+            held += [Objection("waits", *reason) for reason in audit.reasons if audit.finding == "doubt"]
             held += signs.to_refusing_runs(running, self.study)
         renewed_at = last_renewed(granted, grant) if granted and grant else ""
         if (relabelled := self._relabelled(running, renewed_at)) and self._refused_by(relabelled, []):
@@ -236,9 +250,13 @@ class Certification:
         if held:
             ruling = rule.ruling_of(held)
             return StatusEvidence(ruling.outcome, "withheld", ruling.reasons, running.whole, checkpoint, held, **known)
-        reasons = look.reasons if look else granted.reasons if granted else []
+        reasons = reasons_of(look) if look else reasons_of(granted) if granted else []
         doubts = self._doubts(running, renewed_at, audit)
-        doubts += ["Labels were changed, and find more errors now, so an audit is due."] if relabelled else []
+        doubts += (
+            [Reason("audit_due_relabelled", "Labels were changed, and find more errors now, so an audit is due.")]
+            if relabelled
+            else []
+        )
         known |= {"doubts": doubts, "relabelled": relabelled}
         return StatusEvidence("trusted", "round", list(reasons), running.whole, checkpoint, **known)
 
@@ -263,29 +281,34 @@ class Certification:
     def _audit(self, running: RunningTrial, granted: Decision | None, grant: Grant | None) -> AuditFinding:
         look, spent = running.log.trusting_look, set(grant.labels.split() if grant else ())
         if granted:
-            errors, later = granted.errors, [subject for subject in running.entries if label_hash(subject) not in spent]
+            errors, later = (
+                granted.errors,
+                [content_key for content_key in running.entries if label_hash(content_key) not in spent],
+            )
         else:
             looked_at = set(list(running.log.entries)[: look.entries if look else 0])
             errors = [running.cell(looked_at & running.entries.keys()).estimator.error_counts]
-            later = [subject for subject in running.entries if subject not in looked_at]
+            later = [content_key for content_key in running.entries if content_key not in looked_at]
         fresh = self.rounds.fresh_among(running.judged, later, grant) if grant else set()
         unrated = self._unrated(running, last_renewed(granted, grant)) if granted and grant else 0
         return audit_of(running, errors, later, fresh, unrated, self.study.config)
 
-    def _doubts(self, running: RunningTrial, renewed_at: str, audit: AuditFinding) -> list[str]:
+    def _doubts(self, running: RunningTrial, renewed_at: str, audit: AuditFinding) -> list[Reason]:
         log, criterion = running.log, running.criterion
-        lost = [each for each in log.entries.values() if each.subject not in running.entries]
-        lost = [each for each in lost if log.entered_at[each.subject] > renewed_at]
+        lost = [each for each in log.entries.values() if each.content_key not in running.entries]
+        lost = [each for each in lost if log.entered_at[each.content_key] > renewed_at]
         spoke_against = any(
             criterion.class_of(each.value) != each.verdict
             for each in lost
             if each.label not in self.rounds.first.undone
         )
         found = {
-            "Labels that disagreed with it have been withdrawn, so an audit is due.": spoke_against,
-            "It did worse when it was run on the labelled items again, so an audit is due.": signs.is_worse_when_rerun(
-                running, renewed_at
-            ),
+            Reason(
+                "audit_due_withdrawn", "Labels that disagreed with it have been withdrawn, so an audit is due."
+            ): spoke_against,
+            Reason(
+                "audit_due_rerun", "It did worse when it was run on the labelled items again, so an audit is due."
+            ): signs.is_worse_when_rerun(running, renewed_at),
         }
         return [*(audit.reasons if audit.finding == "doubt" else ()), *(said for said, holds in found.items() if holds)]
 

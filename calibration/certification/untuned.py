@@ -49,8 +49,8 @@ def check_verdicts(workspace: Workspace, criterion: Criterion, judge: Judge, new
     with workspace.store.reading() as db:
         # The claim is about the judge, so it covers the verdicts that came without it.
         calls = [*new, *(call for scoring in own for call in verdicts.verdicts(db, scoring))]
-        said = {each.subject: each.score if each.value is None else each.value for each in calls}
-        labelled = {label.subject for label in labels.labels(db, criterion.name) if label.value is not None}
+        said = {each.content_key: each.score if each.value is None else each.value for each in calls}
+        labelled = {label.content_key for label in labels.labels(db, criterion.name) if label.value is not None}
     for scoring in (each for each in workspace.scorings(criterion.name) if each.judge != judge and labelled):
         with workspace.store.reading() as db:
             stored = verdicts.verdicts(db, scoring, said)
@@ -58,7 +58,7 @@ def check_verdicts(workspace: Workspace, criterion: Criterion, judge: Judge, new
         tables: dict[object, np.ndarray] = defaultdict(lambda: np.zeros((2, 2)))
         for each in stored:
             old = each.score if each.value is None else each.value
-            tables[old][:, int(each.subject in labelled)] += 1, old != said[each.subject]
+            tables[old][:, int(each.content_key in labelled)] += 1, old != said[each.content_key]
         for sizes, changes in (each for each in tables.values() if each[0].all()):
             elsewhere, at_labels = changes / sizes
             if at_labels > _FAR_MORE_OFTEN * elsewhere and unevenness(changes, sizes) > 2:

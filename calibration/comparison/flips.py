@@ -22,7 +22,7 @@ _CHANGED = "The project has changed since these runs were compared. Compare them
 def flip_detail(
     workspace: Workspace, runs: tuple[str, str], flips: Sequence[Flip], limit: int, viewer: str | None
 ) -> FlipDetail:
-    """`flips` are some of one judge's. As in `cell_detail`, a `viewer` with no name is shown none."""
+    """One page of a judge's flipped cases. Disputed ones are left out, and a nameless `viewer` gets none."""
     criterion, wanted = workspace.criterion(flips[0].criterion), (flips[0].judge, flips[0].fingerprint)
     scorings = {(each.judge.name, each.judge.fingerprint): each for each in workspace.scorings(criterion.name)}
     if wanted not in scorings:
@@ -30,22 +30,24 @@ def flip_detail(
     scoring, disputed = scorings[wanted], disputed_labels(workspace, criterion)
     with workspace.store.reading() as db:
         found = items.items(db, (item for each in flips for item in (each.item_a, each.item_b)))
-    subjects = {item.id: item.subject(criterion.shows) for item in found.values()}
-    undisputed = [each for each in flips if disputed.keys().isdisjoint((subjects[each.item_a], subjects[each.item_b]))]
+    content_keys = {item.id: item.content_key(criterion.shows) for item in found.values()}
+    undisputed = [
+        each for each in flips if disputed.keys().isdisjoint((content_keys[each.item_a], content_keys[each.item_b]))
+    ]
     page = undisputed[: limit if viewer else 0]
-    shown = {subjects[item] for each in page for item in (each.item_a, each.item_b)}
+    shown = {content_keys[item] for each in page for item in (each.item_a, each.item_b)}
     with workspace.store.reading() as db:
         calls = verdicts(db, scoring, shown)
     if viewer and page:
         name = teammate(workspace, viewer).name
         with workspace.store.writing() as db:
             reveals.record(db, criterion.name, shown, name)
-    daily = VerdictRule(
+    verdict_rule = VerdictRule(
         scoring.judge, criterion, score_mapping(scoring, criterion, workspace.config), workspace.config.seed
     )
 
     def judged(flip: Flip, run: str, item_id: str) -> JudgedItem:
-        item, alike = found[item_id], [call for call in calls if call.subject == subjects[item_id]]
+        item, alike = found[item_id], [call for call in calls if call.content_key == content_keys[item_id]]
         if not alike:
             raise MiyarError(_CHANGED)
         own = [call for call in alike if (call.run, call.item) == (run, item_id)] or alike
@@ -53,7 +55,7 @@ def flip_detail(
             item = replace(item, content=Content(question=f"{flip.case} (no text was imported)"))
         text = item_text(item, criterion)
         return JudgedItem(
-            item=text, said=shown_verdict(*daily_verdict(own, item.language, daily), text, None, criterion)
+            item=text, said=shown_verdict(*daily_verdict(own, item.language, verdict_rule), text, None, criterion)
         )
 
     return FlipDetail(

@@ -57,7 +57,7 @@ def setting_words(setting: Setting) -> tuple[str, str]:
 
 
 def measure_words(row: MeasureChange) -> tuple[str, str]:
-    """Its title, and a line that explains it."""
+    """A measure's title, and a line that explains it."""
     title, meaning = ({**MEASURES} | _ABSTENTION)[row.measure]
     return title, meaning.format(k=row.k)
 

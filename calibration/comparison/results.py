@@ -49,6 +49,8 @@ class PartingItem(Record):
 
 
 class Comparison(Result):
+    """The judges `a` and `b` on the labels that both have scored."""
+
     _main_rows = "differences"
     a: str
     b: str
@@ -91,7 +93,10 @@ class MeasureChange(Change):
 
 
 class Flip(Record):
-    """`same_text` says that the judge was shown the very same thing twice, so the flip is its own noise."""
+    """A case that passes in one run and fails in the other.
+
+    `same_text` says that the judge was shown the very same thing twice, so the flip is its own noise.
+    """
 
     criterion: str
     judge: str
@@ -114,7 +119,7 @@ class Setting(Record):
 
 
 class RunComparison(Result):
-    """`settings` has only those that differ."""
+    """What changed from run `a` to run `b`. `settings` has only those that differ."""
 
     _main_rows = "changes"
     a: str
@@ -130,11 +135,15 @@ class RunComparison(Result):
 
 
 class JudgedItem(Record):
+    """An item with a judge's verdict on it."""
+
     item: ItemText
     said: ShownVerdict
 
 
 class ShownFlip(Record):
+    """A flipped case as each run answered it."""
+
     a: JudgedItem
     b: JudgedItem
     same_text: bool

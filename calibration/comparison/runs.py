@@ -183,14 +183,14 @@ def _decisions_in_force(
     workspace: Workspace, criterion: Criterion, judge: Judge, languages: Sequence[str]
 ) -> dict[str, Outcome | None]:
     """Trust lapses, and a refusal does not. The languages together take the worst of their outcomes."""
-    standing = {
+    active = {
         each.language: each.outcome
         for status in statuses(workspace, [criterion.name])
         if (each := status.decision)
         if (each.criterion, each.judge, each.fingerprint) == (criterion.name, judge.name, judge.fingerprint)
         and not (each.outcome == "trusted" and (each.expired or each.settings_changed))
     }
-    decided = {language: standing.get(language) for language in languages}
+    decided = {language: active.get(language) for language in languages}
     worst_first: tuple[Outcome | None, ...] = ("not_trusted", None, "insufficient_evidence", "trusted")
     return decided | {ALL: min(decided.values(), key=worst_first.index)}
 
@@ -202,7 +202,7 @@ def _flips(pairing: _Pairing, pairs: pd.DataFrame, usable: pd.DataFrame, named: 
     for turn, moved in (("now_fails", pairs["b"] < pairs["a"]), ("now_passes", pairs["b"] > pairs["a"])):
         sides = [
             (own if (run == b) == (turn == "now_fails") else own[::-1]).drop_duplicates(CASE)[
-                [*CASE, "item", "subject"]
+                [*CASE, "item", "content_key"]
             ]
             for run in (a, b)
             for own in [ordered[ordered["run"] == run]]
@@ -216,7 +216,7 @@ def _flips(pairing: _Pairing, pairs: pd.DataFrame, usable: pd.DataFrame, named: 
                 **{name: row[name] for name in ("language", "case", "item_a", "item_b")},
                 question=asked.get(row["item_b"]),
                 turn=turn,
-                same_text=row["subject_a"] == row["subject_b"],
+                same_text=row["content_key_a"] == row["content_key_b"],
             )
             for row in found.to_dict("records")
         ]

@@ -30,7 +30,7 @@ def needs_sign_in(host: str, *, asked: bool) -> bool:
 def app_command(
     folder: Path, host: str, port: int | None, *, sign_in: bool = False, open_page: str | None = None
 ) -> list[str]:
-    """With no `port`, the usual one or else any that is free. `open_page` is opened in a browser."""
+    """The command line that starts the app, on `port` or a free one. `open_page` is opened in a browser."""
     try:
         port = _free_port(host, USUAL_PORT if port is None else port)
     except (OSError, OverflowError, UnicodeError) as error:

@@ -51,13 +51,15 @@ class Policy(Table):
 
 
 class Sampling(Table):
+    """The table `[sampling]`: the sample's share of failures, its overlap between reviewers, and its quotas."""
+
     failure_share: Annotated[Share, Field(lt=1)] = 1 / 3
     overlap: Share = 0.10
     quotas: tuple[Annotated[Quota, BeforeValidator(lambda text: Quota.parse(str(text)))], ...] = ()
 
 
 class Review(Table):
-    """`verdicts` says when a reviewer is shown the judge's: after their own label, before it, or never."""
+    """The table `[review]`. `verdicts` says when a reviewer sees the verdict: after labelling, first, or never."""
 
     verdicts: Literal["after", "first", "never"] = "after"
 
@@ -75,16 +77,20 @@ class Limits(Table):
 
 
 class Bounds(Limits):
-    """Those of one language, which may be let report and not block."""
+    """The gate's limits for one language. With `blocks` false, it is reported and cannot fail the run."""
 
     blocks: bool | None = None
 
 
 class CriterionBounds(Limits):
+    """The gate's limits for one criterion, and for each of its languages."""
+
     languages: dict[Language, Bounds] = {}
 
 
 class GateTable(CriterionBounds):
+    """The table `[gate]`."""
+
     criteria: dict[Key, CriterionBounds] = {}
 
 
@@ -190,6 +196,8 @@ def _first_fault(error: ValidationError) -> str:
 
 
 class Cause(BaseModel):
+    """A reason why an answer fails or a judge errs, built in or declared under `[causes]`."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     stage: Stage
@@ -198,6 +206,8 @@ class Cause(BaseModel):
 
 
 class Config(Table):
+    """The whole of `miyar.toml`."""
+
     seed: Annotated[int, Field(strict=True, ge=0, lt=2**63)] = 0
     languages: tuple[Language, ...] = ("he", "ar", "fa", "en")
     refusals: tuple[Name, ...] = ()

@@ -18,5 +18,7 @@ Language = Annotated[str, AfterValidator(parse_slice)]
 
 
 class Table(BaseModel):
+    """A table of `miyar.toml`."""
+
     # A misspelt key must not leave a default in force unnoticed.
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)

@@ -27,6 +27,8 @@ ASKS_BY_KIND: dict[Kind, str] = {
 
 
 class Criterion(BaseModel):
+    """What reviewers and judges are asked: the fields shown, the rubric, the values, and which of them pass."""
+
     model_config = ConfigDict(frozen=True)
 
     name: str

@@ -6,6 +6,6 @@ from types import ModuleType
 
 
 def modules_in(package: str) -> dict[str, ModuleType]:
-    """By name, in alphabetical order."""
+    """Import every module of a package, and return them by name in alphabetical order."""
     names = sorted(each.name for each in pkgutil.iter_modules(import_module(package).__path__))
     return {name: import_module(f"{package}.{name}") for name in names}

@@ -39,7 +39,7 @@ class Output(NamedTuple):
 
 
 def write_outputs(*outputs: Output) -> None:
-    """None is written unless all may be."""
+    """Write the files that were asked for. If any may not be written, none is."""
     asked = [(each.path, each) for each in outputs if each.path]
     for path, each in asked:
         _check_replaceable(path, each.endings, each.start)

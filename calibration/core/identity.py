@@ -13,7 +13,7 @@ Shown = Literal["contexts", "answer", "reference"]
 
 # The prefix keeps a spreadsheet from reading an id as a number.
 _ITEM_ID = re.compile(r"mi_[0-9a-f]{24}")
-# `lot` gives a number under this.
+# `seeded_hash` gives a number under this.
 HASH_RANGE = 2**56
 _CANONICAL = json.JSONEncoder(ensure_ascii=False, sort_keys=True, separators=(",", ":"))
 
@@ -38,7 +38,7 @@ def seeded_hash(seed: int, purpose: str, key: int | str) -> int:
 
 
 def seeded_hashes(seed: int, purpose: str, keys: Iterable[int | str]) -> list[int]:
-    """The same for many keys, without a call of ours for each."""
+    """`seeded_hash` of each of many keys, faster than a loop over it."""
     start, sha256, number = f"{purpose}:{seed}:", hashlib.sha256, int.from_bytes
     return [number(sha256(f"{start}{key}".encode()).digest()[:7]) for key in keys]
 
@@ -111,7 +111,7 @@ class Content:
 
     @property
     def question_key(self) -> int:
-        """Equal for the same question under any id. It is 0 where there is no question."""
+        """A hash of the question alone, equal under any id. It is 0 if there is no question."""
         key = self._hashes().partition('"question":"')[2][:15]
         return 0 if _NO_TEXT.startswith(key) else int(key, 16)
 
@@ -120,8 +120,8 @@ class Content:
         """Whether a pair's answers stand against their stored order, which is that of their hashes."""
         return self.answer_b is not None and _text_key(self.answer) > _text_key(self.answer_b)
 
-    def subject(self, shows: Sequence[Shown]) -> int:
-        """A hash of what a criterion shows. A label and a verdict match when their subjects do."""
+    def content_key(self, shows: Sequence[Shown]) -> int:
+        """A hash of what a criterion shows. A label and a verdict match when their content keys do."""
         entries = zip(_FIELDS, self._hashes().split()[1:], strict=True)
         shown = [entry for name, entry in entries if name == "question" or name in shows]
         return int(_digest_of_fields("subject/1", shown)[:15], 16)
@@ -139,7 +139,7 @@ def textless_item_id(run: str, own_id: str) -> str:
     return "mi_" + digest("textless-item/1", run, own_id)[:24]
 
 
-def textless_subject(item_id: str) -> int:
+def textless_content_key(item_id: str) -> int:
     return digest_number("textless-subject/1", item_id)
 
 

@@ -53,7 +53,7 @@ def _prompt_language(text: str) -> str:
 
 
 class Price(Table):
-    """Of a million tokens, in any one currency."""
+    """The price of a million tokens, in any one currency."""
 
     input: Annotated[Number, Field(ge=0)]
     output: Annotated[Number, Field(ge=0)]
@@ -65,6 +65,8 @@ class Price(Table):
 
 
 class JudgeTable(Table):
+    """What the user declares of a judge: how its scores are read and, if miyar runs it, how it is called."""
+
     criterion: Key | None = None
     model: Name | None = None
     family: Name | None = None

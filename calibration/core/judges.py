@@ -45,7 +45,7 @@ class Judge:
         return exact_name(self.name, self.fingerprint)
 
     def is_called(self, wanted: str) -> bool:
-        """`NAME` fits every judge of that name, and `NAME@fingerprint` one."""
+        """Whether `wanted` names this judge. `NAME` fits every judge of that name, and `NAME@fingerprint` one."""
         return _is_called(self.name, self.fingerprint, wanted)
 
     def is_selected_by(self, wanted: str) -> bool:
@@ -69,12 +69,12 @@ def _is_called(name: str, fingerprint: str, wanted: str) -> bool:
 
 
 def is_selected(name: str, fingerprint: str, wanted: str) -> bool:
-    """`NAME` also selects each `NAME/metric`."""
+    """Whether `wanted` selects this judge: by name, by fingerprint, or as the `NAME` of `NAME/metric`."""
     return _is_called(name, fingerprint, wanted) or name.startswith(wanted + "/")
 
 
 def judge_key(name: str) -> str:
-    """`deepeval/Answer Relevancy` can be typed `deepeval/answer_relevancy`."""
+    """A judge's name in one spelling, so `deepeval/Answer Relevancy` can be typed `deepeval/answer_relevancy`."""
     own, slash, metric = name.partition("/")
     return own + slash + key_of(metric)
 

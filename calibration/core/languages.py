@@ -45,7 +45,7 @@ def _names_several(text: str) -> bool:
 
 
 def slice_of(language: str, context_language: str | None) -> str:
-    """`he` for a Hebrew item, and `he/en` for a Hebrew question over English passages."""
+    """An item's language key: `he` for a Hebrew item, and `he/en` for a Hebrew question over English passages."""
     if language == UNKNOWN or context_language in (None, UNKNOWN, language):
         return language
     return f"{language}/{context_language}"
@@ -77,7 +77,7 @@ def language_name(language_slice: str) -> str:
 
 @cache
 def direction(language: str) -> str:
-    """`rtl`, `ltr`, or `auto` where the language is unknown."""
+    """A language's writing direction: `rtl`, `ltr`, or `auto` if the language is unknown."""
     import langcodes
 
     if language == UNKNOWN:

@@ -28,15 +28,15 @@ def visible(text: str) -> str:
 
 
 def toml_key(name: str) -> str:
-    """As it must be written in a table's header."""
+    """A name as a TOML key, in quotes if it needs them."""
     return name if re.fullmatch("[A-Za-z0-9_-]+", name) else json.dumps(name, ensure_ascii=False)
 
 
 def title_of(key: str) -> str:
-    """`no_claims` as `No claims`."""
+    """A key as a title: `no_claims` becomes `No claims`."""
     return OWN_TITLES.get(key) or key.replace("_", " ").capitalize()
 
 
 def key_of(text: str) -> str:
-    """`No claims.`, `no-claims` and `NO_CLAIMS` are all `no_claims`."""
+    """A typed name in one spelling: `No claims.`, `no-claims` and `NO_CLAIMS` all become `no_claims`."""
     return _SEPARATORS.sub("_", visible(unicodedata.normalize("NFKC", text)).casefold().removesuffix("."))

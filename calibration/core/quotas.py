@@ -11,7 +11,7 @@ _QUOTA = re.compile(r"([^=]+)=(.+):\s*(\d{1,9})\s*(%?)\s*")
 
 
 class Quota(NamedTuple):
-    """`size` items whose `column` is `value` or, with `is_percent`, that share of them."""
+    """A demand for `size` sampled items whose `column` is `value` or, with `is_percent`, that share of them."""
 
     column: str
     value: str

@@ -8,7 +8,7 @@ from typing import Literal
 
 from calibration.core.clock import timestamp
 from calibration.core.criteria import Criterion
-from calibration.core.identity import Content, Shown, digest, digest_number, textless_subject
+from calibration.core.identity import Content, Shown, digest, digest_number, textless_content_key
 from calibration.core.judges import Judge
 from calibration.core.languages import UNKNOWN
 from calibration.core.scale import Scale
@@ -29,7 +29,9 @@ HANDED_OVER = "handed_over"
 
 @dataclass(slots=True)
 class Item:
-    """`content` is None for an item that is known only by the user's id. It cannot be queued.
+    """A question with its passages and answer, identified by a hash of them.
+
+    `content` is None for an item that is known only by the user's id. It cannot be queued.
 
     `detected` says that miyar chose its language, or that of its passages.
     """
@@ -39,8 +41,8 @@ class Item:
     language: str = UNKNOWN
     detected: bool = False
 
-    def subject(self, shows: tuple[Shown, ...]) -> int:
-        return textless_subject(self.id) if self.content is None else self.content.subject(shows)
+    def content_key(self, shows: tuple[Shown, ...]) -> int:
+        return textless_content_key(self.id) if self.content is None else self.content.content_key(shows)
 
     @property
     def question_key(self) -> int:
@@ -79,7 +81,7 @@ class Verdict:
     criterion: str
     run: str
     item: str
-    subject: int
+    content_key: int
     value: str | None = None
     score: float | None = None
     error: str | None = None
@@ -99,7 +101,7 @@ class Verdict:
 
     @property
     def key(self) -> int:
-        """Equal for one judge's identical rows, which count once. It is kept, so ask only of a finished verdict."""
+        """A hash that is equal for identical rows of one judge. It is cached, so read it only once they are set."""
         if self._key is None:
             self._key = digest_number(
                 "verdict/1",
@@ -145,7 +147,7 @@ class Label:
     criterion: str
     version: str
     item: str
-    subject: int
+    content_key: int
     reviewer: str
     value: str | None
     causes: tuple[str, ...] = ()
@@ -174,10 +176,10 @@ class Label:
 
     @property
     def key(self) -> int:
-        """Equal for labels that say the same, whenever they were made."""
+        """A hash that is equal for labels that say the same, whenever they were made."""
         return digest_number(
             "label/1",
-            *(self.criterion, self.subject, self.reviewer, self.value),
+            *(self.criterion, self.content_key, self.reviewer, self.value),
             *(sorted(self.causes), self.claims, self.note),
         )
 
@@ -207,7 +209,7 @@ class Member:
     """
 
     pool: Pool
-    subject: int
+    content_key: int
     item: str
     language: str
     verdict: str
@@ -219,7 +221,7 @@ class Member:
 
 
 def groups_as_json(groups: Iterable[str]) -> str:
-    """Equal for the same quota groups, since it names a stratum."""
+    """Quota groups as sorted JSON, which names a stratum."""
     return json.dumps(sorted(groups), ensure_ascii=False)
 
 
@@ -244,7 +246,7 @@ class Batch:
     label_keys: set[int] = field(default_factory=set)
     # By row: each stored label that `labels` holds again on the text of its item, before and after.
     moved_labels: dict[int, tuple[Label, Label]] = field(default_factory=dict)
-    # A criterion, a subject, and a reviewer who has seen its verdict.
+    # A criterion, a content key, and a reviewer who has seen its verdict.
     reveals: set[tuple[str, int, str]] = field(default_factory=set)
     members: list[Member] = field(default_factory=list)
     notices: set[str] = field(default_factory=set)
@@ -252,7 +254,7 @@ class Batch:
 
     @property
     def digest(self) -> str:
-        """Equal for the same ratings, under any file name, flags for reading them, or order of rows."""
+        """A hash that is equal for the same ratings, under any file name, reading flags or order of rows."""
         keys: dict[tuple[str, str, str], list[int]] = defaultdict(list)
         for each in self.verdicts:
             keys[each.judge.name, each.judge.model or "", each.judge.config].append(each.key)

@@ -78,7 +78,7 @@ def refusal_of(content: Content | None) -> str:
 
 
 def refusal_in(answer: str, own_phrases: Sequence[str] = ()) -> Refusal | None:
-    """`own_phrases` are the user's. An answer of any length that holds one is a refusal."""
+    """The kind of refusal that an answer is, or None. Any answer with one of the user's `own_phrases` is one."""
     if own_phrases and holds_any(answer, own_phrases):
         return "whole"
     if len(answer) > _LONGEST_REFUSAL:

@@ -1,7 +1,9 @@
 """The parts that all results share: their base classes, estimates, outcomes and reasons."""
 
 import json
-from typing import TYPE_CHECKING, ClassVar, Literal
+from collections.abc import Iterable
+from itertools import zip_longest
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Protocol
 
 from pydantic import BaseModel, ConfigDict
 
@@ -15,16 +17,23 @@ JSON_SCHEMA = 1
 
 
 class Record(BaseModel):
+    """An immutable row of a result."""
+
     # A command uses few of these, and building them all would be most of its time to start.
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
 
 
 class Result(Record):
+    """What a command returns. `warnings` holds what a reader should know beside the figures."""
+
     _main_rows: ClassVar[str | None] = None
     warnings: list[str] = []
 
     def to_frame(self, part: str | None = None) -> "pd.DataFrame":
-        """Its main list of rows, or the one named, with columns such as `kappa.estimate`. With no list, one row."""
+        """Return the main list of rows, or the list named `part`, as a DataFrame.
+
+        Nested fields become columns such as `kappa.estimate`. A result with no list gives one row.
+        """
         import pandas as pd
 
         part = part or self._main_rows
@@ -33,7 +42,34 @@ class Result(Record):
         return pd.json_normalize([row.model_dump() for row in getattr(self, part)])
 
     def to_json(self) -> str:
+        """Return what the command prints with `--json`."""
         return json.dumps({"schema": JSON_SCHEMA, **self.model_dump(mode="json")}, indent=2, allow_nan=False)
+
+
+class Reason(NamedTuple):
+    """Why an outcome is what it is. The `code` is stable, and docs/reasons.md lists it. The `text` is for people."""
+
+    code: str
+    text: str
+
+
+def reason_fields(reasons: Iterable[Reason]) -> dict[str, Any]:
+    """The fields `reasons` and `reason_codes` of a row, in one order and with no reason twice."""
+    distinct = list(dict.fromkeys(reasons))
+    return {"reasons": [each.text for each in distinct], "reason_codes": [each.code for each in distinct]}
+
+
+class _Explained(Protocol):
+    @property
+    def reasons(self) -> list[str]: ...
+
+    @property
+    def reason_codes(self) -> list[str]: ...
+
+
+def reasons_of(row: _Explained) -> list[Reason]:
+    """The reverse of `reason_fields`. The first release recorded its decisions with no codes."""
+    return [Reason(*each) for each in zip_longest(row.reason_codes, row.reasons, fillvalue="recorded")]
 
 
 class Estimate(Record):

@@ -12,6 +12,8 @@ _MOST_GRADES = 101
 
 
 class Scale(NamedTuple):
+    """The lowest and highest number that a rater can give."""
+
     low: float
     high: float
 

@@ -66,7 +66,7 @@ def _with_rounds(workspace: Workspace, rows: list[Cells]) -> list[Cells]:
 
 
 def check_replaceable(path: Path, stored: Iterable[Cells]) -> None:
-    """`stored` is the project as export rows."""
+    """Refuse to write over a file that holds ratings missing from `stored`, the project's export rows."""
     try:
         ratings, _ = read_ratings([path], Flags.checked(reviewer=_ANYONE), Config())
     except NoRowsError:

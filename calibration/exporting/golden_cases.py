@@ -40,7 +40,7 @@ class _Asking(NamedTuple):
 
 @dataclass
 class GoldenCases:
-    """`bad_references` has, by question hash, the references that a reviewer called wrong."""
+    """A project's cases for the golden set. `bad_references` has those called wrong, by question hash."""
 
     cases: list[Cells] = field(default_factory=list)
     bad_references: dict[str, set[str]] = field(default_factory=dict)
@@ -129,9 +129,11 @@ class _Reviews:
                 # A label holds for every item that shows the same, and those all have its question.
                 asked = {keys.get(label.item) or "" for label in counted.values()}
                 alike = items.items(db, (each.item for key in asked for each in by_question.get(key, ())))
-            subjects = {label.item: subject for subject, label in counted.items()}
-            subjects |= {item.id: item.subject(criterion.shows) for item in alike.values()}
-            for item, label in ((item, counted[subject]) for item, subject in subjects.items() if subject in counted):
+            content_keys = {label.item: content_key for content_key, label in counted.items()}
+            content_keys |= {item.id: item.content_key(criterion.shows) for item in alike.values()}
+            for item, label in (
+                (item, counted[content_key]) for item, content_key in content_keys.items() if content_key in counted
+            ):
                 self.said[item].append(label)
                 if criterion.class_of(label.value or "") == FAIL or set(label.causes) - judge_causes(config):
                     self.failed.add(item)
@@ -143,8 +145,8 @@ class _Reviews:
         workspace, failed = self._workspace, set()
         for scoring in workspace.scorings(judge=judge) if judge else ():
             criterion = workspace.criterion(scoring.criterion)
-            reading = score_mapping(scoring, criterion, workspace.config)
-            rated = run_verdicts(workspace, scoring.judge, criterion, reading, placed)
+            mapping = score_mapping(scoring, criterion, workspace.config)
+            rated = run_verdicts(workspace, scoring.judge, criterion, mapping, placed)
             for item in rated["item"][rated["verdict"] == FAIL].tolist():
                 if all(label.criterion != criterion.name for label in self.said.get(item, ())):
                     failed.add(item)

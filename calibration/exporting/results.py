@@ -9,7 +9,7 @@ GOLDEN_FILE = "golden.jsonl"
 
 
 class ExportResult(Result):
-    """`values` says, for a --todo sheet, what can be filled in for each criterion."""
+    """The file that was written. For a sheet to label, `values` lists what each criterion allows."""
 
     values: dict[str, list[str]]
     path: str
@@ -17,7 +17,7 @@ class ExportResult(Result):
 
 
 class GoldenResult(Result):
-    """Of the file's `cases`, so many were `added` now, and so many `updated`."""
+    """The golden set's file: its number of `cases`, and how many were `added` or `updated` now."""
 
     path: str
     columns: Columns

@@ -77,17 +77,17 @@ class _Export:
             for scoring in scorings:
                 with self._workspace.store.reading() as db:
                     stored_verdicts = verdicts(db, scoring)
-                reading = score_mapping(scoring, criterion, self._workspace.config)
-                of_judge = self._judge_cells(scoring, criterion, reading)
+                mapping = score_mapping(scoring, criterion, self._workspace.config)
+                of_judge = self._judge_cells(scoring, criterion, mapping)
                 gives_numbers = any(each.score is not None for each in stored_verdicts)
                 for verdict in stored_verdicts:
                     language = self._items[verdict.item].language
-                    threshold = reading.threshold_in(language) if gives_numbers else None
-                    first = reading.first_threshold if gives_numbers and reading.is_tuned(language) else None
+                    threshold = mapping.threshold_in(language) if gives_numbers else None
+                    first = mapping.first_threshold if gives_numbers and mapping.is_tuned(language) else None
                     design = Design(
-                        pool=places.get(verdict.subject),
+                        pool=places.get(verdict.content_key),
                         first_threshold=first,
-                        seen_by=seen_by.get(verdict.subject, ()),
+                        seen_by=seen_by.get(verdict.content_key, ()),
                         stored_at=verdict.stored_at,
                         after_label=verdict.after_label,
                         times=self._times.get((verdict.run, verdict.item), 1),
@@ -99,7 +99,7 @@ class _Export:
             renamed = {name.exact_name: each.judge.exact_name for each in scorings for name in each.names}
             for label in stored_labels:
                 seen = renamed.get(label.judge_seen or "", label.judge_seen)
-                yield self._label_row(replace(label, judge_seen=seen), criterion, places.get(label.subject))
+                yield self._label_row(replace(label, judge_seen=seen), criterion, places.get(label.content_key))
         for by_run in self._origins.values():
             for origin in by_run.values():
                 if (origin.run, origin.item) not in self._written:
@@ -125,7 +125,7 @@ class _Export:
             "data_notice": self._notice,
         }
 
-    def _judge_cells(self, scoring: Scoring, criterion: Criterion, reading: ScoreMapping) -> Cells:
+    def _judge_cells(self, scoring: Scoring, criterion: Criterion, mapping: ScoreMapping) -> Cells:
         judge, declared = scoring.judge, self._workspace.config.judge(scoring.judge.name)
         return {
             "criterion": criterion.name,
@@ -133,8 +133,8 @@ class _Export:
             "judge_model": judge.model,
             "judge_family": declared.family or scoring.family,
             "judge_config": judge.settings or None,
-            "value_scale": str(reading.scale) if reading.scale != UNIT or criterion.kind == "ordinal" else None,
-            "lower_is_better": reading.lower_is_better or None,
+            "value_scale": str(mapping.scale) if mapping.scale != UNIT or criterion.kind == "ordinal" else None,
+            "lower_is_better": mapping.lower_is_better or None,
         }
 
     def _verdict_row(self, verdict: Verdict, of_judge: Cells, design: Design) -> Cells:
@@ -185,7 +185,7 @@ def _as_seen(rating: Verdict | Label) -> str | None:
 def _pool_places(members: dict[int, Member]) -> dict[int, PoolPlace]:
     sizes = Counter((each.pool, each.language, each.verdict) for each in members.values())
     return {
-        subject: PoolPlace(
+        content_key: PoolPlace(
             id=each.pool.id,
             judge=each.pool.judge,
             seed=each.pool.seed,
@@ -198,7 +198,7 @@ def _pool_places(members: dict[int, Member]) -> dict[int, PoolPlace]:
             position=each.position,
             reviewers=each.reviewers,
         )
-        for subject, each in members.items()
+        for content_key, each in members.items()
     }
 
 

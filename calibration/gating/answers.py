@@ -63,14 +63,14 @@ class Run:
             own = verdicts[column].to_numpy()
             return np.concatenate([own, np.full(len(unjudged), otherwise, dtype=own.dtype)])
 
-        subjects = of_judge("subject", 0)
+        content_keys = of_judge("content_key", 0)
         if known.classes and len(unjudged):
             ids = found["item"][len(verdicts) :].tolist()
             with self.workspace.store.reading() as db:
                 texts = items.items(db, ids)
-            subjects[len(verdicts) :] = [texts[item].subject(criterion.shows) for item in ids]
-        found = found.assign(subject=subjects, verdict=of_judge("verdict", NONE), calls=of_judge("calls", 0))
-        found["label"] = [known.classes.get(subject, NONE) for subject in subjects.tolist()]
+            content_keys[len(verdicts) :] = [texts[item].content_key(criterion.shows) for item in ids]
+        found = found.assign(content_key=content_keys, verdict=of_judge("verdict", NONE), calls=of_judge("calls", 0))
+        found["label"] = [known.classes.get(content_key, NONE) for content_key in content_keys.tolist()]
         is_worded = of_judge("is_refusal", False)
         if NO_CLAIMS not in criterion.values:
             return found.assign(is_refusal=is_worded, left_out=False, plainly_left_out=False)
@@ -84,7 +84,7 @@ class Run:
         )
 
     def parts(self, answers: pd.DataFrame) -> Iterator[RunPart]:
-        """Of one language's answers: its latest import, and each file of that. None is the whole of them."""
+        """The parts of one language's answers that must pass by themselves: the latest import, and each file of it."""
         files = self._latest(set(answers["item"].tolist())) if len(self._deliveries) > 1 else []
         named = [("its latest import", files)] if self.is_stored else []
         for each in files if len(files) > 1 else ():

@@ -17,7 +17,10 @@ _WORTH = {PASS: 1.0, NO_CLAIMS: 0.5, FAIL: 0.0}
 
 
 class BaselineChange(NamedTuple):
-    """`flipped` has the `case`, `item`, `before` and `after` of each that did. `unknown` are the subjects to label."""
+    """How a run differs from its baseline, case by case.
+
+    `flipped` has the `case`, `item`, `before` and `after` of each that did. `unknown` are the content keys to label.
+    """
 
     cases: int
     missing: int
@@ -62,11 +65,11 @@ def is_plainly_worse(worse: int, better: int) -> bool:
 
 
 def change(before: pd.DataFrame, after: pd.DataFrame) -> BaselineChange:
-    """Both are from `worth`. An answer that is word for word the same has not changed, whatever the judge says now."""
+    """Compare two frames from `worth`. An answer with the same text has not changed, whatever the judge says now."""
     cases = _by_case(before).add_suffix("_before").join(_by_case(after), how="inner")
-    # An id with no text is the same subject for any answer.
-    alike = before[before["has_text"]][["key", "subject", "times"]].merge(
-        after[["key", "subject", "times"]], how="outer", indicator=True
+    # An id with no text is the same content key for any answer.
+    alike = before[before["has_text"]][["key", "content_key", "times"]].merge(
+        after[["key", "content_key", "times"]], how="outer", indicator=True
     )
     changed = cases[cases.index.isin(alike["key"][alike["_merge"] != "both"])]
     is_worse, is_better = changed["most"] < changed["least_before"], changed["least"] > changed["most_before"]
@@ -80,7 +83,9 @@ def change(before: pd.DataFrame, after: pd.DataFrame) -> BaselineChange:
     flipped = pd.concat([changed[is_worse], changed[is_better]])
     unknown_before, unknown = (
         set(
-            each["subject"][each["key"].isin(changed.index) & each["worth"].isna() & (each["verdict"] != NONE)].tolist()
+            each["content_key"][
+                each["key"].isin(changed.index) & each["worth"].isna() & (each["verdict"] != NONE)
+            ].tolist()
         )
         for each in (before, after)
     )

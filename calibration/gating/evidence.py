@@ -16,7 +16,10 @@ from calibration.store.workspace import Workspace
 
 
 class GateContext:
-    """`home` is the project, which in a clone is an empty one. `runs` are those being checked, the gated one first."""
+    """The decisions, statuses and labels that the gate checks a run against.
+
+    `home` is the project, which is empty in a clone. `runs` has the gated run, and then any baseline.
+    """
 
     def __init__(self, folder: Path, home: Workspace) -> None:
         self._home, self._filed = home, read_labelled_answers(folder / DECISIONS_FILE)

@@ -24,7 +24,10 @@ _TOO_GOOD = 200
 
 
 class Fault(NamedTuple):
+    """One reason why a language of the run does not pass. `wants_labels` says that labels could settle it."""
+
     ruling: Ruling
+    code: str
     reason: str
     wants_labels: bool = False
 
@@ -35,53 +38,70 @@ def of_status(status: JudgeStatus | None) -> Iterator[Fault]:
         return
     said = " ".join([*status.reasons, *([] if status.recorded else ["That is not recorded yet."])])
     if status.outcome == "not_trusted":
-        yield Fault("not_trusted", f"The judge is not trusted. {said}")
+        yield Fault("not_trusted", "judge_not_trusted", f"The judge is not trusted. {said}")
     elif status.outcome == "trusted":
         void = "Its last decision is void. " if status.decision and status.decision.settings_changed else ""
         yield Fault(
-            "no_evidence", f"{void}The judge has earned trust, but that is not recorded yet. Run `miyar decide`."
+            "no_evidence",
+            "trust_not_recorded",
+            f"{void}The judge has earned trust, but that is not recorded yet. Run `miyar decide`.",
         )
     else:
-        yield Fault("no_evidence", f"The judge is not trusted yet. {said}")
+        yield Fault("no_evidence", "judge_not_trusted_yet", f"The judge is not trusted yet. {said}")
 
 
 def of_decision(decision: Decision | None, language: str, changed: Sequence[str], now: str) -> Iterator[Fault]:
     if decision is None and language == UNKNOWN:
-        yield Fault("no_evidence", "No judge is trusted in an unknown language. Add a language column, or --language.")
+        yield Fault(
+            "no_evidence",
+            "unknown_language",
+            "No judge is trusted in an unknown language. Add a language column, or --language.",
+        )
     elif decision is None:
-        yield Fault("no_evidence", "There is no decision on this judge in this language.")
+        yield Fault("no_evidence", "no_decision", "There is no decision on this judge in this language.")
     elif decision.outcome == "not_trusted":
-        yield Fault("not_trusted", f"The judge is not trusted. {' '.join(decision.reasons)}")
+        yield Fault("not_trusted", "judge_not_trusted", f"The judge is not trusted. {' '.join(decision.reasons)}")
     elif decision.outcome != "trusted":
-        yield Fault("no_evidence", f"The judge is not trusted yet. {' '.join(decision.reasons)}")
+        yield Fault(
+            "no_evidence", "judge_not_trusted_yet", f"The judge is not trusted yet. {' '.join(decision.reasons)}"
+        )
     elif decision.expires_at <= now:
-        yield Fault("no_evidence", f"Trust expired on {decision.expires_at[:10]}.")
+        yield Fault("no_evidence", "expired", f"Trust expired on {decision.expires_at[:10]}.")
     elif changed:
-        yield Fault("no_evidence", f"Changed since the decision: {listed(changed)}. Restore that, or decide again.")
+        yield Fault(
+            "no_evidence",
+            "settings_changed",
+            f"Changed since the decision: {listed(changed)}. Restore that, or decide again.",
+        )
 
 
 def over(ruling: Ruling, said: str, share: float, bounds: Bounds, key: str) -> Iterator[Fault]:
     bound: float = getattr(bounds, key)
     if round(share - bound, 9) > 0:
-        yield Fault(ruling, f"{said.format(percent_apart_from(share, bound))}; {key} allows {bound:.0%}.")
+        yield Fault(ruling, key, f"{said.format(percent_apart_from(share, bound))}; {key} allows {bound:.0%}.")
 
 
 def of_verdicts(answers: pd.DataFrame, errors: ErrorRates) -> Iterator[Fault]:
     """Signs in this very run that the judge is not the one that earned trust."""
     own, share = rates.scored(answers), rates.judge_pass_rate(answers)
-    failures, size = own[own["label"] == FAIL].drop_duplicates("subject"), effective_size(own, "case_code")
+    failures, size = own[own["label"] == FAIL].drop_duplicates("content_key"), effective_size(own, "case_code")
     missed = int((failures["verdict"] == PASS).sum())
     if share is None or not errors.are_known:
         return
     if not errors.can_explain(share, size):
-        yield Fault("no_evidence", "The judge passes more than its known errors allow, so it has changed.")
+        yield Fault(
+            "no_evidence", "judge_changed", "The judge passes more than its known errors allow, so it has changed."
+        )
     elif share == 1 and size >= _TOO_GOOD:
         yield Fault(
-            "no_evidence", f"The judge passes every one of {counted(count(own), 'answer')}, so it may have changed."
+            "no_evidence",
+            "judge_changed",
+            f"The judge passes every one of {counted(count(own), 'answer')}, so it may have changed.",
         )
     elif not errors.can_miss(missed, len(failures)):
         yield Fault(
             "no_evidence",
+            "judge_changed",
             f"The judge passes {missed} of the {len(failures)} answers that people failed, so it has changed.",
         )
 
@@ -90,12 +110,16 @@ def of_calls(answers: pd.DataFrame, mean_of: int, bounds: Bounds) -> Iterator[Fa
     is_short = (answers["verdict"] != NONE) & (answers["label"] == NONE) & (answers["calls"] < mean_of)
     if (share := count(answers, is_short) / count(answers)) > (bounds.max_unscored or 0):
         reason = f"The judge is trusted as the mean of {mean_of} calls, and {share:.0%} of the answers have fewer."
-        yield Fault("no_evidence", f"{reason} Give each call a `repeat` of its own.")
+        yield Fault("no_evidence", "too_few_calls", f"{reason} Give each call a `repeat` of its own.")
 
 
 def of_size(answers: pd.DataFrame, bounds: Bounds) -> Iterator[Fault]:
     if (size := count(answers)) < (bounds.min_answers or 0):
-        yield Fault("no_evidence", f"It has only {counted(size, 'answer')}; min_answers asks for {bounds.min_answers}.")
+        yield Fault(
+            "no_evidence",
+            "min_answers",
+            f"It has only {counted(size, 'answer')}; min_answers asks for {bounds.min_answers}.",
+        )
 
 
 def of_missing_cases(answers: pd.DataFrame, sets: Sequence[set[int]], bounds: Bounds) -> Iterator[Fault]:
@@ -116,32 +140,39 @@ def _step(labels: int, dropped: int) -> str:
 
 
 def of_rate(rate: RunRate | None, bound: float, labels: int, dropped: int) -> Iterator[Fault]:
-    """`labels` is how many it would take to tell. The `dropped` answers cannot be queued."""
+    """The faults of a pass rate. It takes `labels` more to tell, and the `dropped` answers cannot be queued."""
     ruling, against = rates.ruling_on(rate, bound), f"the bound of {bound * 100:g}%"
     if rate is None:
-        yield Fault("no_evidence", f"No answer claims anything, so there is no pass rate to hold to {against}.")
+        yield Fault(
+            "no_evidence", "no_claims", f"No answer claims anything, so there is no pass rate to hold to {against}."
+        )
     elif ruling == "under_bound":
         shown = f"{'at most ' if rate.estimate is None else ''}{percent_apart_from(rate.most, bound)}"
-        yield Fault(ruling, f"The pass rate is {shown}, under {against}.")
+        yield Fault(ruling, "under_bound", f"The pass rate is {shown}, under {against}.")
     elif ruling == "no_evidence":
         span = f"The pass rate could be anywhere from {rate.low:.0%} to {rate.high:.0%}, against {against}."
-        yield Fault(ruling, f"{span} {_step(labels, dropped)}", wants_labels=True)
+        yield Fault(ruling, "rate_unclear", f"{span} {_step(labels, dropped)}", wants_labels=True)
 
 
 def of_change(change: BaselineChange, bounds: Bounds) -> Iterator[Fault]:
     if change.cases < (bounds.min_answers or 0) or not change.cases:
         shared = counted(change.cases, "case")
         yield Fault(
-            "no_evidence", f"It shares only {shared} with the baseline; min_answers asks for {bounds.min_answers}."
+            "no_evidence",
+            "few_shared_cases",
+            f"It shares only {shared} with the baseline; min_answers asks for {bounds.min_answers}.",
         )
         return
     lacking = change.missing / (change.missing + change.cases)
     yield from over("no_evidence", "It lacks {} of the baseline's cases", lacking, bounds, "max_missing")
     if change.ruling == "under_bound":
         flips = f"of {counted(change.cases, 'case')}, {change.worse} got worse and {change.better} got better"
-        yield Fault("under_bound", f"It is plainly worse than the baseline: {flips}.")
+        yield Fault("under_bound", "worse_than_baseline", f"It is plainly worse than the baseline: {flips}.")
     elif change.ruling == "no_evidence":
         step = _step(len(change.unknown | change.unknown_before), change.dropped)
         yield Fault(
-            "no_evidence", f"It could be worse than the baseline on the answers that changed. {step}", wants_labels=True
+            "no_evidence",
+            "change_unclear",
+            f"It could be worse than the baseline on the answers that changed. {step}",
+            wants_labels=True,
         )

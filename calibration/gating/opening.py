@@ -23,6 +23,8 @@ from calibration.store.workspace import Workspace, project_config
 
 @dataclass(frozen=True)
 class GateRequest:
+    """The options of `miyar gate`."""
+
     flags: Flags
     sources: Sequence[Source] = ()
     run: str | None = None

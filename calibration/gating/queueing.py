@@ -76,7 +76,9 @@ def queue_for_gate(
 def _remarks(needs: list[tuple[GatedJudge, LabelRequest]], has_passed: bool, reasons: list[str]) -> Iterator[str]:
     if not needs:
         yield f"The gate needs no more labels. {'The run passes.' if has_passed else ' '.join(reasons)}"
-    if textless := {each for _, need in needs for each in need.answers["subject"][~need.answers["has_text"]].tolist()}:
+    if textless := {
+        each for _, need in needs for each in need.answers["content_key"][~need.answers["has_text"]].tolist()
+    }:
         yield f"Not queued, since there is no text: {counted(len(textless), 'answer')}. Import their labels by id."
 
 
@@ -85,11 +87,11 @@ def _draw(workspace: Workspace, gated: GatedJudge, need: LabelRequest) -> int:
     if not need.wanted:
         return 0
     judged = need.answers[need.answers["has_text"] & (need.answers["verdict"] != NONE)]
-    candidates = judged.drop_duplicates("subject")[CANDIDATE].astype({"language": "str", "verdict": "str"})
+    candidates = judged.drop_duplicates("content_key")[CANDIDATE].astype({"language": "str", "verdict": "str"})
     draw = QueueDraw(workspace, gated.criterion, gated.judge, candidates)
     taken: set[int] = set()
-    for subjects, labels, scope in need.wanted if len(draw.members) else ():
-        taken |= draw.take(subjects, labels, scope, f"{GATE_GROUP}={digest('scope/1', sorted(scope))[:8]}")
+    for content_keys, labels, scope in need.wanted if len(draw.members) else ():
+        taken |= draw.take(content_keys, labels, scope, f"{GATE_GROUP}={digest('scope/1', sorted(scope))[:8]}")
     if taken:
         draw.store(first=taken)
-    return len(taken.difference(draw.earlier["subject"][draw.earlier["position"].notna()].tolist()))
+    return len(taken.difference(draw.earlier["content_key"][draw.earlier["position"].notna()].tolist()))

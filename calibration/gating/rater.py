@@ -27,7 +27,7 @@ from calibration.stats.error_counts import merged
 
 
 class JudgeOnRun:
-    """`decided` has the decisions on exactly this judge, by language."""
+    """One judge's verdicts on a run. `decided` has the decisions on exactly this judge, by language."""
 
     def __init__(self, run: Run, scoring: Scoring, evidence: GateContext) -> None:
         workspace = run.workspace
@@ -35,10 +35,10 @@ class JudgeOnRun:
         self.judge, self.criterion = scoring.judge, workspace.criterion(scoring.criterion)
         self.decided = by_language(evidence.decisions, self.judge, self.criterion.name)
         self._known: dict[str, rates.TrustedJudge] = {}
-        self._reading = self._reading_of(scoring)
-        self.verdicts = run_verdicts(workspace, scoring.judge, self.criterion, self._reading, run.placed)
+        self._mapping = self._mapping_of(scoring)
+        self.verdicts = run_verdicts(workspace, scoring.judge, self.criterion, self._mapping, run.placed)
 
-    def _reading_of(self, scoring: Scoring) -> ScoreMapping:
+    def _mapping_of(self, scoring: Scoring) -> ScoreMapping:
         """The decisions' thresholds stand in for the file's. One that a flag or miyar.toml gives is read as given."""
         decided = {tag: each.threshold for tag, each in self.decided.items() if each.threshold is not None}
         on_scale = score_mapping(scoring, self.criterion, self._config).scale.holds
@@ -47,7 +47,7 @@ class JudgeOnRun:
         return score_mapping(scoring, self.criterion, self._config)
 
     def as_known(self, decision: Decision) -> rates.TrustedJudge:
-        """Kept by language, so that its posterior is drawn once."""
+        """The judge's error rates as the decision recorded them. They are cached by language."""
         if decision.language not in self._known:
             errors = ErrorRates(merged(decision.errors), seed=seed_in(decision.language, self._config.seed))
             self._known[decision.language] = rates.TrustedJudge(errors, decision.unscored_refusals)
@@ -65,12 +65,12 @@ class JudgeOnRun:
             changed.append("the verdicts, from words to scores")
         found = [each for each in faults.of_status(status) if each.ruling == "not_trusted" or not changed]
         if not self.decided and not status and (why := self._why_undecided()):
-            found = [Fault("no_evidence", why)]
+            found = [Fault("no_evidence", "another_judge", why)]
         if (found := found or list(faults.of_decision(decision, language, changed, timestamp()))) or decision is None:
             yield from found
             return
         if not (rated := count(answers, answers["verdict"] != NONE)):
-            yield Fault("no_evidence", "The judge has no verdict in this language.")
+            yield Fault("no_evidence", "no_verdicts", "The judge has no verdict in this language.")
             return
         judge = self.as_known(decision)
         unscored = rates.unscored_claims(answers, judge.silent) / rated
@@ -80,7 +80,7 @@ class JudgeOnRun:
 
     def _changed(self, decision: Decision) -> list[str]:
         passing = known_passing(self._config, decision.passing, self.criterion, has_labels=False)
-        return decision.terms.changed(self._config.policy, self.criterion, self._reading, decision.language, passing)
+        return decision.terms.changed(self._config.policy, self.criterion, self._mapping, decision.language, passing)
 
     def _status(self, language: str) -> JudgeStatus | None:
         return self._evidence.statuses.get((self.judge.name, self.criterion.name, self.judge.fingerprint, language))

@@ -17,6 +17,8 @@ from calibration.stats.run_rate import RatePart, RunRate
 
 
 class Measured(NamedTuple):
+    """A run's true pass rate, the parts that it is made of, and what it rests on."""
+
     parts: list[RatePart]
     rate: RunRate | None
     rests_on: RestsOn
@@ -63,29 +65,29 @@ def labelled_part(answers: pd.DataFrame) -> RatePart:
 
 
 def unlabelled(answers: pd.DataFrame) -> pd.DataFrame:
-    """Those that are in the rate, and could be queued."""
+    """The unlabelled answers that count in the rate, and could be queued."""
     return answers[(answers["label"] == NONE) & (answers["verdict"] != NONE) & ~answers["plainly_left_out"]]
 
 
 def by_stratum(rest: pd.DataFrame, known: KnownLabels) -> Iterator[tuple[LabelSample | None, pd.DataFrame]]:
-    """Those that are in no stratum come last."""
-    subjects = set(rest["subject"].tolist())
+    """Group unlabelled answers by the sample that stands for them. Those with none come last."""
+    content_keys = set(rest["content_key"].tolist())
     for sample in known.samples:
-        if own := sample.unlabelled & subjects:
-            subjects -= own
-            yield sample, rest[rest["subject"].isin(own)]
-    if subjects:
-        yield None, rest[rest["subject"].isin(subjects)]
+        if own := sample.unlabelled & content_keys:
+            content_keys -= own
+            yield sample, rest[rest["content_key"].isin(own)]
+    if content_keys:
+        yield None, rest[rest["content_key"].isin(content_keys)]
 
 
 def _by_people(answers: pd.DataFrame, known: KnownLabels, seed: int) -> Measured:
     generator, parts = np.random.default_rng(seed), [labelled_part(answers), run_rate.unknown(dropped(answers))]
     rests_on: RestsOn = "some_labels" if dropped(answers) else "labels"
-    present = set(answers["subject"][answers["label"] != NONE].tolist())
+    present = set(answers["content_key"][answers["label"] != NONE].tolist())
     for sample, own in by_stratum(unlabelled(answers), known):
         if sample and (said := known.said_of(sample.drawn & present)):
             counts, gone = [said[name] for name in (PASS, FAIL, NO_CLAIMS)], known.said_of(sample.drawn - present)[FAIL]
-            parts.append(run_rate.sampled(count(own), effective_size(own, "subject"), counts, gone, generator))
+            parts.append(run_rate.sampled(count(own), effective_size(own, "content_key"), counts, gone, generator))
             rests_on = "sample"
         else:
             parts.append(run_rate.unknown(count(own)))
@@ -119,7 +121,7 @@ def dropped(answers: pd.DataFrame) -> int:
 
 
 def unscored_claims(answers: pd.DataFrame, silent: float) -> float:
-    """Labels may have shown that a judge leaves refusals unscored which their words do not give away."""
+    """Count the unscored answers that may claim something. The judge leaves the share `silent` as refusals."""
     is_unscored = answers["verdict"] == UNSCORED
     unseen = max(
         silent * count(answers, answers["verdict"] != NONE) - count(answers, is_unscored & answers["left_out"]), 0

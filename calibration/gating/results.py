@@ -30,6 +30,7 @@ class GateRow(Record):
     ruling: Ruling = "passed"
     blocks: bool = False
     reasons: list[str] = []
+    reason_codes: list[str] = []
     rests_on: RestsOn | None = None
     labelled: int
     labels_needed: int = 0
@@ -58,13 +59,14 @@ class Flipped(Record):
 
 
 class GateResult(Result):
-    """`reasons` are those of the rows that block, and `next` is the step that would help."""
+    """Whether a run may ship. `reasons` are those of the rows that block, and `next` is a command that helps."""
 
     _main_rows = "rows"
     run: str
     passed: bool
     exit_code: int
     reasons: list[str]
+    reason_codes: list[str]
     next: str | None
     rows: list[GateRow]
     flipped: list[Flipped]

@@ -11,7 +11,7 @@ from calibration.core.config import Bounds
 from calibration.core.criteria import UNSCORED
 from calibration.core.languages import ALL
 from calibration.core.records import Scoring
-from calibration.core.results import Estimate
+from calibration.core.results import Estimate, Reason, reason_fields
 from calibration.gating import baseline, faults, needs, rates
 from calibration.gating.answers import NONE, Run, RunPart, count
 from calibration.gating.bounds import bounds_in
@@ -43,6 +43,8 @@ class CheckedRow:
 
 
 class GatedJudge:
+    """Checks one judge's verdicts on a run, language by language."""
+
     def __init__(self, run: Run, scoring: Scoring, evidence: GateContext) -> None:
         workspace = run.workspace
         self.run, self._evidence, self._config = run, evidence, workspace.config
@@ -52,7 +54,7 @@ class GatedJudge:
         self.verdicts = self._rater.verdicts
 
     def by_language(self, of_its_name: pd.DataFrame) -> dict[str, pd.DataFrame]:
-        """Its answers. Where another version of the judge rated a language, that version answers for it."""
+        """The run's answers by language, but for languages that only another version of the judge rated."""
         answers = self.run.answers(self.verdicts, of_its_name, self.criterion, self._evidence.labels(self.criterion))
         rated = set(of_its_name["language"].unique())
         groups = ((str(tag), own) for tag, own in answers.groupby("language"))
@@ -61,7 +63,7 @@ class GatedJudge:
     def checked(
         self, answers: dict[str, pd.DataFrame], fail_under: float | None, before: dict[str, pd.DataFrame] | None
     ) -> list[CheckedRow]:
-        """`before` has the baseline's answers, as `worth` gives them."""
+        """Check each language, and then all together. `before` has the baseline's answers, from `worth`."""
         found = [self._check(tag, own, fail_under, before) for tag, own in answers.items()]
         parts, everything = [part for each in found for part in each.parts], pd.concat(answers.values())
         pooled = self._figures(ALL, everything, run_rate.run_rate(parts))
@@ -109,7 +111,7 @@ class GatedJudge:
         checked.row = checked.row.model_copy(
             update={
                 "ruling": first_of([each.ruling for each in every]),
-                "reasons": [each.reason for each in every],
+                **reason_fields(Reason(each.code, each.reason) for each in every),
                 "rests_on": None if is_unsettled else rests_on,
                 "labels_needed": sum(each.labels for need in asked for each in need.wanted),
                 "trusted_until": decision.expires_at if decision and not of_judge else None,
@@ -133,7 +135,9 @@ class GatedJudge:
         if found.rate and rates.ruling_on(found.rate, bound) == "no_evidence":
             # Once a part is settled, the whole is too if the rest is.
             rest = answers[
-                ~answers["subject"].isin([each for need in checked.needs for each in need.answers["subject"].tolist()])
+                ~answers["content_key"].isin(
+                    [each for need in checked.needs for each in need.answers["content_key"].tolist()]
+                )
             ]
             wanted = needs.wanted_for(rest, self._evidence.labels(self.criterion), bound)
             checked.needs.append(LabelRequest(rest, wanted))

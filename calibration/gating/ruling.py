@@ -9,6 +9,7 @@ from calibration.core.config import CONFIG_FILE
 from calibration.core.errors import MiyarError
 from calibration.core.judges import Judge
 from calibration.core.languages import ALL, language_name, split_slice
+from calibration.core.results import Reason
 from calibration.core.wording import listed
 from calibration.formats.options import Flags
 from calibration.gating import warnings as gating_warnings
@@ -21,7 +22,7 @@ from calibration.ratings.runs import questions
 
 
 class Gate:
-    """`checked` has each judge's rows, with the labels that they need."""
+    """Checks a run when it is made. `checked` has each judge's rows, with the labels that they need."""
 
     def __init__(self, context: GateContext, flags: Flags, fail_under: float | None, warnings: Sequence[str]) -> None:
         self.context, self.flags, self.fail_under, self._warnings = context, flags, fail_under, warnings
@@ -44,7 +45,11 @@ class Gate:
         rows, missing = [each.row for _, each in self.checked], list(self._missing())
         blocking = [row for row in rows if row.blocks]
         if not missing and not blocking and not any(row.ruling == "passed" and row.language != ALL for row in rows):
-            missing.append(f"No language of the run passes, and {CONFIG_FILE} lets none of them block.")
+            missing.append(
+                Reason(
+                    "no_language_passes", f"No language of the run passes, and {CONFIG_FILE} lets none of them block."
+                )
+            )
         ruling = first_of(["no_evidence" if missing else "passed", *(row.ruling for row in blocking)])
         pairs = {each.criterion.name for each in self._judges if each.is_pair}
         about_labels = (
@@ -61,7 +66,15 @@ class Gate:
             run=", ".join(self.run.names),
             passed=ruling == "passed",
             exit_code=EXIT_CODES[ruling],
-            reasons=[*missing, *(f"{_about(row)}: {' '.join(row.reasons)}" for row in blocking)],
+            reason_codes=list(
+                dict.fromkeys(
+                    [*(each.code for each in missing), *(code for row in blocking for code in row.reason_codes)]
+                )
+            ),
+            reasons=[
+                *(each.text for each in missing),
+                *(f"{_about(row)}: {' '.join(row.reasons)}" for row in blocking),
+            ],
             next=None,
             rows=rows,
             flipped=[flip for _, each in self.checked for flip in self._flipped(each)],
@@ -72,7 +85,7 @@ class Gate:
     def needs_undeclared_labels(self) -> bool:
         """Whether it asks for labels that exist already, and were not imported with --blind."""
         requests = (need for _, each in self.checked for need in each.needs)
-        needed = {subject for need in requests for wanted in need.wanted for subject in wanted.subjects}
+        needed = {content_key for need in requests for wanted in need.wanted for content_key in wanted.content_keys}
         return any(needed & self.context.labels(each.criterion).undeclared for each in self._judges)
 
     def _judges_of(self, run: Run) -> list[GatedJudge]:
@@ -118,27 +131,35 @@ class Gate:
         for case, item, before, after in flipped.itertuples(index=False):
             yield Flipped(**about, case=case, question=asked.get(item), before=before, after=after)
 
-    def _missing(self) -> Iterator[str]:
+    def _missing(self) -> Iterator[Reason]:
         """A run must not pass because its judge, a criterion or a language silently dropped out."""
         wanted, present = self.flags.judge or "", {each.criterion.name for each in self._judges}
         if not present:
-            yield f"{wanted} has no verdict in the run {listed(self.run.names)}."
+            yield Reason("no_verdicts", f"{wanted} has no verdict in the run {listed(self.run.names)}.")
             return
         if not self.flags.criterion:
             of_others = self._decided_criteria(own=False) - self._decided_criteria(own=True)
             for name in sorted(self._config.gate.criteria.keys() - present - of_others):
-                yield f"{CONFIG_FILE} bounds {name}, and the run has no verdict of {wanted} on it."
+                yield Reason(
+                    "criterion_missing", f"{CONFIG_FILE} bounds {name}, and the run has no verdict of {wanted} on it."
+                )
             for name in sorted(self._decided_criteria(own=True) - present - self._config.gate.criteria.keys()):
-                yield f"{wanted} has a decision on {name}, but no verdict in this run. --criterion checks just one."
+                yield Reason(
+                    "criterion_missing",
+                    f"{wanted} has a decision on {name}, but no verdict in this run. --criterion checks just one.",
+                )
         tags = {tag for each in self.run.placed["language"].unique() for tag in (each, split_slice(each)[0])}
         required = dict.fromkeys(tag for own in self._required.values() for tag in own)
         if absent := listed([language_name(tag) for tag in required if tag not in tags]):
-            yield f"The run has no answer in {absent}, which {CONFIG_FILE} or its labelled set requires."
+            yield Reason(
+                "language_missing",
+                f"The run has no answer in {absent}, which {CONFIG_FILE} or its labelled set requires.",
+            )
         earlier = self._baseline.placed["language"].value_counts(normalize=True).to_dict() if self._baseline else {}
         if absent := listed(
             [language_name(tag) for tag, share in earlier.items() if share > STRAY and tag not in tags]
         ):
-            yield f"The baseline has {absent}, and the run has no answer there."
+            yield Reason("language_missing", f"The baseline has {absent}, and the run has no answer there.")
 
     def _decided_criteria(self, *, own: bool) -> set[str]:
         wanted = self.flags.judge or ""

@@ -19,10 +19,13 @@ from calibration.gating.results import GateRow
 
 
 def about_labels(evidence: GateContext, criterion: Criterion, answers: Mapping[str, pd.DataFrame]) -> Iterator[str]:
-    known, subjects = evidence.labels(criterion), pd.concat([own["subject"] for own in answers.values()])
-    if undeclared := subjects[subjects.isin(known.undeclared)].nunique():
+    known, content_keys = evidence.labels(criterion), pd.concat([own["content_key"] for own in answers.values()])
+    if undeclared := content_keys[content_keys.isin(known.undeclared)].nunique():
         yield f"Not used, since they were not imported with --blind: {counted(undeclared, 'label')}."
-    filed, used = evidence.filed_labels(criterion).classes, subjects[subjects.isin(known.seen)].unique().tolist()
+    filed, used = (
+        evidence.filed_labels(criterion).classes,
+        content_keys[content_keys.isin(known.seen)].unique().tolist(),
+    )
     if evidence.has_project and (
         unfiled := sum(filed.get(each, NONE) != known.classes.get(each, NONE) for each in used)
     ):
@@ -33,7 +36,7 @@ def about_labels(evidence: GateContext, criterion: Criterion, answers: Mapping[s
 
 
 def warnings(rows: Sequence[GateRow], config: Config, pairs: Collection[str], evidence: GateContext) -> Iterator[str]:
-    """`pairs` names the criteria that are preferences."""
+    """The warnings on the gate's rows. `pairs` names the criteria that are preferences."""
     own = [row for row in rows if row.language != ALL]
     if not evidence.decisions and not evidence.has_project:
         yield f"There is no {DECISIONS_FILE} here. Commit the one that `miyar decide` writes."

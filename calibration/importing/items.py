@@ -109,7 +109,7 @@ def _looks_swapped(given: Content | None, stored: Content | None) -> bool:
     """Whether a row has a stored pair's answers the other way round, even if a spreadsheet has mangled them."""
     if given is None or stored is None or stored.answer_b is None:
         return False
-    if given.subject(("answer",)) == stored.subject(("answer",)):
+    if given.content_key(("answer",)) == stored.content_key(("answer",)):
         return given.is_swapped
 
     def likeness(order: Content) -> float:

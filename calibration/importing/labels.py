@@ -20,10 +20,10 @@ from calibration.labelling import reveals, team
 from calibration.labelling.results import person_key
 from calibration.ratings.labels import time_of
 from calibration.store import labels as stored_labels
-from calibration.store.verdicts import judged_subjects
+from calibration.store.verdicts import judged_content_keys
 from calibration.store.workspace import Workspace
 
-# By criterion and subject: the word or number of each plain row that only a flag says is a person's.
+# By criterion and content key: the word or number of each plain row that only a flag says is a person's.
 UnnamedLabels = dict[str, dict[int, tuple[str | None, float | None]]]
 
 
@@ -51,7 +51,7 @@ class LabelImporter:
 
     def add_reveals(self, criterion: Criterion, matches: Sequence[Match]) -> None:
         self.batch.reveals.update(
-            (criterion.name, match.item.subject(criterion.shows), self._names[name])
+            (criterion.name, match.item.content_key(criterion.shows), self._names[name])
             for match in matches
             for name in match.rating.design.seen_by
         )
@@ -60,13 +60,13 @@ class LabelImporter:
         check_unambiguous(self.workspace, self.batch, criterion, matches, self.flags)
         read = [(match, label) for match in matches if (label := self._label(criterion, match, queued))]
         # A draw made elsewhere meets the queue only by chance. A returned sheet lies wholly in it.
-        is_sheet = all(label.subject in queued for _, label in read if label.drawn is None)
+        is_sheet = all(label.content_key in queued for _, label in read if label.drawn is None)
         for match, label in read:
-            from_queue = label.subject in queued and (is_sheet or match.rating.item == label.item)
+            from_queue = label.content_key in queued and (is_sheet or match.rating.item == label.item)
             label.drawn = label.drawn or ("queue" if from_queue else "random")
         by_flag = {*self.flags.reviewer_columns, self.flags.reviewer}
         self.unnamed[criterion.name] = {
-            label.subject: (
+            label.content_key: (
                 label.value,
                 number_on(rating.value, rating.value_scale or self.flags.scale or criterion.scale),
             )
@@ -86,22 +86,22 @@ class LabelImporter:
         earlier: dict[tuple[int, str], list[Label]] = defaultdict(list)
         with self.workspace.store.reading() as db:
             for label in stored_labels.labels(db, criterion.name):
-                earlier[label.subject, label.reviewer].append(label)
+                earlier[label.content_key, label.reviewer].append(label)
             seen_at = reveals.verdicts_seen_at(db, criterion.name)
-            judged = judged_subjects(db, criterion.name, (label.subject for label in rated))
+            judged = judged_content_keys(db, criterion.name, (label.content_key for label in rated))
         self._warn(criterion, rated, judged)
 
         outdated = changed = 0
-        in_files = {(label.subject, label.reviewer, label.created_at) for label, _ in distinct.values()}
+        in_files = {(label.content_key, label.reviewer, label.created_at) for label, _ in distinct.values()}
         for label, states_rubric in distinct.values():
-            own = earlier[label.subject, label.reviewer]
+            own = earlier[label.content_key, label.reviewer]
             if _is_edited_under_its_date(label, own):
                 label.created_at = None
             if twins := [other for other in own if _is_stored_as(label, other, states_rubric)]:
                 last = max(other.created_at or "" for other in own)
                 stands = any(twin.created_at == last and _is_current(twin, criterion) for twin in twins)
                 # An export has the later word too, and says which rubric each label is of.
-                is_whole = label.created_at and (states_rubric or (label.subject, label.reviewer, last) in in_files)
+                is_whole = label.created_at and (states_rubric or (label.content_key, label.reviewer, last) in in_files)
                 if stands or is_whole or label.stored_at or not _is_changed_back(label, own, criterion):
                     outdated += not stands and not is_whole
                     continue
@@ -114,10 +114,10 @@ class LabelImporter:
             ):
                 # An old sheet that was edited. Its edited rows alone must not pass for labels under the new rubric.
                 label.version, outdated = own[-1].version, outdated + 1
-            if label.created_at is None and (criterion.name, label.subject, label.reviewer) in self.batch.reveals:
+            if label.created_at is None and (criterion.name, label.content_key, label.reviewer) in self.batch.reveals:
                 label.blind = False
             label.created_at = label.created_at or _after(own, self._now)
-            if seen_at.get((label.subject, label.reviewer), label.created_at) < label.created_at:
+            if seen_at.get((label.content_key, label.reviewer), label.created_at) < label.created_at:
                 label.blind = False
             self.batch.labels.append(label)
             self.new += label.value is not None
@@ -145,14 +145,14 @@ class LabelImporter:
         criteria = self.workspace.criteria() if waiting else {}
         for label_id, label in waiting.items():
             [(item_id, swapped)] = claims[label.item]
-            subject = self.batch.items[item_id].subject(criteria[label.criterion].shows)
+            content_key = self.batch.items[item_id].content_key(criteria[label.criterion].shows)
             value = mirrored(label.value) if swapped and label.value else label.value
-            moved = replace(label, item=item_id, subject=subject, value=value, swapped=swapped)
+            moved = replace(label, item=item_id, content_key=content_key, value=value, swapped=swapped)
             self.batch.labels.append(moved)
             self.batch.moved_labels[label_id] = label, moved
 
     def _label(self, criterion: Criterion, match: Match, queued: set[int]) -> Label | None:
-        rating, subject = match.rating, match.item.subject(criterion.shows)
+        rating, content_key = match.rating, match.item.content_key(criterion.shows)
         scale = rating.value_scale or self.flags.scale
         try:
             value = label_value(rating.value, criterion, scale, self.flags.pass_at)
@@ -160,7 +160,7 @@ class LabelImporter:
             raise rating.place.error(error) from None
         if value is None and not rating.design.skipped:
             return None
-        if rating.design.drawn == "queue" and subject not in queued:
+        if rating.design.drawn == "queue" and content_key not in queued:
             raise rating.place.error(
                 "its design says that it came from a sample's queue, and the sample is not here. "
                 "Import the whole export."
@@ -170,7 +170,7 @@ class LabelImporter:
             criterion.name,
             rating.design.rubric or criterion.version,
             match.item.id,
-            subject,
+            content_key,
             self._names[rating.rater],
             mirrored(value) if value and match.swapped else value,
             causes=rating.causes,
@@ -191,8 +191,8 @@ class LabelImporter:
         )
 
     def _warn(self, criterion: Criterion, labels: list[Label], judged: set[int]) -> None:
-        judged |= {verdict.subject for verdict in self.batch.verdicts if verdict.criterion == criterion.name}
-        if unmatched := sum(label.subject not in judged for label in labels):
+        judged |= {verdict.content_key for verdict in self.batch.verdicts if verdict.criterion == criterion.name}
+        if unmatched := sum(label.content_key not in judged for label in labels):
             self.batch.warnings.append(
                 f"No verdict on {criterion.name} matches {counted(unmatched, 'label')} yet. A match needs the "
                 f"same question and {' and '.join(criterion.shows)}, or the same id in the same --run."

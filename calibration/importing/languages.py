@@ -24,7 +24,7 @@ def settle_languages(
 ) -> set[str]:
     """Give the batch's items their languages, and return the ids of those that the project does not have."""
     with workspace.store.reading() as db:
-        stored = stored_items.standing_languages(db, batch.items)
+        stored = stored_items.active_languages(db, batch.items)
         # A reviewer's word outlasts the withdrawal of the item.
         known = {item: (language, False) for item, language in stored_items.corrected_languages(db).items()} | stored
     rows_of: dict[str, list[Rating]] = defaultdict(list)

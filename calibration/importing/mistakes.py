@@ -63,12 +63,12 @@ class ImportChecks:
         return rows
 
     def differing_verdicts(self) -> int:
-        """Those that say something else than a stored verdict on the same call. Each import of them gets a warning."""
+        """Count the new verdicts that contradict a stored one on the same call, and warn of them."""
         differing: Counter[tuple[str, int]] = Counter()
         for scoring in (each for each in self._stored if (each.judge, each.criterion) in self._brought):
             new = self._brought[scoring.judge, scoring.criterion]
             with self._workspace.store.reading() as db:
-                stored = stored_verdicts.said_in_calls(db, scoring, (each.subject for each in new))
+                stored = stored_verdicts.said_in_calls(db, scoring, (each.content_key for each in new))
             for each in new:
                 said = stored.get((each.run, each.item, each.repeat, each.swapped, each.reversed), {})
                 if said and (each.value, each.score) not in said:
@@ -101,20 +101,22 @@ class ImportChecks:
         for judge, scoring in scorings.items() if fresh or earlier else ():
             calls: dict[int, list[Verdict]] = defaultdict(list)
             for each in self._brought.get((judge, criterion.name), ()):
-                if each.subject in fresh or each.subject in earlier:
-                    calls[each.subject].append(each)
+                if each.content_key in fresh or each.content_key in earlier:
+                    calls[each.content_key].append(each)
             brought = set(calls)
             with self._workspace.store.reading() as db:
                 for each in stored_verdicts.verdicts(db, scoring, fresh.keys() - brought):
-                    calls[each.subject].append(each)
-            daily = VerdictRule(judge, criterion, score_mapping(scoring, criterion, config), config.seed)
-            for subject, own in calls.items():
-                label: Label = fresh.get(subject) or earlier[subject]
-                call, seen = daily_verdict(own, label.language, daily)
+                    calls[each.content_key].append(each)
+            verdict_rule = VerdictRule(judge, criterion, score_mapping(scoring, criterion, config), config.seed)
+            for content_key, own in calls.items():
+                label: Label = fresh.get(content_key) or earlier[content_key]
+                call, seen = daily_verdict(own, label.language, verdict_rule)
                 said, verdict = criterion.class_of(label.value or ""), mirrored(seen) if call.swapped else seen
                 if said in criterion.classes and verdict in criterion.classes:
-                    is_first = label.drawn != "picked" and not (subject in fresh and subject in earlier)
-                    yield _Met(judge, label.reviewer, said, verdict, subject in fresh, subject in brought, is_first)
+                    is_first = label.drawn != "picked" and not (content_key in fresh and content_key in earlier)
+                    yield _Met(
+                        judge, label.reviewer, said, verdict, content_key in fresh, content_key in brought, is_first
+                    )
 
     def _table(self, criterion: str, met: Sequence[_Met]) -> measures.Floats:
         classes, counts = self._batch.criteria[criterion].classes, Counter((each.label, each.verdict) for each in met)

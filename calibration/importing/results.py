@@ -7,6 +7,8 @@ from calibration.store.batches import ImportContents
 
 
 class MetricSummary(Record):
+    """How many of a metric's verdicts have a score, and their mean."""
+
     scored: int
     unscored: int
     mean: float | None
@@ -61,6 +63,8 @@ class ImportResult(Result):
 
 
 class PastImport(ImportContents):
+    """One import, with the number that `miyar withdraw` takes."""
+
     id: int
     created_at: str
     withdrawn: bool
@@ -68,6 +72,8 @@ class PastImport(ImportContents):
 
 
 class Imports(Result):
+    """The project's imports, the oldest first."""
+
     _main_rows = "imports"
     imports: list[PastImport]
 

@@ -49,7 +49,10 @@ def import_ratings(
     to_keep: bool = True,
     on_progress: OnProgress = unwatched,
 ) -> ImportResult:
-    """Without `to_keep`, the workspace is a throwaway one for a report or the gate, and nothing in a file stops it."""
+    """Read files or DataFrames, check them against the project, and store them as one batch.
+
+    Without `to_keep`, the workspace is a throwaway one for a report or the gate, and likely mistakes stop nothing.
+    """
     ratings, readings = read_ratings(sources, flags, workspace.config, on_progress)
     with nullcontext() if dry_run else workspace.store.job_lock():
         if not dry_run:

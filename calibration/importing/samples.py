@@ -12,29 +12,29 @@ from calibration.store.database import Store
 
 
 def restore_samples(store: Store, batch: Batch, criterion: Criterion, matches: Sequence[Match]) -> set[int]:
-    """Add the rows' pools to the batch, and return every subject that is then in the queue."""
+    """Add the rows' pools to the batch, and return every content key that is then in the queue."""
     with store.reading() as db:
         members = pools.members(db, criterion.name)
     described = [(match, place) for match in matches if (place := match.rating.design.pool)]
     for match, place in described:
         pool = Pool(place.id, criterion.name, place.judge, place.seed, place.sequence)
-        subject = match.item.subject(criterion.shows)
-        stored = members.get(subject)
+        content_key = match.item.content_key(criterion.shows)
+        stored = members.get(content_key)
         if stored and stored.pool.id != pool.id:
             raise match.rating.place.error(
                 "its item is already in another sample of this project, and the two cannot be weighed together. "
                 "Import the file into an empty project."
             )
         case = batch.origins[match.run, match.item.id].case if (match.run, match.item.id) in batch.origins else ""
-        known = stored or Member(pool, subject, match.item.id, place.language, place.verdict, case, place.number)
-        members[subject] = replace(
+        known = stored or Member(pool, content_key, match.item.id, place.language, place.verdict, case, place.number)
+        members[content_key] = replace(
             known,
             groups=tuple(sorted({*known.groups, *place.groups})),
             position=known.position or place.position,
             reviewers=max(known.reviewers, place.reviewers),
         )
-        if members[subject] != stored:
-            batch.members.append(members[subject])
+        if members[content_key] != stored:
+            batch.members.append(members[content_key])
     sizes = Counter((member.pool.id, member.language, member.verdict) for member in members.values())
     for match, place in described:
         # Without the rest of its pool, a sample rich in failures would pass for ordinary traffic.
@@ -43,4 +43,4 @@ def restore_samples(store: Store, batch: Batch, criterion: Criterion, matches: S
                 f"its item was drawn from {place.size} like it, and {found} of them are here, so the labels "
                 "cannot be weighed. Import the whole export, or whole languages of it."
             )
-    return {subject for subject, member in members.items() if member.position is not None}
+    return {content_key for content_key, member in members.items() if member.position is not None}

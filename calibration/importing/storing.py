@@ -86,8 +86,8 @@ def _commit_settings(db: Database, batch: Batch) -> None:
         "INSERT OR IGNORE INTO brought_labels SELECT batch, ? FROM brought_labels WHERE key = ?",
         [(after.key, before.key) for before, after in batch.moved_labels.values()],
     )
-    for criterion, subject, reviewer in batch.reveals:
-        reveals.record(db, criterion, [subject], reviewer)
+    for criterion, content_key, reviewer in batch.reveals:
+        reveals.record(db, criterion, [content_key], reviewer)
     remember_criteria(db, batch.criteria.values())
     for scoring in batch.scorings:
         judges.save_scoring(db, scoring)
@@ -145,7 +145,7 @@ def _rows(batch: Batch, judge_ids: Mapping[Judge, int | None]) -> Iterator[tuple
         f"{', '.join(AS_GIVEN)}, judge, claims, metadata",
         (
             (*as_given(each), judge_ids[each.judge], json_or_null(each.claims), shared_json(each.metadata))
-            for each in sorted(batch.verdicts, key=attrgetter("criterion", "judge.name", "subject"))
+            for each in sorted(batch.verdicts, key=attrgetter("criterion", "judge.name", "content_key"))
         ),
     )
     labels = [label_row(label) for label in batch.labels]

@@ -24,9 +24,11 @@ _MOST_COUNTED = 3000
 
 
 class JudgeTally(NamedTuple):
+    """The verdicts that an import read of one judge on one criterion."""
+
     judge: Judge
     criterion: Criterion
-    reading: ScoreMapping
+    mapping: ScoreMapping
     metric: FromMetric | None
     verdicts: list[Verdict]
 
@@ -38,9 +40,9 @@ def judge_summaries(tallies: Sequence[JudgeTally]) -> list[JudgeSummary]:
             criterion=each.criterion.name,
             model=each.judge.model,
             fingerprint=each.judge.fingerprint,
-            scale=str(each.reading.scale),
-            threshold=each.reading.threshold if any(verdict.score is not None for verdict in each.verdicts) else None,
-            lower_is_better=each.reading.lower_is_better,
+            scale=str(each.mapping.scale),
+            threshold=each.mapping.threshold if any(verdict.score is not None for verdict in each.verdicts) else None,
+            lower_is_better=each.mapping.lower_is_better,
             **_summary([each]).model_dump(),
         )
         for each in sorted(tallies, key=lambda each: (each.criterion.name, each.judge.name))
@@ -48,7 +50,7 @@ def judge_summaries(tallies: Sequence[JudgeTally]) -> list[JudgeSummary]:
 
 
 def metric_summaries(tallies: Sequence[JudgeTally]) -> dict[str, MetricSummary]:
-    """By the name in the file. Where one name has rated several criteria, each is `name/criterion`."""
+    """A summary of each metric under its name in the file, or as `name/criterion` if it rated several."""
     named: dict[tuple[str, str], list[JudgeTally]] = defaultdict(list)
     for each in tallies:
         if not (each.metric and each.metric.is_derived):
@@ -70,32 +72,34 @@ def _summary(tallies: Sequence[JudgeTally]) -> MetricSummary:
 
 def _number(verdict: Verdict, tally: JudgeTally) -> float | None:
     if verdict.score is not None:
-        return verdict.score if tally.reading.scale.holds(verdict.score) else None
+        return verdict.score if tally.mapping.scale.holds(verdict.score) else None
     if verdict.value in (None, NO_CLAIMS):
         return None
     return float(tally.criterion.class_of(verdict.value or "") == PASS)
 
 
 def outlooks(workspace: Workspace, batch: Batch, tallies: Sequence[JudgeTally]) -> list[Outlook]:
-    """By each criterion's widest judge, where it is new or nothing is labelled. Elsewhere the report knows more."""
+    """Whether each language's questions can certify a judge, where the judge is new or nothing is labelled yet."""
     granted = {key for key, each in latest_of(decision_history(workspace)).items() if each.last_grant}
     widest = {each.criterion.name: each for each in sorted(tallies, key=lambda each: len(each.verdicts))}
     found = []
-    for name, (judge, criterion, reading, _, own) in sorted(widest.items()):
-        daily = VerdictRule(judge, criterion, reading, workspace.config.seed)
+    for name, (judge, criterion, mapping, _, own) in sorted(widest.items()):
+        verdict_rule = VerdictRule(judge, criterion, mapping, workspace.config.seed)
         by_question: dict[str, dict[int, tuple[str | None, float | None]]] = defaultdict(dict)
         with workspace.store.reading() as db:
             given = [label for label in labels.labels(db, name) if label.value is not None]
         is_new = all(each.judge != judge for each in workspace.scorings(name) if given)
         is_untuned = any(each.untuned_at for each in batch.scorings)
-        brought = {label.subject for label in batch.labels}
+        brought = {label.content_key for label in batch.labels}
         known = {
-            label.question_key or label.subject for label in given if label.subject not in brought and not is_untuned
+            label.question_key or label.content_key
+            for label in given
+            if label.content_key not in brought and not is_untuned
         }
         labelled_in = {label.language for label in given}
         for each in own:
             item = batch.items[each.item]
-            by_question[item.language].setdefault(item.question_key or each.subject, (each.value, each.score))
+            by_question[item.language].setdefault(item.question_key or each.content_key, (each.value, each.score))
         for language, said in sorted(by_question.items()):
             if (
                 language == UNKNOWN
@@ -109,7 +113,7 @@ def outlooks(workspace: Workspace, batch: Batch, tallies: Sequence[JudgeTally]) 
             for call, count in Counter(
                 call for question, call in (stored | said).items() if question not in known
             ).items():
-                classes[class_of_call(*call, language, daily)] += count
+                classes[class_of_call(*call, language, verdict_rule)] += count
             scored = {each: classes[each] for each in criterion.classes}
             found.append(outlook_of(scored, language, criterion, workspace.config, len(known & said.keys())))
     return found

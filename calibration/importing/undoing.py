@@ -34,7 +34,7 @@ def past_imports(db: Database) -> list[PastImport]:
 
 def replaced_by(db: Database, batch: Batch) -> str:
     """What a batch is about to change: items' languages, how stored judges are read, and labels that follow a text."""
-    before = items.standing_languages(db, batch.changed_languages)
+    before = items.active_languages(db, batch.changed_languages)
     unchanged = judges.scorings(db)
     sql = f"SELECT judge, criterion, {', '.join(_RESTORED)} FROM scorings WHERE judge = ? AND criterion = ?"
     return to_json(
@@ -52,7 +52,7 @@ def replaced_by(db: Database, batch: Batch) -> str:
 
 
 def withdraw(db: Database, number: int) -> None:
-    """Its items and verdicts stop counting, but for those that another import brought too. Nothing is deleted."""
+    """Hide an import's items and verdicts, but for those that another import brought too. Nothing is deleted."""
     batch_ids = column(db, f"{_OF_IMPORT} AND state != 'withdrawn' ORDER BY id DESC", [number])
     db.execute(
         f"""UPDATE batches SET state = 'withdrawn', withdrawn_at = ?
@@ -66,7 +66,7 @@ def withdraw(db: Database, number: int) -> None:
         _restore_scorings(db, batch_id, replaced["scorings"])
         _restore_labels(db, replaced["labels"])
     is_gone = f"NOT withdrawn AND NOT EXISTS (SELECT 1 FROM verdicts WHERE {_OF_SCORING} AND batch IN committed)"
-    has_met_labels = f"""EXISTS (SELECT 1 FROM verdicts JOIN labels_ever_given USING (criterion, subject)
+    has_met_labels = f"""EXISTS (SELECT 1 FROM verdicts JOIN labels_ever_given USING (criterion, content_key)
                                  WHERE {_OF_SCORING})"""
     db.execute(f"UPDATE scorings SET withdrawn = 1 WHERE {is_gone} AND {has_met_labels}")
     db.execute(f"DELETE FROM scorings WHERE {is_gone}")
@@ -112,10 +112,10 @@ def withdraw_labels(db: Database, number: int) -> None:
     sql = """SELECT key FROM brought_labels WHERE batch = ? EXCEPT SELECT key FROM brought_labels
              WHERE batch IN (SELECT id FROM batches WHERE id IN written AND NOT labels_withdrawn)"""
     keys, aside = set(column(db, sql, [number])), labels.imported_labels(db, set_aside=True)
-    standing = labels.imported_labels(db) | aside
-    stay = {label.key for label in standing.values() if label.blind_key not in keys}
+    active = labels.imported_labels(db) | aside
+    stay = {label.key for label in active.values() if label.blind_key not in keys}
     gone = {
-        row for row, label in standing.items() if label.key in keys or (label.blind_key in keys and label.key in stay)
+        row for row, label in active.items() if label.key in keys or (label.blind_key in keys and label.key in stay)
     }
     # Restoring their reviewer must not bring these back.
     db.executemany("UPDATE retractions SET set_aside = 0 WHERE label = ?", [[row] for row in gone & aside.keys()])
@@ -127,7 +127,7 @@ def _forget_unused_criteria(db: Database) -> None:
     """One with a pool stays, since a label on it may yet be on its way."""
     db.execute(
         """DELETE FROM criteria WHERE name NOT IN (
-               SELECT criterion FROM scorings WHERE NOT withdrawn UNION SELECT criterion FROM standing_labels
+               SELECT criterion FROM scorings WHERE NOT withdrawn UNION SELECT criterion FROM active_labels
                UNION SELECT criterion FROM retractions CROSS JOIN labels ON labels.id = label WHERE set_aside
                UNION SELECT criterion FROM pools UNION SELECT json_extract(decision, '$.criterion') FROM decisions
            )"""

@@ -32,6 +32,8 @@ class Redeclared:
 
 @dataclass
 class VerdictImporter:
+    """Adds the files' verdicts to the batch. `new` counts those that the project lacks."""
+
     workspace: Workspace
     batch: Batch
     flags: Flags
@@ -104,7 +106,7 @@ class VerdictImporter:
                 f"the stored verdicts of {judge.name} are on {usual_scale}, and these on {stated_scale}. "
                 "Import them under another judge's name."
             )
-        reading = score_mapping(scoring, criterion, self.workspace.config)
+        mapping = score_mapping(scoring, criterion, self.workspace.config)
         if scoring.first_threshold is None or stated_scale not in (None, usual_scale):
             exported = (row.rating.design.first_threshold for row in rows)
             # A threshold that was tuned for this name's last judge is no fresh choice for the next.
@@ -112,17 +114,17 @@ class VerdictImporter:
                 each.first_threshold
                 for each in (*namesakes, *self.workspace.withdrawn_scorings(criterion.name))
                 if (each.judge.name, each.scale or declared.scale or criterion.scale, each.lower_is_better)
-                == (judge.name, reading.scale, is_lower)
+                == (judge.name, mapping.scale, is_lower)
                 and each is not earlier
             )
             known = (each for each in (*exported, *inherited) if each is not None)
-            scoring.first_threshold = next(known, reading.threshold)
-        self._check_values(judge, criterion, rows, reading.scale)
+            scoring.first_threshold = next(known, mapping.threshold)
+        self._check_values(judge, criterion, rows, mapping.scale)
         self.batch.scorings.append(scoring)
         for verdict in verdicts.values():
             verdict.judge = judge
             self.batch.verdicts.append(verdict)
-        self.tallies.append(JudgeTally(judge, criterion, reading, rows[0].rating.metric, list(verdicts.values())))
+        self.tallies.append(JudgeTally(judge, criterion, mapping, rows[0].rating.metric, list(verdicts.values())))
 
     def _stated_scale(self, rows: list[Match]) -> Scale | None:
         with_scale = [row.rating for row in rows if row.rating.value_scale]
@@ -235,7 +237,7 @@ def _verdict(judge: Judge, criterion: Criterion, match: Match, scale: Scale, yes
         criterion.name,
         match.run,
         match.item.id,
-        match.item.subject(criterion.shows),
+        match.item.content_key(criterion.shows),
         error=rating.error,
         reason=rating.reason,
         claims=rating.claims,

@@ -23,6 +23,8 @@ _UNSCORED_IN_A_ROW = 20
 
 
 class Caller:
+    """Makes calls in a pool of threads, and hands each reply to the recorder."""
+
     def __init__(
         self,
         workspace: Workspace,
@@ -105,7 +107,7 @@ class Caller:
         if reply.error is None:
             self._unscored.clear()
         elif not is_retried(reply.error):
-            self._unscored.add(call.target.subject)
+            self._unscored.add(call.target.content_key)
         if not self._waiting:
             return
         if self._failures >= (_FAILURES_IN_A_ROW if self._ledger.settled else _FAILURES_AT_THE_START):

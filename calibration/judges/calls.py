@@ -20,7 +20,7 @@ class CallUsage(NamedTuple):
     """What a stored call took. `cost` is at the prices of its day."""
 
     language: str
-    subject: int
+    content_key: int
     other_order: bool
     input_tokens: int | None
     output_tokens: int | None
@@ -39,23 +39,23 @@ def placed_items(db: Database, run: str | None) -> list[tuple[str, str]]:
     return list(first_runs.items())
 
 
-def reviewed_subjects(db: Database, criterion: str) -> set[int]:
-    """Those that people have labelled, or are to."""
-    sql = """SELECT subject FROM standing_labels WHERE criterion = ?1 AND value IS NOT NULL
-             UNION SELECT subject FROM standing_members WHERE criterion = ?1 AND position IS NOT NULL"""
+def reviewed_content_keys(db: Database, criterion: str) -> set[int]:
+    """The content keys that are labelled or queued."""
+    sql = """SELECT content_key FROM active_labels WHERE criterion = ?1 AND value IS NOT NULL
+             UNION SELECT content_key FROM active_members WHERE criterion = ?1 AND position IS NOT NULL"""
     return set(column(db, sql, [criterion]))
 
 
 def made(db: Database, judge: Judge, criterion: str) -> list[tuple[int, bool, str | None, str | None, int]]:
-    """Each verdict's subject, whether it saw the other order, its repeat, its error and its key."""
-    sql = f"""SELECT subject, swapped OR reversed, repeat, error, key FROM verdicts
+    """Each verdict's content key, whether it saw the other order, its repeat, its error and its key."""
+    sql = f"""SELECT content_key, swapped OR reversed, repeat, error, key FROM verdicts
               WHERE {_OF_JUDGE} AND batch IN committed"""
     return db.execute(sql, [judge_id(db, judge), criterion]).fetchall()
 
 
 def spent(db: Database, judge: Judge, criterion: str) -> list[CallUsage]:
     """The calls that were answered."""
-    sql = f"""SELECT language, subject, other_order, input_tokens, output_tokens, seconds, cost
+    sql = f"""SELECT language, content_key, other_order, input_tokens, output_tokens, seconds, cost
               FROM calls JOIN items ON items.id = calls.item
               WHERE {_OF_JUDGE} AND calls.batch IN committed AND seconds IS NOT NULL"""
     return [CallUsage(*row) for row in db.execute(sql, [judge_id(db, judge), criterion])]
@@ -94,7 +94,7 @@ def add_call(
     insert(db, "verdicts", [{**shared, **{name: getattr(verdict, name) for name in AS_GIVEN}, "claims": claims}])
     mark_after_label(db, batch, verdict)
     call = {
-        **{name: getattr(verdict, name) for name in ("criterion", "subject", "key", "item")},
+        **{name: getattr(verdict, name) for name in ("criterion", "content_key", "key", "item")},
         **{name: getattr(reply, name) for name in ("model", "input_tokens", "output_tokens", "seconds")},
         "other_order": verdict.swapped or verdict.reversed,
         "cost": cost,
@@ -113,7 +113,7 @@ def add_call(
 
 
 def replace_failure(db: Database, by: Verdict, key: int) -> None:
-    failure = f"verdicts WHERE {_OF_JUDGE} AND subject = ? AND key = ?"
-    parameters = [judge_id(db, by.judge), by.criterion, by.subject, key]
+    failure = f"verdicts WHERE {_OF_JUDGE} AND content_key = ? AND key = ?"
+    parameters = [judge_id(db, by.judge), by.criterion, by.content_key, key]
     db.execute(f"INSERT INTO replaced_verdicts SELECT * FROM {failure}", parameters)
     db.execute(f"DELETE FROM {failure}", parameters)

@@ -39,7 +39,7 @@ class CallCosts:
         )
 
     def by_language(self, traffic: Counter[str]) -> list[Usage]:
-        """In the last row, languages weigh as they do in the traffic: a trial takes as many of each."""
+        """Usage in each language, and last in all, with the languages weighted as in `traffic`."""
         rows = [self._usage(language) for language in sorted(traffic)]
         shares = {language: count / traffic.total() for language, count in traffic.items()}
         pooled = {
@@ -66,8 +66,10 @@ class CallCosts:
 
     def _calls_an_item(self, spent: Sequence[CallUsage]) -> float:
         """In daily use. Swaps and repeats that were made as a check do not count."""
-        orders = {(each.subject, each.other_order and self._settings.get("both_orders", False)) for each in spent}
-        return int(str(self._settings.get("mean_of", 1))) * len(orders) / len({subject for subject, _ in orders})
+        orders = {(each.content_key, each.other_order and self._settings.get("both_orders", False)) for each in spent}
+        return (
+            int(str(self._settings.get("mean_of", 1))) * len(orders) / len({content_key for content_key, _ in orders})
+        )
 
 
 def _mean(values: Iterable[float | None]) -> float | None:

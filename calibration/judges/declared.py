@@ -21,6 +21,8 @@ _CHAT_ONLY = ("base_url", "api_key_env", "prompt", "prompt_language", "output", 
 
 @dataclass(frozen=True)
 class RunnableJudge:
+    """A judge of miyar.toml that is ready to be called."""
+
     table: JudgeTable
     criterion: Criterion
     rater: Rater

@@ -15,7 +15,7 @@ def terminating_as_ctrl_c() -> AbstractContextManager[None]:
 
 
 def on_ctrl_c(call: Callable[[], None]) -> AbstractContextManager[None]:
-    """In place of a KeyboardInterrupt, which could fall between a reply and its storing."""
+    """Have Ctrl-C run `call`. A KeyboardInterrupt could fall between a reply and its storing."""
     return _replacing(signal.default_int_handler, lambda *_: call(), [signal.SIGINT, signal.SIGTERM])
 
 

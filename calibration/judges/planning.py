@@ -27,6 +27,8 @@ _ITEMS_A_READ = 1000
 
 @dataclass(frozen=True)
 class JudgeRequest:
+    """The options of `miyar judge`."""
+
     labelled: bool
     fraction: float | None
     seed: int | None
@@ -57,9 +59,9 @@ class JudgeRequest:
 
 
 class Target(NamedTuple):
-    """A subject, and the first item that shows it."""
+    """A content key, and the first item that shows it."""
 
-    subject: int
+    content_key: int
     item: str
     run: str
     language: str
@@ -67,7 +69,10 @@ class Target(NamedTuple):
 
 
 class Call(NamedTuple):
-    """`other_order` swaps a pair's answers, or reverses one answer's passages. `replaces` is a failed verdict's key."""
+    """One call to make.
+
+    `other_order` swaps a pair's answers, or reverses one answer's passages. `replaces` is a failed verdict's key.
+    """
 
     target: Target
     other_order: bool
@@ -77,11 +82,13 @@ class Call(NamedTuple):
 
 @dataclass(frozen=True)
 class Plan:
+    """The items that a run covers, and the calls that it will make."""
+
     chosen: list[Target]
     # What the chosen items lack, and what is to be called now. They differ in a trial.
     missing: list[Call]
     calls: list[Call]
-    # The subjects of each language, before any share is taken.
+    # The content keys of each language, before any share is taken.
     traffic: Counter[str]
     without_text: int
 
@@ -106,14 +113,14 @@ def _ranked(targets: list[Target], sizes: Counter[str], seed: int) -> list[tuple
     """Each with its random rank in its language, mixed so that any first part has the languages in proportion."""
     seen: Counter[str] = Counter()
     ranked = []
-    for each in sorted(targets, key=lambda each: seeded_hash(seed, "judge", each.subject)):
+    for each in sorted(targets, key=lambda each: seeded_hash(seed, "judge", each.content_key)):
         ranked.append((seen[each.language], each))
         seen[each.language] += 1
     return sorted(ranked, key=lambda pair: pair[0] / sizes[pair[1].language])
 
 
 def _targets(workspace: Workspace, criterion: Criterion, request: JudgeRequest) -> tuple[list[Target], int]:
-    """The subjects that can be judged, and how many items lack the text for it."""
+    """The content keys that can be judged, and how many items lack the text for it."""
     with workspace.store.reading() as db:
         runs, placed = items.runs(db), calls.placed_items(db, request.run)
     if request.run is not None and request.run not in runs:
@@ -132,9 +139,9 @@ def _targets(workspace: Workspace, criterion: Criterion, request: JudgeRequest) 
             if not all(_has(item.content, name) for name in needed_text(criterion)):
                 without_text += 1
                 continue
-            subject = item.subject(criterion.shows)
-            target = Target(subject, item.id, run, item.language, _has_other_order(item.content, criterion))
-            targets.setdefault(subject, target)
+            content_key = item.content_key(criterion.shows)
+            target = Target(content_key, item.id, run, item.language, _has_other_order(item.content, criterion))
+            targets.setdefault(content_key, target)
     if not targets:
         where = " in that run or language" if request.run or request.language else ""
         raise MiyarError(
@@ -166,8 +173,8 @@ def _has_other_order(content: Content, criterion: Criterion) -> bool:
 
 def _reviewed(workspace: Workspace, criterion: Criterion, targets: list[Target]) -> list[Target]:
     with workspace.store.reading() as db:
-        reviewed = calls.reviewed_subjects(db, criterion.name)
-    if chosen := [each for each in targets if each.subject in reviewed]:
+        reviewed = calls.reviewed_content_keys(db, criterion.name)
+    if chosen := [each for each in targets if each.content_key in reviewed]:
         return chosen
     raise MiyarError(
         f"None of these items is labelled or queued for {criterion.name}. Leave out --labelled, or draw a sample first."
@@ -184,11 +191,11 @@ class _Lacking:
         self._failed: dict[tuple[int, bool, str | None], int] = {}
         with workspace.store.reading() as db:
             made = calls.made(db, runnable.judge, runnable.criterion.name)
-        for subject, other_order, repeat, error, key in made:
+        for content_key, other_order, repeat, error, key in made:
             if is_retried(error):
-                self._failed[subject, other_order, repeat] = key
+                self._failed[content_key, other_order, repeat] = key
             else:
-                self._settled[subject, other_order].append(repeat)
+                self._settled[content_key, other_order].append(repeat)
 
     def among(self, targets: list[Target]) -> list[Call]:
         """An item's calls stay together. Second tries come last, so that items which always fail hold up no others."""
@@ -197,11 +204,14 @@ class _Lacking:
 
     def _of(self, target: Target) -> Iterator[Call]:
         for other_order, wanted in ((False, self._usual), (True, self._other if target.has_other_order else 0)):
-            settled = self._settled.get((target.subject, other_order), [])
+            settled = self._settled.get((target.content_key, other_order), [])
             free = [number for number in range(1, wanted + 1) if repeat_name(number) not in settled]
             for number in free[: max(wanted - len(settled), 0)]:
                 yield Call(
-                    target, other_order, number, self._failed.get((target.subject, other_order, repeat_name(number)))
+                    target,
+                    other_order,
+                    number,
+                    self._failed.get((target.content_key, other_order, repeat_name(number))),
                 )
 
 

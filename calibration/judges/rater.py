@@ -45,11 +45,15 @@ class Reply:
 
 
 class RateItem(Protocol):
+    """Rates one item."""
+
     def __call__(self, shown: Content, language: str) -> Reply:
         """One call, from any thread. It raises `MiyarError` only where no other call could succeed either."""
 
 
 class Rater(Protocol):
+    """A kind of judge that miyar can run."""
+
     # All that changes a verdict, beside the model's name.
     settings: dict[str, object]
     # What the user wrote of its prompt. It is empty for a built-in one.
@@ -58,4 +62,4 @@ class Rater(Protocol):
     scale: Scale | None
 
     def opened(self, stopping: Event) -> AbstractContextManager[RateItem]:
-        """Once `stopping` is set, no call waits to be tried again."""
+        """Open the judge for calls. Once `stopping` is set, no call waits to be tried again."""

@@ -21,6 +21,8 @@ _ABANDONED_UNPRICED = 3
 
 
 class CallRecorder:
+    """Stores each reply as it arrives, and counts the run's verdicts and cost."""
+
     def __init__(self, workspace: Workspace, runnable: RunnableJudge) -> None:
         self._workspace, self._runnable = workspace, runnable
         self._items: set[str] = set()
@@ -59,7 +61,7 @@ class CallRecorder:
             criterion.name,
             target.run,
             target.item,
-            target.subject,
+            target.content_key,
             value=mirrored(reply.value) if reply.value and swapped else reply.value,
             score=None if reply.score is None else round(reply.score, 6),
             error=reply.error,

@@ -20,6 +20,8 @@ class Usage(Record):
 
 
 class ProjectedUsage(Usage):
+    """Usage, with the cost of a day's items."""
+
     daily_cost: float | None = None
 
 

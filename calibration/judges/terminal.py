@@ -14,7 +14,7 @@ UNKNOWN = "unknown"
 
 
 def amount(number: float | None) -> str:
-    """With two decimals, or as many more as keep a small one from reading as nothing."""
+    """A cost or a time, with two decimals or as many more as keep a small one from reading as zero."""
     if number is None:
         return UNKNOWN
     return f"{number:,.{max(2, 1 - math.floor(math.log10(number)))}f}" if number else "0"

@@ -14,7 +14,7 @@ from calibration.labelling.tasks import ITEMS_AHEAD, shown_to
 from calibration.ratings.labels import disputed_labels
 from calibration.ratings.shown import ItemText, ShownLabel
 from calibration.store import items
-from calibration.store.pools import held_subjects
+from calibration.store.pools import held_content_keys
 from calibration.store.workspace import Workspace
 
 
@@ -25,21 +25,28 @@ def lease(workspace: Workspace, person: Teammate, wanted: Wanted) -> Lease:
     with workspace.store.writing() as db:
         found = items.items(db, (sides[0].item for sides in disputed.values()))
         own = {
-            subject: item
-            for subject, sides in disputed.items()
+            content_key: item
+            for content_key, sides in disputed.items()
             if (item := found[sides[0].item]).content
             and person.reads(item.language)
-            and not (config.policy.blind_only and reveals.has_seen_verdict(db, criterion.name, subject, person.name))
+            and not (
+                config.policy.blind_only and reveals.has_seen_verdict(db, criterion.name, content_key, person.name)
+            )
         }
         leases.release(db, person.name)
-        held = held_subjects(db, criterion.name)
+        held = held_content_keys(db, criterion.name)
         free = [
-            subject
-            for subject, item in own.items()
-            if subject not in held and wanted.language in (None, item.language) and item.id not in wanted.passed_over
+            content_key
+            for content_key, item in own.items()
+            if content_key not in held
+            and wanted.language in (None, item.language)
+            and item.id not in wanted.passed_over
         ]
         free.sort(
-            key=lambda subject: (own[subject].id not in wanted.holding, seeded_hash(config.seed, "dispute", subject))
+            key=lambda content_key: (
+                own[content_key].id not in wanted.holding,
+                seeded_hash(config.seed, "dispute", content_key),
+            )
         )
         texts = {each: shown_to(db, person.name, own[each], criterion, config.seed) for each in free[:ITEMS_AHEAD]}
         leases.hold(db, criterion.name, texts, person.name)
@@ -47,8 +54,10 @@ def lease(workspace: Workspace, person: Teammate, wanted: Wanted) -> Lease:
     return Lease(
         version=criterion.version,
         tasks=[
-            Task(item=text, is_labelled=False, opinions=_opinions(disputed[subject], text, config), adjudicates=True)
-            for subject, text in texts.items()
+            Task(
+                item=text, is_labelled=False, opinions=_opinions(disputed[content_key], text, config), adjudicates=True
+            )
+            for content_key, text in texts.items()
         ],
         progress=[
             QueueProgress(criterion=criterion.name, language=language, size=size, done=0, skipped=0, second_wanted=0)
@@ -65,6 +74,6 @@ def _opinions(sides: list[Label], shown: ItemText, config: Config) -> list[Shown
         replace(each, note="", causes=(), claims=(), flags=()) if said[each.reviewer] > 1 else each for each in sides
     ]
     ordered = sorted(
-        sides, key=lambda each: seeded_hash(config.seed, "opinion", f"{each.subject} {each.reviewer} {each.value}")
+        sides, key=lambda each: seeded_hash(config.seed, "opinion", f"{each.content_key} {each.reviewer} {each.value}")
     )
     return [label_without_verdict(each, shown, config) for each in ordered]

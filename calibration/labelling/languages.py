@@ -40,7 +40,9 @@ class LanguageCorrections:
         if submission.adjudicates or not self._chosen(submission, item, criterion) or not self._may_move(item):
             return
         # A report may take the verdict, and so the language, from any item that shows the same.
-        alike = items.items(self._db, items.showing_subject(self._db, criterion.name, item.subject(criterion.shows)))
+        alike = items.items(
+            self._db, items.showing_content_key(self._db, criterion.name, item.content_key(criterion.shows))
+        )
         moved = [each for each in (alike | {item.id: item}).values() if self._may_move(each)]
         language, of_passages = self._usable(submission, item, criterion)
         for each in moved:
@@ -74,7 +76,7 @@ class LanguageCorrections:
     def _knows_verdict(self, item: Item) -> bool:
         """On any criterion, since an item has one language for them all. Moving a disagreement flatters a judge."""
         return any(
-            reveals.has_seen_verdict(self._db, each.name, item.subject(each.shows), self._reviewer)
+            reveals.has_seen_verdict(self._db, each.name, item.content_key(each.shows), self._reviewer)
             for each in self._criteria
         )
 

@@ -15,6 +15,6 @@ def release(db: Database, reviewer: str) -> None:
     db.execute("DELETE FROM leases WHERE reviewer = ? OR expires_at < ?", [reviewer, timestamp()])
 
 
-def hold(db: Database, criterion: str, subjects: Iterable[int], reviewer: str) -> None:
+def hold(db: Database, criterion: str, content_keys: Iterable[int], reviewer: str) -> None:
     held = {"criterion": criterion, "reviewer": reviewer, "expires_at": timestamp(now() + _LIFE)}
-    insert(db, "leases", [{**held, "subject": subject} for subject in subjects])
+    insert(db, "leases", [{**held, "content_key": content_key} for content_key in content_keys])

@@ -31,7 +31,10 @@ class Task(Record):
 
 
 class ReviewSetup(Record):
-    """`criteria` are those with something to rate. `project` keeps one project's unsent labels from another's."""
+    """What the review form needs before its first item.
+
+    `criteria` are those with something to rate. `project` keeps one project's unsent labels from another's.
+    """
 
     project: str
     criteria: dict[str, Criterion]
@@ -51,7 +54,10 @@ class Wanted(Record):
 
 
 class Lease(Record):
-    """`progress` is for the reviewer's languages. `withheld` counts disputes that are for somebody else to settle."""
+    """The next items that are held for a reviewer.
+
+    `progress` is for the reviewer's languages. `withheld` counts disputes that are for somebody else to settle.
+    """
 
     version: str
     tasks: list[Task]
@@ -84,11 +90,15 @@ class Submission(Record):
 
 
 class PastLabel(Record):
+    """A label that the reviewer gave earlier, with its item."""
+
     item: ItemText
     own: ShownLabel
     created_at: str
 
 
 class LabelHistory(Record):
+    """One page of a reviewer's own labels, the newest first."""
+
     labels: list[PastLabel]
     has_more: bool

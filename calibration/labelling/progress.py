@@ -38,9 +38,9 @@ def labelling_progress(workspace: Workspace, criterion_name: str) -> Progress:
         if not label.adjudicated:
             work[label.reviewer, language_of[label.item]].append(label)
     firsts = {key: _first_words(own) for key, own in work.items()}
-    last_words = {(each.reviewer, each.subject): each for each in stored}.values()
+    last_words = {(each.reviewer, each.content_key): each for each in stored}.values()
     flagged = [each for each in last_words if has_item_fault(each.flags)]
-    flagged.sort(key=lambda each: (each.created_at, each.subject, each.reviewer), reverse=True)
+    flagged.sort(key=lambda each: (each.created_at, each.content_key, each.reviewer), reverse=True)
     with workspace.store.reading() as db:
         found = items.items(db, (each.item for each in flagged[:_FLAGGED_SHOWN]))
     return Progress(
@@ -72,8 +72,8 @@ def labelling_progress(workspace: Workspace, criterion_name: str) -> Progress:
 
 def _first_words(own: list[Label]) -> list[Label]:
     """For each item, a reviewer's first label or else their skip. A correction is no second item, and is quicker."""
-    firsts = {each.subject: each for each in reversed(own) if each.value is not None}
-    return list(({each.subject: each for each in own} | firsts).values())
+    firsts = {each.content_key: each for each in reversed(own) if each.value is not None}
+    return list(({each.content_key: each for each in own} | firsts).values())
 
 
 def _median_time(words: Iterable[Label]) -> float | None:
@@ -84,7 +84,7 @@ def _median_time(words: Iterable[Label]) -> float | None:
 def _reviewer_row(
     reviewer: str, language: str, words: list[Label], left: int, disputed: Iterable[int]
 ) -> ReviewerProgress:
-    done = {each.subject for each in words if each.value is not None}
+    done = {each.content_key for each in words if each.value is not None}
     return ReviewerProgress(
         reviewer=reviewer,
         language=language,

@@ -16,14 +16,14 @@ _MOST_MERGED = 100
 
 
 class Queue(NamedTuple):
-    """A criterion's queue, and the labels that fill it: those of these rubrics, and blind unless `takes_sighted`.
+    """A criterion's queue, and the labels that fill it: those of these rubrics, and blind unless `takes_unblinded`.
 
     A version that holds in one language only is followed by a space and that language.
     """
 
     criterion: str
     versions: tuple[str, ...]
-    takes_sighted: bool
+    takes_unblinded: bool
 
     def parameters(self, **others: object) -> dict[str, Any]:
         lists = {name: to_json(list(each)) for name, each in others.items() if isinstance(each, list | tuple | set)}
@@ -31,13 +31,15 @@ class Queue(NamedTuple):
 
 
 def queue_of(criterion: Criterion, config: Config) -> Queue:
-    takes_sighted = config.review.verdicts == "first" or not config.policy.blind_only
-    return Queue(criterion.name, (criterion.version, *criterion.same_as), takes_sighted)
+    takes_unblinded = config.review.verdicts == "first" or not config.policy.blind_only
+    return Queue(criterion.name, (criterion.version, *criterion.same_as), takes_unblinded)
 
 
 class OpenItem(NamedTuple):
+    """A queued item that is free for a reviewer. `is_labelled` says that theirs would be a second label."""
+
     item: str
-    subject: int
+    content_key: int
     is_labelled: bool
 
 
@@ -45,34 +47,35 @@ class OpenItem(NamedTuple):
 _IS_CURRENT = """(version IN (SELECT value FROM json_each(:versions))
                   OR version || ' ' || (SELECT language FROM items WHERE id = labels.item)
                      IN (SELECT value FROM json_each(:versions)))"""
-_LABELS = f"""FROM standing_labels AS labels WHERE labels.criterion = :criterion AND labels.subject = queued.subject
-              AND {_IS_CURRENT}"""
+_LABELS = f"""FROM active_labels AS labels
+              WHERE labels.criterion = :criterion AND labels.content_key = queued.content_key AND {_IS_CURRENT}"""
 # An urgent item's place is so far ahead that no other comes between.
 _PLACE = "position - (1 << 54) * ((criterion, pool, language) IN urgent_draws)"
 _GIVEN = f"""(SELECT count(DISTINCT reviewer) {_LABELS}
-              AND value IS NOT NULL AND NOT adjudicated AND (blind IS NOT 0 OR :takes_sighted))"""
+              AND value IS NOT NULL AND NOT adjudicated AND (blind IS NOT 0 OR :takes_unblinded))"""
 _SKIPPED = f"""EXISTS (SELECT 1 {_LABELS} AND value IS NULL
                        AND '{HANDED_OVER}' NOT IN (SELECT flag.value FROM json_each(flags) AS flag))"""
-_COUNTED_NOW = f"""SELECT criterion, subject, item, item_language AS language, {_PLACE} AS position,
+_COUNTED_NOW = f"""SELECT criterion, content_key, item, item_language AS language, {_PLACE} AS position,
                           reviewers AS wanted, {_GIVEN} AS given, {_SKIPPED} AS skipped
-                   FROM standing_members AS queued
+                   FROM active_members AS queued
                    WHERE criterion = :criterion AND position IS NOT NULL"""
 _OPEN_TO_REVIEWER = f"""given < wanted
                         AND NOT EXISTS (SELECT 1 {_LABELS} AND value IS NOT NULL AND reviewer = :reviewer)
                         AND NOT EXISTS (SELECT 1 FROM labels JOIN retractions ON label = labels.id
-                                        WHERE (reviewer, criterion, subject) = (:reviewer, :criterion, queued.subject)
+                                        WHERE (reviewer, criterion, content_key)
+                                            = (:reviewer, :criterion, queued.content_key)
                                           AND set_aside)
-                        AND (:takes_sighted OR NOT {SEEN.format(subject="queued.subject")})"""
+                        AND (:takes_unblinded OR NOT {SEEN.format(content_key="queued.content_key")})"""
 _IN_LANGUAGES = "language IN (SELECT value FROM json_each(:languages))"
-_OWN_SKIPS = f"""(SELECT subject FROM standing_labels AS labels WHERE reviewer = :reviewer AND criterion = :criterion
+_OWN_SKIPS = f"""(SELECT content_key FROM active_labels AS labels WHERE reviewer = :reviewer AND criterion = :criterion
                   AND value IS NULL AND {_IS_CURRENT})"""
 # Someone who has labelled an item may hold it a moment longer, and must not count twice.
-_HELD = f"""(SELECT count(*) FROM leases WHERE criterion = :criterion AND subject = queued.subject
+_HELD = f"""(SELECT count(*) FROM leases WHERE criterion = :criterion AND content_key = queued.content_key
              AND NOT EXISTS (SELECT 1 {_LABELS} AND labels.reviewer = leases.reviewer AND value IS NOT NULL))"""
 
 
 def keep_tallies(db: Database, queue: Queue, changed: int | None = None) -> None:
-    """Bring `tallies` up to date: whole after an import, a draw or new rules, or else for one changed subject."""
+    """Bring `tallies` up to date: whole after an import, a draw or new rules, or else for one changed content key."""
     rules = to_json(queue)
     if one(db, "SELECT rules FROM tally_rules WHERE criterion = ?", [queue.criterion]) != rules:
         db.execute("DELETE FROM tallies WHERE criterion = ?", [queue.criterion])
@@ -80,7 +83,9 @@ def keep_tallies(db: Database, queue: Queue, changed: int | None = None) -> None
         update = "DO UPDATE SET rules = excluded.rules"
         insert(db, "tally_rules", [{"criterion": queue.criterion, "rules": rules}], on_conflict=update)
     elif changed is not None:
-        db.execute(f"REPLACE INTO tallies {_COUNTED_NOW} AND subject = :subject", queue.parameters(subject=changed))
+        db.execute(
+            f"REPLACE INTO tallies {_COUNTED_NOW} AND content_key = :content_key", queue.parameters(content_key=changed)
+        )
 
 
 def follow_languages(db: Database, items: Collection[str]) -> None:
@@ -109,21 +114,22 @@ def progress(db: Database, queue: Queue) -> list[QueueProgress]:
 
 def unsampled(db: Database, queue: Queue) -> int:
     """Judged items that could be queued, have no label, and are in no pool."""
-    # Mostly every verdict counts. Its index then has all that is needed, and SQLite merges the judges' sorted subjects.
+    # Mostly every verdict counts. Its index then has all that is needed, and SQLite merges the judges' sorted content
+    # keys.
     is_usable = "batch IN committed" if has_hidden_rows(db) else "true"
     if one(db, "SELECT 1 FROM items WHERE NOT has_text"):
         is_usable += " AND (SELECT has_text FROM items WHERE id = item)"
     judges = [f"= {each}" for each in column(db, "SELECT id FROM judges")]
     judged = (
-        f"SELECT subject FROM verdicts WHERE judge {each} AND criterion = :criterion AND {is_usable}"
+        f"SELECT content_key FROM verdicts WHERE judge {each} AND criterion = :criterion AND {is_usable}"
         for each in (judges if 0 < len(judges) < _MOST_MERGED else ["IN (SELECT id FROM judges)"])
     )
     # Without its LIMIT, SQLite would drop the order, and the merge with it.
     sql = f"""SELECT count(*) FROM (
                   {" UNION ".join(judged)}
-                  EXCEPT SELECT subject FROM members WHERE criterion = :criterion
-                  EXCEPT SELECT subject FROM labels AS queued WHERE criterion = :criterion AND {_GIVEN} > 0
-                  ORDER BY subject LIMIT -1
+                  EXCEPT SELECT content_key FROM members WHERE criterion = :criterion
+                  EXCEPT SELECT content_key FROM labels AS queued WHERE criterion = :criterion AND {_GIVEN} > 0
+                  ORDER BY content_key LIMIT -1
               )"""
     return int(one(db, sql, queue.parameters()))
 
@@ -136,9 +142,9 @@ def open_items(db: Database, queue: Queue, person: Teammate | None) -> dict[str,
     return {item: language for item, language in rows if person is None or person.reads(language)}
 
 
-def is_queued(db: Database, criterion: str, subject: int) -> bool:
-    sql = "SELECT position FROM members WHERE criterion = ? AND subject = ?"
-    return one(db, sql, [criterion, subject]) is not None
+def is_queued(db: Database, criterion: str, content_key: int) -> bool:
+    sql = "SELECT position FROM members WHERE criterion = ? AND content_key = ?"
+    return one(db, sql, [criterion, content_key]) is not None
 
 
 def free_items(
@@ -159,19 +165,21 @@ def free_items(
     parameters = queue.parameters(
         reviewer=reviewer, count=count, languages=list(languages), holding=list(holding), passed_over=list(passed_over)
     )
-    sql = f"""SELECT item, subject, given > 0 FROM {_tallies(db, queue)} AND {{among}} AND {_IN_LANGUAGES}
-                AND subject {"" if skipped else "NOT"} IN {_OWN_SKIPS}
+    sql = f"""SELECT item, content_key, given > 0 FROM {_tallies(db, queue)} AND {{among}} AND {_IN_LANGUAGES}
+                AND content_key {"" if skipped else "NOT"} IN {_OWN_SKIPS}
                 AND item NOT IN (SELECT value FROM json_each(:passed_over))
                 AND {_OPEN_TO_REVIEWER} AND given + {_HELD} < wanted
               ORDER BY {{order}} LIMIT :count"""
-    # The plus keeps SQLite from walking the whole queue in order to find five subjects.
-    held = sql.format(among="subject IN (SELECT value FROM json_each(:holding))", order="+position")
+    # The plus keeps SQLite from walking the whole queue in order to find five content keys.
+    held = sql.format(among="content_key IN (SELECT value FROM json_each(:holding))", order="+position")
     rows = [*db.execute(held, parameters), *db.execute(sql.format(among="true", order="position"), parameters)]
-    return [OpenItem(item, subject, bool(is_labelled)) for item, subject, is_labelled in dict.fromkeys(rows)][:count]
+    return [OpenItem(item, content_key, bool(is_labelled)) for item, content_key, is_labelled in dict.fromkeys(rows)][
+        :count
+    ]
 
 
 def own_skips(db: Database, queue: Queue, reviewer: str, languages: Collection[str]) -> int:
     """How many of the reviewer's skips still want their label."""
-    sql = f"""SELECT count(*) FROM {_tallies(db, queue)} AND subject IN {_OWN_SKIPS} AND +{_IN_LANGUAGES}
+    sql = f"""SELECT count(*) FROM {_tallies(db, queue)} AND content_key IN {_OWN_SKIPS} AND +{_IN_LANGUAGES}
                 AND {_OPEN_TO_REVIEWER}"""
     return int(one(db, sql, queue.parameters(reviewer=reviewer, languages=list(languages))))

@@ -30,6 +30,8 @@ class SampleResult(Result):
 
 
 class QueueProgress(Record):
+    """How much of one criterion's queue is labelled in one language."""
+
     criterion: str
     language: str
     size: int
@@ -44,6 +46,8 @@ class QueueProgress(Record):
 
 
 class LanguageProgress(QueueProgress):
+    """A language's progress, with its disputes and the median time of a label."""
+
     disputes: int
     median_seconds: float | None
     # Whether anyone on the team is given this language.
@@ -63,12 +67,14 @@ class ReviewerProgress(Record):
 
 
 class Flagged(Record):
+    """An item that a reviewer flagged as broken or in another language."""
+
     item: ItemText
     label: ShownLabel
 
 
 class Progress(Record):
-    """`flagged` is the newest of `flagged_total`."""
+    """How far a criterion's labelling has got. `flagged` has the newest of `flagged_total`."""
 
     languages: list[LanguageProgress]
     reviewers: list[ReviewerProgress]
@@ -78,7 +84,7 @@ class Progress(Record):
 
 
 def person_key(name: str) -> str:
-    """`Dana` and `dana` are one person, who must not be her own second reviewer. A ZWNJ makes nobody new either."""
+    """A person's name in one spelling, so that `Dana` cannot be the second reviewer of `dana`."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("\u200c", "").split())
 
 
@@ -92,7 +98,10 @@ def reviewer_name(typed: str) -> str:
 
 
 class Teammate(Record):
-    """With no `languages`, someone is given them all. `invited` says that they have a link that works."""
+    """Someone who reviews.
+
+    With no `languages`, someone is given them all. `invited` says that they have a link that works.
+    """
 
     name: str
     role: Role = "reviewer"
@@ -110,6 +119,8 @@ def is_unread(language_slice: str, people: Sequence[Teammate]) -> bool:
 
 
 class Team(Result):
+    """Everyone who reviews."""
+
     _main_rows = "people"
     people: list[Teammate]
 

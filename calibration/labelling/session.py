@@ -23,6 +23,8 @@ _HISTORY_PAGE = 30
 
 
 class ReviewSession:
+    """One reviewer's work on the queue. It is the only code that answers the review form."""
+
     def __init__(self, workspace: Workspace, reviewer: str) -> None:
         self._workspace, self._store = workspace, workspace.store
         self._verdicts = workspace.config.review.verdicts
@@ -48,12 +50,12 @@ class ReviewSession:
                 count=ITEMS_AHEAD,
                 languages=languages,
                 skipped=wanted.skipped,
-                holding=[item.subject(criterion.shows) for item in items.items(db, wanted.holding).values()],
+                holding=[item.content_key(criterion.shows) for item in items.items(db, wanted.holding).values()],
                 passed_over=wanted.passed_over,
             )
-            leases.hold(db, criterion.name, (each.subject for each in free), name)
+            leases.hold(db, criterion.name, (each.content_key for each in free), name)
             if self._verdicts == "first":
-                reveals.record(db, criterion.name, (each.subject for each in free), name)
+                reveals.record(db, criterion.name, (each.content_key for each in free), name)
             found = items.items(db, (each.item for each in free))
             texts = [shown_to(db, name, found[each.item], criterion, self._workspace.config.seed) for each in free]
             own_skips = queue.own_skips(db, line, name, languages)
@@ -63,7 +65,9 @@ class ReviewSession:
             Task(
                 item=text,
                 is_labelled=each.is_labelled,
-                said=verdict_on(self._workspace, criterion, each.subject, text) if self._verdicts == "first" else None,
+                said=verdict_on(self._workspace, criterion, each.content_key, text)
+                if self._verdicts == "first"
+                else None,
                 languages=choices[text.id],
             )
             for each, text in zip(free, texts, strict=True)
@@ -78,7 +82,7 @@ class ReviewSession:
             leases.release(db, self.person.name)
 
     def save(self, submission: Submission) -> None:
-        """Once this returns, the label is on disk. A lapsed lease is no reason to refuse somebody's work."""
+        """Store a label. Once this returns it is on disk, even if the reviewer's lease had lapsed."""
         criterion, value = self._workspace.criterion(submission.criterion), submission.value
         if value not in (None, *criterion.values):
             raise MiyarError(f"{quoted(value)} is not a value of {criterion.name}. Reload the page.")
@@ -88,23 +92,23 @@ class ReviewSession:
                 raise MiyarError(f"The item {quoted(submission.item)} is not in this project.")
             if labels.label_of_event(db, submission.event):
                 return
-            subject, corrections = item.subject(criterion.shows), self._corrections(db)
+            content_key, corrections = item.content_key(criterion.shows), self._corrections(db)
             if submission.judge_seen is not None:
                 # The card knows what it showed, even if this database was restored from before then.
-                reveals.record(db, criterion.name, [subject], self.person.name)
-            is_blind = not reveals.has_seen_verdict(db, criterion.name, subject, self.person.name)
+                reveals.record(db, criterion.name, [content_key], self.person.name)
+            is_blind = not reveals.has_seen_verdict(db, criterion.name, content_key, self.person.name)
             label = Label(
                 criterion.name,
                 submission.version,
                 item.id,
-                subject,
+                content_key,
                 self.person.name,
                 mirrored(value) if value and submission.swapped else value,
                 causes=tuple(dict.fromkeys(submission.causes)),
                 claims=tuple(mark.model_dump() for mark in submission.marks),
                 note=submission.note.strip(),
                 blind=is_blind,
-                drawn="queue" if queue.is_queued(db, criterion.name, subject) else "picked",
+                drawn="queue" if queue.is_queued(db, criterion.name, content_key) else "picked",
                 swapped=submission.swapped,
                 flags=corrections.flags(submission, item, criterion),
                 seconds=submission.seconds,
@@ -117,7 +121,7 @@ class ReviewSession:
             if labels.label_of_event(db, submission.event):
                 corrections.apply(submission, item, criterion)
             remember_criteria(db, [criterion])
-            queue.keep_tallies(db, queue_of(criterion, self._workspace.config), subject)
+            queue.keep_tallies(db, queue_of(criterion, self._workspace.config), content_key)
 
     def undo(self, event: str) -> None:
         """Take back a slip. Once its reviewer has seen the verdict, a blind label stands."""
@@ -127,7 +131,7 @@ class ReviewSession:
             if label and not (label.blind and self._has_seen_verdict(db, label)):
                 labels.retract(db, event)
                 self._corrections(db).undo(event)
-                queue.keep_tallies(db, queue_of(criteria[label.criterion], self._workspace.config), label.subject)
+                queue.keep_tallies(db, queue_of(criteria[label.criterion], self._workspace.config), label.content_key)
 
     def reveal(self, event: str) -> ShownVerdict | None:
         """The verdict on a queued item that this reviewer has labelled."""
@@ -137,11 +141,11 @@ class ReviewSession:
                 raise MiyarError("A verdict is shown only after you have labelled its item.")
             if self._verdicts == "never" or label.drawn != "queue":
                 return None
-            reveals.record(db, label.criterion, [label.subject], label.reviewer)
+            reveals.record(db, label.criterion, [label.content_key], label.reviewer)
             item = items.items(db, [label.item])[label.item]
         criterion = self._workspace.criterion(label.criterion)
         shown = item_text(item, criterion, swapped=label.swapped)
-        return verdict_on(self._workspace, criterion, label.subject, shown, label)
+        return verdict_on(self._workspace, criterion, label.content_key, shown, label)
 
     def suggest(self, event: str) -> Suggestion | None:
         """A cause for one of this reviewer's saved labels. It tells nothing of the verdict, so they stay blind."""
@@ -170,7 +174,7 @@ class ReviewSession:
         criterion, name = self._workspace.criterion(criterion_name), self.person.name
         with self._store.reading() as db:
             item = items.items(db, [item_id]).get(item_id)
-            label = labels.own_label(db, criterion.name, item.subject(criterion.shows), name) if item else None
+            label = labels.own_label(db, criterion.name, item.content_key(criterion.shows), name) if item else None
             if item is None or label is None:
                 raise MiyarError("You have no label on that item.")
             text = shown_to(db, name, item, criterion, self._workspace.config.seed, swapped=label.swapped)
@@ -180,7 +184,7 @@ class ReviewSession:
             item=text,
             is_labelled=label.value is not None,
             own=shown_label(label, text),
-            said=verdict_on(self._workspace, criterion, label.subject, text, label) if is_told else None,
+            said=verdict_on(self._workspace, criterion, label.content_key, text, label) if is_told else None,
             adjudicates=label.adjudicated,
             languages=choices,
         )
@@ -193,4 +197,4 @@ class ReviewSession:
         return label if label and label.reviewer == self.person.name else None
 
     def _has_seen_verdict(self, db: Database, label: Label) -> bool:
-        return reveals.has_seen_verdict(db, label.criterion, label.subject, label.reviewer)
+        return reveals.has_seen_verdict(db, label.criterion, label.content_key, label.reviewer)

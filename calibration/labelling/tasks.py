@@ -24,7 +24,7 @@ ITEMS_AHEAD = 5
 def shown_to(
     db: Database, reviewer: str, item: Item, criterion: Criterion, seed: int, *, swapped: bool | None = None
 ) -> ItemText:
-    """People favour a side too, so a lot for each reviewer orders a pair, unless `swapped` does."""
+    """People favour a side too, so a seeded hash for each reviewer orders a pair, unless `swapped` does."""
     if swapped is None:
         swapped = seeded_hash(seed, "side", f"{item.id} {reviewer}") % 2 == 1
     text = item_text(item, criterion, swapped=swapped)
@@ -38,26 +38,26 @@ def shown_to(
 
 
 def verdict_on(
-    workspace: Workspace, criterion: Criterion, subject: int, shown: ItemText, label: Label | None = None
+    workspace: Workspace, criterion: Criterion, content_key: int, shown: ItemText, label: Label | None = None
 ) -> ShownVerdict | None:
-    """From the judge that the sample was drawn for, if it gave one. The caller has recorded who sees it."""
+    """The verdict to show on an item, from the judge that it was sampled for. The caller records who sees it."""
     with workspace.store.reading() as db:
-        sampled_judge = pools.sampled_judge(db, criterion.name, subject)
+        sampled_judge = pools.sampled_judge(db, criterion.name, content_key)
     language = slice_of(shown.language, shown.context_language)
     for scoring in sorted(workspace.scorings(criterion.name), key=lambda each: each.judge.exact_name != sampled_judge):
         with workspace.store.reading() as db:
-            calls = verdicts(db, scoring, [subject])
+            calls = verdicts(db, scoring, [content_key])
         if calls:
-            reading = score_mapping(scoring, criterion, workspace.config)
+            mapping = score_mapping(scoring, criterion, workspace.config)
             call, verdict_class = daily_verdict(
-                calls, language, VerdictRule(scoring.judge, criterion, reading, workspace.config.seed)
+                calls, language, VerdictRule(scoring.judge, criterion, mapping, workspace.config.seed)
             )
             return shown_verdict(call, verdict_class, shown, label, criterion)
     return None
 
 
 def review_setup(workspace: Workspace, *, disputes: bool = False) -> ReviewSetup:
-    """Labels from files can be disputed with no queue at all."""
+    """The criteria that have a queue or, with `disputes`, those that have a dispute."""
     criteria = workspace.criteria()
     with workspace.store.reading() as db:
         queued = {name for name in criteria if pools.pools(db, name)}

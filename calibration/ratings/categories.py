@@ -23,7 +23,7 @@ def from_codes(codes: Codes, texts: Sequence[str], index: "pd.Index[int]") -> "p
 
 
 def combinations(columns: Sequence["pd.Series[str]"]) -> tuple[Codes, list[tuple[str, ...]]]:
-    """The same for the values that the columns have together."""
+    """A number for each row's combination of values in these columns, and the values of each number."""
     parts = [coded(column) for column in columns]
     numbers, most = np.zeros(len(columns[0]), dtype=np.intp), 1
     for codes, texts in parts:

@@ -19,10 +19,10 @@ _DRAWS_BY_PRECEDENCE: tuple[Drawn, ...] = ("random", "queue", "picked")
 class StoredLabels:
     """Every label that a criterion has had. `undone` are slips that their reviewers took back at once."""
 
-    standing: Sequence[Label] = ()
+    active: Sequence[Label] = ()
     withdrawn: Sequence[Label] = ()
     undone: Sequence[Label] = ()
-    # The subjects with a ruling that the queue gave to two people.
+    # The content keys with a ruling that the queue gave to two people.
     doubled: Collection[int] = ()
     # By item, where a reviewer moved it to another language after its first label.
     languages_when_labelled: Mapping[str, str] = field(default_factory=dict)
@@ -30,10 +30,10 @@ class StoredLabels:
 
 @dataclass
 class CountedLabels:
-    """`counted` holds each subject's label. The two counts are of labels that are left out."""
+    """The label that counts for each content key, in `counted`, and what was left out or is disputed."""
 
     counted: dict[int, Label] = field(default_factory=dict)
-    # Each reviewer's last blind value, on the subjects that two or more have labelled.
+    # Each reviewer's last blind value, on the content keys that two or more have labelled.
     shared: dict[int, dict[str, str]] = field(default_factory=dict)
     # By item: the lengths of its answer and, for a pair, of the second.
     answer_lengths: dict[str, tuple[int, int]] = field(default_factory=dict)
@@ -48,29 +48,29 @@ class CountedLabels:
 def counted_labels(labels: Sequence[Label], criterion: Criterion, config: Config) -> CountedLabels:
     """An item's label is the adjudicated one, or else its first reviewer's last blind one."""
     result, coverage = CountedLabels(), coverage_of(labels)
-    by_subject: dict[int, list[Label]] = defaultdict(list)
+    by_content: dict[int, list[Label]] = defaultdict(list)
     for label in labels:
         if criterion.accepts_version(label.version, label.language):
-            by_subject[label.subject].append(label)
+            by_content[label.content_key].append(label)
         elif label.value is not None:
             result.by_old_rubric[label.version] = result.by_old_rubric.get(label.version, 0) + 1
-    for subject, said in by_subject.items():
+    for content_key, said in by_content.items():
         rated = [label for label in said if label.value is not None]
         admitted = admitted_labels(rated, config.policy.blind_only)
         if blind := [label for label in admitted if not label.adjudicated] or admitted:
             first = label_of_first_reviewer(blind, coverage, config.seed)
             ruling = last_ruling(admitted, config.seed)
-            result.counted[subject] = _as_told_by(ruling or first, first, rated)
+            result.counted[content_key] = _as_told_by(ruling or first, first, rated)
             if len({label.reviewer for label in blind}) > 1:
                 last = sorted(latest_labels(blind), key=lambda label: label.value or "")
-                result.shared[subject] = {label.reviewer: label.value or "" for label in last}
-                result.shared_languages[subject] = first.language
+                result.shared[content_key] = {label.reviewer: label.value or "" for label in last}
+                result.shared_languages[content_key] = first.language
             if _is_disputed(rated, first, ruling, criterion):
-                result.disputed[subject] = _sides(rated, admitted)
+                result.disputed[content_key] = _sides(rated, admitted)
         else:
             result.not_blind += len(rated)
             if any(label.value is None and HANDED_OVER not in label.flags for label in said):
-                result.skipped.add(subject)
+                result.skipped.add(content_key)
     return result
 
 
@@ -80,20 +80,20 @@ def admitted_labels(rated: list[Label], blind_only: bool) -> list[Label]:
     if blind_only:
         return blind
     reviewers = {label.reviewer for label in blind}
-    sighted = (label for label in rated if label.blind is False)
-    return blind + [label for label in sighted if label.adjudicated or label.reviewer not in reviewers]
+    unblinded = (label for label in rated if label.blind is False)
+    return blind + [label for label in unblinded if label.adjudicated or label.reviewer not in reviewers]
 
 
 def _as_last_described(rated: list[Label]) -> list[Label]:
     """A label that is given again as hand-picked, or as not blind, loses the benefit of the doubt."""
     if len(rated) < 2:
         return rated
-    sighted = {label.key for label in rated if label.blind is False}
+    unblinded = {label.key for label in rated if label.blind is False}
     picked = {label.key for label in rated if label.drawn == "picked"}
     return [
         replace(label, drawn="picked") if label.drawn == "random" and label.key in picked else label
         for label in rated
-        if label.blind is not None or label.key not in sighted
+        if label.blind is not None or label.key not in unblinded
     ]
 
 
@@ -120,9 +120,9 @@ def _is_disputed(rated: list[Label], first: Label, ruling: Label | None, criteri
     """A ruling settles what was said before it. Only a new opinion opens the dispute again."""
     heard = latest_labels([label for label in rated if ruling and time_of(label) <= time_of(ruling)])
     settled = {(label.reviewer, label.value) for label in heard}
-    standing = (ruling or first).value or ""
+    active = (ruling or first).value or ""
     return any(
-        _differ(label.value or "", standing, criterion) and (label.reviewer, label.value) not in settled
+        _differ(label.value or "", active, criterion) and (label.reviewer, label.value) not in settled
         for label in latest_labels(rated)
     )
 
@@ -168,17 +168,17 @@ def label_of_first_reviewer(blind: list[Label], coverage: Coverage, seed: int) -
     start = min(map(time_of, blind))
     candidates = _last_of_each(blind, {label.reviewer for label in blind if time_of(label) == start})
     # Labels of one import have one time. Whoever labelled fewer of its items gave the second opinion, and among equals
-    # a lot chooses, so neither row order nor a name does.
+    # a seeded hash chooses, so neither row order nor a name does.
     most = max(coverage[_sitting(label)] for label in candidates)
     candidates = [label for label in candidates if coverage[_sitting(label)] == most]
     candidates.sort(key=lambda label: (label.value or "", label.causes, label.note, label.reviewer))
-    chosen = candidates[seeded_hash(seed, "reviewer", blind[0].subject) % len(candidates)]
+    chosen = candidates[seeded_hash(seed, "reviewer", blind[0].content_key) % len(candidates)]
     draws = {label.drawn for label in blind}
     return replace(chosen, drawn=next(drawn for drawn in _DRAWS_BY_PRECEDENCE if drawn in draws))
 
 
 def disputed_labels(workspace: Workspace, criterion: Criterion) -> dict[int, list[Label]]:
-    """The labels to weigh, for each subject that waits for a ruling."""
+    """The labels to weigh, for each content key that waits for a ruling."""
     with workspace.store.reading() as db:
         differing = differing_labels(db, criterion.name)
     return counted_labels(differing, criterion, workspace.config).disputed

@@ -83,7 +83,7 @@ def _stated_refusal(metadata: str) -> str | None:
 
 
 def run_verdicts(
-    workspace: Workspace, judge: Judge, criterion: Criterion, reading: ScoreMapping, placed: pd.DataFrame
+    workspace: Workspace, judge: Judge, criterion: Criterion, mapping: ScoreMapping, placed: pd.DataFrame
 ) -> pd.DataFrame:
     """The judge's verdict on each of `run_items` that it has rated, as in daily use.
 
@@ -101,9 +101,11 @@ def run_verdicts(
         # The two parts may have been read apart, and numbered their cases each in its own way.
         own["case_code"] = pd.factorize(own["case"])[0]
     # An item that two runs share has a verdict in each.
-    in_run = own.assign(subject=own["item_row"], own_subject=own["subject"])
-    chosen = daily_verdicts(in_run, VerdictRule(judge, criterion, reading, workspace.config.seed))
-    chosen = chosen.assign(subject=chosen.pop("own_subject"), verdict=verdict_classes(chosen, criterion, reading))
+    in_run = own.assign(content_key=own["item_row"], own_content_key=own["content_key"])
+    chosen = daily_verdicts(in_run, VerdictRule(judge, criterion, mapping, workspace.config.seed))
+    chosen = chosen.assign(
+        content_key=chosen.pop("own_content_key"), verdict=verdict_classes(chosen, criterion, mapping)
+    )
     refusal, is_bare = (placed[name].iloc[chosen["item_row"]].set_axis(chosen.index) for name in ("refusal", "is_bare"))
     # The files of a user's own criterion may simply hold no answers.
     is_empty = ((refusal == "empty") | is_bare) & (criterion.name in BUILT_IN_CRITERIA)
@@ -130,9 +132,9 @@ def _shared_between_runs(
     unrated = unrated[~unrated["item_row"].isin(own["item_row"])]
     with workspace.store.reading() as db:
         found = items.items(db, unrated["item"].unique())
-    subjects = [found[item].subject(criterion.shows) for item in unrated["item"].tolist()]
-    unrated = unrated.assign(subject=pd.Series(subjects, index=unrated.index, dtype="int64"))
-    return unrated.merge(stored.drop(columns=of_item), on="subject")
+    content_keys = [found[item].content_key(criterion.shows) for item in unrated["item"].tolist()]
+    unrated = unrated.assign(content_key=pd.Series(content_keys, index=unrated.index, dtype="int64"))
+    return unrated.merge(stored.drop(columns=of_item), on="content_key")
 
 
 def questions(workspace: Workspace, item_ids: Iterable[str]) -> dict[str, str]:

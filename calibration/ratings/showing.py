@@ -48,7 +48,7 @@ def shown_label(label: Label, shown: ItemText) -> ShownLabel:
 def shown_verdict(
     verdict: Verdict, verdict_class: str, shown: ItemText, label: Label | None, criterion: Criterion
 ) -> ShownVerdict:
-    """`verdict_class` is in the order that the judge saw."""
+    """A verdict as a page shows it, beside any label. `verdict_class` is in the order that the judge saw."""
     stored = mirrored(verdict_class) if verdict.swapped else verdict_class
     value = label.value if label and label.value != NO_CLAIMS and stored != UNSCORED else None
     return ShownVerdict(

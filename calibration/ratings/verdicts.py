@@ -30,12 +30,12 @@ class VerdictRule(NamedTuple):
 
     judge: Judge
     criterion: Criterion
-    reading: ScoreMapping
+    mapping: ScoreMapping
     seed: int
 
 
 class _Call(NamedTuple):
-    lot: int
+    rank: int
     value: str | None
     score: float | None
     swapped: bool
@@ -48,31 +48,32 @@ def averaging_of(judge: Judge) -> Averaging:
     return Averaging(settings.get("both_orders") is True, count if isinstance(count, int) and count > 1 else 1)
 
 
-def daily_verdicts(verdicts: pd.DataFrame, daily: VerdictRule) -> pd.DataFrame:
-    """One verdict an item, as in daily use. Among repeats and swapped orders, a lot chooses, unless it is their mean.
+def daily_verdicts(verdicts: pd.DataFrame, verdict_rule: VerdictRule) -> pd.DataFrame:
+    """One verdict an item, as in daily use. Among repeats and swapped orders, a seeded hash chooses, unless it is their
+    mean.
 
     A call with reversed passages is a check, and stands in only where there is no other. So does one that was made
     after the label: judging the disagreements again would else mend half of them.
     """
-    is_repeated = verdicts["subject"].duplicated(keep=False) | (averaging_of(daily.judge) != Averaging())
+    is_repeated = verdicts["content_key"].duplicated(keep=False) | (averaging_of(verdict_rule.judge) != Averaging())
     if not is_repeated.any():
         return verdicts
     repeats = verdicts[is_repeated]
     repeats = repeats.assign(
-        lot=seeded_hashes(daily.seed, "call", repeats["key"]) + HASH_RANGE * repeats["after_label"].to_numpy()
+        rank=seeded_hashes(verdict_rule.seed, "call", repeats["key"]) + HASH_RANGE * repeats["after_label"].to_numpy()
     )
-    return pd.concat([verdicts[~is_repeated], _chosen_by_hash(repeats, daily)], ignore_index=True)
+    return pd.concat([verdicts[~is_repeated], _chosen_by_hash(repeats, verdict_rule)], ignore_index=True)
 
 
-def _chosen_by_hash(repeats: pd.DataFrame, daily: VerdictRule) -> pd.DataFrame:
-    """Each subject's verdict, from its calls with the lowest `lot`."""
-    averaging = averaging_of(daily.judge)
-    repeats = repeats.sort_values(["subject", "reversed", "lot"])
-    chosen = repeats.drop_duplicates("subject").drop(columns="lot")
+def _chosen_by_hash(repeats: pd.DataFrame, verdict_rule: VerdictRule) -> pd.DataFrame:
+    """Each content key's verdict, from its calls with the lowest `seeded_hash`."""
+    averaging = averaging_of(verdict_rule.judge)
+    repeats = repeats.sort_values(["content_key", "reversed", "rank"])
+    chosen = repeats.drop_duplicates("content_key").drop(columns="rank")
     if averaging != Averaging():
-        calls = zip(*(repeats[name].tolist() for name in ("subject", "language", *_Call._fields)), strict=True)
+        calls = zip(*(repeats[name].tolist() for name in ("content_key", "language", *_Call._fields)), strict=True)
         means = [
-            _mean([_Call(*call[2:]) for call in own], language, averaging, daily)
+            _mean([_Call(*call[2:]) for call in own], language, averaging, verdict_rule)
             for (_, language), own in groupby(calls, key=lambda call: call[:2])
         ]
         scores = [math.nan if score is None else score for _, score in means]
@@ -87,18 +88,18 @@ def mean_preference(values: Iterable[str]) -> str:
 
 
 def _mean(
-    calls: Sequence[_Call], language: str, averaging: Averaging, daily: VerdictRule
+    calls: Sequence[_Call], language: str, averaging: Averaging, verdict_rule: VerdictRule
 ) -> tuple[str | None, float | None]:
     """The value or the score of the calls that daily use makes. It has neither if one of them failed."""
-    is_pair = daily.criterion.kind == "preference"
-    calls = sorted(calls, key=lambda call: (call.reversed, call.lot))
+    is_pair = verdict_rule.criterion.kind == "preference"
+    calls = sorted(calls, key=lambda call: (call.reversed, call.rank))
     orders = {(call.swapped, call.reversed) for call in calls if not (is_pair and call.reversed)}
     orders = orders if averaging.both_orders else {(calls[0].swapped, calls[0].reversed)}
     by_order = [[call for call in calls if (call.swapped, call.reversed) == order] for order in sorted(orders)]
     # An order with more calls must not outvote the other.
     count = min([averaging.mean_of, *map(len, by_order)])
     made = [call for own in by_order for call in own[:count]]
-    classes = [class_of_call(call.value, call.score, language, daily) for call in made]
+    classes = [class_of_call(call.value, call.score, language, verdict_rule) for call in made]
     if UNSCORED in classes or (is_pair and averaging.both_orders and len(orders) < 2):
         return None, None
     if is_pair:
@@ -110,14 +111,14 @@ def _mean(
     return min(call.value or majority for call, own in zip(made, classes, strict=True) if own == majority), None
 
 
-def class_of_call(value: str | None, score: float | None, language: str, daily: VerdictRule) -> str:
-    if score is not None and daily.criterion.kind != "preference" and daily.reading.scale.holds(score):
-        return PASS if daily.reading.passes(score, language) else FAIL
-    return daily.criterion.class_of(value) if value and value != NO_CLAIMS else UNSCORED
+def class_of_call(value: str | None, score: float | None, language: str, verdict_rule: VerdictRule) -> str:
+    if score is not None and verdict_rule.criterion.kind != "preference" and verdict_rule.mapping.scale.holds(score):
+        return PASS if verdict_rule.mapping.passes(score, language) else FAIL
+    return verdict_rule.criterion.class_of(value) if value and value != NO_CLAIMS else UNSCORED
 
 
 def verdict_classes(
-    verdicts: pd.DataFrame, criterion: Criterion, reading: ScoreMapping, rule: str | None = None
+    verdicts: pd.DataFrame, criterion: Criterion, mapping: ScoreMapping, rule: str | None = None
 ) -> "pd.Series[str]":
     """Each verdict as a class or `unscored`. A preference is in the order that the judge saw."""
 
@@ -129,9 +130,9 @@ def verdict_classes(
     if criterion.kind == "preference":
         return mirrored_where(verdicts["swapped"], from_codes(codes, classes, verdicts.index))
     scores, (languages, tags) = verdicts["score"].to_numpy(), coded(verdicts["language"])
-    thresholds = np.array([reading.by_language.get(tag, reading.threshold) for tag in tags])[languages]
-    on_scale = (scores >= reading.scale.low) & (scores <= reading.scale.high)
-    passes = scores <= thresholds if reading.lower_is_better else scores >= thresholds
+    thresholds = np.array([mapping.by_language.get(tag, mapping.threshold) for tag in tags])[languages]
+    on_scale = (scores >= mapping.scale.low) & (scores <= mapping.scale.high)
+    passes = scores <= thresholds if mapping.lower_is_better else scores >= thresholds
     return from_codes(np.where(on_scale, len(classes) + passes, codes), [*classes, FAIL, PASS], verdicts.index)
 
 
@@ -140,16 +141,16 @@ def mirrored_where(swapped: "pd.Series[bool]", verdicts: "pd.Series[str]") -> "p
     return from_codes(codes + swapped.to_numpy() * len(classes), [*classes, *map(mirrored, classes)], verdicts.index)
 
 
-def daily_verdict(calls: Sequence[Verdict], language: str, daily: VerdictRule) -> tuple[Verdict, str]:
-    """`certified` and `verdict_classes` for one item, whose frame would cost more than saving its label."""
+def daily_verdict(calls: Sequence[Verdict], language: str, verdict_rule: VerdictRule) -> tuple[Verdict, str]:
+    """One item's verdict and its class, as `daily_verdicts` and `verdict_classes` give them, with no frame."""
 
     def turn(call: Verdict) -> int:
-        return seeded_hash(daily.seed, "call", call.key) + HASH_RANGE * call.after_label
+        return seeded_hash(verdict_rule.seed, "call", call.key) + HASH_RANGE * call.after_label
 
     call = min(calls, key=lambda each: (each.reversed, turn(each)))
-    if (averaging := averaging_of(daily.judge)) != Averaging():
+    if (averaging := averaging_of(verdict_rule.judge)) != Averaging():
         plain = [_Call(turn(each), each.value, each.score, each.swapped, each.reversed) for each in calls]
-        value, score = _mean(plain, language, averaging, daily)
+        value, score = _mean(plain, language, averaging, verdict_rule)
         call = replace(call, value=value, score=score)
-    named = class_of_call(call.value, call.score, language, daily)
+    named = class_of_call(call.value, call.score, language, verdict_rule)
     return call, mirrored(named) if call.swapped else named

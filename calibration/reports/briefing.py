@@ -28,7 +28,7 @@ _RULINGS: dict[Outcome, str] = {
 
 @dataclass(frozen=True)
 class Briefing:
-    """`history` is this cell's own, or for the pooled row its judge's."""
+    """One judge in one language, in words. `history` has its decisions, or all the judge's for the pooled row."""
 
     report: Report
     judge: JudgeRows
@@ -116,7 +116,7 @@ def people_in(report: Report, criterion: str, language: str) -> ReviewersRow | N
 
 
 def briefings(report: Report, judge: JudgeRows, history: Sequence[Decision]) -> dict[str, Briefing]:
-    """By language, with the pooled row last."""
+    """A judge's briefings by language, with the pooled row last."""
     own = [each for each in history if each.key[:3] == key_of_cell(judge.first)[:3]]
     return {
         language: Briefing(report, judge, row, [each for each in own if language in (each.language, ALL)])

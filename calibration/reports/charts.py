@@ -23,13 +23,15 @@ _PLOT_TOP, _PLOT_HEIGHT, _PLOT_LEFT = 8, 96, 12
 
 
 class Shape(Record):
+    """One SVG element."""
+
     tag: str
     attributes: dict[str, str]
     text: str = ""
 
 
 class Chart(Record):
-    """`description` stands in for the picture."""
+    """A small SVG chart. `description` stands in for it where it cannot be seen."""
 
     description: str
     height: int
@@ -37,6 +39,8 @@ class Chart(Record):
 
 
 class Trend(Record):
+    """One measure over a judge's decisions and audits."""
+
     title: str
     meaning: str
     chart: Chart
@@ -68,7 +72,7 @@ def _axis(y: int) -> Shape:
 
 
 def kappa_track(kappa: Estimate, tone: str, bar: float | None) -> Chart:
-    """From 0 to 1, with a tick at the bar. `tone` is an outcome, `people` or `plain`."""
+    """Kappa's interval on a line from 0 to 1, with a tick at the bar. `tone` is an outcome, `people` or `plain`."""
     tick = [] if bar is None else [_shape("line", "bound", x1=_across(bar), x2=_across(bar), y1=0, y2=14)]
     against = "" if bar is None else f", against the bar of {bar:g}"
     words = "undefined" if kappa.estimate is None else phrases.kappa_text(kappa)
@@ -86,7 +90,7 @@ def kappa_scale(bar: float | None) -> Chart:
 
 
 def score_track(row: ScoreRow) -> Chart:
-    """From 0 to 100%. The judge's rate is a ring, and the corrected one a dot on its range."""
+    """A pass rate on a line from 0 to 100%. The judge's is a ring, and the corrected one a dot on its interval."""
     shapes = [_axis(7), *_interval(row.corrected_pass_rate, 7, "corrected")]
     if row.judge_pass_rate is not None:
         shapes.append(_shape("circle", "ring", cx=_across(row.judge_pass_rate), cy=7, r=6))

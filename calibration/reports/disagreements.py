@@ -38,17 +38,17 @@ def cell_detail(workspace: Workspace, row: AgreementRow, limit: int, viewer: str
     evidence = study.evidence_of(judged).get(row.language) if judged else None
     if judged is None or evidence is None:
         raise MiyarError("The project has changed since this report was made. Make the report again.")
-    apart = [each for each in evidence.disagreements if each.label.subject not in study.people.disputed]
+    apart = [each for each in evidence.disagreements if each.label.content_key not in study.people.disputed]
     page = apart[:limit] if viewer else []
-    subjects = [each.label.subject for each in page]
-    daily = VerdictRule(judged.judge, criterion, judged.reading, workspace.config.seed)
+    content_keys = [each.label.content_key for each in page]
+    verdict_rule = VerdictRule(judged.judge, criterion, judged.mapping, workspace.config.seed)
     with workspace.store.reading() as db:
-        calls = verdicts(db, scorings[0], subjects)
+        calls = verdicts(db, scorings[0], content_keys)
         texts = items.items(db, (each.label.item for each in page))
     if viewer:
         name = teammate(workspace, viewer).name
         with workspace.store.writing() as db:
-            reveals.record(db, criterion.name, subjects, name)
+            reveals.record(db, criterion.name, content_keys, name)
     disagreements = []
     for each in page:
         label, item = (
@@ -58,7 +58,9 @@ def cell_detail(workspace: Workspace, row: AgreementRow, limit: int, viewer: str
         if item.content is None:
             item = replace(item, content=Content(question=f"{each.case} (no text was imported)"))
         text = item_text(item, criterion)
-        said = daily_verdict([call for call in calls if call.subject == label.subject], each.place.language, daily)
+        said = daily_verdict(
+            [call for call in calls if call.content_key == label.content_key], each.place.language, verdict_rule
+        )
         verdict = shown_verdict(*said, text, label, criterion)
         disagreements.append(Disagreement(item=text, label=shown_label(label, text), said=verdict))
     about_judge = judge_causes(workspace.config)
@@ -84,19 +86,23 @@ def report_examples(workspace: Workspace, report: Report, judge: JudgeRows, read
         return []
     study = load_study(workspace, criterion)
     judged = next(each for each in study.judges if each.judge == scorings[0].judge)
-    labels = {each.item: each for each in study.people.counted.values() if each.subject not in study.people.disputed}
+    labels = {
+        each.item: each for each in study.people.counted.values() if each.content_key not in study.people.disputed
+    }
     chosen = _first_few([each for each in apart if each.item in labels])
-    subjects = [labels[each.item].subject for each in chosen]
+    content_keys = [labels[each.item].content_key for each in chosen]
     with workspace.store.reading() as db:
-        calls, texts = verdicts(db, scorings[0], subjects), items.items(db, (each.item for each in chosen))
+        calls, texts = verdicts(db, scorings[0], content_keys), items.items(db, (each.item for each in chosen))
     if reader:
         name = teammate(workspace, reader).name
         with workspace.store.writing() as db:
-            reveals.record(db, criterion.name, subjects, name)
-    daily, found = VerdictRule(judged.judge, criterion, judged.reading, workspace.config.seed), []
+            reveals.record(db, criterion.name, content_keys, name)
+    verdict_rule, found = VerdictRule(judged.judge, criterion, judged.mapping, workspace.config.seed), []
     for each in chosen:
         label, text = replace(labels[each.item], causes=tuple(each.causes)), item_text(texts[each.item], criterion)
-        call, said = daily_verdict([call for call in calls if call.subject == label.subject], each.language, daily)
+        call, said = daily_verdict(
+            [call for call in calls if call.content_key == label.content_key], each.language, verdict_rule
+        )
         # The report may have tried another threshold than the project's.
         verdict = shown_verdict(call, said if criterion.kind == "preference" else each.verdict, text, label, criterion)
         found.append(Disagreement(item=text, label=shown_label(label, text), said=verdict))

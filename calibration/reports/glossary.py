@@ -11,6 +11,8 @@ from calibration.core.names import title_of
 
 
 class Term(NamedTuple):
+    """A term, and its meaning for a reader with no statistics."""
+
     name: str
     meaning: str
     # How it shows in a sentence.
@@ -55,6 +57,8 @@ TERMS = {
 
 
 class Figure(NamedTuple):
+    """A figure of the report, with its meaning."""
+
     name: str
     value: str
     meaning: str
@@ -66,7 +70,7 @@ def terms_in(*sentences: str) -> list[Term]:
 
 
 def kappa_bar(policy: Policy, row: AgreementRow) -> float | None:
-    """None where the policy holds the judge to its error rates."""
+    """The kappa that the judge must reach. None if the policy holds it to its error rates."""
     return policy.kappa if policy.measure == "kappa" or PASS not in row.table else None
 
 

@@ -31,7 +31,7 @@ Action = Literal["decide", "audit", "queue", "review", "import", "bias", "settin
 
 
 class Step(NamedTuple):
-    """`title` suits a button, and `command` does the same in a terminal. `more` is how many items to queue."""
+    """What to do about a judge in one language. `title` suits a button, and `more` is how many items to queue."""
 
     action: Action
     title: str
@@ -48,7 +48,7 @@ class NextCommand(NamedTuple):
 
 
 def for_language(row: AgreementRow, state: DecisionState | None) -> Step | None:
-    """For one language. None where there is nothing to do."""
+    """The next step for a judge in one language. None if there is nothing to do."""
     which = shlex.join(["--judge", exact_name(row.judge, row.fingerprint), "--criterion", row.criterion])
     is_void = state is not None and state.outcome == "trusted" and state.settings_changed and not state.expired
     if is_void or (state and state.suspended):
@@ -65,7 +65,7 @@ def for_language(row: AgreementRow, state: DecisionState | None) -> Step | None:
 
 
 def has_a_fair_chance(row: AgreementRow) -> bool:
-    """Of trust, with more labels. Where there is too little to go on, they are worth trying."""
+    """Whether more labels have a fair chance of bringing trust. With too little to go on, they do."""
     return row.chance_of_trust is None or row.chance_of_trust >= FAIR_CHANCE
 
 
@@ -290,7 +290,10 @@ def after_sample(result: SampleResult, *, for_gate: bool) -> NextCommand:
 
 
 def after_judging(result: JudgeResult, flags: str, status: Callable[[], Status]) -> NextCommand | None:
-    """`flags` are those to run it again with. With nothing but failed calls, the run's warnings say what to fix."""
+    """The next command after a judge's run. `flags` are those to run it again with.
+
+    If every call failed there is none, and the run's warnings say what to fix.
+    """
     if result.remaining:
         return NextCommand(f"miyar judge {shlex.quote(result.judge)} {flags}".strip(), "make the rest")
     if result.unscored and not result.scored:

@@ -76,7 +76,7 @@ def _add_criterion(
         result.slices.extend(found.slices)
         result.thresholds.extend(found.thresholds)
         if placed is not None:
-            verdicts = run_verdicts(workspace, judged.judge, study.criterion, judged.reading, placed)
+            verdicts = run_verdicts(workspace, judged.judge, study.criterion, judged.mapping, placed)
             moved_in = [row.language for row in found.rows if row.basis == "audit"]
             result.scores.extend(score_rows(study, judged, found.cells, verdicts, run_names(workspace), moved_in))
         for name, rows in all_checks(workspace, study, judged).items():
@@ -142,7 +142,7 @@ def report_on_files(
     control: str | None,
     on_progress: OnProgress,
 ) -> Report:
-    """`workspace` is a throwaway one."""
+    """Import files into a throwaway `workspace`, and report on them."""
     imported = import_ratings(workspace, sources, None, flags, on_progress=on_progress, to_keep=False)
     # Where the files name their own judges, --judge chooses among them.
     result = report(workspace, judge=flags.judge if workspace.scorings() else None, by=by, control=control)
@@ -157,6 +157,6 @@ def report_on_files(
 
 
 def empty_report(workspace: Workspace) -> Report:
-    """It has a list for every check, whether or not there is a judge to run it on."""
+    """A report with no judge, and an empty list for every check."""
     report = Report(policy=workspace.config.policy, agreement=[], warnings=workspace.notices())
     return report.model_copy(update={name: [] for name in advisory_checks()})

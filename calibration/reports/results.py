@@ -16,7 +16,10 @@ _CHECKS = ("position", "family", "verbosity", "stability")
 
 
 class Report(Result):
-    """A check with no field of its own is an extra one: a list of rows under its name, like the others."""
+    """Agreement, bias checks and an outcome for each criterion, judge and language.
+
+    A check with no field of its own is an extra field: a list of rows under its name, like the others.
+    """
 
     model_config = ConfigDict(extra="allow")
     _main_rows = "agreement"
@@ -50,7 +53,7 @@ class Report(Result):
 
 
 class Status(Result):
-    """`unsampled` counts, for each criterion, the judged and unlabelled items that are in no sample's pool."""
+    """Where a project stands. `unsampled` counts, by criterion, the judged and unlabelled items in no pool."""
 
     _main_rows = "queue"
     items: int
@@ -67,6 +70,8 @@ class Status(Result):
 
 
 class Disagreement(Record):
+    """An item with people's label, and the verdict that differs from it."""
+
     item: ItemText
     label: ShownLabel
     said: ShownVerdict

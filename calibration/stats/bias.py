@@ -28,7 +28,7 @@ class Effect(NamedTuple):
         return Effect(self.estimate / 2, self.low / 2, self.high / 2, self.p)
 
     def allowing_for(self, unseen: float) -> "Effect":
-        """Where a share of the items could not be looked at, and might all go either way."""
+        """Widen the interval for the share of items that was `unseen`, and might all go either way."""
         low, high = (1 - unseen) * self.low - unseen, (1 - unseen) * self.high + unseen
         return Effect(self.estimate, low, high, 1.0 if low <= 0 <= high else self.p) if unseen else self
 

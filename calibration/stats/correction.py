@@ -16,6 +16,8 @@ _LEAST_CHANCE = 0.005
 
 
 class Rate(NamedTuple):
+    """A rate's point estimate, and its posterior draws."""
+
     point: float
     draws: Floats
 
@@ -69,12 +71,12 @@ class ErrorRates:
         return bool(_separation(self._table) >= _LEAST_SEPARATION and np.quantile(_separation(self._draws), 0.025) > 0)
 
     def can_explain(self, judge_pass_rate: float, size: float) -> bool:
-        """With these error rates, even a run with no bad answer passes only so often."""
+        """Whether a judge with these error rates could pass this much of a run, even of a flawless one."""
         drawn = posterior.draw_share(judge_pass_rate * size, size, seed=self._seed + 1)
         return bool(np.mean(drawn <= 1 - measures.false_alarms(self._draws)) >= _LEAST_CHANCE)
 
     def corrected(self, judge_pass_rate: float, size: float) -> Rate:
-        """`size` is the effective number of verdicts behind the judge's rate."""
+        """The true pass rate (Rogan-Gladen). `size` is the effective number of verdicts behind the judge's."""
         drawn = posterior.draw_share(judge_pass_rate * size, size, seed=self._seed + 1)
         # Draws pile up at 1, but even a run in which people passed everything would leave some doubt.
         surest = posterior.draw_share(size, size, seed=self._seed + 2)
@@ -87,7 +89,7 @@ class ErrorRates:
         return bool(np.mean(drawn >= missed) >= _LEAST_CHANCE)
 
     def chances_of_good(self, judge_pass_rate: float, size: float) -> tuple[Rate, Rate]:
-        """In such a run, the chance that an answer is good if the judge passed it, and if the judge failed it."""
+        """The chance that an answer of such a run is good if the judge passed it, and if it failed it."""
         rate = self.corrected(judge_pass_rate, size)
         points, draws = _chances(np.array(rate.point), self._table), _chances(rate.draws, self._draws)
         return Rate(float(points[0]), draws[0]), Rate(float(points[1]), draws[1])

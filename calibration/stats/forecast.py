@@ -34,7 +34,7 @@ class FutureLook(NamedTuple):
 
 
 class Forecast(NamedTuple):
-    """`chance` of trust by the last checkpoint, and the median `labels` among the futures that reach it."""
+    """The `chance` of trust by the last checkpoint, and the median `labels` among the futures that reach it."""
 
     chance: float
     labels: int | None
@@ -43,7 +43,10 @@ class Forecast(NamedTuple):
 def forecast(
     truths: Floats, counts: Floats, steps: Sequence[FutureLook], shown: Sequence[Bar], met: Sequence[Bar], *, seed: int
 ) -> Forecast:
-    """`counts` are the effective labels so far. A bar in `shown` needs its whole interval; one in `met` does not."""
+    """Simulate the later looks, for judges whose true tables are `truths`.
+
+    `counts` are the effective labels so far. A bar in `shown` needs its whole interval; one in `met` does not.
+    """
     generator = np.random.default_rng(seed)
     truths = truths[:FUTURES]
     truths = truths[np.all([bar.is_met(bar.measure(truths)) for bar in (*shown, *met)], axis=0)]

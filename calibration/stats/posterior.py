@@ -115,7 +115,7 @@ def draw_share(count: float, total: float, *, seed: int) -> Floats:
 
 
 def draw_counted_tables(counts: Floats, *, seed: int) -> Floats:
-    """The same for a table with no known totals, such as one of people against each other."""
+    """Posterior draws of a table with no known totals, such as that of reviewers against each other."""
     return np.random.default_rng(seed).gamma(counts + prior(len(counts)), size=(DRAWS, *counts.shape))
 
 

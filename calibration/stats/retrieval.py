@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 
 class RankingScores(NamedTuple):
+    """The retrieval measures of one ranked list."""
+
     recall: float
     precision: float
     ndcg: float

@@ -28,7 +28,10 @@ class RatePart(NamedTuple):
 
 
 class RunRate(NamedTuple):
-    """`least` and `most` differ where nothing is known of some answers. `low` to `high` is a 95% interval."""
+    """A run's true pass rate.
+
+    `least` and `most` differ where nothing is known of some answers. `low` to `high` is a 95% interval.
+    """
 
     least: float
     most: float
@@ -49,7 +52,7 @@ def unknown(answers: float) -> RatePart:
 
 
 def unscored(answers: float) -> RatePart:
-    """They are not in the estimate. A judge may fail on the worst answers, so the interval allows for anything."""
+    """Unscored answers. They are in no estimate, and widen the interval: a judge may fail on the worst answers."""
     return RatePart(0, 0, 0, answers, 0, answers)
 
 

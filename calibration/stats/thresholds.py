@@ -1,7 +1,4 @@
-"""Choosing the score at which a judge passes.
-
-scikit-learn has the folds and the area, and loading it would add two seconds to most reports.
-"""
+"""Choosing the score at which a judge passes."""
 
 from typing import NamedTuple
 
@@ -19,7 +16,7 @@ _CURVE_BINS = 5
 
 
 class Tuning(NamedTuple):
-    """`held_out` is the weighted table of verdicts whose threshold was chosen without their own label."""
+    """The best threshold, the scores' ROC AUC, and the weighted table of cross-validated verdicts, `held_out`."""
 
     best: float
     held_out: Floats
@@ -55,24 +52,15 @@ def _best(passes: Flags, scores: Floats, weights: Floats, options: Floats) -> fl
 
 def tune(passes: Flags, scores: Floats, weights: Floats, cases: NDArray[np.str_], options: Floats) -> Tuning:
     """The option with the highest weighted kappa. A question's answers stay in one fold."""
-    verdicts, folds = np.zeros(len(scores), dtype=bool), _folds(cases)
-    for test in (folds == fold for fold in range(_FOLDS)):
-        verdicts[test] = scores[test] >= _best(passes[~test], scores[~test], weights[~test], options)
-    best = _best(passes, scores, weights, options)
-    return Tuning(best, _tables(passes, verdicts, weights), _area_under_roc(passes, scores, weights))
+    # Loading scikit-learn takes over a second, and a judge that gives no numbers never needs it.
+    from sklearn.metrics import roc_auc_score
+    from sklearn.model_selection import GroupKFold
 
-
-def _folds(cases: NDArray[np.str_]) -> NDArray[np.intp]:
-    """The questions are dealt out in turn, those with most answers first."""
-    _, of_label, sizes = np.unique(cases, return_inverse=True, return_counts=True)
-    return np.asarray(np.argsort(np.argsort(sizes, kind="stable")[::-1])[of_label] % _FOLDS)
-
-
-def _area_under_roc(passes: Flags, scores: Floats, weights: Floats) -> float:
-    """The chance that a passing item outscores a failing one. A tie counts half."""
-    ranks = np.unique(scores, return_inverse=True)[1]
-    good, bad = (np.bincount(ranks, weights * side) for side in (passes, ~passes))
-    return float(good @ (bad.cumsum() - bad / 2) / (good.sum() * bad.sum()))
+    verdicts = np.zeros(len(scores), dtype=bool)
+    for train, test in GroupKFold(_FOLDS).split(scores, groups=cases):
+        verdicts[test] = scores[test] >= _best(passes[train], scores[train], weights[train], options)
+    best, auc = _best(passes, scores, weights, options), roc_auc_score(passes, scores, sample_weight=weights)
+    return Tuning(best, _tables(passes, verdicts, weights), float(auc))
 
 
 def calibration_curve(passes: Flags, scores: Floats, weights: Floats, scale: Scale) -> list[tuple[float, float, int]]:

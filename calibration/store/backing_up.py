@@ -10,7 +10,7 @@ from calibration.store.workspace import Workspace
 
 
 class BackupResult(Result):
-    """`path` is a project's folder, which holds this many verdicts and labels."""
+    """A backup. `path` is a project's folder, which holds this many verdicts and labels."""
 
     path: str
     verdicts: int

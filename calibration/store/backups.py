@@ -17,13 +17,13 @@ BACKUPS_FOLDER = "miyar-backups"
 
 
 class Backup(NamedTuple):
-    """It is written in `draft`, which becomes `folder` once it is whole."""
+    """A backup being written in `draft`, which becomes `folder` once it is whole."""
 
     folder: Path
     draft: Path
 
     def copy(self, db: sqlite3.Connection, database: Path) -> None:
-        """`db` is in a transaction, so no decision is recorded between one file and the next."""
+        """Copy the project's files. `db` is in a transaction, so no decision can come between two of them."""
         try:
             with closing(sqlite3.connect(self.draft / database.name)) as copy:
                 db.backup(copy)

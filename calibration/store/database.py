@@ -8,13 +8,11 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 
 from calibration.core.errors import MiyarError, unwritable
-from calibration.store import backups
+from calibration.store import backups, migrations
 
 Database = sqlite3.Connection
 
 DATABASE_FILE = "miyar.db"
-# The number of steps in `migrations`. It is kept in the database's `user_version`.
-SCHEMA_VERSION = 2
 _APPLICATION_ID = int.from_bytes(b"miyr")
 _BUSY_SECONDS = 60
 # A write that outgrows the cache shuts readers out until it commits.
@@ -44,7 +42,7 @@ class Store:
         self._idle: SimpleQueue[sqlite3.Connection] = SimpleQueue()
         weakref.finalize(self, _close_all, self._idle)
         with self._transaction("BEGIN") as db:
-            is_current = self._version(db) == SCHEMA_VERSION
+            is_current = self._version(db) == migrations.SCHEMA_VERSION
         if not is_current:
             self._migrate()
 
@@ -132,17 +130,14 @@ class Store:
         is_ours = db.execute("PRAGMA application_id").fetchone()[0] == _APPLICATION_ID
         if not is_ours and db.execute("SELECT 1 FROM sqlite_master").fetchall():
             raise MiyarError(f"{self._path} is not a miyar database. Move it away, or use another folder.")
-        if version > SCHEMA_VERSION:
+        if version > migrations.SCHEMA_VERSION:
             raise MiyarError(
                 f"{self._path} was written by a newer miyar (schema {version}; this one reads up to "
-                f"{SCHEMA_VERSION}). It has not been touched. Upgrade miyar to open it."
+                f"{migrations.SCHEMA_VERSION}). It has not been touched. Upgrade miyar to open it."
             )
         return version
 
     def _migrate(self) -> None:
-        # sqlite-utils loads pandas, which would triple the time that a command takes to start.
-        from calibration.store.migrations import apply_missing
-
         # Under the write lock, processes that start together migrate once.
         with self.writing() as db:
             if not self._version(db) and self._path and backups.newest(self._path):
@@ -151,11 +146,10 @@ class Store:
                     f"{self._path} is missing or empty, and the project has backups. "
                     f"{backups.how_to_restore(self._path)} To start afresh, move {backups.BACKUPS_FOLDER} away."
                 )
-            if 0 < self._version(db) < SCHEMA_VERSION:
+            if 0 < self._version(db) < migrations.SCHEMA_VERSION:
                 self.back_up()
-            apply_missing(db)
+            migrations.migrate(db, self._version(db))
             db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
-            db.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
 
 
 def _close_all(idle: SimpleQueue[sqlite3.Connection]) -> None:

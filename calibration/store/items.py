@@ -18,7 +18,7 @@ def item_languages(db: Database, ids: Iterable[str]) -> dict[str, str]:
     return dict(db.execute(sql, [to_json(list(ids))]).fetchall())
 
 
-def standing_languages(db: Database, ids: Iterable[str]) -> dict[str, tuple[str, bool]]:
+def active_languages(db: Database, ids: Iterable[str]) -> dict[str, tuple[str, bool]]:
     """The language of each of these items that the project has, and whether it was detected."""
     sql = f"SELECT id, language, detected FROM items WHERE id {_CHOSEN} AND batch IN committed"
     return {item: (language, bool(detected)) for item, language, detected in db.execute(sql, [to_json(list(ids))])}
@@ -36,7 +36,7 @@ def stated_for_questions(db: Database, asked: Iterable[str]) -> list[tuple[str, 
 
 
 def set_languages(db: Database, languages: Iterable[tuple[str, str, bool]]) -> None:
-    """Each is an item's id, its language, and whether that was detected."""
+    """Store languages. Each entry is an item's id, its language, and whether that was detected."""
     db.executemany("UPDATE items SET language = ?2, detected = ?3 WHERE id = ?1", languages)
 
 
@@ -80,11 +80,11 @@ def corrected_with(db: Database, event: str) -> list[str]:
     return column(db, "SELECT item FROM language_corrections WHERE event = ?", [event])
 
 
-def showing_subject(db: Database, criterion: str, subject: int) -> list[str]:
+def showing_content_key(db: Database, criterion: str, content_key: int) -> list[str]:
     """The judged items that look the same to a reviewer of this criterion."""
     sql = """SELECT DISTINCT item FROM verdicts
-             WHERE judge IN (SELECT id FROM judges) AND criterion = ? AND subject = ? AND batch IN committed"""
-    return column(db, sql, [criterion, subject])
+             WHERE judge IN (SELECT id FROM judges) AND criterion = ? AND content_key = ? AND batch IN committed"""
+    return column(db, sql, [criterion, content_key])
 
 
 def items(db: Database, ids: Iterable[str] | None = None) -> dict[str, Item]:

@@ -65,7 +65,8 @@ def declare_model(db: Database, judge: Judge, model: str, keys: Collection[int] 
     parameters = {**ids, "keys": None if keys is None else to_json(list(keys))}
     # A verdict that is there under both takes over the imports of the twin that it replaces.
     twin = """FROM verdicts AS twin WHERE twin.judge = :new
-              AND (twin.criterion, twin.subject, twin.key) = (verdicts.criterion, verdicts.subject, verdicts.key)"""
+              AND (twin.criterion, twin.content_key, twin.key)
+                = (verdicts.criterion, verdicts.content_key, verdicts.key)"""
     of_twin = f"(SELECT json_insert(coalesce(twin.also, '[]'), '$[#]', twin.batch) {twin})"
     merged = f"SELECT value FROM json_each(verdicts.also) UNION SELECT value FROM json_each({of_twin})"
     also = f"iif(EXISTS (SELECT 1 {twin}), (SELECT json_group_array(value) FROM ({merged})), also)"

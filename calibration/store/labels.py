@@ -10,7 +10,7 @@ from calibration.store.database import Database
 from calibration.store.rows import NamedRow, Row, column, from_json_or_null, insert, json_or_null, named_rows, to_json
 
 _AS_STORED = (
-    *("criterion", "version", "item", "subject", "reviewer", "value", "note"),
+    *("criterion", "version", "item", "content_key", "reviewer", "value", "note"),
     *("drawn", "grade", "seconds", "judge_seen", "created_at", "stored_at"),
 )
 _COLUMNS = """labels.*, (SELECT language FROM items WHERE id = item) AS language,
@@ -54,42 +54,42 @@ def _label(row: NamedRow) -> Label:
 
 
 def labels(db: Database, criterion: str) -> list[Label]:
-    sql = f"SELECT {_COLUMNS} FROM standing_labels AS labels WHERE criterion = ? ORDER BY id"
+    sql = f"SELECT {_COLUMNS} FROM active_labels AS labels WHERE criterion = ? ORDER BY id"
     return [_label(row) for row in named_rows(db, sql, [criterion])]
 
 
 def retracted_labels(db: Database, criterion: str, *, withdrawn: bool) -> list[Label]:
-    """Those that were withdrawn or set aside, or else the slips that were undone and the labels that have moved."""
+    """The labels that were `withdrawn` or set aside, or else those that were undone or moved to a text."""
     sql = f"""SELECT {_COLUMNS} FROM retractions CROSS JOIN labels ON labels.id = label
               WHERE criterion = ? AND withdrawn = ? AND value IS NOT NULL ORDER BY label"""
     return [_label(row) for row in named_rows(db, sql, [criterion, withdrawn])]
 
 
 def differing_labels(db: Database, criterion: str) -> list[Label]:
-    """Every label on the subjects that have been given more than one value."""
-    sql = f"""SELECT {_COLUMNS} FROM standing_labels AS labels WHERE criterion = :criterion AND subject IN (
-                  SELECT subject FROM standing_labels WHERE criterion = :criterion
-                  GROUP BY subject HAVING min(value) != max(value)
+    """Every label on the content keys that have been given more than one value."""
+    sql = f"""SELECT {_COLUMNS} FROM active_labels AS labels WHERE criterion = :criterion AND content_key IN (
+                  SELECT content_key FROM active_labels WHERE criterion = :criterion
+                  GROUP BY content_key HAVING min(value) != max(value)
               ) ORDER BY id"""
     return [_label(row) for row in named_rows(db, sql, {"criterion": criterion})]
 
 
 def own_labels(db: Database, criterion: str, reviewer: str, *, start: int, count: int) -> list[Label]:
     """A reviewer's last word on each item that has text, the newest first."""
-    sql = f"""SELECT {_COLUMNS}, max(created_at) AS last FROM standing_labels AS labels
+    sql = f"""SELECT {_COLUMNS}, max(created_at) AS last FROM active_labels AS labels
              WHERE criterion = ? AND reviewer = ? AND (SELECT has_text FROM items WHERE id = item)
-             GROUP BY subject ORDER BY last DESC, subject LIMIT ? OFFSET ?"""
+             GROUP BY content_key ORDER BY last DESC, content_key LIMIT ? OFFSET ?"""
     return [_label(row) for row in named_rows(db, sql, [criterion, reviewer, count, start])]
 
 
-def own_label(db: Database, criterion: str, subject: int, reviewer: str) -> Label | None:
-    sql = f"""SELECT {_COLUMNS} FROM standing_labels AS labels WHERE criterion = ? AND subject = ? AND reviewer = ?
+def own_label(db: Database, criterion: str, content_key: int, reviewer: str) -> Label | None:
+    sql = f"""SELECT {_COLUMNS} FROM active_labels AS labels WHERE criterion = ? AND content_key = ? AND reviewer = ?
               ORDER BY created_at DESC LIMIT 1"""
-    return next(map(_label, named_rows(db, sql, [criterion, subject, reviewer])), None)
+    return next(map(_label, named_rows(db, sql, [criterion, content_key, reviewer])), None)
 
 
 def label_of_event(db: Database, event: str) -> Label | None:
-    rows = named_rows(db, f"SELECT {_COLUMNS} FROM standing_labels AS labels WHERE event = ?", [event])
+    rows = named_rows(db, f"SELECT {_COLUMNS} FROM active_labels AS labels WHERE event = ?", [event])
     return _label(rows[0]) if rows else None
 
 
@@ -101,7 +101,7 @@ def add_label(db: Database, event: str, label: Label) -> None:
 def imported_labels(db: Database, *, set_aside: bool = False) -> dict[int, Label]:
     """The labels that came from files and stand, or else are `set_aside`, by their row."""
     rows = "(SELECT * FROM labels WHERE id IN (SELECT label FROM retractions WHERE set_aside))"
-    sql = f"SELECT {_COLUMNS} FROM {rows if set_aside else 'standing_labels'} AS labels WHERE batch IS NOT NULL"
+    sql = f"SELECT {_COLUMNS} FROM {rows if set_aside else 'active_labels'} AS labels WHERE batch IS NOT NULL"
     return {row["id"]: _label(row) for row in named_rows(db, sql)}
 
 
@@ -115,7 +115,7 @@ def retract(db: Database, event: str) -> None:
 
 def set_aside(db: Database, reviewer: str) -> None:
     """Withdraw all that this reviewer has given, from files and from the app."""
-    sql = "INSERT INTO retractions SELECT id, 1, ?, 1 FROM standing_labels WHERE reviewer = ?"
+    sql = "INSERT INTO retractions SELECT id, 1, ?, 1 FROM active_labels WHERE reviewer = ?"
     db.execute(sql, [timestamp(), reviewer])
     db.execute("DELETE FROM tally_rules")
 
@@ -136,13 +136,13 @@ def has_labels(db: Database, criterion: str) -> bool:
 
 def unjudged_labels(db: Database, item_ids: list[str]) -> dict[int, Label]:
     """The labels on these items that no verdict matches, by their row."""
-    sql = f"""SELECT {_COLUMNS} FROM standing_labels AS labels WHERE item IN (SELECT value FROM json_each(?))
+    sql = f"""SELECT {_COLUMNS} FROM active_labels AS labels WHERE item IN (SELECT value FROM json_each(?))
              AND NOT EXISTS (SELECT 1 FROM verdicts WHERE judge IN (SELECT id FROM judges) AND batch IN committed
-                                                      AND criterion = labels.criterion AND subject = labels.subject)"""
+                             AND criterion = labels.criterion AND content_key = labels.content_key)"""
     return {row["id"]: _label(row) for row in named_rows(db, sql, [to_json(item_ids)])}
 
 
 def labelled_questions(db: Database, criterion: str) -> set[int]:
-    sql = """SELECT DISTINCT question_key FROM standing_labels JOIN items ON items.id = item
+    sql = """SELECT DISTINCT question_key FROM active_labels JOIN items ON items.id = item
              WHERE criterion = ? AND value IS NOT NULL"""
     return set(column(db, sql, [criterion]))

@@ -1,39 +1,27 @@
-"""The schema's history. A released step is never edited.
-
-A change is a new function at the end, and one more in `database.SCHEMA_VERSION`.
-"""
+"""The schema's history: one SQL script for each version. A released script is never edited."""
 
 import sqlite3
 from importlib.resources import files
 
-from sqlite_utils import Database, Migrations
-
 from calibration.core.identity import Content
 
-migrations = Migrations("miyar")
+# The number of scripts. A database keeps the number that it has had in its `user_version`.
+SCHEMA_VERSION = 3
 
 
-def apply_missing(connection: sqlite3.Connection) -> None:
-    migrations.apply(Database(connection, execute_plugins=False))
+def script_of(version: int) -> str:
+    """The SQL that takes a database to `version` from the one before."""
+    return files("calibration.store").joinpath(f"schema_{version}.sql").read_text(encoding="utf-8")
 
 
-@migrations()
-def first_schema(db: Database) -> None:
-    _run_script(db, "schema_1.sql")
-
-
-@migrations()
-def rounds(db: Database) -> None:
-    """Stored decisions become rounds when they are first read, like those that come with the decisions file."""
-    db.conn.create_function("question_key_of", 1, lambda question: Content(question).question_key)
-    _run_script(db, "schema_2.sql")
-
-
-def _run_script(db: Database, name: str) -> None:
+def migrate(db: sqlite3.Connection, version: int) -> None:
+    """Bring a database from `version` to the newest, inside the caller's transaction."""
+    db.create_function("question_key_of", 1, lambda question: Content(question).question_key)
     statement = ""
-    # `executescript` would take 40 ms to find where each ends.
-    for line in files("calibration.store").joinpath(name).read_text(encoding="utf-8").splitlines(True):
+    # `executescript` would commit the transaction.
+    for line in "".join(map(script_of, range(version + 1, SCHEMA_VERSION + 1))).splitlines(True):
         statement += line
         if sqlite3.complete_statement(statement):
-            db.conn.execute(statement)
+            db.execute(statement)
             statement = ""
+    db.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")

@@ -18,27 +18,29 @@ def pools(db: Database, criterion: str) -> list[Pool]:
 
 
 def members(db: Database, criterion: str) -> dict[int, Member]:
-    """The members of the criterion's pools by subject, the oldest pool's first."""
+    """The members of the criterion's pools by content key, the oldest pool's first."""
     by_id = {pool.id: pool for pool in pools(db, criterion)}
-    sql = """SELECT pool, subject, item, language, verdict, case_id, number, quota_groups, position, reviewers
-             FROM standing_members AS members JOIN pools ON pools.id = pool
+    sql = """SELECT pool, content_key, item, language, verdict, case_id, number, quota_groups, position, reviewers
+             FROM active_members AS members JOIN pools ON pools.id = pool
              WHERE members.criterion = ? ORDER BY sequence, pool"""
     return {
-        subject: Member(by_id[pool], subject, item, language, verdict, case, number, tuple(json.loads(groups)), *place)
-        for pool, subject, item, language, verdict, case, number, groups, *place in db.execute(sql, [criterion])
+        content_key: Member(
+            by_id[pool], content_key, item, language, verdict, case, number, tuple(json.loads(groups)), *place
+        )
+        for pool, content_key, item, language, verdict, case, number, groups, *place in db.execute(sql, [criterion])
     }
 
 
 def doubled(db: Database, criterion: str, among: Iterable[int]) -> set[int]:
-    """Those of these subjects that were queued for two reviewers."""
-    sql = """SELECT subject FROM members
-             WHERE criterion = ? AND subject IN (SELECT value FROM json_each(?)) AND reviewers > 1"""
+    """The content keys, among these, that were queued for two reviewers."""
+    sql = """SELECT content_key FROM members
+             WHERE criterion = ? AND content_key IN (SELECT value FROM json_each(?)) AND reviewers > 1"""
     return set(column(db, sql, [criterion, to_json(list(among))]))
 
 
 def strata(db: Database, criterion: str, items: Collection[str] | None) -> dict[PoolStratum, list[tuple[int, bool]]]:
-    """Each subject, and whether it is queued: the queue in its order, and then the rest of these items, or all."""
-    sql = """SELECT pool, language, quota_groups, verdict, subject, position NOTNULL FROM standing_members
+    """Each content key, and whether it is queued: the queue in its order, and then the rest of these items, or all."""
+    sql = """SELECT pool, language, quota_groups, verdict, content_key, position NOTNULL FROM active_members
              WHERE criterion = ?1 AND (position NOTNULL OR ?2 ISNULL OR item IN (SELECT value FROM json_each(?2)))
              ORDER BY position NULLS LAST"""
     found: dict[PoolStratum, list[tuple[int, bool]]] = {}
@@ -47,13 +49,13 @@ def strata(db: Database, criterion: str, items: Collection[str] | None) -> dict[
     return found
 
 
-def sampled_judge(db: Database, criterion: str, subject: int) -> str | None:
+def sampled_judge(db: Database, criterion: str, content_key: int) -> str | None:
     """The judge whose verdict set this item's stratum."""
-    sql = "SELECT judge FROM members JOIN pools ON pools.id = pool WHERE members.criterion = ? AND subject = ?"
-    name: str | None = one(db, sql, [criterion, subject])
+    sql = "SELECT judge FROM members JOIN pools ON pools.id = pool WHERE members.criterion = ? AND content_key = ?"
+    name: str | None = one(db, sql, [criterion, content_key])
     return name
 
 
-def held_subjects(db: Database, criterion: str) -> set[int]:
-    sql = "SELECT subject FROM leases WHERE criterion = ? AND expires_at >= ?"
+def held_content_keys(db: Database, criterion: str) -> set[int]:
+    sql = "SELECT content_key FROM leases WHERE criterion = ? AND expires_at >= ?"
     return set(column(db, sql, [criterion, timestamp()]))

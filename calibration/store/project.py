@@ -39,19 +39,19 @@ def remember_criteria(db: Database, used: Iterable[Criterion]) -> None:
 
 def totals(db: Database) -> dict[str, int]:
     # With no condition, SQLite counts pages of an index and reads no row.
-    standing = "WHERE batch IN committed" if has_hidden_rows(db) else ""
+    active = "WHERE batch IN committed" if has_hidden_rows(db) else ""
     return {
-        "items": one(db, f"SELECT count(*) FROM items {standing}"),
-        "verdicts": one(db, f"SELECT count(*) FROM verdicts {standing}"),
-        "labels": one(db, "SELECT count(*) FROM standing_labels WHERE value IS NOT NULL"),
+        "items": one(db, f"SELECT count(*) FROM items {active}"),
+        "verdicts": one(db, f"SELECT count(*) FROM verdicts {active}"),
+        "labels": one(db, "SELECT count(*) FROM active_labels WHERE value IS NOT NULL"),
     }
 
 
 def content_version(db: Database) -> int:
-    """It changes with the items, runs, verdicts and draws."""
+    """A number that changes with the items, runs, verdicts and draws."""
     return int(one(db, "SELECT content FROM project"))
 
 
 def versions(db: Database) -> str:
-    """It changes with those, and with labels and decisions."""
+    """A text that changes with the content, and with labels and decisions."""
     return str(one(db, "SELECT content || ' ' || work FROM project"))

@@ -1,8 +1,7 @@
 """Items, verdicts and pool members as DataFrames with no text."""
 
 import json
-from collections.abc import Callable, Collection, Hashable, Sequence
-from functools import partial
+from collections.abc import Collection, Hashable
 
 import numpy as np
 import pandas as pd
@@ -13,29 +12,28 @@ from numpy.typing import NDArray
 from calibration.core.records import Scoring
 from calibration.store.batches import FIRST_STORED, has_withdrawn
 from calibration.store.database import Database
-from calibration.store.frames import Kind, as_frame, read_columns
+from calibration.store.frames import ColumnKind, as_frame, read_columns
 from calibration.store.judges import judge_id
 from calibration.store.pools import pools
 from calibration.store.project import content_version
 from calibration.store.runs import in_runs
-from calibration.store.together import read_together
 
 _GENERATORS = ("generator", "generator_family", "generator_b_family")
 _OF_ITEM = ("item", "run", "case", "case_code", "question_key", "language", "metadata", "has_text", *_GENERATORS)
-_FLAGS = ("swapped", "reversed", "is_marked", "after_label")
-_ITEMS = "items"
+_FLAGS = ("swapped", "reversed", "is_numbered", "after_label")
+_ITEMS, _MEMBERS = "items", "members"
 
-_ALWAYS: dict[str, tuple[str, Kind]] = {
-    "subject": ("subject", "integer"),
+_ALWAYS: dict[str, tuple[str, ColumnKind]] = {
+    "content_key": ("content_key", "integer"),
     **{name: (name, "category") for name in ("pool", "language", "verdict")},
     "groups": ("quota_groups", "category"),
     "item_language": ("iif(position NOTNULL, (SELECT language FROM items WHERE id = item), '')", "category"),
-    "position": ("position", "optional"),
+    "position": ("position", "number"),
 }
-_TO_DRAW: dict[str, tuple[str, Kind]] = {
+_TO_DRAW: dict[str, tuple[str, ColumnKind]] = {
     "item": ("item", "text"),
     "case": ("case_id", "text"),
-    "number": ("number", "share"),
+    "number": ("number", "number"),
     "reviewers": ("reviewers", "integer"),
 }
 
@@ -52,46 +50,32 @@ class RatingFrames:
 
     def items(self, db: Database) -> pd.DataFrame:
         """A row for each item of each run."""
-        self.read_ahead(db)
+        if _ITEMS not in self._frames:
+            self._frames[_ITEMS] = _item_frame(_item_table(db, self._runs))
         return self._frames[_ITEMS]
 
     def verdicts(self, db: Database, scoring: Scoring) -> pd.DataFrame:
-        """One judge's verdicts on one criterion, repeats and all.
+        """One judge's verdicts on one criterion, with any repeats.
 
         `item_row` is the item's row in `items`, and `arrival` the moment at which a project first had the verdict.
         """
-        self.read_ahead(db, [scoring])
-        return self._frames[scoring.judge, scoring.criterion]
+        if (key := (scoring.judge, scoring.criterion)) not in self._frames:
+            self._frames[key] = _verdict_frame(_verdict_table(db, scoring, self._runs), self.items(db))
+        return self._frames[key]
 
-    def members(self, db: Database, criterion: str) -> pd.DataFrame:
-        """As the analysis takes them."""
-        self.read_ahead(db, members_of=criterion)
-        return for_analysis(db, criterion, self._frames["members", criterion])
+    def members(self, db: Database, criterion: str, *, to_draw: bool = False) -> pd.DataFrame:
+        """The members of the criterion's pools, as a `Study` takes them. With `to_draw`, `drawable` reads no more."""
+        return for_analysis(db, criterion, self._members(db, criterion, to_draw))
 
     def drawable(self, db: Database, criterion: str) -> pd.DataFrame:
-        """The members as a `Draw` takes them."""
-        self.read_ahead(db, members_of=criterion, to_draw=True)
-        return for_a_draw(db, criterion, self._frames["drawable", criterion])
+        """The members of the criterion's pools, as a `Draw` takes them."""
+        return for_a_draw(db, criterion, self._members(db, criterion, to_draw=True))
 
-    def read_ahead(
-        self, db: Database, scorings: Sequence[Scoring] = (), members_of: str | None = None, *, to_draw: bool = False
-    ) -> None:
-        """Frames that are asked for together are read side by side."""
-        of_judges = [(each.judge, each.criterion) for each in scorings]
-        readers: dict[Hashable, Callable[[Database], pa.Table]] = {_ITEMS: partial(_item_table, runs=self._runs)}
-        for key, each in zip(of_judges, scorings, strict=True):
-            readers[key] = partial(_verdict_table, scoring=each, runs=self._runs)
-        of_members = ("drawable" if to_draw else "members", members_of)
-        if members_of:
-            readers[of_members] = partial(member_table, criterion=members_of, to_draw=to_draw)
-        missing = [key for key in readers if key not in self._frames]
-        tables = dict(zip(missing, read_together(db, [readers[key] for key in missing]), strict=True))
-        if _ITEMS in tables:
-            self._frames[_ITEMS] = _item_frame(tables.pop(_ITEMS))
-        if of_members in tables:
-            self._frames["members", members_of] = self._frames[of_members] = as_frame(tables.pop(of_members))
-        if tables:
-            self._frames.update(_verdict_frames(tables, self._frames[_ITEMS]))
+    def _members(self, db: Database, criterion: str, to_draw: bool) -> pd.DataFrame:
+        known = self._frames.get(key := (_MEMBERS, criterion))
+        if known is None or (to_draw and not _TO_DRAW.keys() <= set(known.columns)):
+            self._frames[key] = as_frame(member_table(db, criterion, to_draw=to_draw))
+        return self._frames[key]
 
 
 def _item_table(db: Database, runs: Collection[str] | None) -> pa.Table:
@@ -152,15 +136,15 @@ def _verdict_table(db: Database, scoring: Scoring, runs: Collection[str] | None)
         [named, judge_id(db, scoring.judge), scoring.criterion],
         {
             "item_in_run": ("item || run", "text"),
-            "subject": ("subject", "integer"),
+            "content_key": ("content_key", "integer"),
             "key": ("key", "integer"),
             "value": ("value", "category"),
-            "score": ("score", "millionths"),
+            "score": ("score", "number"),
             "flags": (
                 "swapped + 2 * reversed + 4 * (repeat NOTNULL OR created_at NOTNULL) + 8 * after_label",
                 "integer",
             ),
-            "arrival": (f"iif(stored_at IS NULL, batch, {FIRST_STORED})", "category"),
+            "arrival": (f"iif(stored_at IS NULL, CAST(batch AS TEXT), {FIRST_STORED})", "category"),
         },
     )
     # Looking up each row's batch in SQL would take as long as all the rest.
@@ -173,31 +157,23 @@ def _verdict_table(db: Database, scoring: Scoring, runs: Collection[str] | None)
     return table.drop_columns("arrival").append_column("arrival", by_time)
 
 
-def _verdict_frames(tables: dict[Hashable, pa.Table], items: pd.DataFrame) -> dict[Hashable, pd.DataFrame]:
-    """`tables` is emptied on the way, to spare memory."""
-    named = pa.chunked_array(
-        [chunk for table in tables.values() for chunk in table["item_in_run"].chunks], pa.large_string()
-    )
-    rows, frames = pc.index_in(named, pa.array(items["item"] + items["run"].astype("str"))), {}
-    del named
-    for key in list(tables):
-        table = tables.pop(key)
-        table, rows = table.set_column(0, "item_row", rows[: len(table)]), rows[len(table) :]
-        own = as_frame(table.drop_null() if table["item_row"].null_count else table)
-        flags = own.pop("flags").to_numpy()
-        own = own.assign(**{name: flags & 2**bit > 0 for bit, name in enumerate(_FLAGS)})
-        frames[key] = own.join(items[list(_OF_ITEM)].take(own["item_row"].to_numpy()).reset_index(drop=True))
-    return frames
+def _verdict_frame(table: pa.Table, items: pd.DataFrame) -> pd.DataFrame:
+    rows = pc.index_in(table["item_in_run"], pa.array(items["item"] + items["run"].astype("str")))
+    table = table.set_column(0, "item_row", rows)
+    own = as_frame(table.filter(rows.is_valid()) if rows.null_count else table)
+    flags = own.pop("flags").to_numpy()
+    own = own.assign(**{name: flags & 2**bit > 0 for bit, name in enumerate(_FLAGS)})
+    return own.join(items[list(_OF_ITEM)].take(own["item_row"].to_numpy()).reset_index(drop=True))
 
 
 def member_table(db: Database, criterion: str, *, to_draw: bool) -> pa.Table:
-    standing = "standing_members" if has_withdrawn(db) else "members"
+    active = "active_members" if has_withdrawn(db) else "members"
     columns = _ALWAYS | _TO_DRAW if to_draw else _ALWAYS
-    return read_columns(db, f"{standing} WHERE criterion = ?", [criterion], columns)
+    return read_columns(db, f"{active} WHERE criterion = ?", [criterion], columns)
 
 
 def for_analysis(db: Database, criterion: str, members: pd.DataFrame) -> pd.DataFrame:
-    """Only the queued ones have an `item_language`."""
+    """Pool members with the columns that a `Study` uses. Only queued ones have an `item_language`."""
     members = members[list(_ALWAYS)].rename(
         columns={name: f"pool_{name}" for name in ("language", "verdict", "groups")}
     )

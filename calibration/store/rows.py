@@ -17,7 +17,7 @@ def to_json(value: object) -> str:
 
 
 def texts_as_json(texts: Iterable[str]) -> str:
-    """The same, without the cost of setting up the encoder."""
+    """A list of texts as JSON, faster than `to_json`."""
     return f"[{', '.join(map(encode_basestring, texts))}]"
 
 

@@ -21,7 +21,7 @@ def in_runs(runs: Collection[str] | None) -> tuple[str, str | None]:
 
 
 def details(db: Database, runs: Collection[str]) -> dict[tuple[str, str], str]:
-    """By run and item, the JSON that names its passages' ids."""
+    """The JSON that names each item's passage ids, by run and item."""
     chosen, named = in_runs(runs)
     sql = f"""SELECT run, item, details FROM origins
               WHERE instr(details, '_ids"') AND batch IN committed AND {chosen}"""
@@ -48,19 +48,21 @@ def was_run_here(db: Database, scoring: Scoring) -> bool:
 
 
 def first_arrivals(
-    db: Database, criterion: str, judges: Iterable[Judge], subjects: Iterable[int] | None = None
+    db: Database, criterion: str, judges: Iterable[Judge], content_keys: Iterable[int] | None = None
 ) -> dict[int, str]:
-    """When any of these judges first rated each subject, even if that verdict has been withdrawn since."""
-    among = "?3 IS NULL" if subjects is None else "subject IN (SELECT value FROM json_each(?3))"
-    sql = f"""SELECT subject, min(min({FIRST_STORED}, coalesce(created_at, '9'))) FROM verdicts
+    """When any of these judges first rated each content key, even if that verdict has been withdrawn since."""
+    among = "?3 IS NULL" if content_keys is None else "content_key IN (SELECT value FROM json_each(?3))"
+    sql = f"""SELECT content_key, min(min({FIRST_STORED}, coalesce(created_at, '9'))) FROM verdicts
               WHERE judge IN (SELECT value FROM json_each(?1)) AND criterion = ?2 AND {among} AND batch IN written
-              GROUP BY subject"""
+              GROUP BY content_key"""
     ids = [judge_id(db, name) for each in judges for name in (each, replace(each, model=None))]
-    chosen = None if subjects is None else to_json(list(subjects))
+    chosen = None if content_keys is None else to_json(list(content_keys))
     return dict(db.execute(sql, [to_json(ids), criterion, chosen]).fetchall())
 
 
 class Delivery(NamedTuple):
+    """What one file of an import brought to one run. `times` says how often each item was given."""
+
     batch: int
     run: str
     file: str
@@ -84,7 +86,7 @@ def deliveries(
 
 
 def most_times(found: Collection[Delivery]) -> dict[tuple[str, str], int]:
-    """By run and item, for those that were given more than once. A file that comes again makes none more frequent."""
+    """How often each repeated answer was given, by run and item. Importing a file again adds nothing."""
     times: dict[tuple[str, str], int] = {}
     for delivery in found:
         for item, count in delivery.times.items():

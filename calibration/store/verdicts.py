@@ -13,7 +13,7 @@ from calibration.store.rows import column, from_json_or_null, named_rows, one, t
 
 # The columns that hold a `Verdict`'s attribute of the same name.
 AS_GIVEN = (
-    *("criterion", "subject", "key", "run", "item", "value", "score", "swapped", "reversed"),
+    *("criterion", "content_key", "key", "run", "item", "value", "score", "swapped", "reversed"),
     *("repeat", "error", "reason", "created_at", "stored_at", "after_label"),
 )
 # A run, an item, a repeat and an order; and a value or a score.
@@ -27,17 +27,17 @@ def verdict_keys(db: Database, scoring: Scoring) -> set[int]:
     return set(column(db, sql, [judge_id(db, scoring.judge), scoring.criterion]))
 
 
-def verdicts(db: Database, scoring: Scoring, subjects: Iterable[int] | None = None) -> list[Verdict]:
+def verdicts(db: Database, scoring: Scoring, content_keys: Iterable[int] | None = None) -> list[Verdict]:
     sql = f"SELECT *, {FIRST_STORED} AS first_stored FROM verdicts WHERE {_OF_SCORING}"
     parameters: list[object] = [judge_id(db, scoring.judge), scoring.criterion]
-    if subjects is not None:
-        sql += " AND subject IN (SELECT value FROM json_each(?))"
-        parameters.append(to_json(list(subjects)))
+    if content_keys is not None:
+        sql += " AND content_key IN (SELECT value FROM json_each(?))"
+        parameters.append(to_json(list(content_keys)))
     as_stored = (
         "criterion",
         "run",
         "item",
-        "subject",
+        "content_key",
         "value",
         "score",
         "error",
@@ -61,50 +61,52 @@ def verdicts(db: Database, scoring: Scoring, subjects: Iterable[int] | None = No
 
 
 def mark_after_label(db: Database, batch: int, only: Verdict | None = None) -> None:
-    """Of the batch's verdicts, or those on the subject of one, mark the second opinions on labelled subjects."""
-    chosen = "(labels.criterion, labels.subject) = (:criterion, :subject)" if only else "true"
+    """Mark the batch's verdicts, or `only` one's, that rate a labelled item for a second time."""
+    chosen = "(labels.criterion, labels.content_key) = (:criterion, :content_key)" if only else "true"
     db.execute(
         f"""UPDATE verdicts SET after_label = 1 WHERE rowid IN (
                 SELECT later.rowid FROM labels_ever_given AS labels CROSS JOIN judges
-                CROSS JOIN verdicts AS later ON (later.judge, later.criterion, later.subject)
-                                                = (judges.id, labels.criterion, labels.subject)
+                CROSS JOIN verdicts AS later ON (later.judge, later.criterion, later.content_key)
+                                                = (judges.id, labels.criterion, labels.content_key)
                 WHERE {chosen} AND labels.batch IS NOT :batch AND later.batch = :batch AND EXISTS (
                     SELECT 1 FROM verdicts
-                    WHERE (judge, criterion, subject) = (judges.id, later.criterion, later.subject)
+                    WHERE (judge, criterion, content_key) = (judges.id, later.criterion, later.content_key)
                       AND batch != :batch AND batch IN written AND coalesce(value, score) IS NOT NULL
                 )
             )""",
-        {"batch": batch, "criterion": only and only.criterion, "subject": only and only.subject},
+        {"batch": batch, "criterion": only and only.criterion, "content_key": only and only.content_key},
     )
 
 
 def calls_on(
-    db: Database, criterion: str, judge: Judge, subjects: Iterable[int]
+    db: Database, criterion: str, judge: Judge, content_keys: Iterable[int]
 ) -> set[tuple[int, str | None, float | None, bool]]:
-    """What a judge has said of these subjects, even if withdrawn since: subject, value, score, and whether swapped."""
-    sql = """SELECT subject, value, score, swapped FROM verdicts
-             WHERE judge = ? AND criterion = ? AND subject IN (SELECT value FROM json_each(?))
+    """What a judge has said of these content keys, even if withdrawn since: content key, value, score, and whether
+    swapped.
+    """
+    sql = """SELECT content_key, value, score, swapped FROM verdicts
+             WHERE judge = ? AND criterion = ? AND content_key IN (SELECT value FROM json_each(?))
                AND batch IN written AND coalesce(value, score) IS NOT NULL"""
-    return set(db.execute(sql, [judge_id(db, judge), criterion, to_json(list(subjects))]))
+    return set(db.execute(sql, [judge_id(db, judge), criterion, to_json(list(content_keys))]))
 
 
-def last_back_in_part(db: Database, scoring: Scoring, subjects: Iterable[int]) -> str | None:
-    """When some of a withdrawn import's verdicts on these subjects last came back, while others stayed away."""
-    among = "subject IN (SELECT value FROM json_each(?3)) AND judge = ?1 AND criterion = ?2"
+def last_back_in_part(db: Database, scoring: Scoring, content_keys: Iterable[int]) -> str | None:
+    """When some of a withdrawn import's verdicts on these content keys last came back, while others stayed away."""
+    among = "content_key IN (SELECT value FROM json_each(?3)) AND judge = ?1 AND criterion = ?2"
     of_its_batch = "(SELECT created_at FROM batches WHERE id = verdicts.batch)"
     sql = f"""SELECT max({of_its_batch}) FROM verdicts WHERE {among} AND batch IN committed
               AND stored_at IN (SELECT {FIRST_STORED} FROM verdicts WHERE {among} AND batch NOT IN committed)"""
-    moment: str | None = one(db, sql, [judge_id(db, scoring.judge), scoring.criterion, to_json(list(subjects))])
+    moment: str | None = one(db, sql, [judge_id(db, scoring.judge), scoring.criterion, to_json(list(content_keys))])
     return moment
 
 
-def first_stored_alike(db: Database, scoring: Scoring, subjects: Iterable[int], before: str) -> str | None:
-    """When the first judge came that, until that moment, had said of these subjects just what this one says now.
+def first_stored_alike(db: Database, scoring: Scoring, content_keys: Iterable[int], before: str) -> str | None:
+    """When the first judge came that, until that moment, had said of these content keys just what this one says now.
 
     It may be this judge itself, in an import that was withdrawn.
     """
-    said = "subject, value, score, swapped, reversed"
-    among, chosen = "subject IN (SELECT value FROM json_each(?))", to_json(list(subjects))
+    said = "content_key, value, score, swapped, reversed"
+    among, chosen = "content_key IN (SELECT value FROM json_each(?))", to_json(list(content_keys))
     sql = f"SELECT {said} FROM verdicts WHERE {_OF_SCORING} AND {among}"
     own = set(db.execute(sql, [judge_id(db, scoring.judge), scoring.criterion, chosen]))
     sql = f"""SELECT judge, {FIRST_STORED} AS first_stored, {said} FROM verdicts
@@ -117,29 +119,30 @@ def first_stored_alike(db: Database, scoring: Scoring, subjects: Iterable[int], 
     return min((min(moments[judge]) for judge in calls if calls[judge] == own), default=None)
 
 
-def said_in_calls(db: Database, scoring: Scoring, subjects: Iterable[int]) -> dict[CallKey, dict[Said, int]]:
-    """What each stored call on these subjects said, with the import that brought that."""
+def said_in_calls(db: Database, scoring: Scoring, content_keys: Iterable[int]) -> dict[CallKey, dict[Said, int]]:
+    """What each stored call on these content keys said, with the import that brought that."""
     sql = f"""SELECT run, item, repeat, swapped, reversed, value, score, batch FROM verdicts
-              WHERE {_OF_SCORING} AND subject IN (SELECT value FROM json_each(?))"""
+              WHERE {_OF_SCORING} AND content_key IN (SELECT value FROM json_each(?))"""
     found: dict[CallKey, dict[Said, int]] = defaultdict(dict)
     for *call, value, score, batch in db.execute(
-        sql, [judge_id(db, scoring.judge), scoring.criterion, to_json(list(subjects))]
+        sql, [judge_id(db, scoring.judge), scoring.criterion, to_json(list(content_keys))]
     ):
         found[tuple(call)][value, score] = batch
     return found
 
 
 def import_of_just(db: Database, scoring: Scoring, values: Mapping[int, Said]) -> int | None:
-    """The import, if any, in which the judge gave just these values to just these subjects."""
+    """The import, if any, in which the judge gave just these values to just these content keys."""
     of_judge = [judge_id(db, scoring.judge), scoring.criterion]
-    sql = f"""SELECT subject, value, score FROM verdicts
+    sql = f"""SELECT content_key, value, score FROM verdicts
               WHERE {_OF_SCORING} AND batch = ? AND coalesce(value, score) NOTNULL"""
     for batch in column(
-        db, f"SELECT batch FROM verdicts WHERE {_OF_SCORING} AND subject = ?", [*of_judge, min(values)]
+        db, f"SELECT batch FROM verdicts WHERE {_OF_SCORING} AND content_key = ?", [*of_judge, min(values)]
     ):
         rows = db.execute(sql, [*of_judge, batch]).fetchall()
         if {row[0] for row in rows} == values.keys() and all(
-            values[subject][0] == value if value else values[subject][1] == score for subject, value, score in rows
+            values[content_key][0] == value if value else values[content_key][1] == score
+            for content_key, value, score in rows
         ):
             return int(batch)
     return None
@@ -147,15 +150,15 @@ def import_of_just(db: Database, scoring: Scoring, values: Mapping[int, Said]) -
 
 def by_question(db: Database, criterion: str, judge: Judge, language: str, most: int) -> dict[int, Said]:
     """One of the judge's verdicts on each of its questions in a language, as far as the first `most` verdicts go."""
-    sql = f"""SELECT iif(question_key, question_key, subject), value, score
+    sql = f"""SELECT iif(question_key, question_key, content_key), value, score
               FROM verdicts CROSS JOIN items ON items.id = item
               WHERE {_OF_SCORING} AND language = ? LIMIT ?"""
     rows = db.execute(sql, [judge_id(db, judge), criterion, language, most])
     return {question: (value, score) for question, value, score in rows}
 
 
-def judged_subjects(db: Database, criterion: str, among: Iterable[int]) -> set[int]:
-    sql = """SELECT DISTINCT subject FROM verdicts
+def judged_content_keys(db: Database, criterion: str, among: Iterable[int]) -> set[int]:
+    sql = """SELECT DISTINCT content_key FROM verdicts
              WHERE judge IN (SELECT id FROM judges) AND criterion = ? AND batch IN committed
-               AND subject IN (SELECT value FROM json_each(?))"""
+               AND content_key IN (SELECT value FROM json_each(?))"""
     return set(column(db, sql, [criterion, to_json(list(among))]))

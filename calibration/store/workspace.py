@@ -36,6 +36,8 @@ class FrameCache:
 
 @dataclass(frozen=True)
 class Workspace:
+    """A project's store and settings, as they were when it was opened."""
+
     store: Store
     config: Config
     # None for a project in memory.

@@ -33,7 +33,7 @@ def test_one_class_has_no_kappa():
     row = cell(calibration.report(CASES / "one-class.csv"), "fa")
     assert (row.agreement.estimate, row.kappa, row.raw_kappa) == (1, calibration.Estimate(), None)
     assert row.outcome == "insufficient_evidence"
-    assert row.reasons[0].startswith("No failures seen")
+    assert row.reason_codes[0] == "one_value"
 
 
 def test_a_judge_that_mostly_fails_is_refused():

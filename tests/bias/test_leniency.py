@@ -70,7 +70,7 @@ def test_with_no_control_there_is_only_a_hint(project, jsonl):
         'base_url = "http://127.0.0.1:9/v1"',
     )
     row = cell(project.report())
-    assert (row.outcome, "demands the family bias check" in row.reasons[0]) == ("insufficient_evidence", True)
+    assert (row.outcome, row.reason_codes[0]) == ("insufficient_evidence", "check_required")
     assert "`miyar judge spare --labelled`" in " ".join(row.advice)
 
 

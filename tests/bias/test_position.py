@@ -163,9 +163,7 @@ def test_a_bias_over_all_languages_withholds_trust_where_it_is_not_ruled_out(rep
     report = report_on(rows + labels)
     assert [row.finding for row in report.position] == ["inconclusive"] * 3 + ["bias"]
     assert cell(report).outcome == "insufficient_evidence"
-    assert cell(report).reasons == [
-        "It has a position bias with its languages taken together, and is not cleared of it here."
-    ]
+    assert cell(report).reason_codes == ["pooled_bias"]
 
 
 @pytest.mark.parametrize(

@@ -47,11 +47,11 @@ def test_causes_are_weighted_back_to_all_traffic(project, jsonl):
 def test_a_queue_s_extra_failures_do_not_inflate_their_causes(project, jsonl):
     project.import_(jsonl(verdict(n, int(n >= 20)) for n in range(200)))
     project.sample(0.15, overlap=0)
-    desk = ReviewSession(project.workspace, "r1")
-    while items := held(desk):
+    session = ReviewSession(project.workspace, "r1")
+    while items := held(session):
         for each in items:
             fails = number(each) < 20
-            save(desk, each, "contradicted" if fails else "supported", causes=["contradiction"] * fails)
+            save(session, each, "contradicted" if fails else "supported", causes=["contradiction"] * fails)
     row = project.causes().causes[-1]
     assert (row.labels, row.share.estimate) == (10, 0.1)
 
@@ -108,11 +108,11 @@ def test_a_cause_has_a_remedy_and_examples_from_each_language(project, jsonl):
 def test_why_the_judge_erred_is_no_fault_of_the_system_nor_of_another_judge(project, jsonl):
     project.import_(jsonl(verdict(n, 1, judge=name) for n in range(4) for name in ("j", "other")))
     project.sample(1, judge="j", overlap=0)
-    desk = ReviewSession(project.workspace, "r1")
-    for each in held(desk):
-        said = desk.reveal(save(desk, each, "contradicted"))
+    session = ReviewSession(project.workspace, "r1")
+    for each in held(session):
+        said = session.reveal(save(session, each, "contradicted"))
         if number(each):
-            save(desk, each, "contradicted", causes=["negation"], judge_seen=said.exact_name)
+            save(session, each, "contradicted", causes=["negation"], judge_seen=said.exact_name)
     result = project.causes()
     found = [(row.judge, row.cause, row.share.estimate) for row in result.judge_errors if row.language == "all"]
     assert found == [("j", "negation", 0.75), ("j", None, 0.25), ("other", None, 1)]
@@ -198,8 +198,8 @@ def with_gold(project, jsonl, retrieved, gold, value=1, **more):
     ids = {"contexts": [f"Passage {each}." for each in retrieved], "context_ids": [*retrieved], "gold_ids": [*gold]}
     project.import_(jsonl([verdict(0, value, "en", **ids | more)]))
     project.sample(1, overlap=0)
-    desk = ReviewSession(project.workspace, "r1")
-    return desk, held(desk)[0]
+    session = ReviewSession(project.workspace, "r1")
+    return session, held(session)[0]
 
 
 @pytest.mark.parametrize(
@@ -219,30 +219,30 @@ def with_gold(project, jsonl, retrieved, gold, value=1, **more):
     ],
 )
 def test_gold_ids_suggest_a_cause(project, jsonl, retrieved, gold, value, more, cause):
-    desk, shown = with_gold(project, jsonl, retrieved, gold, **more)
-    suggestion = desk.suggest(save(desk, shown, value))
+    session, shown = with_gold(project, jsonl, retrieved, gold, **more)
+    suggestion = session.suggest(save(session, shown, value))
     assert (suggestion and suggestion.cause) == cause
 
 
 @pytest.mark.parametrize("judges_value", [0, 1])
 def test_a_suggestion_needs_one_s_own_saved_label_and_leaves_it_blind(project, jsonl, exported, judges_value):
-    desk, shown = with_gold(project, jsonl, "ab", "z", judges_value)
-    assert "retrieval_miss" not in lease(desk).model_dump_json()
-    assert desk.suggest("unsaved") is None
-    undone = save(desk, shown, "supported")
-    desk.undo(undone)
-    event = save(desk, shown, "supported")
-    assert (desk.suggest(undone), ReviewSession(project.workspace, "r2").suggest(event)) == (None, None)
-    assert desk.suggest(event).cause == "retrieval_miss"
-    assert (desk.revisit(FAITHFULNESS, shown.id).said, project.causes().causes) == (None, [])
-    assert desk.suggest(save(desk, shown, "supported", causes=["retrieval_miss"])) is None
+    session, shown = with_gold(project, jsonl, "ab", "z", judges_value)
+    assert "retrieval_miss" not in lease(session).model_dump_json()
+    assert session.suggest("unsaved") is None
+    undone = save(session, shown, "supported")
+    session.undo(undone)
+    event = save(session, shown, "supported")
+    assert (session.suggest(undone), ReviewSession(project.workspace, "r2").suggest(event)) == (None, None)
+    assert session.suggest(event).cause == "retrieval_miss"
+    assert (session.revisit(FAITHFULNESS, shown.id).said, project.causes().causes) == (None, [])
+    assert session.suggest(save(session, shown, "supported", causes=["retrieval_miss"])) is None
     assert {row["blind"] for row in exported(project) if "reviewer" in row} == {True}
 
 
 def test_a_cause_that_is_added_after_the_verdict_counts_and_costs_no_label(project, jsonl):
-    desk, shown = with_gold(project, jsonl, "ab", "z")
-    said = desk.reveal(save(desk, shown, "supported"))
-    save(desk, shown, "supported", causes=["retrieval_miss"], judge_seen=said.exact_name)
+    session, shown = with_gold(project, jsonl, "ab", "z")
+    said = session.reveal(save(session, shown, "supported"))
+    save(session, shown, "supported", causes=["retrieval_miss"], judge_seen=said.exact_name)
     assert shares(project.causes().causes) == {"retrieval_miss": 1}
     assert (cell(project.report(), "en").n, project.status().disputes) == (1, 0)
 

@@ -25,9 +25,9 @@ def whole(rows):
 
 @pytest.mark.parametrize("k", [1, 3, 10])
 def test_the_measures_match_ir_measures(project, jsonl, k):
-    lots = random.Random(k)
-    rankings = {str(n): lots.sample("abcdefghijkl", lots.randint(1, 8)) for n in range(60)}
-    gold = {n: lots.sample("abcdefghijkl", lots.randint(1, 5)) for n in rankings}
+    ranks = random.Random(k)
+    rankings = {str(n): ranks.sample("abcdefghijkl", ranks.randint(1, 8)) for n in range(60)}
+    gold = {n: ranks.sample("abcdefghijkl", ranks.randint(1, 5)) for n in rankings}
     qrels = {n: dict.fromkeys(own, 1) for n, own in gold.items()}
     run = {n: {each: float(-rank) for rank, each in enumerate(own)} for n, own in rankings.items()}
     names = {R @ k: "recall", P @ k: "precision", nDCG @ k: "ndcg", RR: "mrr"}

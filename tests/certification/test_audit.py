@@ -94,13 +94,13 @@ def test_doubt_doubles_the_sample_and_renews_nothing(project, jsonl, exported, q
     label_the_queue(project, jsonl, exported, lambda n, _: is_good(n) and n not in passed[:4])
     [row] = project.audit().audits
     assert (row.outcome, row.added, row.expires_at) == ("open", 60, queued.audits[0].expires_at)
-    assert "In doubt" in row.reasons[1]
+    assert row.reason_codes[1] == "audit_in_doubt"
 
 
 def test_passing_over_the_hard_items_renews_nothing(project, jsonl, exported, queued):
     label_the_queue(project, jsonl, exported, skip=6)
     [row] = project.audit().audits
-    assert (row.outcome, row.added, "passed over 20%" in row.reasons[1]) == ("open", 0, True)
+    assert (row.outcome, row.added, row.reason_codes[1]) == ("open", 0, "too_many_skips")
 
 
 def test_labels_with_no_failure_cannot_show_missed_failures(project, jsonl, exported):
@@ -109,7 +109,7 @@ def test_labels_with_no_failure_cannot_show_missed_failures(project, jsonl, expo
     project.audit()
     label_the_queue(project, jsonl, exported, lambda *_: True)
     [row] = project.audit().audits
-    assert (row.outcome, row.added, "one value" in row.reasons[1]) == ("open", 30, True)
+    assert (row.outcome, row.added, row.reason_codes[1]) == ("open", 30, "audit_one_sided")
 
 
 def test_old_verdicts_are_not_audited(project, jsonl, days_pass):
@@ -118,14 +118,14 @@ def test_old_verdicts_are_not_audited(project, jsonl, days_pass):
     trust(project, jsonl)
     days_pass(10)
     [row] = project.audit().audits
-    assert (row.added, "nothing new to draw" in row.reasons[-1]) == (0, True)
+    assert (row.added, row.reason_codes[-1]) == (0, "nothing_to_draw")
 
 
 def test_other_settings_take_a_new_decision(project, jsonl, exported, queued):
     label_the_queue(project, jsonl, exported)
     configure(project, "[policy]\nkappa = 0.7")
     result = project.audit()
-    assert (result.decisions, "the policy" in result.audits[0].reasons[0]) == ([], True)
+    assert (result.decisions, result.audits[0].reason_codes[0]) == ([], "decision_void")
 
 
 def test_with_no_trust_there_is_nothing_to_audit(project, miyar):
@@ -166,7 +166,7 @@ def test_labels_on_the_judges_failures_alone_renew_nothing(project, jsonl):
     failures = [label(n, n == 1000) for n in range(1000, 1100, 4)]
     project.import_(jsonl([*judged(1000), *failures]), run="second", **DECLARED)
     result = project.audit()
-    assert (result.decisions, "nearly all items of one verdict" in result.audits[0].reasons[1]) == ([], True)
+    assert (result.decisions, result.audits[0].reason_codes[1]) == ([], "audit_one_sided")
 
 
 def test_a_good_audit_renews_nothing_for_a_judge_that_all_the_labels_refuse(project, jsonl, exported):

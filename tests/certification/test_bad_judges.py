@@ -146,7 +146,7 @@ def test_a_family_bias_binds_its_verdicts(team, way_round):
     team.add([row | {"judge": judge} for row in own], untuned=True)
     team = team.moved() if "move" in way_round else team
     assert team.decided(judge) == WAITING
-    assert "family bias was found" in team.row(judge).reasons[0]
+    assert team.row(judge).reason_codes[0] == "bias_not_cleared"
 
 
 @pytest.mark.parametrize("runs", [(None, None), ("nightly", "nightly"), ("w1", "w2")])
@@ -170,7 +170,7 @@ def test_six_questions_under_many_numbers_are_six_questions(team, column):
         for n in range(180)
     ]
     team.add(rows)
-    assert (team.decided("Judge"), "not 6" in team.row("Judge").reasons[0]) == (WAITING, True)
+    assert (team.decided("Judge"), team.row("Judge").reason_codes[0]) == (WAITING, "too_few_labels")
 
 
 @pytest.mark.parametrize("together", [True, False])
@@ -195,7 +195,7 @@ def test_labels_on_the_two_ends_of_a_sorted_sheet_lead_to_a_drawn_sample(team, t
 def test_labelled_items_that_the_judge_left_out_count_as_unscored(team):
     made = answers(0, 400, wrong=0.3)
     team.add(verdicts([each for each in made if each.is_good == each.is_passed]), labels(made))
-    assert (team.decided(), "have no verdict" in team.row().reasons[0]) == ("not_trusted", True)
+    assert (team.decided(), team.row().reason_codes[0]) == ("not_trusted", "too_many_unscored")
 
 
 def test_so_do_those_that_only_its_other_version_rated(team):
@@ -203,7 +203,7 @@ def test_so_do_those_that_only_its_other_version_rated(team):
     right = verdicts([each for each in made if each.is_good == each.is_passed], judge_config={"prompt": "new"})
     team.add(verdicts(made), right, labels(made))
     [cut] = [row for row in team.project.report(language="he").agreement if row.kappa.estimate == 1]
-    assert (cut.outcome, "have no verdict" in cut.reasons[0]) == ("not_trusted", True)
+    assert (cut.outcome, cut.reason_codes[0]) == ("not_trusted", "too_many_unscored")
 
 
 def test_a_threshold_that_is_set_while_the_labels_are_withdrawn_is_tuned(team):

@@ -79,11 +79,11 @@ def test_so_does_the_sheet_of_a_bad_week(team):
 def test_a_note_on_each_disagreement_leaves_it_in_the_next_round(team):
     made = answers(0, 60, wrong=0.2)
     team.add(verdicts(made), labels(made))
-    before, desk = team.row().checkpoint, ReviewSession(team.project.workspace, "r1")
+    before, session = team.row().checkpoint, ReviewSession(team.project.workspace, "r1")
     wrong = {each.number for each in made if each.is_good != each.is_passed}
     for row in (row for row in read_jsonl(team.exported()) if "reviewer" in row and number_of(row) in wrong):
         about = {"criterion": "faithfulness", "version": "original", "item": row["item"], "value": row["value"]}
-        desk.save(Submission(event=row["item"], note="The price is wrong.", **about))
+        session.save(Submission(event=row["item"], note="The price is wrong.", **about))
     configure(team.project, "[policy]\ndays = 60")
     assert (team.row().round, team.row().checkpoint.kappa.estimate) == (2, before.kappa.estimate)
 

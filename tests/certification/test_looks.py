@@ -38,12 +38,12 @@ def test_an_import_is_looked_at_once_and_later_verdicts_do_not_move_the_look(tea
 
 
 def test_a_slip_can_be_undone_before_the_verdict_is_shown(project, jsonl):
-    desk = ReviewSession(queue_up(project, jsonl, 30).workspace, "r1")
-    first = sessions.held(desk)[0]
-    slip = sessions.save(desk, first, against_judge(first))
+    session = ReviewSession(queue_up(project, jsonl, 30).workspace, "r1")
+    first = sessions.held(session)[0]
+    slip = sessions.save(session, first, against_judge(first))
     project.decide("j")
-    desk.undo(slip)
-    work_through(desk, as_judged)
+    session.undo(slip)
+    work_through(session, as_judged)
     [made] = project.decide("j").decisions
     assert (made.outcome, made.round.number, made.kappa.estimate) == ("trusted", 1, 1)
 

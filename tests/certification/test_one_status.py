@@ -119,10 +119,10 @@ def test_an_audit_renews_it(first_release, jsonl, days_pass):
     days_pass(7)
     first_release.import_(jsonl(judged(1000)), run="later", model="m")
     first_release.audit()
-    desk = ReviewSession(first_release.workspace, "r9")
-    while items := sessions.held(desk, language="he"):
+    session = ReviewSession(first_release.workspace, "r9")
+    while items := sessions.held(session, language="he"):
         for each in items:
-            sessions.save(desk, each, "supported" if sessions.number(each) % 4 else "unsupported")
+            sessions.save(session, each, "supported" if sessions.number(each) % 4 else "unsupported")
     [renewed] = first_release.audit().decisions
     assert (renewed.outcome, renewed.expires_at > old.expires_at, renewed.errors[0]) == ("trusted", True, old.errors[0])
 

@@ -45,7 +45,7 @@ def test_a_worse_rerun_leaves_the_round_alone_and_makes_an_audit_due(trusted, ni
     copy.import_(jsonl(exported(trusted)))
     assert [standing(each) for each in (trusted, copy)] == [("trusted", "due")] * 2
     assert trusted.rounds().rounds == before
-    assert "an audit is due" in cell(trusted.report()).reasons[-1]
+    assert cell(trusted.report()).reason_codes[-1] == "audit_due_rerun"
     nights(is_good)
     assert standing(trusted) == ("trusted", None)
 

@@ -41,9 +41,9 @@ class Play:
         self.team.label_the_queue(self.made, self.chance.choice(["r1", "r2"]), self.chance.choice([None, None, 12]))
 
     def step_label_in_the_app(self):
-        desk = ReviewSession(self.project.workspace, "r3")
-        for item in sessions.held(desk):
-            sessions.save(desk, item, "supported" if self.made[sessions.number(item)].is_good else "unsupported")
+        session = ReviewSession(self.project.workspace, "r3")
+        for item in sessions.held(session):
+            sessions.save(session, item, "supported" if self.made[sessions.number(item)].is_good else "unsupported")
 
     def step_correct(self):
         start = self.chance.randrange(len(self.made))

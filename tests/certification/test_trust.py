@@ -35,9 +35,9 @@ def test_outcomes_at_checkpoints(table, outcome, checkpoint, needed):
 def test_missing_too_many_failures_withholds_trust_though_kappa_clears_the_bar():
     row = cell(report_on(table_rows([[680, 0], [25, 45]])))
     assert row.checkpoint.kappa.low > 0.6
-    assert (row.outcome, row.reasons[:1]) == (
+    assert (row.outcome, row.reason_codes[0]) == (
         "insufficient_evidence",
-        ["The judge passes 36% of what people fail; the policy allows 33%."],
+        "too_many_missed_failures",
     )
 
 
@@ -182,22 +182,22 @@ def test_the_error_rates_can_stand_in_for_kappa(project, jsonl, table, outcome):
 
 
 @pytest.mark.parametrize(
-    ("policy", "families", "outcomes", "said"),
+    ("policy", "families", "outcomes", "code"),
     [
-        ('languages = ["Hebrew"]', {}, ("trusted", "trusted"), "every language"),
-        ('languages = ["he", "fa"]', {}, ("trusted", "insufficient_evidence"), "requires Persian"),
-        ('checks = ["position"]', {}, ("insufficient_evidence",) * 2, "position bias check"),
-        ("other_family = true", {"judge_family": "a", "generator_family": "b"}, ("trusted",) * 2, "clears"),
-        ("other_family = true", {"judge_family": "a", "generator_family": "A"}, ("not_trusted",) * 2, "another family"),
-        ("other_family = true", {"judge_family": "a"}, ("insufficient_evidence",) * 2, "generator_family"),
+        ('languages = ["Hebrew"]', {}, ("trusted", "trusted"), "all_languages_trusted"),
+        ('languages = ["he", "fa"]', {}, ("trusted", "insufficient_evidence"), "language_missing"),
+        ('checks = ["position"]', {}, ("insufficient_evidence",) * 2, "check_required"),
+        ("other_family = true", {"judge_family": "a", "generator_family": "b"}, ("trusted",) * 2, "kappa_clears_bar"),
+        ("other_family = true", {"judge_family": "a", "generator_family": "A"}, ("not_trusted",) * 2, "same_family"),
+        ("other_family = true", {"judge_family": "a"}, ("insufficient_evidence",) * 2, "unknown_family"),
     ],
 )
-def test_what_else_a_policy_can_demand(project, jsonl, policy, families, outcomes, said):
+def test_what_else_a_policy_can_demand(project, jsonl, policy, families, outcomes, code):
     configure(project, f"[policy]\n{policy}")
     project.import_(jsonl([row | families for row in table_rows([[50, 0], [0, 50]])]))
     rows = project.report().agreement
     assert tuple(row.outcome for row in rows) == outcomes
-    assert said in " ".join(reason for row in rows for reason in row.reasons)
+    assert code in {each for row in rows for each in row.reason_codes}
 
 
 def test_a_slice_that_fails_inside_a_trusted_language_is_pointed_out():

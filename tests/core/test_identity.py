@@ -14,7 +14,7 @@ def test_hashes_match_their_vectors():
     judge = Judge("j", "some-model", canonical_config({"temperature": 0}))
     assert ITEM.item_id == "mi_f9fc78f058b211d45e7ca765"
     assert ITEM.default_case == "q_afb6daef46b19aa0"
-    assert ITEM.subject(("contexts", "answer")) == 288349922030208275
+    assert ITEM.content_key(("contexts", "answer")) == 288349922030208275
     assert textless_item_id("default", "007") == "mi_1fe262f4d5d9c00fee993884"
     assert judge.fingerprint == "910ab0393fe110e9"
     assert seeded_hash(0, "draw", 1) == 55152245184466278

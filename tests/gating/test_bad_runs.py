@@ -50,7 +50,7 @@ def test_answers_that_the_judge_failed_stay_in_the_rate_whatever_their_wording(t
 
 def test_a_run_of_empty_answers_does_not_pass_on_the_rest(trusting):
     rows = tonight(200, 0.95) + [verdict(n, None, answer="") for n in range(50)]
-    assert "20% of the answers are empty" in trusting.gate(rows, bound=0.8).reasons[0]
+    assert "max_empty" in trusting.gate(rows, bound=0.8).reason_codes
     configure(trusting.project, "[gate]\nmax_empty = 0.3")
     assert trusting.gate(rows, bound=0.8).passed
 
@@ -116,9 +116,7 @@ def test_a_judge_that_now_passes_everything_has_changed(team, bound, wrong):
 def test_so_has_one_that_passes_what_people_failed(team):
     made = team.earn_trust()
     lenient = [each._replace(is_passed=each.is_good or each.number % 3 > 0) for each in made]
-    assert (
-        "answers that people failed, so it has changed" in team.gate(verdicts(lenient) + tonight(100, 0.9)).reasons[0]
-    )
+    assert "judge_changed" in team.gate(verdicts(lenient) + tonight(100, 0.9)).reason_codes
 
 
 def test_unscored_answers_may_be_the_bad_ones(trusting):
@@ -155,7 +153,7 @@ def test_a_criterion_that_was_decided_on_cannot_drop_out(trusting):
         [row | {"criterion": "correctness", "value": row["value"] == "supported"} for row in labels(made)],
     )
     trusting.project.decide("j")
-    assert "has a decision on correctness" in trusting.gate(tonight(300, 0.9)).reasons[0]
+    assert "criterion_missing" in trusting.gate(tonight(300, 0.9)).reason_codes
     assert trusting.gate(tonight(300, 0.9), criterion="faithfulness").passed
 
 

@@ -81,7 +81,7 @@ def test_nor_does_one_that_drops_a_language_of_its_set(team, kept):
 def test_refusals_that_people_call_faithful_are_refusals_still(team):
     rows = [verdict(n, 1, **({"answer": "אין לי מידע על כך."} if n < 60 else {})) for n in range(80)]
     team.add(rows, [row | {"judge": None, "reviewer": "r1", "value": "supported"} for row in rows])
-    assert "refused 75%" in team.gate(bound=0.8).reasons[0]
+    assert "max_refusals" in team.gate(bound=0.8).reason_codes
 
 
 def test_a_few_answers_with_no_verdict_may_be_the_bad_ones(team):

@@ -58,7 +58,7 @@ def test_a_run_that_its_judge_never_rated_does_not_pass(project, jsonl):
     trust(project, jsonl)
     project.import_(jsonl([item(n) for n in range(1000, 1010)]), run="unjudged")
     result = project.gate(judge="j")
-    assert (result.exit_code, result.reasons) == (4, ["j has no verdict in the run unjudged."])
+    assert (result.exit_code, result.reason_codes) == (4, ["no_verdicts"])
 
 
 def test_a_clone_takes_a_dataframe_and_makes_no_database(project, jsonl, tmp_path):
@@ -96,7 +96,7 @@ def test_a_system_cannot_pass_by_refusing(project, jsonl, gate):
     result = gate(judged(1000) + refusals[:50], 0.7)
     assert (result.passed, in_language(result).refusal_share, in_language(result).judge_pass_rate) == (True, 0.2, 0.75)
     configure(project, "[gate]\nmax_refusals = 0.1")
-    assert "refused 20% of questions" in gate(judged(1000) + refusals[:50], 0.7).reasons[0]
+    assert "max_refusals" in gate(judged(1000) + refusals[:50], 0.7).reason_codes
 
 
 def test_a_judge_cannot_pass_by_failing_or_by_leaving_items_out(project, jsonl, gate):
@@ -104,7 +104,7 @@ def test_a_judge_cannot_pass_by_failing_or_by_leaving_items_out(project, jsonl, 
     failing = gate(judged(1000, judge=lambda n: is_good(n) or None), 0.7)
     assert (failing.exit_code, in_language(failing).unscored_share) == (4, 0.25)
     partial = [*judged(1000, 100), *(item(n) for n in range(2000, 2100))]
-    assert "no verdict on 50% of items" in gate(partial, 0.7).reasons[0]
+    assert "max_unjudged" in gate(partial, 0.7).reason_codes
     configure(project, "[gate]\nmax_unjudged = 1")
     assert gate(partial, 0.7).passed
     assert gate([*judged(1000, 100), *(item(n, "fa") for n in range(100))]).exit_code == 4
@@ -149,7 +149,7 @@ def test_a_bounded_criterion_cannot_drop_out(project, jsonl, gate):
     project.import_(jsonl(other), run="first", **DECLARED)
     trust(project, jsonl)
     configure(project, "[gate.criteria.polite]\nfail_under = 0.5")
-    assert gate(judged(1000)).reasons == ["miyar.toml bounds polite, and the run has no verdict of j on it."]
+    assert gate(judged(1000)).reason_codes == ["criterion_missing"]
     assert gate(judged(1000) + judged(1000, criterion="polite")).passed
 
 
@@ -167,7 +167,7 @@ def test_a_languages_bound_covers_its_questions_on_passages_in_another(project, 
 def test_a_misspelt_criterion_does_not_drop_its_bound(project, jsonl, gate):
     trust(project, jsonl)
     configure(project, "[gate.criteria.faithfullness]\nfail_under = 0.99")
-    assert gate(judged(1000)).reasons == ["miyar.toml bounds faithfullness, and the run has no verdict of j on it."]
+    assert gate(judged(1000)).reason_codes == ["criterion_missing"]
 
 
 def test_an_empty_answer_is_a_refusal_even_with_no_passages(project, jsonl, gate):
@@ -196,13 +196,13 @@ def test_a_judge_that_passes_more_than_its_errors_allow_has_changed(project, jso
     project.decide("j")
     assert gate(judged(1000, 400, judge=lambda n: is_good(n, 10)), 0.9).passed
     result = gate(judged(1000, 400, judge=lambda _: True), 0.9)
-    assert (result.exit_code, "passes more than its known errors allow" in result.reasons[0]) == (4, True)
+    assert (result.exit_code, "judge_changed" in result.reason_codes) == (4, True)
 
 
 def test_trust_in_a_judges_words_does_not_cover_its_scores(project, jsonl, gate):
     trust(project, jsonl)
     result = gate(judged(1000, judge=lambda n: 0.6 if is_good(n) else 0.4))
-    assert (result.exit_code, "from words to scores" in result.reasons[0]) == (4, True)
+    assert (result.exit_code, "settings_changed" in result.reason_codes) == (4, True)
 
 
 def test_a_bound_does_not_block_a_trusted_judge_of_pairs(project, jsonl, gate):

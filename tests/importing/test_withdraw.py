@@ -114,14 +114,16 @@ def test_labels_stay_and_count_again_when_the_verdicts_return(project, exported,
 def test_a_label_on_its_way_is_saved_after_its_item_is_withdrawn(project, jsonl):
     project.import_(jsonl(verdicts(range(10))))
     project.sample()
-    desk = ReviewSession(project.workspace, "r1")
-    lease = desk.lease(Wanted(criterion="faithfulness"))
+    session = ReviewSession(project.workspace, "r1")
+    lease = session.lease(Wanted(criterion="faithfulness"))
     project.withdraw(1)
     item = lease.tasks[0].item.id
-    desk.save(Submission(event="e" * 16, criterion="faithfulness", version=lease.version, item=item, value="supported"))
-    assert (counts(project), desk.reveal("e" * 16)) == ((0, 0, 1), None)
-    assert desk.lease(Wanted(criterion="faithfulness")).tasks == []
-    assert [each.item.id for each in desk.history("faithfulness").labels] == [item]
+    session.save(
+        Submission(event="e" * 16, criterion="faithfulness", version=lease.version, item=item, value="supported")
+    )
+    assert (counts(project), session.reveal("e" * 16)) == ((0, 0, 1), None)
+    assert session.lease(Wanted(criterion="faithfulness")).tasks == []
+    assert [each.item.id for each in session.history("faithfulness").labels] == [item]
     assert labelling_progress(project.workspace, "faithfulness").reviewers[0].done == 1
 
 

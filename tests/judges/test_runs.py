@@ -417,10 +417,10 @@ def test_answers_that_were_judged_in_another_run_count_as_questions_of_their_own
     project.judge("j")
     workspace = Workspace.open(project.folder)
     [scoring], criterion = workspace.scorings(), workspace.criterion("faithfulness")
-    reading = score_mapping(scoring, criterion, workspace.config)
+    mapping = score_mapping(scoring, criterion, workspace.config)
     assert (
         count_verdicts(
-            run_verdicts(workspace, scoring.judge, criterion, reading, run_items(workspace, ["b"])), criterion
+            run_verdicts(workspace, scoring.judge, criterion, mapping, run_items(workspace, ["b"])), criterion
         ).size
         == 10
     )

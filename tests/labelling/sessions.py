@@ -16,32 +16,32 @@ def queue_up(project, jsonl, count=10, *, overlap=0, languages=("he",)):
     return project
 
 
-def lease(desk, criterion=FAITHFULNESS, **options):
-    return desk.lease(Wanted(criterion=criterion, **options))
+def lease(session, criterion=FAITHFULNESS, **options):
+    return session.lease(Wanted(criterion=criterion, **options))
 
 
-def held(desk, criterion=FAITHFULNESS, **options):
-    return [task.item for task in lease(desk, criterion, **options).tasks]
+def held(session, criterion=FAITHFULNESS, **options):
+    return [task.item for task in lease(session, criterion, **options).tasks]
 
 
-def disputes(desk, criterion=FAITHFULNESS, **options):
-    return desk.lease_disputes(Wanted(criterion=criterion, **options))
+def disputes(session, criterion=FAITHFULNESS, **options):
+    return session.lease_disputes(Wanted(criterion=criterion, **options))
 
 
-def save(desk, item, value, event=None, criterion=FAITHFULNESS, **more):
+def save(session, item, value, event=None, criterion=FAITHFULNESS, **more):
     """Gives the label's event."""
     about = {"criterion": criterion, "version": "original", "item": item.id, "swapped": item.swapped}
     submission = Submission(event=event or uuid4().hex, value=value, **about | more)
-    desk.save(submission)
+    session.save(submission)
     return submission.event
 
 
-def work_through(desk, value_of, criterion=FAITHFULNESS, **more):
+def work_through(session, value_of, criterion=FAITHFULNESS, **more):
     """Labels all that is open to this reviewer, and gives those items."""
     done = []
-    while items := held(desk, criterion):
+    while items := held(session, criterion):
         for item in items:
-            save(desk, item, value_of(item), criterion=criterion, **more)
+            save(session, item, value_of(item), criterion=criterion, **more)
         done += items
     return done
 

@@ -38,13 +38,13 @@ def test_nothing_reaches_the_card_but_the_item_and_one_s_own_label(project, json
     work_through(
         ReviewSession(project.workspace, "SECRET person"), lambda _: "contradicted", note="SECRET", causes=["off_topic"]
     )
-    desk = ReviewSession(project.workspace, "r1")
-    given = lease(desk)
+    session = ReviewSession(project.workspace, "r1")
+    given = lease(session)
     labelled, skipped, _ = (task.item for task in given.tasks)
-    save(desk, labelled, "supported")
-    save(desk, skipped, None)
-    sent = [given, lease(desk, skipped=True), desk.history(FAITHFULNESS)]
-    sent += [desk.revisit(FAITHFULNESS, each.id) for each in (labelled, skipped)]
+    save(session, labelled, "supported")
+    save(session, skipped, None)
+    sent = [given, lease(session, skipped=True), session.history(FAITHFULNESS)]
+    sent += [session.revisit(FAITHFULNESS, each.id) for each in (labelled, skipped)]
     text = "".join(each.model_dump_json() for each in sent).lower()
     assert [word for word in ("secret", "0.123456", "fail", "contradicted", "off_topic") if word in text] == []
     assert "secret" not in review_setup(project.workspace).model_dump_json().lower()
@@ -63,11 +63,11 @@ def test_another_s_label_opens_nothing(project, jsonl):
 
 
 def test_yielding_to_the_verdict_does_not_make_a_bad_judge_trusted(project, jsonl, exported):
-    desk = ReviewSession(queue_up(project, jsonl, 50).workspace, "r1")
-    while items := held(desk):
+    session = ReviewSession(queue_up(project, jsonl, 50).workspace, "r1")
+    while items := held(session):
         for item in items:
-            said = desk.reveal(save(desk, item, against_judge(item)))
-            save(desk, item, as_judged(item), judge_seen=said.exact_name)
+            said = session.reveal(save(session, item, against_judge(item)))
+            save(session, item, as_judged(item), judge_seen=said.exact_name)
     report = project.report()
     assert blind_of(exported(project)) == [True, False] * 50
     assert (cell(report).agreement.estimate, cell(report).outcome) == (0, "not_trusted")
@@ -78,9 +78,9 @@ def test_yielding_to_the_verdict_does_not_make_a_bad_judge_trusted(project, json
 
 def test_verdicts_first_fills_the_queue_and_counts_only_if_the_policy_says_so(project, jsonl):
     configure(queue_up(project, jsonl, 50), FIRST)
-    desk = ReviewSession(project.workspace, "r1")
-    assert all((task.said.verdict == "pass") == (as_judged(task.item) == "supported") for task in lease(desk).tasks)
-    assert len(work_through(desk, as_judged)) == project.status().queue[0].done == 50
+    session = ReviewSession(project.workspace, "r1")
+    assert all((task.said.verdict == "pass") == (as_judged(task.item) == "supported") for task in lease(session).tasks)
+    assert len(work_through(session, as_judged)) == project.status().queue[0].done == 50
     report = project.report()
     assert (cell(report).n, cell(report).outcome) == (0, "insufficient_evidence")
     assert any("the verdict was in sight: 50 labels" in each for each in report.warnings)
@@ -99,38 +99,38 @@ def test_a_verdict_shown_first_is_not_forgotten_when_the_setting_changes(project
     configure(queue_up(project, jsonl, 7), FIRST)
     seen = held(ReviewSession(project.workspace, "r1"))
     configure(project, "")
-    desk = ReviewSession(project.workspace, "r1")
-    assert [task.said for task in lease(desk).tasks] == [None, None]
-    save(desk, seen[0], "supported")
+    session = ReviewSession(project.workspace, "r1")
+    assert [task.said for task in lease(session).tasks] == [None, None]
+    save(session, seen[0], "supported")
     assert blind_of(exported(project)) == [False]
     assert held(ReviewSession(project.workspace, "r2")) == seen
 
 
 def test_with_verdicts_never_a_label_stays_blind_and_can_be_undone(project, jsonl, exported):
     configure(queue_up(project, jsonl, 1), NEVER)
-    desk = ReviewSession(project.workspace, "r1")
-    [item] = held(desk)
-    event = save(desk, item, "supported")
-    assert (desk.reveal(event), desk.revisit(FAITHFULNESS, item.id).said) == (None, None)
-    save(desk, item, "unsupported")
-    desk.undo(event)
+    session = ReviewSession(project.workspace, "r1")
+    [item] = held(session)
+    event = save(session, item, "supported")
+    assert (session.reveal(event), session.revisit(FAITHFULNESS, item.id).said) == (None, None)
+    save(session, item, "unsupported")
+    session.undo(event)
     assert blind_of(exported(project)) == [True]
 
 
 def test_a_card_that_says_it_showed_the_verdict_is_believed(project, jsonl, exported):
-    desk = ReviewSession(queue_up(project, jsonl, 1).workspace, "r1")
-    [item] = held(desk)
-    desk.undo(save(desk, item, "supported", judge_seen="j@0"))
-    save(desk, item, "supported")
+    session = ReviewSession(queue_up(project, jsonl, 1).workspace, "r1")
+    [item] = held(session)
+    session.undo(save(session, item, "supported", judge_seen="j@0"))
+    save(session, item, "supported")
     assert blind_of(exported(project)) == [False]
 
 
 @pytest.mark.parametrize(("viewer", "stays_blind"), [("R1", False), ("someone else", True)])
 def test_a_correction_after_the_agreement_page_is_not_blind(project, jsonl, viewer, stays_blind):
-    desk = ReviewSession(queue_up(project, jsonl, 1).workspace, "r1")
-    [item] = work_through(desk, against_judge)
+    session = ReviewSession(queue_up(project, jsonl, 1).workspace, "r1")
+    [item] = work_through(session, against_judge)
     assert cell_detail(project.workspace, cell(project.report()), 10, viewer).total == 1
-    save(desk, item, as_judged(item))
+    save(session, item, as_judged(item))
     assert cell(project.report()).agreement.estimate == stays_blind
 
 
@@ -161,10 +161,15 @@ def test_a_new_rubric_does_not_hide_the_errors_that_the_agreement_page_showed(pr
 
 @pytest.mark.parametrize(("one_in", "outcome"), [(4, "insufficient_evidence"), (25, "trusted")])
 def test_rulings_on_second_thoughts_cannot_earn_trust(project, jsonl, one_in, outcome):
-    desk, lead = ReviewSession(queue_up(project, jsonl, 100).workspace, "r1"), ReviewSession(project.workspace, "lead")
-    for item in work_through(desk, lambda item: as_judged(item) if number(item) // 2 % one_in else against_judge(item)):
+    session, lead = (
+        ReviewSession(queue_up(project, jsonl, 100).workspace, "r1"),
+        ReviewSession(project.workspace, "lead"),
+    )
+    for item in work_through(
+        session, lambda item: as_judged(item) if number(item) // 2 % one_in else against_judge(item)
+    ):
         if not number(item) // 2 % one_in:
-            save(desk, item, as_judged(item), judge_seen="j@0", causes=["incomplete"])
+            save(session, item, as_judged(item), judge_seen="j@0", causes=["incomplete"])
     while tasks := disputes(lead).tasks:
         for task in tasks:
             assert [each.causes for each in task.opinions] == [(), ()]
@@ -183,9 +188,9 @@ def test_a_reader_of_the_agreement_page_is_no_second_reviewer_under_any_spelling
 
 @pytest.mark.parametrize("by_sheet", [False, True])
 def test_who_has_seen_a_verdict_moves_with_an_export(project, jsonl, tmp_path, by_sheet):
-    desk = ReviewSession(queue_up(project, jsonl, 1).workspace, "r1")
-    [item] = held(desk)
-    desk.reveal(save(desk, item, against_judge(item)))
+    session = ReviewSession(queue_up(project, jsonl, 1).workspace, "r1")
+    [item] = held(session)
+    session.reveal(save(session, item, against_judge(item)))
     project.export(tmp_path / "all.csv")
     copy = Project.init(tmp_path / "copy")
     if by_sheet:
@@ -250,4 +255,4 @@ def test_an_audit_s_sheet_that_is_changed_to_suit_the_judge_renews_nothing(proje
     project.import_(jsonl(filled(todo, False)), reviewer="r1")
     audit = project.audit()
     assert (audit.decisions, audit.audits[0].outcome, audit.audits[0].added) == ([], "open", 60)
-    assert "In doubt" in " ".join(audit.audits[0].reasons)
+    assert "audit_in_doubt" in audit.audits[0].reason_codes

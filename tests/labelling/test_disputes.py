@@ -50,11 +50,13 @@ def test_a_dispute_shows_both_labels_and_no_verdict(project, item):
 
 
 def test_what_was_said_with_the_verdict_in_sight_does_not_give_it_away(project, jsonl):
-    desk = ReviewSession(queue_up(project, jsonl, 1).workspace, "r1")
-    [item] = held(desk)
-    desk.reveal(save(desk, item, "supported", note="fine"))
-    save(desk, item, "unsupported", note="the judge is right", causes=["off_topic", "negation"], flags=["broken_item"])
-    desk.release()
+    session = ReviewSession(queue_up(project, jsonl, 1).workspace, "r1")
+    [item] = held(session)
+    session.reveal(save(session, item, "supported", note="fine"))
+    save(
+        session, item, "unsupported", note="the judge is right", causes=["off_topic", "negation"], flags=["broken_item"]
+    )
+    session.release()
     [task] = disputes(ReviewSession(project.workspace, "lead")).tasks
     remarks = {each.value: (each.note, each.causes, each.flags) for each in task.opinions}
     assert remarks == dict.fromkeys(("supported", "unsupported"), ("", (), ()))
@@ -73,22 +75,22 @@ def test_a_ruling_counts_and_the_originals_stay(project, item, exported):
 
 
 def test_a_ruling_can_be_undone_or_corrected(project, item):
-    desk = ReviewSession(project.workspace, "lead")
-    desk.undo(rule(project, item, "unsupported"))
+    session = ReviewSession(project.workspace, "lead")
+    session.undo(rule(project, item, "unsupported"))
     assert state(project) == ("pass", 1)
     rule(project, item, "unsupported")
-    assert desk.revisit(FAITHFULNESS, item.id).adjudicates
+    assert session.revisit(FAITHFULNESS, item.id).adjudicates
     rule(project, item, "supported")
     assert state(project) == ("pass", 0)
 
 
 def test_only_a_new_opinion_opens_a_settled_dispute(project, item):
     rule(project, item, "contradicted")
-    desk = ReviewSession(project.workspace, "r1")
-    desk.reveal("first")
-    save(desk, item, "supported", causes=["too_strict"])
+    session = ReviewSession(project.workspace, "r1")
+    session.reveal("first")
+    save(session, item, "supported", causes=["too_strict"])
     assert state(project) == ("fail", 0)
-    save(desk, item, "unsupported")
+    save(session, item, "unsupported")
     assert state(project) == ("fail", 1)
 
 
@@ -105,18 +107,18 @@ def test_a_dispute_goes_to_one_person_who_reads_its_language(project, item):
 
 
 def test_someone_who_has_seen_the_verdict_cannot_rule(project, item):
-    desk = ReviewSession(project.workspace, "r2")
-    desk.reveal("second")
-    assert (disputes(desk).tasks, disputes(desk).withheld) == ([], 1)
+    session = ReviewSession(project.workspace, "r2")
+    session.reveal("second")
+    assert (disputes(session).tasks, disputes(session).withheld) == ([], 1)
     rule(project, item, "unsupported", "r2")
     assert state(project) == ("pass", 1)
 
 
-def test_a_policy_that_takes_sighted_labels_takes_their_ruling_and_says_so(project, item):
+def test_a_policy_that_takes_unblinded_labels_takes_their_ruling_and_says_so(project, item):
     configure(project, "[policy]\nblind_only = false")
-    desk = ReviewSession(project.workspace, "r2")
-    desk.reveal("second")
-    assert len(disputes(desk).tasks) == 1
+    session = ReviewSession(project.workspace, "r2")
+    session.reveal("second")
+    assert len(disputes(session).tasks) == 1
     rule(project, item, "unsupported", "r2")
     assert state(project) == ("fail", 0)
     assert any("counts 1 label made with the verdict in sight" in each for each in project.report().warnings)

@@ -10,23 +10,23 @@ from tests.labelling.sessions import FAITHFULNESS, against_judge, held, queue_up
 
 
 @pytest.fixture
-def desk(project, jsonl):
+def session(project, jsonl):
     return ReviewSession(queue_up(project, jsonl, 3).workspace, "r1")
 
 
-def past(desk):
-    return [(each.item, each.own.value, each.own.flags) for each in desk.history(FAITHFULNESS).labels]
+def past(session):
+    return [(each.item, each.own.value, each.own.flags) for each in session.history(FAITHFULNESS).labels]
 
 
-def test_the_history_has_the_last_word_on_each_item_newest_first(desk):
-    corrected, skipped, undone = held(desk)
-    save(desk, corrected, "supported")
-    save(desk, skipped, None, flags=["unsure", "broken_item", "unsure"])
-    desk.undo(save(desk, undone, "supported"))
-    slip = save(desk, corrected, "unsupported")
-    assert past(desk) == [(corrected, "unsupported", ()), (skipped, None, ("unsure", "broken_item"))]
-    desk.undo(slip)
-    assert past(desk)[1] == (corrected, "supported", ())
+def test_the_history_has_the_last_word_on_each_item_newest_first(session):
+    corrected, skipped, undone = held(session)
+    save(session, corrected, "supported")
+    save(session, skipped, None, flags=["unsure", "broken_item", "unsure"])
+    session.undo(save(session, undone, "supported"))
+    slip = save(session, corrected, "unsupported")
+    assert past(session) == [(corrected, "unsupported", ()), (skipped, None, ("unsure", "broken_item"))]
+    session.undo(slip)
+    assert past(session)[1] == (corrected, "supported", ())
 
 
 def test_pages_of_history_miss_nothing(project, jsonl):
@@ -37,51 +37,51 @@ def test_pages_of_history_miss_nothing(project, jsonl):
     assert len({each.item.id for page in pages for each in page.labels}) == 31
 
 
-def test_a_correction_before_the_verdict_counts(project, desk):
-    item = held(desk)[0]
-    save(desk, item, "supported", note=" why ")
-    task = desk.revisit(FAITHFULNESS, item.id)
+def test_a_correction_before_the_verdict_counts(project, session):
+    item = held(session)[0]
+    save(session, item, "supported", note=" why ")
+    task = session.revisit(FAITHFULNESS, item.id)
     assert (task.item, task.own.note, task.said) == (item, "why", None)
-    event = save(desk, item, "unsupported")
+    event = save(session, item, "unsupported")
     assert (sum(cell(project.report()).table["fail"].values()), project.status().disputes) == (1, 0)
-    assert desk.reveal(event) == desk.revisit(FAITHFULNESS, item.id).said is not None
+    assert session.reveal(event) == session.revisit(FAITHFULNESS, item.id).said is not None
 
 
-def test_a_resent_label_changes_nothing_after_an_undo_or_the_verdict(project, desk, exported):
-    undone, revealed, _ = held(desk)
-    desk.undo(save(desk, undone, "supported", "undone"))
-    desk.reveal(save(desk, revealed, "supported", "revealed"))
+def test_a_resent_label_changes_nothing_after_an_undo_or_the_verdict(project, session, exported):
+    undone, revealed, _ = held(session)
+    session.undo(save(session, undone, "supported", "undone"))
+    session.reveal(save(session, revealed, "supported", "revealed"))
     before = exported(project)
-    save(desk, undone, "supported", "undone")
-    save(desk, revealed, "supported", "revealed")
+    save(session, undone, "supported", "undone")
+    save(session, revealed, "supported", "revealed")
     assert exported(project) == before
 
 
-def test_a_correction_after_the_verdict_can_be_undone(project, desk):
-    item = held(desk)[0]
-    desk.reveal(save(desk, item, "supported"))
-    desk.undo(save(desk, item, "unsupported"))
-    assert (past(desk), project.status().disputes) == ([(item, "supported", ())], 0)
+def test_a_correction_after_the_verdict_can_be_undone(project, session):
+    item = held(session)[0]
+    session.reveal(save(session, item, "supported"))
+    session.undo(save(session, item, "unsupported"))
+    assert (past(session), project.status().disputes) == ([(item, "supported", ())], 0)
 
 
-def test_a_label_that_fits_nothing_is_refused(project, desk):
-    item = held(desk)[0]
+def test_a_label_that_fits_nothing_is_refused(project, session):
+    item = held(session)[0]
     with pytest.raises(MiyarError, match="not a value"):
-        save(desk, item, "maybe")
+        save(session, item, "maybe")
     with pytest.raises(MiyarError, match="not in this project"):
-        save(desk, item.model_copy(update={"id": "other"}), "supported")
+        save(session, item.model_copy(update={"id": "other"}), "supported")
     assert project.status().labels == 0
 
 
 def test_why_a_judge_erred_counts_against_the_judge_that_was_seen(project, jsonl, tmp_path):
     project.import_(jsonl([verdict(n, 0, judge=name) for n in range(2) for name in ("seen", "other")]))
     project.sample(1, judge="seen", overlap=0)
-    desk = ReviewSession(project.workspace, "r1")
-    item, unseen = held(desk)
-    said = desk.reveal(save(desk, item, "supported"))
-    save(desk, item, "supported", causes=["too_strict", "bad_source"], judge_seen=said.exact_name)
+    session = ReviewSession(project.workspace, "r1")
+    item, unseen = held(session)
+    said = session.reveal(save(session, item, "supported"))
+    save(session, item, "supported", causes=["too_strict", "bad_source"], judge_seen=said.exact_name)
     # As from a file, which does not say whose verdict it is about.
-    save(desk, unseen, "supported", causes=["negation"])
+    save(session, unseen, "supported", causes=["negation"])
     # A model declared later gives the judge another fingerprint.
     configure(project, '[judges.seen]\nmodel = "m"')
     project.export(tmp_path / "all.jsonl")
@@ -99,9 +99,9 @@ def test_why_a_judge_erred_counts_against_the_judge_that_was_seen(project, jsonl
             assert (detail.causes, detail.judge_errors) == ({"bad_source": 1}, errors)
 
 
-def test_a_later_remark_makes_no_dispute_and_no_second_label(project, desk):
-    items = work_through(desk, against_judge)
-    event = save(desk, items[0], against_judge(items[0]))
-    save(desk, items[0], against_judge(items[0]), causes=["negation"], judge_seen=desk.reveal(event).exact_name)
+def test_a_later_remark_makes_no_dispute_and_no_second_label(project, session):
+    items = work_through(session, against_judge)
+    event = save(session, items[0], against_judge(items[0]))
+    save(session, items[0], against_judge(items[0]), causes=["negation"], judge_seen=session.reveal(event).exact_name)
     row = cell(project.report())
     assert (row.n, row.disagreement_causes, project.status().disputes) == (3, {"negation": 1}, 0)

@@ -23,12 +23,12 @@ def guessed(number, language="fa", taken_for="ar", **more):
 def queued(project, jsonl):
     """Queues these rows, and gives a reviewer's desk."""
 
-    def desk(*rows):
+    def session(*rows):
         project.import_(jsonl(rows), model="m")
         project.sample(1, overlap=0, criterion=rows[0]["criterion"])
         return ReviewSession(project.workspace, "r1")
 
-    return desk
+    return session
 
 
 @pytest.fixture
@@ -50,15 +50,15 @@ def sizes(project):
 def test_the_choices_are_the_project_s_languages_and_only_where_no_file_stated_one(project, queued):
     configure(project, 'languages = ["he"]\n[policy]\nlanguages = ["fa/en"]\n')
     unknown = verdict(2, 1) | {"language": None, "question": "2?", "contexts": ["2"], "answer": "2"}
-    desk = queued(guessed(1), unknown, verdict(3, 1) | {"language": "ur"})
-    tasks = {task.item.language: task for task in lease(desk).tasks}
+    session = queued(guessed(1), unknown, verdict(3, 1) | {"language": "ur"})
+    tasks = {task.item.language: task for task in lease(session).tasks}
     offered = {"he": "rtl", "fa": "rtl", "en": "ltr", "ur": "rtl"}
     assert {tag: (task.item.detected, task.languages) for tag, task in tasks.items()} == {
         "ar": (True, offered | {"ar": "rtl"}),
         "und": (False, offered),
         "ur": (False, {}),
     }
-    save(desk, tasks["und"].item, "supported", language="he")
+    save(session, tasks["und"].item, "supported", language="he")
     assert cell(project.report(), "he").n == 1
 
 
@@ -74,64 +74,64 @@ def test_the_choices_are_the_project_s_languages_and_only_where_no_file_stated_o
     ],
 )
 def test_a_choice_is_stored_with_the_label(queued, languages, taken_for, chosen, stored):
-    desk = queued(guessed(1, taken_for=taken_for))
-    save(desk, *held(desk), "supported", **chosen)
+    session = queued(guessed(1, taken_for=taken_for))
+    save(session, *held(session), "supported", **chosen)
     assert languages() == [stored]
 
 
 @pytest.mark.parametrize("unusable", ["", "und", "all", "de", "fa/en", "<b>", 7, ["fa"], {"tag": "fa"}, None])
 def test_an_unusable_choice_costs_no_label(project, queued, languages, unusable):
-    desk = queued(guessed(1))
-    save(desk, *held(desk), "supported", language=unusable, context_language=unusable)
+    session = queued(guessed(1))
+    save(session, *held(session), "supported", language=unusable, context_language=unusable)
     assert (project.status().labels, languages()) == (1, [("ar", None, True)])
 
 
 def test_a_stated_language_stays_and_the_label_is_flagged(project, jsonl, languages):
-    desk = ReviewSession(queue_up(project, jsonl, 1).workspace, "r1")
-    save(desk, *held(desk), "supported", language="fa")
+    session = ReviewSession(queue_up(project, jsonl, 1).workspace, "r1")
+    save(session, *held(session), "supported", language="fa")
     assert languages() == [("he", None, None)]
-    assert desk.history(FAITHFULNESS).labels[0].own.flags == tuple(WRONG)
+    assert session.history(FAITHFULNESS).labels[0].own.flags == tuple(WRONG)
 
 
 def test_an_undo_puts_the_language_back_and_a_resent_label_does_not_move_it_again(project, queued, languages):
-    desk = queued(guessed(1))
-    [item] = held(desk)
-    event = save(desk, item, "supported", language="he")
-    desk.undo(event)
-    save(desk, item, "supported", event, language="he")
+    session = queued(guessed(1))
+    [item] = held(session)
+    event = save(session, item, "supported", language="he")
+    session.undo(event)
+    save(session, item, "supported", event, language="he")
     assert (languages(), sizes(project)) == ([("ar", None, True)], {(FAITHFULNESS, "ar"): 1})
 
 
 def test_a_choice_can_be_changed_and_a_late_undo_leaves_the_later_one(project, queued, languages):
-    desk, other = queued(guessed(1)), ReviewSession(project.workspace, "r2")
-    event = save(desk, *held(desk), None, flags=WRONG, language="he")
-    desk.release()
+    session, other = queued(guessed(1)), ReviewSession(project.workspace, "r2")
+    event = save(session, *held(session), None, flags=WRONG, language="he")
+    session.release()
     [task] = lease(other).tasks
     assert (task.item.language, "fa" in task.languages) == ("he", True)
     save(other, task.item, "supported", language="fa")
-    desk.undo(event)
+    session.undo(event)
     assert languages() == [("fa", None, None)]
 
 
 def test_a_file_overrules_a_choice_and_detection_does_not(project, jsonl, queued, languages):
-    desk = queued(guessed(1))
-    [item] = held(desk)
-    save(desk, item, "supported", language="he")
+    session = queued(guessed(1))
+    [item] = held(session)
+    save(session, item, "supported", language="he")
     project.import_(jsonl([verdict(1, 1, "fa") | {"language": None}]), model="m")
     assert languages() == [("he", None, None)]
     project.import_(jsonl([verdict(1, 1, "fa")]), model="m")
-    assert (languages(), desk.revisit(FAITHFULNESS, item.id).languages) == ([("fa", None, None)], {})
+    assert (languages(), session.revisit(FAITHFULNESS, item.id).languages) == ([("fa", None, None)], {})
 
 
 def test_a_handed_over_item_reaches_a_reader_of_its_language_in_every_queue(project, queued):
-    desk = queued(guessed(1), guessed(1, criterion="answer_relevance"))
+    session = queued(guessed(1), guessed(1, criterion="answer_relevance"))
     project.sample(1, criterion="answer_relevance")
     project.team("persian", languages=["fa"])
     persian = ReviewSession(project.workspace, "persian")
     assert held(persian) == held(persian, "answer_relevance") == []
-    [item] = held(desk)
-    save(desk, item, None, flags=WRONG, language="fa")
-    assert held(desk) == []
+    [item] = held(session)
+    save(session, item, None, flags=WRONG, language="fa")
+    assert held(session) == []
     assert [each.id for each in held(persian) + held(persian, "answer_relevance")] == [item.id] * 2
     assert {(row.language, row.skipped) for row in project.status().queue} == {("fa", 0)}
 
@@ -146,29 +146,29 @@ def test_a_handed_over_item_reaches_a_reader_of_its_language_in_every_queue(proj
     ],
 )
 def test_any_other_skip_counts_as_one(project, queued, skip):
-    desk = queued(guessed(1))
-    save(desk, *held(desk), None, **skip)
+    session = queued(guessed(1))
+    save(session, *held(session), None, **skip)
     assert [row.skipped for row in project.status().queue] == [1]
 
 
 def test_someone_who_has_seen_the_verdict_moves_nothing_on_any_criterion(project, queued, languages):
-    desk = queued(guessed(1), guessed(1, criterion="answer_relevance"))
+    session = queued(guessed(1), guessed(1, criterion="answer_relevance"))
     project.sample(1, criterion="answer_relevance")
-    [item] = held(desk)
-    desk.reveal(save(desk, item, "unsupported"))
-    [task] = lease(desk, "answer_relevance").tasks
-    assert task.languages == desk.revisit(FAITHFULNESS, item.id).languages == {}
-    save(desk, item, "unsupported", language="fa")
-    save(desk, item, None, criterion="answer_relevance", flags=WRONG, language="fa")
+    [item] = held(session)
+    session.reveal(save(session, item, "unsupported"))
+    [task] = lease(session, "answer_relevance").tasks
+    assert task.languages == session.revisit(FAITHFULNESS, item.id).languages == {}
+    save(session, item, "unsupported", language="fa")
+    save(session, item, None, criterion="answer_relevance", flags=WRONG, language="fa")
     assert languages() == [("ar", None, True)] * 2
 
 
 def test_nor_do_they_move_it_back_with_an_undo(project, queued, languages):
-    desk = queued(guessed(1), guessed(1, criterion="answer_relevance"))
-    [item] = held(desk)
-    skip = save(desk, item, None, criterion="answer_relevance", language="fa")
-    desk.reveal(save(desk, item, "unsupported"))
-    desk.undo(skip)
+    session = queued(guessed(1), guessed(1, criterion="answer_relevance"))
+    [item] = held(session)
+    skip = save(session, item, None, criterion="answer_relevance", language="fa")
+    session.reveal(save(session, item, "unsupported"))
+    session.undo(skip)
     assert languages() == [("fa", None, None)] * 2
 
 
@@ -182,25 +182,25 @@ def test_a_ruling_moves_nothing(project, jsonl, queued, languages):
 
 
 def test_items_that_look_the_same_move_together(project, queued, languages):
-    desk = queued(guessed(1, reference="one", run="a"), guessed(1, reference="another", run="b"))
-    event = save(desk, *held(desk), "supported", language="fa")
+    session = queued(guessed(1, reference="one", run="a"), guessed(1, reference="another", run="b"))
+    event = save(session, *held(session), "supported", language="fa")
     assert (languages(), cell(project.report(), "fa").n) == ([("fa", None, None)] * 2, 1)
-    desk.undo(event)
+    session.undo(event)
     assert languages() == [("ar", None, True)] * 2
 
 
 def test_a_label_from_before_there_were_choices_saves(project, queued, languages):
-    desk = queued(guessed(1))
-    sent = {"event": "e", "criterion": FAITHFULNESS, "version": "original", "item": held(desk)[0].id}
-    desk.save(Submission.model_validate(sent | {"value": "supported"}))
+    session = queued(guessed(1))
+    sent = {"event": "e", "criterion": FAITHFULNESS, "version": "original", "item": held(session)[0].id}
+    session.save(Submission.model_validate(sent | {"value": "supported"}))
     assert (project.status().labels, languages()) == (1, [("ar", None, True)])
 
 
 def test_the_report_follows_and_survives_an_export(project, queued, tmp_path):
-    desk = queued(*(guessed(n, "ar") for n in range(8)), *(guessed(n) for n in range(8, 12)))
-    while items := held(desk):
+    session = queued(*(guessed(n, "ar") for n in range(8)), *(guessed(n) for n in range(8, 12)))
+    while items := held(session):
         for item in items:
-            save(desk, item, as_judged(item), language="fa" if "قیمت" in item.question else None)
+            save(session, item, as_judged(item), language="fa" if "قیمت" in item.question else None)
     report = project.report()
     assert {row.language: (row.n, row.skipped) for row in report.agreement} == {
         "ar": (8, 0),
@@ -216,24 +216,24 @@ def test_the_report_follows_and_survives_an_export(project, queued, tmp_path):
 def test_a_top_up_draws_on_after_a_correction(project, jsonl):
     project.import_(jsonl([guessed(n, "ar") for n in range(40)]), model="m")
     project.sample(0.25, overlap=0)
-    desk = ReviewSession(project.workspace, "r1")
-    save(desk, held(desk)[0], "supported", language="fa")
-    work_through(desk, as_judged)
+    session = ReviewSession(project.workspace, "r1")
+    save(session, held(session)[0], "supported", language="fa")
+    work_through(session, as_judged)
     assert project.sample(more=5, language="ar").by_language == {"ar": 14, "fa": 1}
 
 
 def test_a_handed_over_item_is_no_skip_in_the_report(project, queued):
-    desk = queued(*(guessed(n, "ar") for n in range(10)))
-    save(desk, held(desk)[0], None, flags=WRONG, language="fa")
-    work_through(desk, as_judged)
+    session = queued(*(guessed(n, "ar") for n in range(10)))
+    save(session, held(session)[0], None, flags=WRONG, language="fa")
+    work_through(session, as_judged)
     assert {row.language: row.skipped for row in project.report().agreement} == {"ar": 0, "fa": 0, "all": 0}
 
 
 def test_a_top_up_reaches_the_checkpoint_though_items_have_left_the_language(project, jsonl):
     project.import_(jsonl([guessed(n, "ar") for n in range(200)]), model="m")
     project.sample(0.1, overlap=0)
-    desk = ReviewSession(project.workspace, "r1")
-    for item in held(desk)[:3]:
-        save(desk, item, as_judged(item), language="fa")
-    work_through(desk, as_judged)
+    session = ReviewSession(project.workspace, "r1")
+    for item in held(session)[:3]:
+        save(session, item, as_judged(item), language="fa")
+    work_through(session, as_judged)
     assert project.sample(next_checkpoint=True, language="ar").by_language == {"ar": FIRST_TRUSTING, "fa": 3}

@@ -104,23 +104,23 @@ def test_revoking_a_link_frees_its_items(project, jsonl):
 
 
 def test_the_queue_follows_imports_draws_and_a_new_rubric(project, jsonl):
-    desk = ReviewSession(queue_up(project, jsonl, 3).workspace, "r1")
-    save(desk, held(desk)[0], "supported")
-    assert len(held(desk)) == 2
+    session = ReviewSession(queue_up(project, jsonl, 3).workspace, "r1")
+    save(session, held(session)[0], "supported")
+    assert len(held(session)) == 2
     project.import_(jsonl([label(n, "supported", reviewer="r2") for n in range(3)] + [verdict(3, 1)]), model="m")
-    assert held(desk) == []
+    assert held(session) == []
     project.sample(1, overlap=0)
-    assert len(held(desk)) == 1
+    assert len(held(session)) == 1
     configure(project, '[criteria.faithfulness]\nrubric = "Stricter."')
     assert len(held(ReviewSession(project.workspace, "r1"))) == 4
 
 
 def test_looking_at_skips_again_does_not_excuse_them(project, jsonl):
-    desk = ReviewSession(queue_up(project, jsonl, 60).workspace, "r1")
-    for item in held(desk)[:4] + held(desk, passed_over=[each.id for each in held(desk)])[:3]:
-        save(desk, item, None, flags=["unsure"])
-    work_through(desk, as_judged)
-    again = lease(desk, skipped=True)
+    session = ReviewSession(queue_up(project, jsonl, 60).workspace, "r1")
+    for item in held(session)[:4] + held(session, passed_over=[each.id for each in held(session)])[:3]:
+        save(session, item, None, flags=["unsure"])
+    work_through(session, as_judged)
+    again = lease(session, skipped=True)
     assert (len(again.tasks), again.own_skips) == (5, 7)
     assert cell(project.report()).skipped == 7
     assert project.decide("j").decisions[0].outcome == "insufficient_evidence"

@@ -48,8 +48,8 @@ def test_a_mark_comes_back_exact_in_code_points(project, jsonl, tmp_path, export
 def test_a_judge_s_sentences_are_found_in_the_answer_or_only_quoted(project, jsonl):
     project.import_(jsonl([verdict(0, 0, answer="😀 One. Two.", claims=[" Two.", "A paraphrase", ""])]))
     project.sample(1)
-    desk = ReviewSession(project.workspace, "r1")
-    said = desk.reveal(save(desk, held(desk)[0], "supported"))
+    session = ReviewSession(project.workspace, "r1")
+    said = session.reveal(save(session, held(session)[0], "supported"))
     assert [(each.start, each.end, each.text) for each in said.marks] == [(7, 11, "Two."), (0, 0, "A paraphrase")]
 
 
@@ -71,9 +71,9 @@ def pairs(project, jsonl):
 def test_each_reviewer_gets_an_order_of_their_own_and_it_is_recorded(pairs, exported):
     shown = {}
     for name in ("r1", "r2"):
-        desk = ReviewSession(pairs.workspace, name)
-        assert held(desk, PREFERENCE) == held(desk, PREFERENCE)
-        items = work_through(desk, lambda item: side_of(item, "good one")[0], PREFERENCE)
+        session = ReviewSession(pairs.workspace, name)
+        assert held(session, PREFERENCE) == held(session, PREFERENCE)
+        items = work_through(session, lambda item: side_of(item, "good one")[0], PREFERENCE)
         shown[name] = {item.id: item.answer for item in items}
         assert set(shown[name].values()) == {"good one", "bad one"}
     assert shown["r1"] != shown["r2"]
@@ -85,15 +85,15 @@ def test_each_reviewer_gets_an_order_of_their_own_and_it_is_recorded(pairs, expo
 
 def test_values_and_marks_follow_their_answer_into_any_order(pairs, tmp_path):
     for name, liked in (("r1", "good one"), ("r2", "bad one")):
-        desk = ReviewSession(pairs.workspace, name)
-        while items := held(desk, PREFERENCE):
+        session = ReviewSession(pairs.workspace, name)
+        while items := held(session, PREFERENCE):
             for item in items:
                 value, field = side_of(item, liked)
-                event = save(desk, item, value, criterion=PREFERENCE, marks=[mark(field, liked, "one")])
-                said = desk.reveal(event)
+                event = save(session, item, value, criterion=PREFERENCE, marks=[mark(field, liked, "one")])
+                said = session.reveal(event)
                 assert (said.verdict, said.agrees) == (side_of(item, "good one")[0], name == "r1")
                 assert places(said.marks) == [mark(side_of(item, "bad one")[1], "bad one", "bad")]
-                assert desk.revisit(PREFERENCE, item.id).own.value == value
+                assert session.revisit(PREFERENCE, item.id).own.value == value
     for project in (pairs, moved(pairs, tmp_path / "all.csv")):
         tasks = disputes(ReviewSession(project.workspace, "lead"), PREFERENCE).tasks
         assert {task.item.swapped for task in tasks} == {True, False}

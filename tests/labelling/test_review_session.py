@@ -13,78 +13,78 @@ from tests.labelling.sessions import as_judged, held, queue_up, save
 
 
 @pytest.fixture
-def desk(project, jsonl):
+def session(project, jsonl):
     return ReviewSession(queue_up(project, jsonl, 60, overlap=0.1).workspace, "r1")
 
 
-def test_a_label_sent_twice_is_stored_once(project, desk):
-    first, *rest = held(desk)
-    save(desk, first, "supported", "once")
-    save(desk, first, "supported", "once")
+def test_a_label_sent_twice_is_stored_once(project, session):
+    first, *rest = held(session)
+    save(session, first, "supported", "once")
+    save(session, first, "supported", "once")
     assert project.status().labels == 1
-    assert held(desk)[:4] == rest
+    assert held(session)[:4] == rest
 
 
-def test_no_verdict_is_given_without_a_standing_label(desk):
-    skipped, undone, *_ = held(desk)
-    save(desk, skipped, None, "skipped")
-    save(desk, undone, "supported", "undone")
-    desk.undo("undone")
+def test_no_verdict_is_given_without_a_standing_label(session):
+    skipped, undone, *_ = held(session)
+    save(session, skipped, None, "skipped")
+    save(session, undone, "supported", "undone")
+    session.undo("undone")
     for event in ("never sent", "skipped", "undone"):
         with pytest.raises(MiyarError, match="only after"):
-            desk.reveal(event)
+            session.reveal(event)
 
 
-def test_an_undone_slip_reopens_its_item_and_the_next_label_is_blind(project, desk):
-    first = held(desk)[0]
-    desk.undo(save(desk, first, "contradicted"))
-    assert (held(desk)[0], cell(project.report()).n) == (first, 0)
-    save(desk, first, "supported")
+def test_an_undone_slip_reopens_its_item_and_the_next_label_is_blind(project, session):
+    first = held(session)[0]
+    session.undo(save(session, first, "contradicted"))
+    assert (held(session)[0], cell(project.report()).n) == (first, 0)
+    save(session, first, "supported")
     assert sum(cell(project.report()).table["pass"].values()) == 1
 
 
-def test_after_the_verdict_a_label_stands(project, desk):
-    first = held(desk)[0]
-    event = save(desk, first, "supported")
-    said = desk.reveal(event)
+def test_after_the_verdict_a_label_stands(project, session):
+    first = held(session)[0]
+    event = save(session, first, "supported")
+    said = session.reveal(event)
     assert (said.judge, said.reason, said.agrees) == ("j", "because", said.verdict == "pass")
-    desk.undo(event)
-    save(desk, first, "contradicted")
+    session.undo(event)
+    save(session, first, "contradicted")
     assert sum(cell(project.report()).table["pass"].values()) == 1
     assert project.status().disputes == 1
 
 
-def test_reviewers_hold_different_items_until_they_leave_or_lapse(project, desk, monkeypatch):
-    first = held(desk)
+def test_reviewers_hold_different_items_until_they_leave_or_lapse(project, session, monkeypatch):
+    first = held(session)
     assert not {each.id for each in first} & {each.id for each in held(ReviewSession(project.workspace, "r2"))}
-    desk.release()
+    session.release()
     monkeypatch.setattr(leases, "_LIFE", timedelta(seconds=-1))
     assert held(ReviewSession(project.workspace, "r3")) == first == held(ReviewSession(project.workspace, "r4"))
 
 
-def test_a_skip_is_passed_over_for_its_reviewer_alone(project, desk):
-    first = held(desk)[0]
-    save(desk, first, None)
-    assert first not in held(desk)
-    assert held(desk, skipped=True) == [first]
-    desk.release()
+def test_a_skip_is_passed_over_for_its_reviewer_alone(project, session):
+    first = held(session)[0]
+    save(session, first, None)
+    assert first not in held(session)
+    assert held(session, skipped=True) == [first]
+    session.release()
     assert held(ReviewSession(project.workspace, "r2"))[0] == first
 
 
-def test_too_many_skips_block_trust_until_they_are_labelled(project, desk):
+def test_too_many_skips_block_trust_until_they_are_labelled(project, session):
     done = 0
-    while items := held(desk):
-        save(desk, items[0], None if done < 7 else as_judged(items[0]))
+    while items := held(session):
+        save(session, items[0], None if done < 7 else as_judged(items[0]))
         done += 1
     row = cell(project.report())
     assert (row.skipped, row.outcome) == (7, "insufficient_evidence")
-    assert "passed over 12%" in row.reasons[0]
-    for item in held(desk, skipped=True):
-        save(desk, item, as_judged(item))
+    assert row.reason_codes[0] == "too_many_skips"
+    for item in held(session, skipped=True):
+        save(session, item, as_judged(item))
     assert cell(project.report()).outcome == "trusted"
 
 
-def test_many_reviewers_at_once_lose_nothing_and_share_the_planned_tenth(project, desk):
+def test_many_reviewers_at_once_lose_nothing_and_share_the_planned_tenth(project, session):
     def work(reviewer):
         own = ReviewSession(project.workspace, reviewer)
         while items := held(own):
@@ -96,7 +96,7 @@ def test_many_reviewers_at_once_lose_nothing_and_share_the_planned_tenth(project
     assert (project.status().labels, cell(report).n, report.reviewers[0].n) == (66, 60, 6)
 
 
-def test_a_sheet_does_not_make_blind_someone_who_has_seen_the_verdict(project, desk, jsonl, exported):
+def test_a_sheet_does_not_make_blind_someone_who_has_seen_the_verdict(project, session, jsonl, exported):
     todo = exported(project, todo=True)[:5]
     project.import_(jsonl([row | {"value": "supported", "blind": False} for row in todo]), reviewer="r1")
     project.import_(jsonl([row | {"value": "contradicted"} for row in todo]), reviewer="r1")

@@ -142,9 +142,9 @@ def test_any_address_but_loopback_forces_sign_in(miyar, here, monkeypatch, argum
 def test_another_spelling_does_not_make_someone_their_own_second_reviewer(project, jsonl, exported, one, other):
     queue_up(project, jsonl, 3, overlap=1)
     project.import_(jsonl([label(0, "supported", reviewer=one)]))
-    desk = ReviewSession(project.workspace, other)
-    first, _ = held(desk)
-    save(desk, first, "supported")
+    session = ReviewSession(project.workspace, other)
+    first, _ = held(session)
+    save(session, first, "supported")
     project.import_(jsonl([label(n, "supported", reviewer=other) for n in range(3)]))
     assert {row["reviewer"] for row in exported(project) if "reviewer" in row} == {one}
     assert project.report().reviewers == []

@@ -33,15 +33,16 @@ def test_one_item_s_verdict_is_chosen_and_read_as_in_a_frame(project, jsonl, cri
     project.import_(jsonl(rows))
     workspace = Workspace.open(project.folder)
     [scoring], rated = workspace.scorings(), workspace.criterion(criterion)
-    reading = score_mapping(scoring, rated, workspace.config)
-    daily = VerdictRule(scoring.judge, rated, reading, 7)
+    mapping = score_mapping(scoring, rated, workspace.config)
+    verdict_rule = VerdictRule(scoring.judge, rated, mapping, 7)
     with workspace.store.reading() as db:
-        frame = daily_verdicts(RatingFrames(db, None).verdicts(db, scoring), daily)
+        frame = daily_verdicts(RatingFrames(db, None).verdicts(db, scoring), verdict_rule)
         one_by_one = [
-            daily_verdict(verdicts(db, scoring, [row.subject]), row.language, daily) for row in frame.itertuples()
+            daily_verdict(verdicts(db, scoring, [row.content_key]), row.language, verdict_rule)
+            for row in frame.itertuples()
         ]
     together = list(
-        zip(frame["swapped"], frame["score"].fillna(-1), verdict_classes(frame, rated, reading), strict=True)
+        zip(frame["swapped"], frame["score"].fillna(-1), verdict_classes(frame, rated, mapping), strict=True)
     )
     assert [(call.swapped, -1 if call.score is None else call.score, named) for call, named in one_by_one] == together
     assert len({named for *_, named in together}) >= 3

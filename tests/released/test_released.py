@@ -22,8 +22,11 @@ from tests.released.surface import LISTED, surface
 
 RELEASES = sorted(each.parent for each in LISTED.parent.glob("*/stored.json"))
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
-# They are worked out again, or lapse, or say which migrations have run.
-DERIVED_TABLES = {"_sqlite_migrations", "project", "tallies", "tally_rules", "leases"}
+# Nothing ever read them. The backup that is taken before a migration still has them.
+UNREAD_TABLES = {"configs", "_sqlite_migrations"}
+RENAMED_COLUMNS = {"subject": "content_key"}
+# They are worked out again, or lapse.
+DERIVED_TABLES = {"project", "tallies", "tally_rules", "leases"}
 
 
 def test_the_first_release_is_kept():
@@ -63,9 +66,12 @@ def test_a_released_database_keeps_every_row_and_gains_today_s_schema(release, p
     schema = "SELECT type, name, sql FROM sqlite_master ORDER BY name"
     assert query(opened, schema) == query(project.folder, schema)
     tables = {name for kind, name, _ in query(release, schema) if kind == "table"}
-    for table in sorted(tables - DERIVED_TABLES):
-        columns = ", ".join(f'"{name}"' for _, name, *_ in query(release, f"PRAGMA table_info({table})"))
-        before, after = (Counter(query(each, f"SELECT {columns} FROM {table}")) for each in (release, opened))
+    for table in sorted(tables - DERIVED_TABLES - UNREAD_TABLES):
+        columns = [name for _, name, *_ in query(release, f"PRAGMA table_info({table})")]
+        before, after = (
+            Counter(query(folder, f"SELECT [{'], ['.join(names)}] FROM {table}"))
+            for folder, names in ((release, columns), (opened, [RENAMED_COLUMNS.get(each, each) for each in columns]))
+        )
         assert before, table
         assert before == after, table
 
@@ -96,8 +102,8 @@ def test_a_released_project_opens_whole_and_goes_on(release, tmp_path, jsonl, mo
     assert as_far_as(known, stored(project, tmp_path)) == known
     assert project.gate(jsonl(judged(1000)), judge="j", model="m", fail_under=0.7).passed
     assert project.import_(jsonl(judged(0, 60)), run="first", model="m").new_verdicts == 0
-    before, desk = project.status().labels, ReviewSession(project.workspace, "r5")
-    sessions.save(desk, sessions.held(desk)[0], "supported")
+    before, session = project.status().labels, ReviewSession(project.workspace, "r5")
+    sessions.save(session, sessions.held(session)[0], "supported")
     assert project.status().labels == before + 1
     assert {row.judge for row in project.report().agreement} == {"j", "k", "local"}
 

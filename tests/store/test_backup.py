@@ -15,14 +15,14 @@ from tests.labelling.sessions import as_judged, queue_up, work_through
 OPEN_WITH_A_LATER_SCHEMA = """
 import sys
 from calibration import Project
-from calibration.store import database, migrations
+from calibration.store import migrations
 
-@migrations.migrations()
-def add_table(db):
-    db.executescript("CREATE TABLE later (id INTEGER);")
+def script_of(version):
     print("migrated")
+    return "CREATE TABLE later (id INTEGER);"
 
-database.SCHEMA_VERSION += 1
+migrations.script_of = script_of
+migrations.SCHEMA_VERSION += 1
 print("ready", flush=True)
 sys.stdin.read()
 print(Project(sys.argv[1]).status().labels)

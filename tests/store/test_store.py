@@ -1,21 +1,19 @@
 """Nothing is lost, and nothing is half there."""
 
-import math
 import sqlite3
 import subprocess
 import sys
-import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, nullcontext
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from calibration import MiyarError, Project
 from calibration.importing import storing as batches
 from calibration.labelling import queue
-from calibration.store import database, migrations
+from calibration.store import migrations
 from calibration.store.frames import read_columns
-from calibration.store.together import read_together
 from tests.helpers import label, verdict
 
 DIE_BEFORE_COMMIT = """
@@ -33,7 +31,7 @@ def sql(project, statement):
 
 
 def test_a_newer_database_is_refused_untouched(project, jsonl):
-    sql(project, f"PRAGMA user_version = {database.SCHEMA_VERSION + 1}")
+    sql(project, f"PRAGMA user_version = {migrations.SCHEMA_VERSION + 1}")
     before = (project.folder / "miyar.db").read_bytes()
     for attempt in (lambda: Project(project.folder), project.report, lambda: project.import_(jsonl([verdict(1, 1)]))):
         with pytest.raises(MiyarError, match=r"newer miyar.*Upgrade"):
@@ -42,27 +40,19 @@ def test_a_newer_database_is_refused_untouched(project, jsonl):
 
 
 def test_the_schema_version_counts_the_migrations(project):
-    assert sql(project, "SELECT count(*) FROM _sqlite_migrations") == sql(project, "PRAGMA user_version")
+    scripts = list(Path(migrations.__file__).parent.glob("schema_*.sql"))
+    assert sql(project, "PRAGMA user_version") == [(len(scripts),)]
 
 
 @pytest.mark.parametrize("fails", [False, True])
 def test_a_later_migration_applies_whole_or_not_at_all(project, jsonl, monkeypatch, fails):
     project.import_(jsonl([verdict(1, 1), label(1, "supported")]))
-    later = migrations.Migrations("miyar")
-    for each in migrations.migrations._migrations:
-        later(name=each.name)(each.fn)
-    version = database.SCHEMA_VERSION
-
-    @later()
-    def add_table(db):
-        db.executescript("CREATE TABLE later (id INTEGER);")
-        if fails:
-            raise MiyarError("stopped")
-
-    monkeypatch.setattr(migrations, "migrations", later)
-    monkeypatch.setattr(database, "SCHEMA_VERSION", version + 1)
+    version = migrations.SCHEMA_VERSION
+    script = "CREATE TABLE later (id INTEGER);\n" + "SELECT stopped;\n" * fails
+    monkeypatch.setattr(migrations, "script_of", {version + 1: script}.get)
+    monkeypatch.setattr(migrations, "SCHEMA_VERSION", version + 1)
     if fails:
-        with pytest.raises(MiyarError, match="stopped"):
+        with pytest.raises(sqlite3.OperationalError, match="stopped"):
             project.status()
     else:
         assert project.status().labels == 1
@@ -124,53 +114,6 @@ def test_imports_at_the_same_time_all_arrive_once(project, jsonl):
     assert (status.items, status.verdicts, status.labels) == (40, 40, 40)
 
 
-@pytest.mark.parametrize("longest_string", [10**9, 200])
-@pytest.mark.parametrize("text", ["ש\0ל ", "ש\0ל\x1f ", "\x1f"])
-def test_columns_come_back_whole_however_long_they_are(longest_string, text):
-    rows = [("", None, 2**60), (text, 0.333333, -1), *[("long enough", -2.5, 0)] * 3]
-    with closing(sqlite3.connect(":memory:")) as db:
-        db.execute("CREATE TABLE t (a, b, c)")
-        db.executemany("INSERT INTO t VALUES (?, ?, ?)", rows)
-        db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, longest_string)
-        db.executemany("INSERT INTO t VALUES (?, ?, ?)", rows * 9)
-        kinds = {"a": ("a", "category"), "b": ("b", "millionths"), "c": ("c", "integer")}
-        found = read_columns(db, "t", [], kinds).to_pylist()
-    assert [(row["a"], None if math.isnan(row["b"]) else row["b"], row["c"]) for row in found] == rows * 10
-
-
-def work_mark(db):
-    return db.execute("SELECT work FROM project").fetchone()[0]
-
-
-def test_long_queries_run_side_by_side_on_one_view(project):
-    both_have_begun = threading.Barrier(2, timeout=30)
-
-    def read(db):
-        both_have_begun.wait()
-        return db, work_mark(db)
-
-    with database.Store(project.folder / "miyar.db").reading() as db:
-        (first, first_mark), (second, second_mark) = read_together(db, [read, read])
-        assert first is not second
-        assert first_mark == second_mark == work_mark(db)
-
-
-@pytest.mark.parametrize("journal", ["delete", "wal"])
-def test_a_writer_neither_holds_up_long_queries_nor_splits_their_view(project, journal):
-    """The writer waits for the reader and bars new ones, unless a user has turned WAL on."""
-    sql(project, f"PRAGMA journal_mode = {journal}")
-    with (
-        closing(sqlite3.connect(project.folder / "miyar.db", timeout=0, isolation_level=None)) as writer,
-        database.Store(project.folder / "miyar.db").reading() as db,
-    ):
-        before = work_mark(db)
-        writer.execute("BEGIN IMMEDIATE")
-        writer.execute("UPDATE project SET work = random()")
-        with pytest.raises(sqlite3.OperationalError, match="locked") if journal == "delete" else nullcontext():
-            writer.execute("COMMIT")
-        assert read_together(db, [lambda own: (own, work_mark(own))] * 4) == [(db, before)] * 4
-
-
 @pytest.mark.parametrize("most_merged", [1, 100])
 def test_unsampled_items_are_those_that_a_draw_could_take(project, jsonl, monkeypatch, most_merged):
     monkeypatch.setattr(queue, "_MOST_MERGED", most_merged)
@@ -199,22 +142,12 @@ def test_kept_frames_follow_a_draw_that_another_process_made(project, jsonl):
         assert before != project.report() == Project(project.folder).report()
 
 
-def test_a_reader_that_is_interrupted_stops_the_other(project):
-    has_begun = threading.Event()
-
-    def interrupted(_):
-        has_begun.wait(30)
-        raise KeyboardInterrupt
-
-    def counting(db):
-        db.set_progress_handler(has_begun.set, 1000)
-        sql = "WITH RECURSIVE up (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM up LIMIT 1e8) SELECT count(*) FROM up"
-        try:
-            ends.append(db.execute(sql).fetchone())
-        except sqlite3.OperationalError as error:
-            ends.append(str(error))
-
-    ends = []
-    with pytest.raises(KeyboardInterrupt), database.Store(project.folder / "miyar.db").reading() as db:
-        read_together(db, [interrupted, counting])
-    assert ends == ["interrupted"]
+@pytest.mark.parametrize("copies", [0, 1, 11_000])
+def test_a_query_s_columns_keep_their_values(copies):
+    rows = [("ב\x1f", 0.123456, 2**60 - 1, 1), (None, None, -1, 0)] * copies
+    kinds = {"a": ("a", "category"), "b": ("b", "number"), "c": ("c", "integer"), "d": ("d", "flag")}
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.execute("CREATE TABLE t (a, b, c, d)")
+        db.executemany("INSERT INTO t VALUES (?, ?, ?, ?)", rows)
+        found = read_columns(db, "t", [], kinds).to_pylist()
+    assert [tuple(row.values()) for row in found] == [(a or "", b, c, bool(d)) for a, b, c, d in rows]

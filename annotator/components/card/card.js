@@ -1,6 +1,6 @@
 // The card's state, and what a reviewer can do to it.
 
-import { Desk, troubleOf } from "./desk.js";
+import { Session, troubleOf } from "./session.js";
 import { Draft } from "./draft.js";
 import { closeFrameDialogs } from "./frame.js";
 import { handleKey, withKeys } from "./keys.js";
@@ -18,8 +18,8 @@ const AWAY_MS = 10 * 60_000;
 export class Card {
   constructor(setup, languagePicker) {
     this.setup = setup;
-    this.desk = new Desk(setup);
-    this.outbox = new Outbox(this.desk, setup.signedIn);
+    this.session = new Session(setup);
+    this.outbox = new Outbox(this.session, setup.signedIn);
     this.view = new CardView(this, languagePicker);
     this.last = this.trouble = this.exchange = null;
     this.activeAt = Date.now();
@@ -34,7 +34,7 @@ export class Card {
     window.addEventListener("focus", () => this.sync(), { signal });
     window.addEventListener("pagehide", () => this.leave(), { signal });
     window.addEventListener("beforeunload", (event) => this.trouble && this.outbox.entries.size && event.preventDefault(), { signal });
-    const chosen = (!setup.disputes && this.desk.recall("queue")) || {};
+    const chosen = (!setup.disputes && this.session.recall("queue")) || {};
     this.open(chosen.criterion, chosen.language ?? null);
   }
 
@@ -50,7 +50,7 @@ export class Card {
   }
 
   leave() {
-    this.desk.ask("leave", {}, { keepalive: true }).catch(() => {});
+    this.session.ask("leave", {}, { keepalive: true }).catch(() => {});
   }
 
   noteActivity() {
@@ -66,7 +66,7 @@ export class Card {
     const needs = { retrieval: "contexts", generation: "answer" };
     this.allCauses = withKeys(causes).map((cause) => ({ ...cause, isInSight: !needs[cause.stage] || this.criterion.shows.includes(needs[cause.stage]) }));
     this.queue = new Queue({ criterion: this.criterion.name, language, skipped });
-    if (!disputes) this.desk.remember("queue", this.queue.wanted);
+    if (!disputes) this.session.remember("queue", this.queue.wanted);
     this.last = null;
     this.show(null);
     this.sync();
@@ -85,7 +85,7 @@ export class Card {
   show(task) {
     this.stopClock();
     this.task = task;
-    this.draft = task?.draft ?? new Draft(this.desk, this.criterion, task);
+    this.draft = task?.draft ?? new Draft(this.session, this.criterion, task);
     if (task) task.draft = this.draft;
     this.followLanguage();
     this.view.draw();
@@ -209,7 +209,7 @@ export class Card {
     if (!last?.maySuggest || !this.isLastSaved) return;
     last.maySuggest = false;
     try {
-      last.suggestion = await this.desk.ask("suggest", { event: last.label.event });
+      last.suggestion = await this.session.ask("suggest", { event: last.label.event });
     } catch {
       last.maySuggest = true;
     }
@@ -237,7 +237,7 @@ export class Card {
     last.isDue = last.canUndo = false;
     this.view.drawLast();
     try {
-      last.said = await this.desk.ask("reveal", { event: last.label.event });
+      last.said = await this.session.ask("reveal", { event: last.label.event });
     } catch {
       last.isDue = true;
     }
@@ -252,14 +252,14 @@ export class Card {
 
   async history(start) {
     await this.sync();
-    return this.desk.ask("history", { criterion: this.criterion.name, start });
+    return this.session.ask("history", { criterion: this.criterion.name, start });
   }
 
   // The reviewer may have gone back to work before the reply comes. `isStillWanted` says if not.
   async revisit(item, isStillWanted) {
     // A verdict that came during the correction would end its blindness.
     if (this.last?.label.item === item) this.last = null;
-    const task = await this.desk.ask("revisit", { criterion: this.criterion.name, item });
+    const task = await this.session.ask("revisit", { criterion: this.criterion.name, item });
     if (!isStillWanted()) return;
     this.view.dialogs.root.close();
     this.turnTo(task);
@@ -300,7 +300,7 @@ export class Card {
   async fetchNext() {
     const { queue } = this;
     const route = this.setup.disputes ? "disputes" : "next";
-    await queue.refill((wanted) => this.desk.ask(route, { wanted }), this.outbox.labels, () => this.task);
+    await queue.refill((wanted) => this.session.ask(route, { wanted }), this.outbox.labels, () => this.task);
     if (queue !== this.queue) return;
     const { version, progress } = queue.lease;
     // The rubric has changed, and labels made under the one on screen would not count.

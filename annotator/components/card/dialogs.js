@@ -5,7 +5,7 @@ import { opinionBlock } from "../ratings.js";
 import { textBlock } from "../text.js";
 import { spoken, t } from "../words.js";
 import { criterionValueName, meaningOf } from "./controls_view.js";
-import { troubleOf } from "./desk.js";
+import { troubleOf } from "./session.js";
 import { shortcuts } from "./keys.js";
 import { offersLanguages, openLanguageDialog, WRONG_LANGUAGE } from "./language.js";
 import { button, choice, kbd } from "./widgets.js";

@@ -4,13 +4,13 @@ const EMPTY = { value: null, causes: [], marks: [], flags: [], note: "" };
 const NO_LANGUAGE = { language: null, context_language: null };
 
 export class Draft {
-  constructor(desk, criterion, task) {
-    this.desk = desk;
+  constructor(session, criterion, task) {
+    this.session = session;
     this.name = `draft:${task?.own ? "correction" : task?.adjudicates ? "ruling" : "label"}:${criterion.name}:${task?.item.id}`;
     this.opening = { ...Object.fromEntries(Object.keys(EMPTY).map((key) => [key, (task?.own ?? EMPTY)[key]])), ...NO_LANGUAGE };
     // A label from a file may have a value that the card does not offer, and a skip's flag is its reason.
     if (!criterion.values.includes(this.opening.value)) Object.assign(this.opening, { value: null, flags: [] });
-    this.entered = { ...this.opening, ...desk.recall(this.name) };
+    this.entered = { ...this.opening, ...session.recall(this.name) };
     this.seconds = 0;
   }
 
@@ -20,10 +20,10 @@ export class Draft {
 
   edit(changes) {
     this.entered = { ...this.entered, ...changes };
-    this.desk.remember(this.name, this.isTouched ? this.entered : null);
+    this.session.remember(this.name, this.isTouched ? this.entered : null);
   }
 
   forget() {
-    this.desk.remember(this.name, null);
+    this.session.remember(this.name, null);
   }
 }

@@ -1,7 +1,7 @@
 // Labels wait in localStorage until the server says that they are on disk. With no storage, they wait in memory.
 
 import { inStorage } from "../dom.js";
-import { Refusal } from "./desk.js";
+import { Refusal } from "./session.js";
 
 export function randomId() {
   return Array.from(crypto.getRandomValues(new Uint32Array(4)), (part) => part.toString(36)).join("");
@@ -9,9 +9,9 @@ export function randomId() {
 
 export class Outbox {
   // What someone else left in this browser is sent too, unless only they may send it.
-  constructor(desk, isSignedIn) {
-    this.desk = desk;
-    this.prefix = `miyar:${desk.project}:outbox:`;
+  constructor(session, isSignedIn) {
+    this.session = session;
+    this.prefix = `miyar:${session.project}:outbox:`;
     this.isSignedIn = isSignedIn;
     this.entries = new Map();
     this.clock = 0;
@@ -23,7 +23,7 @@ export class Outbox {
   takeInStored() {
     const keys = inStorage((storage) => Object.keys(storage).filter((key) => key.startsWith(this.prefix))) ?? [];
     const stored = keys.map((key) => [key, inStorage((storage) => JSON.parse(storage.getItem(key)))]);
-    const isOwn = ({ body }) => body.reviewer.toLowerCase() === this.desk.reviewer.toLowerCase();
+    const isOwn = ({ body }) => body.reviewer.toLowerCase() === this.session.reviewer.toLowerCase();
     const all = [...stored.filter(([, entry]) => entry && (!this.isSignedIn || isOwn(entry))), ...this.entries];
     this.entries = new Map(all.sort(([one], [other]) => (one < other ? -1 : 1)));
   }
@@ -31,7 +31,7 @@ export class Outbox {
   add(route, item, body) {
     this.clock = Math.max(this.clock + 1, Date.now());
     const key = `${this.prefix}${this.clock}:${randomId()}`;
-    const entry = { route, item, body: { reviewer: this.desk.reviewer, ...body } };
+    const entry = { route, item, body: { reviewer: this.session.reviewer, ...body } };
     this.entries.set(key, entry);
     inStorage((storage) => storage.setItem(key, JSON.stringify(entry)));
   }
@@ -48,7 +48,7 @@ export class Outbox {
     for (const [key, { route, item, body }] of this.entries) {
       if (refused.has(item)) continue;
       try {
-        await this.desk.ask(route, body);
+        await this.session.ask(route, body);
         this.entries.delete(key);
         inStorage((storage) => storage.removeItem(key));
       } catch (error) {

@@ -10,7 +10,7 @@ export function troubleOf(error) {
   return error instanceof Refusal ? t(error.message) : t("No connection to miyar.");
 }
 
-export class Desk {
+export class Session {
   constructor({ project, reviewer }) {
     Object.assign(this, { project, reviewer });
   }

@@ -57,8 +57,8 @@ def _row(study: Study, items: pd.DataFrame, calls: pd.DataFrame, tests: int, kno
         f"and the verdict wavers on {len(wavering):,} of {counted(len(items), 'repeated item')}."
     )
     listed = (
-        (item, case, _calls_on(calls, subject))
-        for item, case, subject in wavering[["item", "case", "subject"]].to_numpy()
+        (item, case, _calls_on(calls, content_key))
+        for item, case, content_key in wavering[["item", "case", "content_key"]].to_numpy()
     )
     return StabilityRow(
         **known,
@@ -72,15 +72,15 @@ def _row(study: Study, items: pd.DataFrame, calls: pd.DataFrame, tests: int, kno
 
 def _repeated(calls: pd.DataFrame) -> pd.DataFrame:
     """A row an item, with the share of its pairs of like calls that disagree."""
-    alike = ["subject", "swapped", "reversed"]
+    alike = ["content_key", "swapped", "reversed"]
     others = calls.groupby(alike)["verdict"].transform("size") - 1
     agreeing = calls.groupby([*alike, "verdict"])["verdict"].transform("size") - 1
     repeats = calls.assign(flips=1 - agreeing / others.clip(lower=1))[others > 0]
     of_item = {"flips": "mean", "is_told_apart": "all", "language": "first", "item": "min", "case": "min"}
-    return repeats.groupby("subject", as_index=False).agg(of_item)
+    return repeats.groupby("content_key", as_index=False).agg(of_item)
 
 
-def _calls_on(calls: pd.DataFrame, subject: object) -> str:
-    own = calls[calls["subject"] == subject]
+def _calls_on(calls: pd.DataFrame, content_key: object) -> str:
+    own = calls[calls["content_key"] == content_key]
     wavering = own[own.groupby(["swapped", "reversed"])["verdict"].transform("nunique") > 1]
     return ", ".join(sorted(map(said, wavering["verdict"], wavering["score"])))

@@ -19,14 +19,14 @@ def audit_progress(
     running, grant, people = grounds.running, decision.last_grant, rounds.study.people
     if running is None or grant is None:
         return None, 0, 0
-    queued = running.items["subject"][running.items["position"].notna()].tolist()
-    subjects = rounds.fresh_among(running.judged, list({*queued, *running.entries}), grant)
-    labelled = subjects & people.counted.keys()
+    queued = running.items["content_key"][running.items["position"].notna()].tolist()
+    content_keys = rounds.fresh_among(running.judged, list({*queued, *running.entries}), grant)
+    labelled = content_keys & people.counted.keys()
     audit = grounds.audit
     is_weighed = audit.finding in ("renews", "ends") if audit and grounds.granted else grounds.outcome == "trusted"
     due_at = shifted(last_renewed(decision, grant), audit_period(decision.policy))
-    if subjects - labelled - people.skipped:
-        return "open", len(subjects), len(labelled)
+    if content_keys - labelled - people.skipped:
+        return "open", len(content_keys), len(labelled)
     if is_weighed and (labelled or grounds.granted):
-        return "labelled", len(subjects), len(labelled)
-    return "due" if rounds.clock.has_passed(due_at) or grounds.doubts else None, len(subjects), len(labelled)
+        return "labelled", len(content_keys), len(labelled)
+    return "due" if rounds.clock.has_passed(due_at) or grounds.doubts else None, len(content_keys), len(labelled)

@@ -7,7 +7,7 @@ from calibration.core.results import Record, Result
 
 
 class AuditRow(Record):
-    """Where trust in one language stands after this call. `labels` are the fresh ones that it weighed.
+    """The audit of one judge in one language. `labels` counts the fresh labels that it weighed.
 
     `renewed` and `ended` are recorded as decisions. `open` leaves the decision as it was, and so does `lapsed`.
     """
@@ -18,6 +18,7 @@ class AuditRow(Record):
     fingerprint: str
     outcome: Literal["renewed", "ended", "open", "lapsed"]
     reasons: list[str]
+    reason_codes: list[str]
     expires_at: str
     labels: int
     added: int = 0
@@ -25,7 +26,7 @@ class AuditRow(Record):
 
 
 class AuditResult(Result):
-    """`decisions` are those that this call recorded in `path`."""
+    """Each language's audit, and the `decisions` that were recorded in the file `path`."""
 
     _main_rows = "audits"
     path: str

@@ -22,14 +22,16 @@ from calibration.core.config import DECISIONS_FILE
 from calibration.core.errors import MiyarError
 from calibration.core.languages import language_name
 from calibration.core.records import Scoring
+from calibration.core.results import Reason, reason_fields, reasons_of
 from calibration.core.wording import counted
 from calibration.labelling.sampling.storing import QueueDraw, put_first
 from calibration.store.workspace import Workspace
 
 _LARGEST_AUDIT = 100_000
-_NOTHING_NEW = (
+_NOTHING_NEW = Reason(
+    "nothing_to_draw",
     "There is nothing new to draw. Import a recent run, with its text. If the answers do not change, the gate needs no "
-    "trust: give it a bound, and `miyar sample --for-gate` queues any labels that it lacks."
+    "trust: give it a bound, and `miyar sample --for-gate` queues any labels that it lacks.",
 )
 
 
@@ -85,7 +87,10 @@ def _audit_judge(
         state = certification.status_of(judged, language).decision
         if earlier.outcome == "trusted" and state and state.settings_changed:
             closing = certification.rounds.closing_of(earlier)
-            reasons = [f"The decision is void. {closing.reason if closing else GONE}", "Run `miyar decide` first."]
+            reasons = [
+                Reason("decision_void", f"The decision is void. {closing.reason if closing else GONE.text}"),
+                Reason("decide_first", "Run `miyar decide` first."),
+            ]
             result.audits.append(_row(earlier, "open", reasons, 0))
         elif _is_settled(grounds, earlier):
             decision = decision_on(certification, judged, figures[language], signature)
@@ -113,26 +118,33 @@ def _is_settled(grounds: StatusEvidence, earlier: Decision) -> bool:
 
 def _settled_row(made: Decision) -> AuditRow:
     if made.outcome == "trusted":
-        return _row(made, "renewed", [f"Renewed until {made.expires_at[:10]}.", *made.reasons], made.n)
-    return _row(made, "ended", ["Trust has ended.", *made.reasons, *made.advice], made.n)
+        return _row(
+            made, "renewed", [Reason("renewed", f"Renewed until {made.expires_at[:10]}."), *reasons_of(made)], made.n
+        )
+    return _row(
+        made,
+        "ended",
+        [Reason("ended", "Trust has ended."), *reasons_of(made), *(Reason("advice", each) for each in made.advice)],
+        made.n,
+    )
 
 
 def _open_row(grounds: StatusEvidence, earlier: Decision) -> tuple[AuditRow, int]:
     """Where trust stands, and how many times the usual sample to draw next."""
     if grounds.outcome != "trusted" or grounds.audit is None:
         return _row(earlier, "lapsed", grounds.reasons, grounds.cell.compared), 2
-    audit, until = grounds.audit, f"Trusted until {earlier.expires_at[:10]}."
+    audit, until = grounds.audit, Reason("trusted_until", f"Trusted until {earlier.expires_at[:10]}.")
     labels = audit.cell.evidence.questions if audit.cell else 0
     reasons = list(dict.fromkeys([until, *audit.reasons, *grounds.doubts]))
     return _row(earlier, "open", reasons, labels), {"doubt": 2, "held": 0}.get(audit.finding, 1)
 
 
 def _row(
-    decision: Decision, outcome: Literal["renewed", "ended", "open", "lapsed"], reasons: list[str], labels: int
+    decision: Decision, outcome: Literal["renewed", "ended", "open", "lapsed"], reasons: list[Reason], labels: int
 ) -> AuditRow:
     about = decision.model_dump(include={"judge", "criterion", "language", "fingerprint"})
     expires_at = decision.last_grant.until if decision.last_grant else decision.expires_at
-    return AuditRow(**about, outcome=outcome, reasons=reasons, expires_at=expires_at, labels=labels)
+    return AuditRow(**about, outcome=outcome, **reason_fields(reasons), expires_at=expires_at, labels=labels)
 
 
 def _with_queue(
@@ -144,15 +156,15 @@ def _with_queue(
 ) -> list[AuditRow]:
     people = certification.study.people
     items = {tag: _fresh_items(certification, judged, tag) for tag, row in rows.items() if row.outcome != "ended"}
-    unlabelled = {tag: own[~own["subject"].isin(list(people.counted))] for tag, own in items.items()}
+    unlabelled = {tag: own[~own["content_key"].isin(list(people.counted))] for tag, own in items.items()}
     waiting = {
-        tag: own["subject"][own["position"].notna() & ~own["subject"].isin(people.skipped)].tolist()
+        tag: own["content_key"][own["position"].notna() & ~own["content_key"].isin(people.skipped)].tolist()
         for tag, own in unlabelled.items()
     }
     new, spare = {}, {}
     for tag in (each for each in items if sizes[each] and not waiting[each]):
         # Items that were labelled elsewhere and imported have had their audit.
-        is_labelled = items[tag]["subject"].isin(list(people.counted))
+        is_labelled = items[tag]["content_key"].isin(list(people.counted))
         has_labels = items[tag]["arrival"].isin(items[tag]["arrival"][is_labelled].unique())
         unpooled = items[tag][items[tag]["pool"].isna() & ~(has_labels & (rows[tag].outcome == "renewed"))]
         if len(unpooled):
@@ -161,16 +173,24 @@ def _with_queue(
             spare[tag] = items[tag]
     added = _draw(workspace, judged, certification.study.criterion.name, new, spare, sizes)
     with workspace.store.writing() as db:
-        subjects = [subject for own in (*added.values(), *waiting.values()) for subject in own]
-        put_first(db, certification.study.criterion.name, subjects)
+        content_keys = [content_key for own in (*added.values(), *waiting.values()) for content_key in own]
+        put_first(db, certification.study.criterion.name, content_keys)
     found = []
     for tag, row in rows.items():
         drawn = added.get(tag, [])
-        to_label = len(waiting.get(tag, [])) + sum(subject not in people.counted for subject in drawn)
-        said = [f"{'Queued' if drawn else 'Still to label'}: {counted(to_label, 'item')}."] if to_label else []
+        to_label = len(waiting.get(tag, [])) + sum(content_key not in people.counted for content_key in drawn)
+        said = (
+            [Reason("items_to_label", f"{'Queued' if drawn else 'Still to label'}: {counted(to_label, 'item')}.")]
+            if to_label
+            else []
+        )
         if not to_label and sizes[tag] and row.outcome != "renewed":
             said = [_NOTHING_NEW]
-        found.append(row.model_copy(update={"added": len(drawn), "to_label": to_label, "reasons": row.reasons + said}))
+        found.append(
+            row.model_copy(
+                update={"added": len(drawn), "to_label": to_label, **reason_fields([*reasons_of(row), *said])}
+            )
+        )
     return found
 
 
@@ -183,7 +203,7 @@ def _fresh_items(certification: Certification, judged: JudgeVerdicts, language: 
     items = running.items[running.items["has_text"]]
     decision = rounds.history.latest[judged.judge.name, running.criterion.name, judged.judge.fingerprint, language]
     fresh = rounds.fresh_among(judged, None, decision.last_grant) if decision.last_grant else set()
-    return items[items["subject"].isin(fresh)]
+    return items[items["content_key"].isin(fresh)]
 
 
 def _draw(
@@ -199,10 +219,10 @@ def _draw(
         return {}
     candidates = pd.concat(new.values()) if new else judged.verdicts[:0]
     draw = QueueDraw(workspace, workspace.criterion(criterion), judged.judge, candidates)
-    draw.top_up_only(pd.concat([own["subject"] for own in (new | spare).values()]))
+    draw.top_up_only(pd.concat([own["content_key"] for own in (new | spare).values()]))
     for language in new | spare:
         draw.add(sizes[language], language)
     fix_thresholds(workspace)
     changed = draw.store()
     queued = changed[changed["position"].notna()]
-    return {language: queued["subject"][queued["language"] == language].tolist() for language in new | spare}
+    return {language: queued["content_key"][queued["language"] == language].tolist() for language in new | spare}

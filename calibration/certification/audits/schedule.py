@@ -18,7 +18,7 @@ _AUDITS_IN_A_LIFE = 4
 
 
 def audit_period(policy: Policy) -> timedelta:
-    """With the usual 30 days, an audit is due each week, and the last week brings a warning."""
+    """The time between audits: a quarter of trust's life, so a week by default."""
     return timedelta(days=policy.days // _AUDITS_IN_A_LIFE or policy.days / _AUDITS_IN_A_LIFE)
 
 
@@ -33,7 +33,7 @@ def turning_points(decision: Decision) -> list[str]:
 
 
 def under_audit(latest: Collection[Decision]) -> list[Decision]:
-    """Those whose trust stands or has lapsed, but for a judge that a newer one of its name has followed."""
+    """The decisions that audits apply to: trusted or lapsed, and not replaced by a newer judge of the same name."""
     granted = [(each, each.last_grant.since) for each in latest if each.last_grant]
     return [
         each

@@ -13,7 +13,7 @@ from calibration.certification.rounds.trials import RunningTrial
 from calibration.certification.rule import Objection
 from calibration.core.config import Config
 from calibration.core.criteria import Criterion
-from calibration.core.results import ErrorCounts
+from calibration.core.results import ErrorCounts, Reason
 from calibration.core.wording import apart_from, counted, percent_apart_from
 from calibration.stats import measures
 
@@ -34,12 +34,12 @@ _GAPS = {
 class AuditFinding(NamedTuple):
     """What the labels since a judge was trusted come to. `short` wants more labels, and `held` something else.
 
-    `errors` are the judge's, with each part of the audit that passed, and `passed` has the subjects of those parts.
+    `errors` are the judge's, with each part of the audit that passed, and `passed` has the content keys of those parts.
     `cell` is on the labels that the finding rests on.
     """
 
     finding: Literal["renews", "ends", "doubt", "short", "held"]
-    reasons: list[str]
+    reasons: list[Reason]
     errors: list[ErrorCounts]
     cell: Cell | None = None
     passed: Sequence[int] = ()
@@ -48,12 +48,12 @@ class AuditFinding(NamedTuple):
 def audit_of(
     running: RunningTrial,
     errors: Sequence[ErrorCounts],
-    subjects: Sequence[int],
+    content_keys: Sequence[int],
     fresh: Collection[int],
     unrated: int,
     config: Config,
 ) -> AuditFinding:
-    """Weighs the entries of `subjects`, draw by draw, so that many good labels cannot outvote a bad night.
+    """Weighs the entries of `content_keys`, draw by draw, so that many good labels cannot outvote a bad night.
 
     Any of them can end trust. Only `fresh` ones can renew it: their verdicts are recent, and came after it was earned.
     """
@@ -61,29 +61,33 @@ def audit_of(
     for is_fresh in (False, True):
         if is_fresh and audit.finding != "doubt":
             audit, waiting = AuditFinding("short", [], audit.errors), []
-        for draw in _by_draw(running, [subject for subject in subjects if (subject in fresh) == is_fresh]):
+        for draw in _by_draw(
+            running, [content_key for content_key in content_keys if (content_key in fresh) == is_fresh]
+        ):
             waiting += draw
             cell = running.cell(waiting, in_own_draws=True)
             cell.unrated = unrated if is_fresh else 0
-            skips = running.lanes.passed_share({running.draw_of(subject) for subject in waiting})
+            skips = running.lanes.passed_share({running.draw_of(content_key) for content_key in waiting})
             objections = [*rule.to_unscored(cell, config.policy), *rule.to_skips(skips, config.policy)]
             audit = weigh(audit.errors, cell, objections if is_fresh else [], config, running.criterion)
             if audit.finding == "ends":
                 return audit
             if audit.finding == "renews":
                 passed, waiting = passed + waiting, []
-    renewing = [subject for subject in passed if subject in fresh]
+    renewing = [content_key for content_key in passed if content_key in fresh]
     if audit.finding in ("doubt", "held") or len(running.questions_of(renewing)) < LEAST_LABELS:
         return audit._replace(finding="short" if audit.finding == "renews" else audit.finding, passed=passed)
     cell = running.cell(renewing, in_own_draws=True)
     agreed = f"The judge agreed with {int(cell.raw.trace())} of {counted(cell.compared, 'fresh label')}"
-    return AuditFinding("renews", [f"{agreed}, and no rise in its errors shows."], audit.errors, cell, passed)
+    return AuditFinding(
+        "renews", [Reason("audit_passed", f"{agreed}, and no rise in its errors shows.")], audit.errors, cell, passed
+    )
 
 
-def _by_draw(running: RunningTrial, subjects: Sequence[int]) -> list[list[int]]:
+def _by_draw(running: RunningTrial, content_keys: Sequence[int]) -> list[list[int]]:
     draws = defaultdict(list)
-    for subject in subjects:
-        draws[running.draw_of(subject)].append(subject)
+    for content_key in content_keys:
+        draws[running.draw_of(content_key)].append(content_key)
     return list(draws.values())
 
 
@@ -93,22 +97,30 @@ def weigh(
     """One part of an audit, against all that came before it."""
     if (count := cell.evidence.questions) < LEAST_LABELS:
         return AuditFinding(
-            "short", [f"An audit takes {LEAST_LABELS} or more fresh labels, and has {count}."], earlier, cell
+            "short",
+            [Reason("audit_too_few_labels", f"An audit takes {LEAST_LABELS} or more fresh labels, and has {count}.")],
+            earlier,
+            cell,
         )
     errors = drift.with_audit(earlier, cell.estimator.error_counts)
     sign = _strongest_signal(errors, config, criterion)
     if sign and sign.ends_trust:
-        return AuditFinding("ends", [f"The judge has got worse: {_said(sign, count)}."], errors, cell)
+        return AuditFinding(
+            "ends", [Reason("judge_got_worse", f"The judge has got worse: {_said(sign, count)}.")], errors, cell
+        )
     if refusals := [each.reason for each in objections if each.effect == "refuses"]:
         return AuditFinding("ends", refusals, errors, cell)
     if sign:
-        doubt = f"In doubt: {_said(sign, count)}. That may be chance; more labels will tell."
+        doubt = Reason("audit_in_doubt", f"In doubt: {_said(sign, count)}. That may be chance; more labels will tell.")
         return AuditFinding("doubt", [doubt], earlier, cell)
     if objections:
         return AuditFinding("held", [each.reason for each in objections], earlier, cell)
     if gap := drift.gap_in(errors[-1]):
         return AuditFinding(
-            "short", [f"{_GAPS[gap].format(count)}, so they cannot show how the judge errs."], earlier, cell
+            "short",
+            [Reason("audit_one_sided", f"{_GAPS[gap].format(count)}, so they cannot show how the judge errs.")],
+            earlier,
+            cell,
         )
     return AuditFinding("renews", [], errors, cell)
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from calibration.agreement.results import AgreementRow
 from calibration.agreement.study import JudgeVerdicts
-from calibration.agreement.warnings import about_coverage, about_judges, about_sighted_labels
+from calibration.agreement.warnings import about_coverage, about_judges, about_unblinded_labels
 from calibration.bias.checks import trust_checks
 from calibration.bias.phrases import about_shared_family
 from calibration.certification import current
@@ -22,7 +22,7 @@ from calibration.core.errors import MiyarError
 from calibration.core.judges import is_selected
 from calibration.core.languages import ALL, language_name
 from calibration.core.names import toml_key
-from calibration.core.results import Estimate
+from calibration.core.results import Estimate, reason_fields
 from calibration.core.wording import counted, listed
 from calibration.store.workspace import Workspace
 
@@ -77,8 +77,8 @@ def decide(
 def languages_not_said_blind(certification: Certification, warnings: list[str]) -> set[str]:
     """A report takes such labels as blind where there are no others. Nothing is recorded on them."""
     study, first = certification.study, certification.rounds.first
-    unsaid = [label for label in first.by_subject.values() if label.blind is None]
-    if unsaid and len(unsaid) == len(first.by_subject):
+    unsaid = [label for label in first.by_content.values() if label.blind is None]
+    if unsaid and len(unsaid) == len(first.by_content):
         raise MiyarError(f"The labels on {study.criterion.name} do not say whether they were blind. {_SAY_BLIND}")
     if languages := {label.language for label in unsaid}:
         where = listed(sorted(map(language_name, languages)))
@@ -89,7 +89,7 @@ def languages_not_said_blind(certification: Certification, warnings: list[str]) 
         warnings.append(
             f"Left out, since they were not imported with --blind: {counted(len(first.undeclared), 'label')}."
         )
-    warnings += [*about_sighted_labels(study), *about_judges(study)]
+    warnings += [*about_unblinded_labels(study), *about_judges(study)]
     return languages
 
 
@@ -110,7 +110,7 @@ def _trusted_here(workspace: Workspace, path: Path, judge: str, criterion: str |
 def _without_evidence(decision: Decision, signature: Signature) -> Decision:
     """The decision that follows this one when its verdicts are gone. Its labels stay spent."""
     figures = dict.fromkeys(("agreement", "kappa", "missed_failures", "false_alarms"), Estimate())
-    said = {"outcome": "insufficient_evidence", "made_by": "policy", "reasons": [GONE], "advice": []}
+    said = {"outcome": "insufficient_evidence", "made_by": "policy", **reason_fields([GONE]), "advice": []}
     emptied: dict[str, object] = {"n": 0, "table": {}, "checks": {}, "checkpoint": None, **figures}
     return decision.model_copy(update={**said, **emptied, "decided_at": timestamp(), **signature._asdict()})
 

@@ -27,7 +27,7 @@ def trial_of(decision: Decision) -> str:
 
 
 class DecisionHistory:
-    """`own` are the decisions in the database. The others came with the file, from another clone."""
+    """One criterion's decisions. `own` are those in the database; the rest came from another clone's file."""
 
     def __init__(self, criterion: str, decisions: Sequence[Decision], own: Collection[Decision]) -> None:
         self._own = {(each.key, each.decided_at) for each in own}
@@ -128,7 +128,7 @@ def about_decisions_from_elsewhere(workspace: Workspace, judge: str | None = Non
 
 
 def has_verdicts_of(folder: Path, judge: str) -> bool:
-    """Like the gate, it makes no database."""
+    """Whether the project in `folder` holds this judge's verdicts. It never creates a database."""
     if not (folder / DATABASE_FILE).exists():
         return False
     workspace = Workspace(Store(folder / DATABASE_FILE), project_config(folder))

@@ -18,7 +18,7 @@ from calibration.store.workspace import Workspace
 
 
 class LabelSample(NamedTuple):
-    """The labelled subjects that were `drawn` at random from one stratum, and those that they stand for."""
+    """The labelled content keys that were `drawn` at random from one stratum, and those that they stand for."""
 
     id: str
     language: str
@@ -28,8 +28,10 @@ class LabelSample(NamedTuple):
 
 @dataclass
 class KnownLabels:
-    """`classes` has each labelled subject's. Those that reviewers `passed_over` may be the hard ones, and no sample
-    stands for them. `undeclared` labels did not say that they were blind, and do not count.
+    """The labels that the gate can use. `classes` has each labelled content key's pass or fail.
+
+    No sample stands for the items that reviewers `passed_over`, since they may be the hard ones. `undeclared` labels
+    did not say that they were blind, and do not count.
     """
 
     classes: dict[int, str] = field(default_factory=dict)
@@ -40,13 +42,13 @@ class KnownLabels:
     # Those that have had a label here. An older word on them, from the file, no longer holds.
     seen: set[int] = field(default_factory=set)
 
-    def said_of(self, subjects: Iterable[int]) -> Counter[str]:
-        return Counter(self.classes[subject] for subject in subjects if subject in self.classes)
+    def said_of(self, content_keys: Iterable[int]) -> Counter[str]:
+        return Counter(self.classes[content_key] for content_key in content_keys if content_key in self.classes)
 
     def over(self, other: "KnownLabels") -> "KnownLabels":
         """These, and what the other knows of further answers."""
         kept = other.classes.keys() - self.seen
-        classes = {subject: other.classes[subject] for subject in kept} | self.classes
+        classes = {content_key: other.classes[content_key] for content_key in kept} | self.classes
         own = {sample.id for sample in self.samples}
         covered = set(classes).union(self.passed_over, *(sample.unlabelled for sample in self.samples))
         further = [each._replace(unlabelled=each.unlabelled - covered) for each in other.samples if each.id not in own]
@@ -63,23 +65,26 @@ class KnownLabels:
 def own_labels(
     workspace: Workspace, criterion: Criterion, items: Collection[str] | None = None, *, with_textless: bool
 ) -> KnownLabels:
-    """Its samples stand for these `items`, or for all. An item with no text is only an id, which other files reuse."""
+    """The project's own labels, with samples that stand for these `items`, or for all.
+
+    An item with no text is only an id, which other files may reuse, so it counts only `with_textless`.
+    """
     with workspace.store.reading() as db:
         given = labels.labels(db, criterion.name)
         withdrawn = labels.retracted_labels(db, criterion.name, withdrawn=True)
     chosen = counted_labels(given, criterion, workspace.config).counted
-    declared = {(label.subject, label.value) for label in given if label.blind is not None}
-    undeclared = {subject for subject, label in chosen.items() if (subject, label.value) not in declared}
+    declared = {(label.content_key, label.value) for label in given if label.blind is not None}
+    undeclared = {content_key for content_key, label in chosen.items() if (content_key, label.value) not in declared}
     usable = {
-        subject: label
-        for subject, label in chosen.items()
-        if subject not in undeclared and (with_textless or label.question_key)
+        content_key: label
+        for content_key, label in chosen.items()
+        if content_key not in undeclared and (with_textless or label.question_key)
     }
     known = KnownLabels(
-        {subject: criterion.class_of(label.value or "") for subject, label in usable.items()},
-        {subject: label.language for subject, label in usable.items()},
+        {content_key: criterion.class_of(label.value or "") for content_key, label in usable.items()},
+        {content_key: label.language for content_key, label in usable.items()},
         undeclared=undeclared,
-        seen={label.subject for label in (*given, *withdrawn) if label.value is not None},
+        seen={label.content_key for label in (*given, *withdrawn) if label.value is not None},
     )
     _add_samples(known, workspace, criterion, usable, items)
     return known
@@ -95,12 +100,12 @@ def _add_samples(
     with workspace.store.reading() as db:
         strata = pools.strata(db, criterion.name, items)
     for stratum, members in sorted(strata.items()):
-        queue = [subject for subject, is_queued in members if is_queued]
-        drawn = [subject for subject in queue if subject in usable and usable[subject].drawn == "queue"]
+        queue = [content_key for content_key, is_queued in members if is_queued]
+        drawn = [content_key for content_key in queue if content_key in usable and usable[content_key].drawn == "queue"]
         reached = queue[: queue.index(drawn[-1])] if drawn else []
-        passed_over = {subject for subject in reached if subject not in usable}
+        passed_over = {content_key for content_key in reached if content_key not in usable}
         is_fair = len(passed_over) <= workspace.config.policy.max_skipped * (len(drawn) + len(passed_over))
-        unlabelled = {subject for subject, _ in members} - usable.keys() - passed_over
+        unlabelled = {content_key for content_key, _ in members} - usable.keys() - passed_over
         known.samples.append(
             LabelSample(digest("stratum/1", *stratum)[:12], stratum[1], set(drawn if is_fair else ()), unlabelled)
         )
@@ -108,15 +113,15 @@ def _add_samples(
 
 
 def filed_labels(filed: Iterable[LabelledAnswers], workspace: Workspace, criterion: Criterion) -> KnownLabels:
-    """Those that were made under this rubric, and read by this rule."""
+    """The labels in the decisions file that were made under the criterion's current rubric and rule."""
     known = KnownLabels()
     for each in filed:
         passing = known_passing(workspace.config, each.passing, criterion, has_labels=False)
         is_read_alike = each.rule == criterion.rule and (passing is None or {*passing} == {*each.passing})
         if each.criterion == criterion.name and is_read_alike and criterion.accepts_version(each.rubric, each.language):
             for name, hashes in ((PASS, each.passed), (FAIL, each.failed), (NO_CLAIMS, each.no_claims)):
-                known.classes |= dict.fromkeys(subjects := from_hashes(hashes), name)
-                known.languages |= dict.fromkeys(subjects, each.language)
+                known.classes |= dict.fromkeys(content_keys := from_hashes(hashes), name)
+                known.languages |= dict.fromkeys(content_keys, each.language)
             for sample in each.samples:
                 known.samples.append(
                     LabelSample(sample.id, each.language, *map(from_hashes, (sample.drawn, sample.unlabelled)))
@@ -130,10 +135,13 @@ def to_file(
     """The criterion's part of the file. What another clone's labels have put there stays."""
     known = own_labels(workspace, criterion, with_textless=False).over(filed_labels(filed, workspace, criterion))
     sets = labelled_sets.to_file(workspace, criterion.name, filed, retire=retire)
-    for language in sorted({known.languages[subject] for subject in known.classes}):
-        own = {subject: name for subject, name in known.classes.items() if known.languages[subject] == language}
+    for language in sorted({known.languages[content_key] for content_key in known.classes}):
+        own = {
+            content_key: name for content_key, name in known.classes.items() if known.languages[content_key] == language
+        }
         passed, failed, no_claims = (
-            as_hashes(subject for subject in own if own[subject] == name) for name in (PASS, FAIL, NO_CLAIMS)
+            as_hashes(content_key for content_key in own if own[content_key] == name)
+            for name in (PASS, FAIL, NO_CLAIMS)
         )
         small = [
             FiledSample(id=name, drawn=as_hashes(drawn), unlabelled=as_hashes(rest))

@@ -29,7 +29,10 @@ def leans_on(questions: set[int], sets: Sequence[set[int]]) -> bool:
 
 
 def imported(workspace: Workspace, criterion: str, but: Collection[int] = (), *, as_last: bool = False) -> Sets:
-    """Those of the recent imports but these: with every question that they have had, or only `as_last` imported."""
+    """The labelled sets among the recent imports, leaving out the imports in `but`.
+
+    A set keeps every question that it has had, unless `as_last` asks for it as it was last imported.
+    """
     with workspace.store.reading() as db:
         labelled = labels.labelled_questions(db, criterion)
         recent = list(runs.deliveries(db, most=_IMPORTS_SEARCHED, largest=10 * MOST_FILED))

@@ -25,12 +25,15 @@ from calibration.certification.rounds.candidates import fixed_since, key_of, ter
 from calibration.certification.status import Certification, StatusEvidence
 from calibration.core.clock import shifted
 from calibration.core.judges import Judge
+from calibration.core.results import reason_fields
 from calibration.store.workspace import Workspace
 
 _FIGURES = ("n", "table", "agreement", "kappa", "missed_failures", "false_alarms", "errors", "unscored_refusals")
 
 
 class Signature(NamedTuple):
+    """Who made a decision, and their note."""
+
     author: str
     note: str = ""
 
@@ -41,7 +44,7 @@ def in_force(workspace: Workspace, path: Path) -> dict[DecisionKey, Decision]:
 
 
 def by_language(latest: Mapping[DecisionKey, Decision], judge: Judge, criterion: str) -> dict[str, Decision]:
-    """Those on exactly this judge. A namesake with another fingerprint has none of its trust."""
+    """The decisions on exactly this judge, by language. Another fingerprint under its name shares no trust."""
     own = (judge.name, criterion, judge.fingerprint)
     return {each.language: each for each in latest.values() if (each.judge, each.criterion, each.fingerprint) == own}
 
@@ -49,7 +52,7 @@ def by_language(latest: Mapping[DecisionKey, Decision], judge: Judge, criterion:
 def record(
     workspace: Workspace, path: Path, made: Sequence[Decision], rounds: Sequence[Certification], *, retire: bool = False
 ) -> list[str]:
-    """With the rounds that they were made in and their criteria's labels, all or nothing. Gives warnings."""
+    """Store decisions with their rounds, and write the file with its labels: all or nothing. Returns warnings."""
     latest, filed = in_force(workspace, path) | {each.key: each for each in made}, read_labelled_answers(path)
     names = {each.criterion for each in made} | {each.study.criterion.name for each in rounds}
     rated = [each for name, each in workspace.criteria().items() if name in names and each.kind != "preference"]
@@ -73,7 +76,7 @@ def decision_on(
     rounds.tested_in.add(language)
     fields: dict[str, Any] = {
         **{name: getattr(row, name) for name in ("judge", "criterion", "language", "fingerprint", "model")},
-        **{name: getattr(row, name) for name in ("outcome", "reasons", "advice", "checkpoint")},
+        **{name: getattr(row, name) for name in ("outcome", "reasons", "reason_codes", "advice", "checkpoint")},
         **dict(terms_of(study, judged, language)),
         **_figures(grounds, study.criterion.classes),
         **signature._asdict(),
@@ -119,7 +122,7 @@ def _of_trust(
             fields |= main_figures(audit.cell, classes) | {
                 "made_by": "audit",
                 "checkpoint": None,
-                "reasons": audit.reasons,
+                **reason_fields(audit.reasons),
             }
         else:
             expiry = grant.until

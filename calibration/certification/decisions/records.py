@@ -22,9 +22,9 @@ DecisionKey = tuple[str, str, str, str]
 Hashes = Annotated[str, Field(pattern="^[0-9a-f ]*$")]
 
 
-def label_hash(subject: int) -> str:
+def label_hash(content_key: int) -> str:
     """A short hash of a labelled item. A clash can only make a fresh label look used."""
-    return f"{subject:015x}"[:7]
+    return f"{content_key:015x}"[:7]
 
 
 class Grant(Record):
@@ -50,7 +50,7 @@ class Terms(Record):
         self,
         policy: Policy,
         criterion: Criterion,
-        reading: ScoreMapping,
+        mapping: ScoreMapping,
         language: str,
         passing: Collection[str] | None,
     ) -> list[str]:
@@ -59,9 +59,9 @@ class Terms(Record):
             "policy": self.policy != policy,
             "rule": self.rule != criterion.rule,
             "values that pass": self.rule == criterion.rule and passing is not None and {*self.passing} != {*passing},
-            "threshold": self.threshold not in (None, reading.threshold_in(language)),
-            "scale": self.threshold is not None and self.scale != str(reading.scale),
-            "direction of the scores": self.lower_is_better != reading.lower_is_better,
+            "threshold": self.threshold not in (None, mapping.threshold_in(language)),
+            "scale": self.threshold is not None and self.scale != str(mapping.scale),
+            "direction of the scores": self.lower_is_better != mapping.lower_is_better,
             "rubric": not criterion.accepts_version(self.rubric, language),
         }
         return [f"the {name}" for name, has_changed in changed.items() if has_changed]
@@ -99,6 +99,7 @@ class Decision(Record):
     made_by: Literal["policy", "audit"]
     outcome: Outcome
     reasons: list[str]
+    reason_codes: list[str] = Field(default_factory=list)
     advice: list[str]
     decided_at: Moment
     expires_at: Moment
@@ -146,7 +147,7 @@ def latest_of(history: Iterable[Decision]) -> dict[DecisionKey, Decision]:
 
 
 class DecideResult(Result):
-    """`commands` queue the labels that are still needed."""
+    """The decisions that were recorded in the file `path`. `commands` queue the labels that are still needed."""
 
     _main_rows = "decisions"
     path: str
@@ -175,7 +176,7 @@ class FiledSample(_Filed):
 
 
 class LabelledAnswers(_Filed):
-    """Of one criterion in one language. `sets` has the questions of each fixed set that the labels were made on."""
+    """One criterion's labels in one language, as hashes. `sets` has the questions of each fixed test set."""
 
     criterion: str
     language: str

@@ -8,12 +8,13 @@ from calibration.certification.decisions.records import Decision
 from calibration.certification.results import DecisionState
 from calibration.certification.rounds.keeper import RoundKeeper
 from calibration.core.clock import shifted
+from calibration.core.results import Reason
 
 if TYPE_CHECKING:
     from calibration.certification.status import StatusEvidence
 
 
-GONE = "The verdicts that earned trust were withdrawn, or are in another language now."
+GONE = Reason("verdicts_gone", "The verdicts that earned trust were withdrawn, or are in another language now.")
 
 
 def decision_state(

@@ -28,7 +28,10 @@ from calibration.stats import thresholds
 
 
 class Cutoff(NamedTuple):
-    """Only verdicts made after `moment` can earn trust. A new trial takes those after `since`, which may be later."""
+    """The time before which a judge's verdicts cannot earn it trust again.
+
+    Only verdicts made after `moment` can earn trust. A new trial takes those after `since`, which may be later.
+    """
 
     moment: str = ""
     since: str = ""
@@ -41,12 +44,12 @@ def key_of(study: Study, judged: JudgeVerdicts, language: str) -> DecisionKey:
 
 
 def terms_of(study: Study, judged: JudgeVerdicts, language: str) -> Terms:
-    criterion, reading = study.criterion, judged.reading
+    criterion, mapping = study.criterion, judged.mapping
     return Terms(
         policy=study.config.policy,
-        threshold=reading.threshold_in(language) if judged.verdicts["score"].notna().any() else None,
-        lower_is_better=reading.lower_is_better,
-        scale=str(reading.scale),
+        threshold=mapping.threshold_in(language) if judged.verdicts["score"].notna().any() else None,
+        lower_is_better=mapping.lower_is_better,
+        scale=str(mapping.scale),
         rule=criterion.rule,
         passing=list(criterion.passing),
         rubric=criterion.version,
@@ -81,17 +84,20 @@ def is_control(study: Study, judged: JudgeVerdicts) -> bool:
 
 def settings_tried(study: Study, judged: JudgeVerdicts, language: str) -> int:
     """How many thresholds and rules the labels may have chosen this judge's from."""
-    criterion, reading, options = study.criterion, judged.reading, 1
-    if reading.is_tuned(language):
+    criterion, mapping, options = study.criterion, judged.mapping, 1
+    if mapping.is_tuned(language):
         scores = judged.verdicts["score"][judged.verdicts["language"] == language].dropna().to_numpy()
-        merits = reading.upward(scores).round(6)
-        is_on_grid = round(reading.upward(reading.threshold_in(language)), 6) in thresholds.grid(reading.scale)
-        options = len(thresholds.candidates(merits, reading.scale) if is_on_grid else np.unique(merits))
+        merits = mapping.upward(scores).round(6)
+        is_on_grid = round(mapping.upward(mapping.threshold_in(language)), 6) in thresholds.grid(mapping.scale)
+        options = len(thresholds.candidates(merits, mapping.scale) if is_on_grid else np.unique(merits))
     return max(options, 1) * (1 if criterion.rule == next(iter(criterion.rules)) else len(criterion.rules))
 
 
 class Candidates:
-    """`languages` has the subjects that count in another language than their item has now."""
+    """Works out which of a judge's verdicts a trial may use.
+
+    `languages` has the content keys that count in another language than their item has now.
+    """
 
     def __init__(
         self,
@@ -107,35 +113,35 @@ class Candidates:
         self.floor, self._unlearnt = cache(self._floor), cache(self._find_unlearnt)
 
     def items(self, judged: JudgeVerdicts, log: TrialLog, criterion: Criterion, held: Collection[int]) -> pd.DataFrame:
-        """The verdicts that this trial can vouch for, and those of the `held` subjects, read under its terms."""
+        """The verdicts that this trial can vouch for, and those of the `held` content keys, read under its terms."""
         trial, language, items = log.trial, log.language, self._unlearnt(judged)
-        moved_in = [subject for subject, tag in self.languages.items() if tag == language]
-        is_own = (items["language"] == language) & ~items["subject"].isin(list(self.languages))
-        items = items[is_own | items["subject"].isin(moved_in)]
+        moved_in = [content_key for content_key, tag in self.languages.items() if tag == language]
+        is_own = (items["language"] == language) & ~items["content_key"].isin(list(self.languages))
+        items = items[is_own | items["content_key"].isin(moved_in)]
         items = self._made_after(items, judged, language, trial.since, trial.twin_of)
-        if missing := set(held).difference(items["subject"][items["subject"].isin(held)].tolist()):
+        if missing := set(held).difference(items["content_key"][items["content_key"].isin(held)].tolist()):
             everything = self._study.items(judged)
-            items = pd.concat([items, everything[everything["subject"].isin(missing)]])
+            items = pd.concat([items, everything[everything["content_key"].isin(missing)]])
         items = items.reset_index(drop=True)
         items["language"] = from_codes(np.zeros(len(items), dtype=np.intp), [language], items.index)
-        reading, terms = judged.reading, trial.terms
+        mapping, terms = judged.mapping, trial.terms
         if terms.threshold is not None:
             scale, is_lower_better = Scale.parse(terms.scale), terms.lower_is_better
-            reading = replace(
-                reading, threshold=terms.threshold, by_language={}, scale=scale, lower_is_better=is_lower_better
+            mapping = replace(
+                mapping, threshold=terms.threshold, by_language={}, scale=scale, lower_is_better=is_lower_better
             )
-        return items.assign(verdict=verdict_classes(items, criterion, reading))
+        return items.assign(verdict=verdict_classes(items, criterion, mapping))
 
-    def can_be_vouched_for(self, judged: JudgeVerdicts, language: str, subjects: Collection[int]) -> bool:
+    def can_be_vouched_for(self, judged: JudgeVerdicts, language: str, content_keys: Collection[int]) -> bool:
         """Whether a new trial would take a label on any of these."""
         items, floor = self._unlearnt(judged), self.floor(judged, language)
-        items = items[items["subject"].isin(subjects)]
+        items = items[items["content_key"].isin(content_keys)]
         return not self._made_after(items, judged, language, floor.since, floor.twin_of).empty
 
-    def learnt(self, judged: JudgeVerdicts, subjects: set[int]) -> set[int]:
-        """Those of them that the judge could have been fitted to."""
-        unlearnt = self._unlearnt(judged)["subject"]
-        return subjects.difference(unlearnt[unlearnt.isin(subjects)].tolist())
+    def learnt(self, judged: JudgeVerdicts, content_keys: set[int]) -> set[int]:
+        """The content keys, among these, whose labels the judge could have been fitted to."""
+        unlearnt = self._unlearnt(judged)["content_key"]
+        return content_keys.difference(unlearnt[unlearnt.isin(content_keys)].tolist())
 
     def _made_after(
         self, items: pd.DataFrame, judged: JudgeVerdicts, language: str, since: str, twin_of: str | None
@@ -145,7 +151,9 @@ class Candidates:
             return items
         spent = self._history.spent_before(key_of(self._study, judged, language), since)
         new = self._verdicts.made_after(since, judged, twin_of=twin_of)
-        return items[items["subject"].isin([subject for subject in new if label_hash(subject) not in spent])]
+        return items[
+            items["content_key"].isin([content_key for content_key in new if label_hash(content_key) not in spent])
+        ]
 
     def _find_unlearnt(self, judged: JudgeVerdicts) -> pd.DataFrame:
         """They stand for the rest of their strata, as the verdicts of a judge that rated only some items do."""
@@ -185,5 +193,5 @@ def could_have_learnt(judged: JudgeVerdicts, items: pd.DataFrame, labels: Sequen
     moment = fixed_since(judged)
     known = [label for label in labels if (label.stored_at or "") < moment]
     questions = {label.question_key for label in known} - {0}
-    is_known = items["subject"].isin({label.subject for label in known}) | items["question_key"].isin(questions)
+    is_known = items["content_key"].isin({label.content_key for label in known}) | items["question_key"].isin(questions)
     return items["case_code"].isin(items["case_code"][is_known]) if known else is_known

@@ -28,7 +28,7 @@ _LARGEST_UNPACKED = 200_000_000
 
 
 def packed(workspace: Workspace, criterion: str) -> dict[str, str]:
-    """By language. Withdrawn labels are no rows of an export, so what a round must know of them is in here."""
+    """A criterion's rounds, decisions and withdrawn labels, as one compressed text for each language."""
     records: dict[str, list[str]] = defaultdict(list)
     withdrawn: dict[str, list[WithdrawnLabel]] = defaultdict(list)
     with workspace.store.reading() as db:

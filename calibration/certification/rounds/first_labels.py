@@ -22,19 +22,21 @@ def time_stored(label: Label) -> tuple[str, str]:
 
 
 class FirstLabels:
-    """`by_subject` has each item's label, and `usable` every label that may stay in a round, as in `Entry.label`.
+    """Each item's first blind label, which is the one that a round uses.
 
-    `ever_given` also has those that were withdrawn. `reopened` are the subjects that have lost their first label.
+    `by_content` has each item's label, and `usable` every label that may stay in a round, as in `Entry.label`.
+
+    `ever_given` also has those that were withdrawn. `reopened` are the content keys that have lost their first label.
     """
 
     def __init__(self, study: Study, criterion: Criterion, blind_only: bool, ledger: Ledger) -> None:
         self._study, self._criterion, self._blind_only = study, criterion, blind_only
-        standing = [label for label in study.stored.standing if label.value is not None]
+        active = [label for label in study.stored.active if label.value is not None]
         withdrawn = [*study.stored.withdrawn, *_withdrawn_elsewhere(ledger)]
-        self.ever_given = [*standing, *withdrawn]
-        self.undone = {(each.subject, each.reviewer, each.value) for each in study.stored.undone}
-        self._standing, self._withdrawn = self._by_opinion(standing), self._by_opinion(withdrawn)
-        self._coverage = coverage_of(standing)
+        self.ever_given = [*active, *withdrawn]
+        self.undone = {(each.content_key, each.reviewer, each.value) for each in study.stored.undone}
+        self._standing, self._withdrawn = self._by_opinion(active), self._by_opinion(withdrawn)
+        self._coverage = coverage_of(active)
         self._take_back_mended_sheets()
         self._keep_entered(ledger)
 
@@ -45,21 +47,21 @@ class FirstLabels:
         opinions: dict[int, list[Label]] = defaultdict(list)
         for label in firsts:
             if label.blind is not None or label.language not in declared:
-                opinions[label.subject].append(label)
-        self.usable = {(each.subject, each.reviewer, each.value) for own in opinions.values() for each in own}
-        self.by_subject = self._chosen(opinions, [label for label in standing if label.adjudicated])
-        self.reopened = {label.subject for label in self.ever_given if not self._is_current(label)}
-        self.reopened.update(label.subject for label in withdrawn)
+                opinions[label.content_key].append(label)
+        self.usable = {(each.content_key, each.reviewer, each.value) for own in opinions.values() for each in own}
+        self.by_content = self._chosen(opinions, [label for label in active if label.adjudicated])
+        self.reopened = {label.content_key for label in self.ever_given if not self._is_current(label)}
+        self.reopened.update(label.content_key for label in withdrawn)
 
     @cached_property
     def not_random(self) -> set[int]:
-        return chosen_labels.chosen_by_score(self._study, self.by_subject)
+        return chosen_labels.chosen_by_score(self._study, self.by_content)
 
     @cached_property
     def oldest(self) -> dict[int, Label]:
-        """The first that was ever said of each subject, whether or not it can count."""
+        """The first that was ever said of each content key, whether or not it can count."""
         labels = (label for label in self.ever_given if self._criterion.has_value(label.value or ""))
-        return {label.subject: label for label in sorted(labels, key=time_stored, reverse=True)}
+        return {label.content_key: label for label in sorted(labels, key=time_stored, reverse=True)}
 
     def _is_current(self, label: Label) -> bool:
         return self._criterion.accepts_version(label.version, label.language)
@@ -69,16 +71,16 @@ class FirstLabels:
         for label in labels:
             # A criterion that went with its import may have come back with other values.
             if not label.adjudicated and self._criterion.has_value(label.value or ""):
-                found[label.subject, label.reviewer].append(label)
+                found[label.content_key, label.reviewer].append(label)
         return dict(found)
 
     def _first_of(self, opinion: _Opinion) -> Label | None:
         """A reviewer's first label on an item, if it stands and can count. A later copy may say that it was blind."""
-        standing, withdrawn = self._standing[opinion], self._withdrawn.get(opinion, [])
-        first = self._earliest(standing)
+        active, withdrawn = self._standing[opinion], self._withdrawn.get(opinion, [])
+        first = self._earliest(active)
         if withdrawn and min(map(time_stored, withdrawn)) <= time_stored(first):
             return None
-        copies = [label for label in standing if (label.value, label.version) == (first.value, first.version)]
+        copies = [label for label in active if (label.value, label.version) == (first.value, first.version)]
         admitted = admitted_labels(copies, self._blind_only)
         if not admitted or not self._is_current(first) or (first.blind is False and self._blind_only):
             return None
@@ -111,13 +113,13 @@ class FirstLabels:
 
     def _keep_entered(self, ledger: Ledger) -> None:
         """Rounds that came with an export hold its labels as they were, though their rows be edited or cut since."""
-        known = {(label.subject, label.reviewer) for label in self.ever_given}
+        known = {(label.content_key, label.reviewer) for label in self.ever_given}
         entered = {entry[:3]: (entry, log) for log in ledger.trials.values() for entry in log.entries.values()}
         for entry, log in (found for label, found in entered.items() if label not in self.undone):
-            opinion = entry.subject, entry.reviewer
+            opinion = entry.content_key, entry.reviewer
             given = self._standing.get(opinion, [])
             if opinion not in known:
-                version, moment = log.trial.terms.rubric, log.entered_at[entry.subject]
+                version, moment = log.trial.terms.rubric, log.entered_at[entry.content_key]
                 label = Label(ledger.criterion, version, "", *entry.label, blind=True, drawn=entry.drawn)
                 self._standing[opinion] = [replace(label, stored_at=moment, language=log.language)]
             elif given and opinion not in self._withdrawn and all(each.value != entry.value for each in given):
@@ -133,18 +135,20 @@ class FirstLabels:
 
     def _chosen(self, opinions: dict[int, list[Label]], rulings: Sequence[Label]) -> dict[int, Label]:
         """A second opinion and a ruling on it count only where the overlap owed nothing to the judge's errors."""
-        chosen = {subject: self._earliest(own) for subject, own in opinions.items()}
-        together = {subject: first for subject, own in opinions.items() if len(first := _given_first(own)) > 1}
+        chosen = {content_key: self._earliest(own) for content_key, own in opinions.items()}
+        together = {content_key: first for content_key, own in opinions.items() if len(first := _given_first(own)) > 1}
         aimed = chosen_labels.aimed_second_opinions(self._study, chosen, together)
-        by_chance, by_subject = {*self._study.stored.doubled, *together} - aimed.keys(), defaultdict(list)
+        by_chance, by_content = {*self._study.stored.doubled, *together} - aimed.keys(), defaultdict(list)
         for ruling in rulings:
-            if ruling.subject in by_chance and ruling.subject in chosen and self._is_current(ruling):
-                by_subject[ruling.subject].append(ruling)
-        for subject, own in by_subject.items():
+            if ruling.content_key in by_chance and ruling.content_key in chosen and self._is_current(ruling):
+                by_content[ruling.content_key].append(ruling)
+        for content_key, own in by_content.items():
             admitted = admitted_labels(own, self._blind_only)
-            self.usable.update((subject, each.reviewer, each.value) for each in admitted)
+            self.usable.update((content_key, each.reviewer, each.value) for each in admitted)
             if last := last_ruling(admitted, self._study.config.seed):
-                chosen[subject] = replace(chosen[subject], reviewer=last.reviewer, value=last.value, adjudicated=True)
+                chosen[content_key] = replace(
+                    chosen[content_key], reviewer=last.reviewer, value=last.value, adjudicated=True
+                )
         return chosen | aimed
 
 

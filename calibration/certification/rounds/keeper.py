@@ -33,7 +33,10 @@ _MOVED = "Most of its labelled items were moved to another language."
 
 
 class RoundKeeper:
-    """`named` is the judge that a sample has just been drawn for. `running` has each judge's open trial by language."""
+    """Brings a criterion's rounds up to date when it is made.
+
+    `named` is the judge that a sample has just been drawn for. `running` has each judge's open trial by language.
+    """
 
     def __init__(
         self, workspace: Workspace, study: Study, ledger: Ledger, history: DecisionHistory, named: Judge | None = None
@@ -72,17 +75,25 @@ class RoundKeeper:
         log = self.ledger.trials.get(trial_of(decision))
         return log.closing if log else None
 
-    def fresh_among(self, judged: JudgeVerdicts, subjects: Collection[int] | None, grant: Grant) -> set[int]:
-        """The subjects, of these or of all, that were rated lately and since the grant, and have not renewed it."""
+    def fresh_among(self, judged: JudgeVerdicts, content_keys: Collection[int] | None, grant: Grant) -> set[int]:
+        """The content keys, of these or of all, that were rated lately and since the grant, and have not renewed it."""
         spent, life = set(grant.labels.split()), timedelta(days=self.study.config.policy.days)
-        unspent = None if subjects is None else [subject for subject in subjects if label_hash(subject) not in spent]
+        unspent = (
+            None
+            if content_keys is None
+            else [content_key for content_key in content_keys if label_hash(content_key) not in spent]
+        )
         dates = self.verdicts.dates(judged, unspent)
         recent = {
             each
             for each in set(dates.values())
             if each > grant.since and not self.clock.has_passed(shifted(each, life))
         }
-        return {subject for subject, date in dates.items() if date in recent and label_hash(subject) not in spent}
+        return {
+            content_key
+            for content_key, date in dates.items()
+            if date in recent and label_hash(content_key) not in spent
+        }
 
     def _first_labels(self, version: str, blind_only: bool) -> FirstLabels:
         criterion = self.study.criterion.model_copy(update={"version": version})
@@ -93,18 +104,22 @@ class RoundKeeper:
 
     def _follow_languages(self) -> None:
         """A label stays in the language that it was given in, unless most of its round's were wrongly put there."""
-        now = {label.subject: label.language for label in self.study.stored.standing}
+        now = {label.content_key: label.language for label in self.study.stored.active}
         when_labelled = self.study.stored.languages_when_labelled
-        kept = {each.subject: when_labelled[each.item] for each in self.first.ever_given if each.item in when_labelled}
+        kept = {
+            each.content_key: when_labelled[each.item] for each in self.first.ever_given if each.item in when_labelled
+        }
         for log in self.ledger.trials.values():
-            moved = sum(now.get(subject, log.language) != log.language for subject in log.entries)
+            moved = sum(now.get(content_key, log.language) != log.language for content_key in log.entries)
             if 2 * moved <= len(log.entries):
                 kept |= dict.fromkeys(log.entries, log.language)
                 continue
-            kept = {subject: tag for subject, tag in kept.items() if subject not in log.entries}
+            kept = {content_key: tag for content_key, tag in kept.items() if content_key not in log.entries}
             if not log.closing:
                 self._close(log, "moved", _MOVED)
-        self.candidates.languages = {subject: tag for subject, tag in kept.items() if now.get(subject, tag) != tag}
+        self.candidates.languages = {
+            content_key: tag for content_key, tag in kept.items() if now.get(content_key, tag) != tag
+        }
 
     def _adopt_decisions(self, language: str) -> None:
         """A decision from an earlier release or another clone is a closed round, whose trust an audit can renew."""
@@ -137,12 +152,16 @@ class RoundKeeper:
         elif judged is None or (has_lost and self.history.is_own(decision)):
             self._close(log, "withdrawn", _WITHDRAWN)
         else:
-            marks, labels = set(grant.labels.split()), self.first.by_subject.values()
+            marks, labels = set(grant.labels.split()), self.first.by_content.values()
             spent = {
-                each.subject for each in labels if each.language == log.language and label_hash(each.subject) in marks
+                each.content_key
+                for each in labels
+                if each.language == log.language and label_hash(each.content_key) in marks
             }
             self._running(log, judged, {}, spent).take_over(self.ledger, spent)
-            now_in = [each.language for each in self.study.people.counted.values() if label_hash(each.subject) in marks]
+            now_in = [
+                each.language for each in self.study.people.counted.values() if label_hash(each.content_key) in marks
+            ]
             if self.history.is_own(decision) and 2 * now_in.count(log.language) < len(now_in):
                 self._close(log, "moved", _MOVED)
 
@@ -164,12 +183,12 @@ class RoundKeeper:
             return self._close(log, "audit", f"The judge's verdicts are no longer those of {trial.twin_of}.")
         if log.is_on_a_claim and judged.untuned_at is None:
             return self._close(log, "withdrawn", "The import that declared the judge untuned was withdrawn.")
-        standing, lost = self._standing_entries(log, judged)
+        active, lost = self._active_entries(log, judged)
         # Once trust is recorded, only the labels that it was recorded on can take it with them.
         spent = set(granted.last_grant.labels.split()) if granted and granted.last_grant else None
-        if any(spent is None or label_hash(subject) in spent for subject in lost):
+        if any(spent is None or label_hash(content_key) in spent for content_key in lost):
             return self._close(log, "withdrawn", _WITHDRAWN)
-        running = self._running(log, judged, standing)
+        running = self._running(log, judged, active)
         running.advance(self.ledger)
         if changed := self._changed_terms(log, judged):
             return self._close(log, "terms", f"Changed since: {listed(changed)}.")
@@ -180,21 +199,24 @@ class RoundKeeper:
         self.running[judged, language] = running
         return None
 
-    def _standing_entries(self, log: TrialLog, judged: JudgeVerdicts) -> tuple[dict[int, Entry], list[int]]:
-        """Those whose label and verdict stand, and the subjects of the others. A slip that was undone is neither."""
+    def _active_entries(self, log: TrialLog, judged: JudgeVerdicts) -> tuple[dict[int, Entry], list[int]]:
+        """Those whose label and verdict stand, and the content keys of the others.
+
+        A slip that was undone is neither.
+        """
         first = self._first_of(log)
         frames = [each for each in (judged.verdicts, judged.calls) if each is not None]
-        calls = [each.loc[each["subject"].isin(list(log.entries)), ["subject", "key"]] for each in frames]
-        keys, rated = ({cell for each in calls for cell in each[name].tolist()} for name in ("key", "subject"))
-        standing, lost = {}, []
-        for subject, entry in log.entries.items():
+        calls = [each.loc[each["content_key"].isin(list(log.entries)), ["content_key", "key"]] for each in frames]
+        keys, rated = ({cell for each in calls for cell in each[name].tolist()} for name in ("key", "content_key"))
+        active, lost = {}, []
+        for content_key, entry in log.entries.items():
             # A call that failed in transport gives way to its retry.
-            is_rated = subject in rated if entry.verdict == UNSCORED else entry.verdict_key in keys
+            is_rated = content_key in rated if entry.verdict == UNSCORED else entry.verdict_key in keys
             if is_rated and entry.label in first.usable:
-                standing[subject] = entry
+                active[content_key] = entry
             elif not is_rated or entry.label not in first.undone:
-                lost.append(subject)
-        return standing, lost
+                lost.append(content_key)
+        return active, lost
 
     def _criterion_of(self, log: TrialLog) -> Criterion:
         return candidates.as_it_was(self.study.criterion, log.trial.terms, log.language)
@@ -212,9 +234,9 @@ class RoundKeeper:
     def _changed_terms(self, log: TrialLog, judged: JudgeVerdicts) -> list[str]:
         study, terms = self.study, log.trial.terms
         passing = candidates.known_passing(
-            study.config, terms.passing, study.criterion, has_labels=bool(study.stored.standing)
+            study.config, terms.passing, study.criterion, has_labels=bool(study.stored.active)
         )
-        return terms.changed(study.config.policy, study.criterion, judged.reading, log.language, passing)
+        return terms.changed(study.config.policy, study.criterion, judged.mapping, log.language, passing)
 
     def _has_unheard_rulings(self, running: RunningTrial) -> bool:
         """With no look left to come, only the next round can weigh them. It waits for the last of them."""
@@ -268,9 +290,9 @@ class RoundKeeper:
 
     def _named_among(self, judges: Sequence[JudgeVerdicts], language: str) -> JudgeVerdicts | None:
         """The judge that was chosen before the labels. The others were tried on them, and share one risk."""
-        labels = [label for label in self.first.by_subject.values() if label.language == language]
+        labels = [label for label in self.first.by_content.values() if label.language == language]
         for judged in (each for each in judges if each.judge == self._named):
-            if not self.candidates.can_be_vouched_for(judged, language, [label.subject for label in labels]):
+            if not self.candidates.can_be_vouched_for(judged, language, [label.content_key for label in labels]):
                 return judged
         for log in reversed(self.ledger.in_language(language)):
             key = log.trial.judge, self.ledger.criterion, log.trial.fingerprint, language

@@ -48,7 +48,7 @@ def store_records(db: Database, criterion: str, records: Iterable[tuple[str, str
 
 @dataclass(eq=False)
 class TrialLog:
-    """All that is stored of one trial. `entries` are by subject, in the order in which they first came."""
+    """All that is stored of one trial. `entries` are by content key, in the order in which they first came."""
 
     trial: Trial
     language: str
@@ -74,6 +74,8 @@ class TrialLog:
 
 
 class Ledger:
+    """A criterion's stored round records, with those added since, which `save` stores."""
+
     def __init__(self, db: Database, criterion: str) -> None:
         self.criterion = criterion
         self.trials: dict[str, TrialLog] = {}
@@ -110,7 +112,7 @@ class Ledger:
         elif isinstance(record, Withdrawn):
             self.withdrawn[language].append(record)
         elif isinstance(record, LabelBatch):
-            log, entries = self.trials[record.trial], {entry.subject: entry for entry in record.entries}
+            log, entries = self.trials[record.trial], {entry.content_key: entry for entry in record.entries}
             log.is_amended |= not log.entries.keys().isdisjoint(entries)
             log.is_on_a_claim |= record.is_on_a_claim
             log.entries |= entries

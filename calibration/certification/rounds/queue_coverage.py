@@ -16,28 +16,28 @@ class QueueCoverage:
 
     def __init__(self, items: pd.DataFrame, reopened: Collection[int]) -> None:
         queued = items[items["position"].notna()].sort_values("position")
-        self._subjects: dict[_Lane, list[int]] = defaultdict(list)
+        self._content_keys: dict[_Lane, list[int]] = defaultdict(list)
         self._places: dict[int, tuple[_Lane, int]] = {}
-        for subject, pool in zip(queued["subject"].tolist(), queued["pool"].tolist(), strict=True):
-            lane = pool, subject in reopened
-            self._places[subject] = lane, len(self._subjects[lane])
-            self._subjects[lane].append(subject)
+        for content_key, pool in zip(queued["content_key"].tolist(), queued["pool"].tolist(), strict=True):
+            lane = pool, content_key in reopened
+            self._places[content_key] = lane, len(self._content_keys[lane])
+            self._content_keys[lane].append(content_key)
         self._reached: Counter[_Lane] = Counter()
         self._labelled: Counter[_Lane] = Counter()
 
-    def __contains__(self, subject: int) -> bool:
-        return subject in self._places
+    def __contains__(self, content_key: int) -> bool:
+        return content_key in self._places
 
-    def label(self, subject: int) -> list[int]:
-        """Count a label, and give the subjects that it is the first to pass."""
-        lane, place = self._places[subject]
-        passed = self._subjects[lane][self._reached[lane] : place]
+    def label(self, content_key: int) -> list[int]:
+        """Count a label, and give the content keys that it is the first to pass."""
+        lane, place = self._places[content_key]
+        passed = self._content_keys[lane][self._reached[lane] : place]
         self._reached[lane] = max(self._reached[lane], place + 1)
         self._labelled[lane] += 1
         return passed
 
-    def is_reached(self, subject: int) -> bool:
-        lane, place = self._places[subject]
+    def is_reached(self, content_key: int) -> bool:
+        lane, place = self._places[content_key]
         return place <= self._reached[lane]
 
     def passed_share(self, pools: Collection[str] | None = None) -> float:

@@ -14,7 +14,7 @@ ClosingCause = Literal["terms", "withdrawn", "moved", "expired", "audit", "rulin
 class Entry(NamedTuple):
     """A label beside the verdict that it met. The verdict is a class, and for a pair is in the stored order."""
 
-    subject: int
+    content_key: int
     reviewer: str
     value: str
     drawn: Literal["queue", "random"]
@@ -23,11 +23,13 @@ class Entry(NamedTuple):
 
     @property
     def label(self) -> tuple[int, str, str]:
-        return self.subject, self.reviewer, self.value
+        return self.content_key, self.reviewer, self.value
 
 
 class WithdrawnLabel(NamedTuple):
-    subject: int
+    """What a round must remember of a label that was withdrawn."""
+
+    content_key: int
     question_key: int
     reviewer: str
     value: str
@@ -63,7 +65,8 @@ class Trial(_Stored):
 
 
 class LabelBatch(_Stored):
-    """Labels that join a trial, in the order in which they were given. One on the same subject replaces the earlier.
+    """Labels that join a trial, in the order in which they were given. One on the same content key replaces the
+    earlier.
 
     `is_on_a_claim` says that the judge was declared untuned, which may be all that let them in.
     """
@@ -84,9 +87,12 @@ class Look(_Stored):
     checkpoint: Checkpoint
     outcome: Outcome
     reasons: list[str]
+    reason_codes: list[str] = Field(default_factory=list)
 
 
 class Closing(_Stored):
+    """The end of a trial, and why it ended."""
+
     kind: Literal["closing"] = "closing"
     trial: str
     cause: ClosingCause

@@ -19,6 +19,7 @@ from calibration.core.clock import timestamp
 from calibration.core.criteria import NO_CLAIMS, UNSCORED, Criterion, mirrored
 from calibration.core.identity import seeded_hash
 from calibration.core.records import Label
+from calibration.core.results import reason_fields
 from calibration.ratings.labels import CountedLabels
 from calibration.ratings.verdicts import mirrored_where
 from calibration.stats import checkpoints
@@ -43,71 +44,79 @@ class RunningTrial:
     ) -> None:
         self.log, self.judged, self.criterion, self.items, self.entries = log, judged, criterion, items, dict(entries)
         self._study, self._first, self._policy = study, first, log.trial.terms.policy
-        rows = items[items["subject"].isin([*first.by_subject, *entries])]
+        rows = items[items["content_key"].isin([*first.by_content, *entries])]
         rows = rows.assign(verdict=mirrored_where(rows["swapped"], rows["verdict"]))
         columns = ("verdict", "key", "case_code", "position", "pool", "arrival", "run")
-        self._of = {name: dict(zip(rows["subject"].tolist(), rows[name].tolist(), strict=True)) for name in columns}
+        self._of = {name: dict(zip(rows["content_key"].tolist(), rows[name].tolist(), strict=True)) for name in columns}
         self._labels = {
-            subject: first.by_subject[subject] for subject in self._of["key"] if subject in first.by_subject
+            content_key: first.by_content[content_key]
+            for content_key in self._of["key"]
+            if content_key in first.by_content
         }
-        new = [label for subject, label in self._labels.items() if subject not in entries and label.drawn == "random"]
-        self.not_random = {label.subject for label in new} & first.not_random if new else set()
-        drawn_elsewhere = [label.subject for label in new]
-        drawn_elsewhere += (each.subject for each in entries.values() if each.drawn == "random")
-        self.lanes = QueueCoverage(items[~items["subject"].isin({*drawn_elsewhere} - self.not_random)], first.reopened)
-        for subject in entries:
-            if subject in self.lanes:
-                self.lanes.label(subject)
+        new = [
+            label
+            for content_key, label in self._labels.items()
+            if content_key not in entries and label.drawn == "random"
+        ]
+        self.not_random = {label.content_key for label in new} & first.not_random if new else set()
+        drawn_elsewhere = [label.content_key for label in new]
+        drawn_elsewhere += (each.content_key for each in entries.values() if each.drawn == "random")
+        self.lanes = QueueCoverage(
+            items[~items["content_key"].isin({*drawn_elsewhere} - self.not_random)], first.reopened
+        )
+        for content_key in entries:
+            if content_key in self.lanes:
+                self.lanes.label(content_key)
 
     def advance(self, ledger: Ledger) -> None:
         """Append the labels that have come since, and take each look at the point where it fell due."""
         arrivals = [(entries, self.lanes.passed_share()) for entries in self._arrivals()]
         new = [entry for entries, _ in arrivals for entry in entries]
-        ruled = [each for each in self._labels.values() if each.adjudicated and each.subject in self.entries]
+        ruled = [each for each in self._labels.values() if each.adjudicated and each.content_key in self.entries]
         amended = [
-            self.entries[each.subject]._replace(reviewer=each.reviewer, value=each.value or "") for each in ruled
+            self.entries[each.content_key]._replace(reviewer=each.reviewer, value=each.value or "") for each in ruled
         ]
-        amended = [entry for entry in amended if entry != self.entries[entry.subject]]
+        amended = [entry for entry in amended if entry != self.entries[entry.content_key]]
         earlier = list(self.entries)
         self._enter(ledger, [*amended, *new])
         if not self.log.trial.stands_for_a_decision:
             self._take_looks(ledger, earlier, arrivals or [([], self.lanes.passed_share())])
 
-    def take_over(self, ledger: Ledger, subjects: Collection[int]) -> None:
+    def take_over(self, ledger: Ledger, content_keys: Collection[int]) -> None:
         """Enter the labels that a decision from elsewhere was made on, so that withdrawing them voids it."""
-        own = [label for subject, label in self._labels.items() if subject in subjects]
+        own = [label for content_key, label in self._labels.items() if content_key in content_keys]
         self._enter(ledger, [self._entry(label, is_imported=label.drawn == "random") for label in own])
 
-    def cell(self, subjects: Collection[int] | None = None, *, in_own_draws: bool = False) -> Cell:
-        """On these entries, or on all. With `in_own_draws`, they speak only for their own pools and imports."""
+    def cell(self, content_keys: Collection[int] | None = None, *, in_own_draws: bool = False) -> Cell:
+        """Measure these entries, or all. With `in_own_draws`, they stand only for their own pools and imports."""
         rows = np.arange(len(self.items))
-        if subjects is not None and in_own_draws:
-            draws = list({self.draw_of(subject) for subject in subjects})
+        if content_keys is not None and in_own_draws:
+            draws = list({self.draw_of(content_key) for content_key in content_keys})
             rows = rows[self.items["pool"].isin(draws) | self.items["arrival"].isin(draws)]
-        return Cell(self._gatherer.evidence(rows, subjects), self.criterion, self._study.config.seed)
+        return Cell(self._gatherer.evidence(rows, content_keys), self.criterion, self._study.config.seed)
 
-    def draw_of(self, subject: int) -> str:
+    def draw_of(self, content_key: int) -> str:
         """The pool that an entry was drawn from or, for an imported label, the moment that its verdict came."""
-        return str(self._of["pool" if self.entries[subject].drawn == "queue" else "arrival"][subject])
+        return str(self._of["pool" if self.entries[content_key].drawn == "queue" else "arrival"][content_key])
 
-    def run_of(self, subject: int) -> tuple[str, str]:
+    def run_of(self, content_key: int) -> tuple[str, str]:
         """A run's name, and the moment of its import: a team may give each night's run the same name."""
-        return self._of["run"][subject], self._of["arrival"][subject]
+        return self._of["run"][content_key], self._of["arrival"][content_key]
 
-    def questions_of(self, subjects: Iterable[int]) -> set[int]:
-        entries = (self.entries[subject] for subject in subjects)
+    def questions_of(self, content_keys: Iterable[int]) -> set[int]:
+        entries = (self.entries[content_key] for content_key in content_keys)
         compared = (each for each in entries if each.verdict != UNSCORED and each.value != NO_CLAIMS)
-        return {self._of["case_code"][each.subject] for each in compared}
+        return {self._of["case_code"][each.content_key] for each in compared}
 
     def open_questions(self) -> "pd.Series[int]":
-        """By subject, the question of each item whose label would bring this trial a new one."""
-        items = self.items[~self.items["subject"].isin(list(self._study.people.counted))]
+        """The question code of each unlabelled item that would add a new question to this trial."""
+        items = self.items[~self.items["content_key"].isin(list(self._study.people.counted))]
         items = items[~items["case_code"].isin(self.questions_of(self.entries)) & (items["verdict"] != UNSCORED)]
-        return items.set_index("subject")["case_code"]
+        return items.set_index("content_key")["case_code"]
 
     @property
     def reopened_in_queue(self) -> int:
-        queued = self.items["subject"][self.items["position"].notna()].tolist()
+        queued = self.items["content_key"][self.items["position"].notna()].tolist()
         return len(self._first.reopened.intersection(queued) - self._study.people.counted.keys())
 
     def tail(self, passed: Iterable[int], questions: int, *, is_end: bool) -> float:
@@ -136,38 +145,44 @@ class RunningTrial:
     def _arrivals(self) -> Iterator[list[Entry]]:
         """The new labels in the order given: an import's at once, and the queue's one by one."""
         seed, positions = self._study.config.seed, self._of["position"]
-        new = {subject: label for subject, label in self._labels.items() if subject not in self.entries}
-        imported = {subject for subject, label in new.items() if label.drawn == "random"} - self.not_random
+        new = {content_key: label for content_key, label in self._labels.items() if content_key not in self.entries}
+        imported = {content_key for content_key, label in new.items() if label.drawn == "random"} - self.not_random
         # A label that someone chose is a random one too, once the queue has reached its item.
         chosen = {
-            subject for subject in new.keys() - imported if new[subject].drawn != "queue" and subject in self.lanes
+            content_key
+            for content_key in new.keys() - imported
+            if new[content_key].drawn != "queue" and content_key in self.lanes
         }
-        queued = {subject for subject, label in new.items() if label.drawn == "queue" and subject in self.lanes}
+        queued = {
+            content_key for content_key, label in new.items() if label.drawn == "queue" and content_key in self.lanes
+        }
 
-        def turn(subject: int) -> tuple[str, bool, float]:
-            place = seeded_hash(seed, "label", subject) if subject in imported else positions[subject]
-            return time_stored(new[subject])[0], subject in queued, place
+        def turn(content_key: int) -> tuple[str, bool, float]:
+            place = seeded_hash(seed, "label", content_key) if content_key in imported else positions[content_key]
+            return time_stored(new[content_key])[0], content_key in queued, place
 
-        def reach(subject: int) -> list[Entry]:
-            passed = [each for each in self.lanes.label(subject) if each in chosen]
+        def reach(content_key: int) -> list[Entry]:
+            passed = [each for each in self.lanes.label(content_key) if each in chosen]
             chosen.difference_update(passed)
             for each in passed:
                 self.lanes.label(each)
-            return [self._entry(new[each], is_imported=False) for each in (*passed, subject)]
+            return [self._entry(new[each], is_imported=False) for each in (*passed, content_key)]
 
-        for (_, is_queued), subjects in groupby(sorted(imported | queued, key=turn), key=lambda each: turn(each)[:2]):
+        for (_, is_queued), content_keys in groupby(
+            sorted(imported | queued, key=turn), key=lambda each: turn(each)[:2]
+        ):
             if is_queued:
-                yield from map(reach, subjects)
+                yield from map(reach, content_keys)
             else:
-                yield [self._entry(new[subject], is_imported=True) for subject in subjects]
-        for subject in sorted(chosen, key=positions.__getitem__):
-            if self.lanes.is_reached(subject):
-                yield reach(subject)
+                yield [self._entry(new[content_key], is_imported=True) for content_key in content_keys]
+        for content_key in sorted(chosen, key=positions.__getitem__):
+            if self.lanes.is_reached(content_key):
+                yield reach(content_key)
 
     def _entry(self, label: Label, *, is_imported: bool) -> Entry:
-        verdict, key = self._of["verdict"][label.subject], self._of["key"][label.subject]
+        verdict, key = self._of["verdict"][label.content_key], self._of["key"][label.content_key]
         return Entry(
-            label.subject, label.reviewer, label.value or "", "random" if is_imported else "queue", verdict, key
+            label.content_key, label.reviewer, label.value or "", "random" if is_imported else "queue", verdict, key
         )
 
     def _enter(self, ledger: Ledger, entries: list[Entry]) -> None:
@@ -177,7 +192,7 @@ class RunningTrial:
                 self.log.language,
                 LabelBatch(at=timestamp(), trial=self.log.trial.id, entries=entries, is_on_a_claim=is_claimed),
             )
-            self.entries |= {entry.subject: entry for entry in entries}
+            self.entries |= {entry.content_key: entry for entry in entries}
 
     def _take_looks(self, ledger: Ledger, seen: list[int], arrivals: Sequence[tuple[list[Entry], float]]) -> None:
         """A look waits while too much of the queue is passed over, and then stands for all the checkpoints since."""
@@ -185,8 +200,8 @@ class RunningTrial:
         for number, (entries, passed_share) in enumerate(arrivals, 1):
             if self.log.trusting_look:
                 return
-            seen += (entry.subject for entry in entries)
-            brought = self.questions_of(entry.subject for entry in entries)
+            seen += (entry.content_key for entry in entries)
+            brought = self.questions_of(entry.content_key for entry in entries)
             questions |= brought
             looked_at = self.log.looks[-1].checkpoint.labels if self.log.looks else 0
             if len(questions) <= looked_at or passed_share > self._policy.max_skipped:
@@ -201,35 +216,39 @@ class RunningTrial:
                     self.log.language, self._look(seen, self.tail(passed, len(questions), is_end=is_end), is_end)
                 )
 
-    def _look(self, subjects: list[int], tail: float, is_end: bool) -> Look:
-        cell = self.whole if len(subjects) == len(self.entries) else self.cell(subjects)
+    def _look(self, content_keys: list[int], tail: float, is_end: bool) -> Look:
+        cell = self.whole if len(content_keys) == len(self.entries) else self.cell(content_keys)
         checkpoint = cell.checkpoint(tail, self.log.trial.tried)
         ruling = rule.rule_on_look(cell, checkpoint, self._policy, self.criterion)
         # Counted among all that were ever entered, since a slip may since have been undone.
-        places = {subject: place for place, subject in enumerate(self.log.entries, 1)}
+        places = {content_key: place for place, content_key in enumerate(self.log.entries, 1)}
         return Look(
             at=timestamp(),
             trial=self.log.trial.id,
-            entries=max(map(places.__getitem__, subjects)),
+            entries=max(map(places.__getitem__, content_keys)),
             is_end=is_end,
             checkpoint=checkpoint,
             outcome=ruling.outcome,
-            reasons=ruling.reasons,
+            **reason_fields(ruling.reasons),
         )
 
     @cached_property
     def _gatherer(self) -> EvidenceBuilder:
         """Each entry keeps the verdict that it met."""
         criterion, items, people = self.criterion, self.items, self._study.people
-        changed = {each.subject: each.verdict for each in self.entries.values()}
+        changed = {each.content_key: each.verdict for each in self.entries.values()}
         if changed := {
-            subject: verdict for subject, verdict in changed.items() if verdict != self._of["verdict"][subject]
+            content_key: verdict
+            for content_key, verdict in changed.items()
+            if verdict != self._of["verdict"][content_key]
         }:
-            frozen = items["subject"].map(changed)
+            frozen = items["content_key"].map(changed)
             frozen = frozen.where(~items["swapped"], frozen.map(mirrored))
             items = items.assign(verdict=frozen.fillna(items["verdict"].astype("str")))
         labels = {
-            each.subject: Label(criterion.name, "", "", each.subject, each.reviewer, each.value, drawn=each.drawn)
+            each.content_key: Label(
+                criterion.name, "", "", each.content_key, each.reviewer, each.value, drawn=each.drawn
+            )
             for each in self.entries.values()
         }
         class_of = cache(criterion.class_of)

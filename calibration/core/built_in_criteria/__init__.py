@@ -8,7 +8,7 @@ from calibration.core.criteria import Criterion
 
 
 class BuiltIn(NamedTuple):
-    """`prompts` are a chat judge's, by language. `translations` are the review screen's, by phrase and language."""
+    """A built-in criterion, with a chat judge's `prompts` by language, and the review form's `translations`."""
 
     criterion: Criterion
     prompts: dict[str, str]

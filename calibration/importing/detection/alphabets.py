@@ -99,7 +99,7 @@ TYPICAL_SPELLINGS = {
 
 @cache
 def script_of_letter(letter: str) -> str | None:
-    """None for a digit, a space or a sign."""
+    """A letter's script. None for a digit, a space or a sign."""
     letter = unicodedata.normalize("NFKC", letter)[0]
     name = unicodedata.name(letter, "").partition(" ")[0]
     if unicodedata.category(letter)[0] not in "LM" or name in ("", "COMBINING", "MODIFIER", "VARIATION"):

@@ -113,7 +113,7 @@ class LanguageDetector:
             return None, {}
         words = own_words(text).get(script, [])
         if script == LATIN and not opens_in_english(text):
-            # Telling words alone would take a French question about an English title for English.
+            # Stop words alone would take a French question about an English title for English.
             return script, {} if is_code(text, share=0.2) else self._question_scores(text, words, script)
         evident = self._evident(without_names(words), script, at_least=2)
         return script, {evident: 0.0} if evident else self._question_scores(text, words, script)
@@ -144,7 +144,7 @@ class LanguageDetector:
         own = stop_word_count(words, language)
         if own >= 2:
             return language
-        # A language with no telling words of its own to count is allowed a few borrowed ones.
+        # A language with no stop words of its own to count is allowed a few borrowed ones.
         allowed = own if language in STOP_WORDS else 2
         if max(stop_word_counts(words, script).values()) <= allowed and not foreign_letters(excerpt, language):
             return language
@@ -170,7 +170,7 @@ class LanguageDetector:
         return language if language in self._languages else _leader(scores, _LEAD_OUTSIDE_PROJECT)
 
     def _evident(self, words: Sequence[str], script: str, at_least: int) -> str | None:
-        """The one language that has nearly all the telling words here, which saves asking the model."""
+        """The one language that has nearly all the stop words here, which saves asking the model."""
         counts = stop_word_counts(words, script)
         language = max(counts, key=counts.__getitem__, default=None)
         if language is None or counts[language] < max(at_least, 0.8 * sum(counts.values())):

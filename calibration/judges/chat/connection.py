@@ -7,13 +7,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import httpx2
-import openai
 
 from calibration.core.errors import MiyarError
 
 # Anything shorter is a placeholder, and hiding it would riddle every reply.
 _SHORTEST_KEY = 4
-_LOGGERS = ("openai", "httpx", "httpcore")
+_LOGGERS = ("httpx", "httpcore")
 
 
 class Key:
@@ -38,7 +37,7 @@ class Key:
 
     @contextmanager
     def kept_from_logs(self) -> Iterator[None]:
-        """At the debug level, the libraries log the headers of a response."""
+        """Hide the key in the HTTP libraries' logs, which hold a response's headers at the debug level."""
 
         def hide(record: logging.LogRecord) -> bool:
             record.msg, record.args = self.hidden_in(record.getMessage()), ()
@@ -66,27 +65,15 @@ def _authorities(base_url: str) -> ssl.SSLContext:
         raise MiyarError(f"The certificates in SSL_CERT_FILE or SSL_CERT_DIR cannot be read: {error}") from None
 
 
-def client_for(base_url: str, key: Key) -> openai.AsyncOpenAI:
-    """It follows no redirect and uses no proxy. Deadlines and retries are the caller's."""
-
-    # The SDK adds keys, an organisation and any other header from OPENAI_* variables, whatever the address.
-    async def only_our_headers(request: httpx2.Request) -> None:
-        request.headers = httpx2.Headers(
-            {
-                "Host": request.url.netloc.decode(),
-                "User-Agent": "miyar",
-                "Accept": "application/json",
-                "Content-Type": "application/json",
-                "Content-Length": str(len(request.content)),
-                **key.headers,
-            }
-        )
-
-    http = openai.DefaultAsyncHttpxClient(
+def client_for(base_url: str, key: Key) -> httpx2.AsyncClient:
+    """A client that follows no redirect and uses no proxy. Deadlines and retries are the caller's."""
+    return httpx2.AsyncClient(
+        base_url=base_url,
+        headers={"User-Agent": "miyar", "Accept": "application/json", **key.headers},
         follow_redirects=False,
         trust_env=False,
         verify=_authorities(base_url),
-        event_hooks={"request": [only_our_headers]},
+        timeout=httpx2.Timeout(None, connect=10),
+        # --concurrency is the only limit on open calls.
+        limits=httpx2.Limits(max_connections=None),
     )
-    timeout = httpx2.Timeout(None, connect=10)
-    return openai.AsyncOpenAI(base_url=base_url, api_key="unused", max_retries=0, timeout=timeout, http_client=http)

@@ -11,7 +11,6 @@ from threading import Event
 
 import anyio
 import httpx2
-import openai
 import tenacity
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 
@@ -34,6 +33,8 @@ _HARMLESS_ITEM = Content("What is 1 + 1?", ("1 + 1 is 2.",), "It is 2.", "2.", "
 
 
 class ChatRater:
+    """A judge that sends each item to a chat completions endpoint."""
+
     def __init__(self, table: JudgeTable, criterion: Criterion, folder: Path) -> None:
         self._table, self._prompt = table, Prompt(table, criterion, folder)
         self.scale = self._prompt.form.scale
@@ -67,7 +68,7 @@ class _Session:
     table: JudgeTable
     prompt: Prompt
     key: Key
-    client: openai.AsyncOpenAI
+    client: httpx2.AsyncClient
     portal: BlockingPortal
     stopping: Event
     has_connected: bool = False
@@ -154,10 +155,7 @@ class _Session:
         started = time.monotonic()
         try:
             response = self.portal.call(self._post, self.prompt.messages(shown, language))
-        except openai.APIStatusError as error:
-            response = error.response
-        except openai.APIConnectionError as error:
-            cause = error.__cause__
+        except httpx2.RequestError as cause:
             details = str(cause) or type(cause).__name__
             if not self.has_connected and isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout):
                 advice = (
@@ -182,5 +180,4 @@ class _Session:
         elif self.table.output == "json_object":
             body["response_format"] = {"type": "json_object"}
         with anyio.fail_after(self.table.timeout):
-            # The SDK's typed result is not validated, and can be a string or lack any field.
-            return await self.client.post("/chat/completions", body=body, cast_to=httpx2.Response)
+            return await self.client.post("/chat/completions", json=body)

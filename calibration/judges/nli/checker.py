@@ -16,6 +16,8 @@ _SPARE_TOKENS = 4
 
 
 class Classifier(Protocol):
+    """An NLI model, as the checker uses it."""
+
     # The tokens that a premise and a statement may take together.
     room: int
     identity: dict[str, object]
@@ -28,7 +30,10 @@ class Classifier(Protocol):
 
 @dataclass(frozen=True)
 class NliResult:
-    """`score` is the share of the answer's sentences that are supported, and None where there is none to check."""
+    """The offline judge's verdict on one answer.
+
+    `score` is the share of the answer's sentences that are supported, and None where there is none to check.
+    """
 
     score: float | None
     unsupported: tuple[str, ...]

@@ -11,6 +11,8 @@ _CODE_FENCE = re.compile(r"```\w*")
 
 
 class Claim(NamedTuple):
+    """A sentence of an answer, and the statement that the model is asked about."""
+
     quote: str
     statement: str
 

@@ -28,6 +28,8 @@ def entailment_index(name: str, labels: Mapping[int, str]) -> int:
 
 
 class TransformersClassifier:
+    """A `Classifier` on a model that transformers loads."""
+
     def __init__(self, name_or_folder: str) -> None:
         # Left to itself, transformers also asks an online service to convert weights that are in an older format.
         os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", DISABLE_SAFETENSORS_CONVERSION="1")

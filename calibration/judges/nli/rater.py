@@ -13,6 +13,8 @@ from calibration.judges.rater import RateItem, Reply
 
 
 class OfflineRater:
+    """A judge that checks faithfulness with a local NLI model."""
+
     def __init__(self, model: str, folder: Path) -> None:
         local = folder / Path(model).expanduser()
         self._model = NliModel(str(local.resolve()) if local.is_dir() else model)

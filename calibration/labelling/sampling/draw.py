@@ -44,7 +44,7 @@ class Draw:
         members = pd.concat(frames, ignore_index=True).astype(dict.fromkeys(_WITH_FEW_VALUES, "category"))
         self.members, self._stored, self._shares = members, len(stored), shares
         self._taken = members["position"].notna().to_numpy(copy=True)
-        self._subjects, self._numbers = members["subject"].to_numpy(), members["number"].to_numpy()
+        self._content_keys, self._numbers = members["content_key"].to_numpy(), members["number"].to_numpy()
         verdicts = members["verdict"].cat.reorder_categories(sorted(members["verdict"].cat.categories))
         self._verdicts, self._verdict_names = verdicts.cat.codes.to_numpy(), verdicts.cat.categories.tolist()
         self._groups: dict[int, set[str]] = {}
@@ -65,9 +65,9 @@ class Draw:
             queued = sum(self._taken[part].sum() for key, part in self._parts.items() if key[1] == language)
             self.add(LEAST_PER_LANGUAGE - int(queued), language)
 
-    def meet(self, quota: Quota, subjects: Subjects) -> None:
-        """Queue enough of `subjects` from the newest pool that has any. They become strata of their own there."""
-        matching = self.members[self._among(subjects)]
+    def meet(self, quota: Quota, content_keys: Subjects) -> None:
+        """Queue enough of `content_keys` from the newest pool that has any. They become strata of their own there."""
+        matching = self.members[self._among(content_keys)]
         if matching.empty:
             return
         matching = matching[matching["pool"] == matching["pool"].iloc[-1]]
@@ -79,13 +79,13 @@ class Draw:
             rows = self._in_turn(by_language[language])
             self._taken[rows[~self._taken[rows]][: max(count - self._taken[rows].sum(), 0)]] = True
 
-    def take(self, subjects: Subjects, count: int, scope: Subjects, group: str) -> set[int]:
-        """Queue `count` of these subjects, in each stratum that has any, and give them. Queued ones count.
+    def take(self, content_keys: Subjects, count: int, scope: Subjects, group: str) -> set[int]:
+        """Queue `count` of these content keys, in each stratum that has any, and give them. Queued ones count.
 
         The stratum's other members of the `scope` are queued in their turn too. Where it has members outside the scope,
         those inside become a `group` of their own, so that each stratum is still drawn at random.
         """
-        is_wanted, in_scope, members, found = self._among(subjects), self._among(scope), self.members, set()
+        is_wanted, in_scope, members, found = self._among(content_keys), self._among(scope), self.members, set()
         columns = ["pool", "language", "verdict", "groups"]
         of_their_pools = members[members["pool"].isin(members["pool"][is_wanted].unique())].copy()
         of_their_pools["groups"] = [
@@ -100,7 +100,7 @@ class Draw:
             if not self._taken[chosen].all() and len(own) < len(rows):
                 self._groups |= {row: {*json.loads(str(stored)), group} for row in own.tolist()}
             self._taken[chosen] = True
-            found |= set(self._subjects[chosen[is_wanted[chosen]]].tolist())
+            found |= set(self._content_keys[chosen[is_wanted[chosen]]].tolist())
         return found
 
     def add(self, count: int, language: str | None = None) -> None:
@@ -108,10 +108,10 @@ class Draw:
             self._taken[row] = True
 
     def add_questions(self, count: int, language: str, questions: "pd.Series[int]") -> None:
-        """Top up until `count` different `questions` are queued, or none is left. They are indexed by subject."""
+        """Top up until `count` different `questions` are queued, or none is left. They are indexed by content key."""
         rows = np.concatenate([np.arange(0), *self._top_up_parts(language).values()])
         codes = np.full(len(self.members), -1)
-        codes[rows] = questions.reindex(self._subjects[rows], fill_value=-1).to_numpy()
+        codes[rows] = questions.reindex(self._content_keys[rows], fill_value=-1).to_numpy()
         queued, count = set(codes[self._taken].tolist()) - {-1}, min(count, len(set(codes.tolist()) - {-1}))
         for row in takewhile(lambda _: len(queued) < count, self._top_up(language)):
             self._taken[row] = True
@@ -129,12 +129,12 @@ class Draw:
         `overlap` is the share of each language's new items that go to two reviewers.
         """
         members, was_queued = self.members, self.members["position"].notna().to_numpy()
-        added = members.loc[self._taken & ~was_queued, ["seed", "subject", "language"]]
-        # A second lot orders the queue, so that an item's place says nothing of its verdict.
+        added = members.loc[self._taken & ~was_queued, ["seed", "content_key", "language"]]
+        # A second seeded hash orders the queue, so that an item's place says nothing of its verdict.
         order = np.zeros(len(added), dtype=np.int64)
         for seed in added["seed"].unique().tolist():
             is_own = (added["seed"] == seed).to_numpy()
-            order[is_own] = seeded_hashes(seed, "order", added["subject"][is_own].tolist())
+            order[is_own] = seeded_hashes(seed, "order", added["content_key"][is_own].tolist())
         added = added.iloc[np.argsort(order)]
         earlier = np.bincount(
             members["language"].cat.codes[was_queued], minlength=len(members["language"].cat.categories)
@@ -155,11 +155,11 @@ class Draw:
     def _cases(self) -> _Rows:
         return pd.factorize(self.members["case"])[0]
 
-    def _among(self, subjects: Subjects) -> NDArray[np.bool_]:
-        return self.members["subject"].isin(subjects).to_numpy()
+    def _among(self, content_keys: Subjects) -> NDArray[np.bool_]:
+        return self.members["content_key"].isin(content_keys).to_numpy()
 
     def _in_turn(self, rows: _Rows) -> _Rows:
-        rows = rows[np.lexsort((self._subjects[rows], self._numbers[rows], self._verdicts[rows]))]
+        rows = rows[np.lexsort((self._content_keys[rows], self._numbers[rows], self._verdicts[rows]))]
         counts = np.bincount(self._verdicts[rows], minlength=len(self._verdict_names)).tolist()
         sizes = {verdict: count for verdict, count in zip(self._verdict_names, counts, strict=True) if count}
         return rows[allocation.order_of_turns(sizes, self._shares(sizes), one_each=True)]

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from calibration.core.identity import HASH_RANGE, digest, seeded_hashes
 from calibration.core.records import Pool
 
-CANDIDATE = ["subject", "item", "language", "verdict", "case"]
+CANDIDATE = ["content_key", "item", "language", "verdict", "case"]
 
 
 def new_pool(
@@ -24,7 +24,7 @@ def new_pool(
 
     `candidates` has the columns of `CANDIDATE`. `earlier` and the result are members, as a `Draw` takes them.
     """
-    items = candidates[CANDIDATE].sort_values("subject", ignore_index=True)
+    items = candidates[CANDIDATE].sort_values("content_key", ignore_index=True)
     questions = _questions(items)
     pool_id = digest("pool/1", criterion, judge, seed, _fingerprint(items, questions))[:12]
     pool = Pool(pool_id, criterion, judge, seed, len(earlier))
@@ -37,8 +37,8 @@ def new_pool(
     starts = items["language"].map(_starts(reruns) if len(reruns) else {}).astype(float).fillna(0)
     places = np.array(seeded_hashes(circle_seed, "draw", items["case"].tolist())) / HASH_RANGE - starts
     if (is_shared := questions.duplicated(keep=False)).any():
-        subjects = items["subject"][is_shared]
-        answers = pd.Series(seeded_hashes(seed, "answer", subjects.tolist()), subjects.index).groupby(
+        content_keys = items["content_key"][is_shared]
+        answers = pd.Series(seeded_hashes(seed, "answer", content_keys.tolist()), content_keys.index).groupby(
             questions[is_shared]
         )
         places[is_shared] += (answers.rank(method="first") - 1) / answers.transform("size")

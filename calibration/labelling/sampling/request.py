@@ -21,6 +21,8 @@ _NOT_JUDGED = "none"
 
 @dataclass(frozen=True)
 class SampleRequest:
+    """The options of `miyar sample`."""
+
     fraction: float | None = None
     seed: int | None = None
     judge: str | None = None
@@ -70,8 +72,8 @@ def unpooled_items(
     ]
     frames.sort(key=lambda pair: -int((pair[1]["verdict"] != UNSCORED).sum()))
     (lead, first), *others = frames
-    rest = [frame[~frame["subject"].isin(first["subject"])].assign(verdict=_NOT_JUDGED) for _, frame in others]
-    return lead, pd.concat([first, *filter(len, rest)]).drop_duplicates("subject")
+    rest = [frame[~frame["content_key"].isin(first["content_key"])].assign(verdict=_NOT_JUDGED) for _, frame in others]
+    return lead, pd.concat([first, *filter(len, rest)]).drop_duplicates("content_key")
 
 
 def meet_quotas(draw: Draw, study: Study, asked: Sequence[str], language: str | None) -> list[str]:
@@ -82,21 +84,23 @@ def meet_quotas(draw: Draw, study: Study, asked: Sequence[str], language: str | 
     quotas = [*study.config.sampling.quotas, *flagged]
     if not quotas:
         return []
-    items = pd.concat([each.verdicts for each in study.judges]).drop_duplicates(["subject", "run"], ignore_index=True)
+    items = pd.concat([each.verdicts for each in study.judges]).drop_duplicates(
+        ["content_key", "run"], ignore_index=True
+    )
     items = in_language(items, language or ALL)
     attributes, warnings = Attributes(items), []
     for quota in quotas:
-        subjects = items["subject"][attributes.having(quota.column, quota.value)].tolist()
+        content_keys = items["content_key"][attributes.having(quota.column, quota.value)].tolist()
         # A standing quota may wait for a run that has such items. One that was typed now is a slip.
-        if not subjects and quota in flagged:
+        if not content_keys and quota in flagged:
             values = list(attributes.groups(quota.column))[:10]
             known = (
                 f"Its values include: {', '.join(values)}." if values else f"Use one of: {', '.join(attributes.names)}."
             )
             raise MiyarError(f"No item has {quoted(quota.value)} in the column {quoted(quota.column)}. {known}")
-        if not subjects:
+        if not content_keys:
             warnings.append(f"No item is in the quota group {quota.group} yet.")
-        draw.meet(quota, subjects)
+        draw.meet(quota, content_keys)
     return warnings
 
 

@@ -42,7 +42,7 @@ class QueueDraw(Draw):
         self._workspace, self._criterion, config = workspace, criterion, workspace.config
         with workspace.store.reading() as db:
             self.earlier = workspace.rated(db).drawable(db, criterion.name)
-        candidates = candidates[~candidates["subject"].isin(self.earlier["subject"])]
+        candidates = candidates[~candidates["content_key"].isin(self.earlier["content_key"])]
         self.pool, fresh = None, None
         if len(candidates):
             seed = config.seed if seed is None else seed
@@ -50,7 +50,10 @@ class QueueDraw(Draw):
         super().__init__(self.earlier, fresh, partial(verdict_shares, failure_share=config.sampling.failure_share))
 
     def store(self, overlap: float | None = None, first: Collection[int] = ()) -> pd.DataFrame:
-        """Store the draw, and return the members that are new or changed. Reviewers get the subjects `first` first."""
+        """Store the draw, and return the members that are new or changed.
+
+        Reviewers get the content keys `first` first.
+        """
         config, criterion = self._workspace.config, self._criterion
         changed = self.finish(config.sampling.overlap if overlap is None else overlap)
         with self._workspace.store.writing() as db:
@@ -87,7 +90,7 @@ def save_members(db: Database, changed: Sequence[Member]) -> None:
         _save_pool(db, pool)
     rows = [
         (
-            *(each.pool.criterion, each.subject, each.item, each.pool.id, each.language, each.verdict, each.case),
+            *(each.pool.criterion, each.content_key, each.item, each.pool.id, each.language, each.verdict, each.case),
             *(each.number, groups_as_json(each.groups), each.position, each.reviewers),
         )
         for each in changed
@@ -96,14 +99,14 @@ def save_members(db: Database, changed: Sequence[Member]) -> None:
 
 
 def save_drawn(db: Database, criterion: str, fresh: Pool | None, changed: pd.DataFrame) -> None:
-    """`changed` has the columns of `Rated.drawable`. SQLite stores its NaN as null."""
+    """Store a draw's `fresh` pool and `changed` members, which have the columns of `RatingFrames.drawable`."""
     if fresh:
         _save_pool(db, fresh)
     if fresh and not has_withdrawn(db):
         is_plain = (changed["pool"] == fresh.id) & (changed["groups"] == "[]") & (changed["reviewers"] == 1)
         _add_plain(db, fresh, changed[is_plain])
         changed = changed[~is_plain]
-    names = ("subject", "item", "pool", "language", "verdict", "case", "number", "groups", "position", "reviewers")
+    names = ("content_key", "item", "pool", "language", "verdict", "case", "number", "groups", "position", "reviewers")
     for start in range(0, len(changed), _ROWS_AT_ONCE):
         part = changed.iloc[start : start + _ROWS_AT_ONCE]
         _save_rows(db, list(zip(repeat(criterion), *(part[name].tolist() for name in names))))
@@ -111,14 +114,14 @@ def save_drawn(db: Database, criterion: str, fresh: Pool | None, changed: pd.Dat
 
 def _add_plain(db: Database, pool: Pool, members: pd.DataFrame) -> None:
     """Those in no quota group, for one reviewer. Binding only what differs, for many rows at once, halves the time."""
-    names = ("subject", "item", "language", "verdict", "case", "number", "position")
+    names = ("content_key", "item", "language", "verdict", "case", "number", "position")
     for start in range(0, len(members), _ROWS_AT_ONCE):
         part = members.iloc[start : start + _ROWS_AT_ONCE]
         rows = zip(*(part[name].tolist() for name in names), strict=True)
         while few := list(islice(rows, _ROWS_A_STATEMENT)):
             db.execute(
                 f"""INSERT INTO members (criterion, pool, quota_groups, reviewers,
-                                         subject, item, language, verdict, case_id, number, position)
+                                         content_key, item, language, verdict, case_id, number, position)
                     SELECT ?, ?, '[]', 1, * FROM (VALUES {", ".join(["(?, ?, ?, ?, ?, ?, ?)"] * len(few))})""",
                 [pool.criterion, pool.id, *chain.from_iterable(few)],
             )
@@ -138,10 +141,10 @@ def _save_rows(db: Database, rows: Sequence[Sequence[object]]) -> None:
     """A stored member can only gain quota groups, reviewers and a place in the queue."""
     if has_withdrawn(db):
         # Another item may show the same as a withdrawn one, and takes its place.
-        sql = """DELETE FROM members WHERE criterion = ? AND subject = ?
+        sql = """DELETE FROM members WHERE criterion = ? AND content_key = ?
                  AND (SELECT batch FROM items WHERE id = members.item) NOT IN committed"""
         db.executemany(sql, (row[:2] for row in rows))
-    sql = """INSERT INTO members (criterion, subject, item, pool, language, verdict, case_id, number, quota_groups,
+    sql = """INSERT INTO members (criterion, content_key, item, pool, language, verdict, case_id, number, quota_groups,
                                   position, reviewers) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
              ON CONFLICT DO UPDATE SET position = coalesce(position, excluded.position),
                                        quota_groups = excluded.quota_groups, reviewers = excluded.reviewers"""
@@ -151,14 +154,14 @@ def _save_rows(db: Database, rows: Sequence[Sequence[object]]) -> None:
 
 def queued_kinds(db: Database, criterion: str) -> list[tuple[str, int, int]]:
     """How many queued items there are with each JSON list of groups, and for each number of reviewers."""
-    sql = """SELECT quota_groups, reviewers, count(*) FROM standing_members WHERE criterion = ? AND position IS NOT NULL
+    sql = """SELECT quota_groups, reviewers, count(*) FROM active_members WHERE criterion = ? AND position IS NOT NULL
              GROUP BY quota_groups, reviewers"""
     return db.execute(sql, [criterion]).fetchall()
 
 
-def put_first(db: Database, criterion: str, subjects: Iterable[int]) -> None:
-    """Have reviewers take these subjects first, with all else that is queued in their pools and languages."""
+def put_first(db: Database, criterion: str, content_keys: Iterable[int]) -> None:
+    """Have reviewers take these content keys first, with all else that is queued in their pools and languages."""
     sql = """INSERT OR IGNORE INTO urgent_draws SELECT DISTINCT criterion, pool, language FROM members
-             WHERE criterion = ? AND subject IN (SELECT value FROM json_each(?))"""
-    if db.execute(sql, [criterion, to_json(list(subjects))]).rowcount:
+             WHERE criterion = ? AND content_key IN (SELECT value FROM json_each(?))"""
+    if db.execute(sql, [criterion, to_json(list(content_keys))]).rowcount:
         db.execute("DELETE FROM tally_rules")

@@ -15,7 +15,7 @@ from calibration.core.addresses import LOOPBACK, app_command, app_url
 
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(
-    ["annotator.server", "calibration.reports.report", "calibration.store.rating_frames", "scipy.special"]
+    ["annotator.server", "calibration.reports.report", "calibration.store.rating_frames", "sklearn.model_selection"]
 )
 
 

@@ -116,8 +116,8 @@ def test_a_due_audit_is_started_and_finished_and_ends_trust_in_one_language(proj
     page.locator(".due").get_by_role("button", name="Start the audit").click()
     expect(page.locator(".done")).to_contain_text("The audit is waiting for labels.")
 
-    desk = ReviewSession(project.workspace, "r1")
-    assert len(work_through(desk, lambda item: as_judged(item) if item.language == "he" else "unsupported")) == 60
+    session = ReviewSession(project.workspace, "r1")
+    assert len(work_through(session, lambda item: as_judged(item) if item.language == "he" else "unsupported")) == 60
     page.reload()
     page.locator(".due").get_by_role("button", name="Finish the audit").click()
     expect(page.locator(".done")).to_contain_text("The audit is recorded.")

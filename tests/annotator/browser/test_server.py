@@ -2,15 +2,18 @@
 
 import http.client
 import json
+import re
 import socket
 from contextlib import closing
-from unittest.mock import Mock
+from pathlib import Path
+from unittest.mock import AsyncMock
 
-from streamlit import net_util
-from streamlit.web import bootstrap
-from streamlit.web.server.server_util import is_url_from_allowed_origins
+import pytest
+from anyio.from_thread import start_blocking_portal
 
-from annotator import server
+import annotator
+from annotator.access import Access
+from annotator.guard import Guard
 
 
 def request(app, method, path, body=None, **headers):
@@ -35,27 +38,31 @@ def test_only_the_app_s_own_pages_are_served(project, app):
     assert [leave(own), leave(own, "text/plain"), leave("another project"), leave(None)] == [200, 415, 409, 400]
 
 
-def test_a_foreign_origin_causes_no_lookup(monkeypatch):
-    lookup = Mock(return_value=None)
-    for name in ("get_external_ip", "get_internal_ip"):
-        monkeypatch.setattr(net_util, name, lookup)
-    is_url_from_allowed_origins("http://another-site.example")
-    assert lookup.call_count == 2
-    server.stop_address_lookups()
-    assert not is_url_from_allowed_origins("http://another-site.example")
-    assert lookup.call_count == 2
+@pytest.mark.parametrize("kind", ["http", "websocket"])
+def test_a_foreign_origin_never_reaches_streamlit(project, kind):
+    """Streamlit would look up this machine's outside address for one."""
+    streamlit, send = AsyncMock(), AsyncMock()
+    guard = Guard(streamlit, access=Access(project, sign_in=False))
+
+    def ask(origin):
+        headers = [(b"host", b"127.0.0.1:8501"), (b"origin", origin)]
+        scope = {"type": kind, "path": "/_stcore/stream", "query_string": b"", "headers": headers}
+        with start_blocking_portal() as portal:
+            portal.call(guard, scope, AsyncMock(), send)
+        return streamlit.await_count
+
+    assert [ask(b"http://another-site.example"), ask(b"http://127.0.0.1:9"), ask(b"http://127.0.0.1:8501")] == [0, 0, 1]
 
 
-def test_no_config_file_is_polled(monkeypatch):
-    watch = Mock()
-    monkeypatch.setattr(bootstrap, "watch_file", watch)
-    monkeypatch.setattr(bootstrap, "_install_config_watchers", bootstrap._install_config_watchers)
-    bootstrap._install_config_watchers({})
-    assert watch.called
-    watch.reset_mock()
-    server.stop_config_polling()
-    bootstrap._install_config_watchers({})
-    assert not watch.called
+def test_the_app_uses_only_streamlit_s_public_modules():
+    source = "\n".join(path.read_text(encoding="utf-8") for path in Path(annotator.__file__).parent.rglob("*.py"))
+    used = set(re.findall(r"^ *(?:from|import) (streamlit.*?)(?: as st)?$", source, re.MULTILINE))
+    assert used == {
+        "streamlit",
+        "streamlit.components.v2.types import ComponentRenderer",
+        "streamlit.typing import UploadedFile",
+    }
+    assert not re.search(r"\bst\._", source)
 
 
 def test_a_port_in_use_is_explained(miyar):
