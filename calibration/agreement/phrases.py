@@ -119,21 +119,22 @@ def headline(judges: Sequence[JudgeRows]) -> str:
 def _outcome_sentence(judges: Sequence[JudgeRows]) -> str:
     best = judges[0]
     if len(judges) == 1:
-        opening = {"insufficient_evidence": "Not enough evidence yet"}.get(
-            best.overall.outcome, OUTCOME_WORDS[best.overall.outcome].capitalize()
-        )
-        return f"{opening}: {_standing(best)}."
+        outcome, where = best.overall.outcome, f"{_outcomes(best)}."
+        # "Not trusted" must not stand before a language in which it is.
+        if outcome != "trusted" and best.languages("trusted"):
+            return where
+        return f"{'Not enough evidence yet' if outcome == 'insufficient_evidence' else OUTCOME_WORDS[outcome].capitalize()}: {where}"
     trusted = [judge.title for judge in judges if judge.overall.outcome == "trusted"]
     where = "in every language" if ALL in best.rows else f"in {language_name(best.first.language)}"
     if trusted:
         return f"Trusted {where}: {listed(trusted)} ({len(trusted)} of {len(judges)} judges)."
     yet = "" if all(judge.overall.outcome == "not_trusted" for judge in judges) else " yet"
     if best.languages("trusted"):
-        return f"Trusted in some languages only. The best of {len(judges)} judges, {_standing(best, ',')}."
-    return f"No judge is trusted{yet}. The best of {len(judges)}, {_standing(best, ',')}."
+        return f"Trusted in some languages only. The best of {len(judges)} judges, {_outcomes(best, ',')}."
+    return f"No judge is trusted{yet}. The best of {len(judges)}, {_outcomes(best, ',')}."
 
 
-def _standing(judge: JudgeRows, after_name: str = "") -> str:
+def _outcomes(judge: JudgeRows, after_name: str = "") -> str:
     phrases: dict[Outcome, str] = {
         "trusted": "trusted in",
         "not_trusted": "not trusted in",

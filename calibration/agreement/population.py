@@ -15,7 +15,7 @@ from calibration.stats.measures import Floats
 
 
 def population(verdicts: Sequence[pd.DataFrame], members: pd.DataFrame, labels: Mapping[int, Label]) -> pd.DataFrame:
-    """A row a content key, with its member's columns and two that describe labels made elsewhere.
+    """One row per content key, with its member's columns and two that describe labels made elsewhere.
 
     Each of `verdicts` has a judge's `first_verdict`. `imported_run` is "" where the item's run has no such
     label; it names the run only where runs were plainly labelled at different rates. `steered_by` is the verdict

@@ -23,7 +23,7 @@ from calibration.ratings.verdicts import mirrored_where, verdict_classes
 
 @dataclass(frozen=True, eq=False)
 class JudgeVerdicts:
-    """A judge's certified verdicts: a row a content key. `calls` has all its calls on the content keys that have
+    """A judge's certified verdicts: one row per content key. `calls` has all its calls on the content keys that have
     several.
 
     `unrated` are the labels in its runs that it has no verdict on. `untuned_at` and `prompt_since` are those of its
@@ -65,10 +65,10 @@ class Study:
         self.criterion, self.judges, self.members, self.people, self.config = criterion, judges, members, people, config
         self._items: dict[JudgeVerdicts, pd.DataFrame] = {}
         self._evidence: dict[JudgeVerdicts, dict[str, Evidence]] = {}
-        self._gatherers: dict[JudgeVerdicts, EvidenceBuilder] = {}
+        self._builders: dict[JudgeVerdicts, EvidenceBuilder] = {}
 
     def items(self, judged: JudgeVerdicts) -> pd.DataFrame:
-        """The judge's verdicts as a `Gatherer` takes them."""
+        """The judge's verdicts as an `EvidenceBuilder` takes them."""
         if judged not in self._items:
             own = self._first_verdicts[judged].reset_index(drop=True)
             of_draws = self._population.drop(columns=["content_key", "language"])
@@ -95,31 +95,31 @@ class Study:
 
     def evidence(self, items: pd.DataFrame, class_of: Callable[[Label], str] | None = None) -> dict[str, Evidence]:
         """The evidence by language on a frame like that of `items`. `class_of` overrides how labels are classed."""
-        return self._gatherer(items, class_of).by_language()
+        return self._builder(items, class_of).by_language()
 
-    def _gatherer(self, items: pd.DataFrame, class_of: Callable[[Label], str] | None = None) -> EvidenceBuilder:
+    def _builder(self, items: pd.DataFrame, class_of: Callable[[Label], str] | None = None) -> EvidenceBuilder:
         classes = [class_of(label) for label in self.people.counted.values()] if class_of else self._own_classes
         return EvidenceBuilder(items, self._counted, classes)
 
     def evidence_on(self, judged: JudgeVerdicts, content_keys: "pd.Series[int]") -> dict[str, Evidence]:
         """The evidence by language on only these of the judge's items. Repeated calls share their work."""
-        gatherer = self._whole_gatherer(judged)
-        return gatherer.by_language(gatherer.rows_of(content_keys))
+        builder = self._whole_builder(judged)
+        return builder.by_language(builder.rows_of(content_keys))
 
     def evidence_from(self, judged: JudgeVerdicts, language: str, content_keys: Collection[int]) -> Evidence:
         """The evidence on all the judge's items in a language, using only the labels of these content keys."""
         rows = np.flatnonzero(self.items(judged)["language"] == language)
-        return self._whole_gatherer(judged).evidence(rows, content_keys)
+        return self._whole_builder(judged).evidence(rows, content_keys)
 
-    def _whole_gatherer(self, judged: JudgeVerdicts) -> EvidenceBuilder:
-        if judged not in self._gatherers:
-            self._gatherers[judged] = self._gatherer(self.items(judged))
-        return self._gatherers[judged]
+    def _whole_builder(self, judged: JudgeVerdicts) -> EvidenceBuilder:
+        if judged not in self._builders:
+            self._builders[judged] = self._builder(self.items(judged))
+        return self._builders[judged]
 
     def evidence_of(self, judged: JudgeVerdicts) -> dict[str, Evidence]:
         """The evidence by language on all the judge's items."""
         if judged not in self._evidence:
-            self._evidence[judged] = self._whole_gatherer(judged).by_language()
+            self._evidence[judged] = self._whole_builder(judged).by_language()
         return self._evidence[judged]
 
     def evidence_under(self, rule: str, judged: JudgeVerdicts, items: pd.DataFrame) -> dict[str, Evidence]:

@@ -74,7 +74,7 @@ def _said(one: str, other: str) -> str:
 
 
 def _pairs(calls: pd.DataFrame | None) -> pd.DataFrame:
-    """A row a pair: `verdict` is the slot that won in the stored order, and `other` in the other."""
+    """One row per pair: `verdict` is the slot that won in the stored order, and `other` in the other."""
     if calls is None:
         return pd.DataFrame({"language": []})
     calls = calls[~calls["reversed"]].drop_duplicates(["content_key", "swapped"])

@@ -133,10 +133,10 @@ def judges_by_criterion(result: RunComparison) -> dict[str, list[JudgeChanges]]:
     for (criterion, judge, fingerprint), rows in grouped.items():
         title = judge_title(judge, fingerprint, (key[1:] for key in grouped if key[0] == criterion))
         found.setdefault(criterion, []).append(JudgeChanges(title, rows))
-    return {criterion: sorted(judges, key=_standing) for criterion, judges in found.items()}
+    return {criterion: sorted(judges, key=_rank) for criterion, judges in found.items()}
 
 
-def _standing(judge: JudgeChanges) -> tuple[int, int, int]:
+def _rank(judge: JudgeChanges) -> tuple[int, int, int]:
     trusted = sum(row.decision == "trusted" for row in judge.rows)
     return -trusted, _BEST_FIRST.index(judge.whole.decision), -judge.whole.n
 

@@ -118,7 +118,7 @@ def _read(tables: Iterable[Rows], reading: Reading) -> list[Rating]:
 def _table_ratings(first: tuple[Place, Cells], rest: Rows, reading: Reading) -> list[Rating]:
     rows: Rows = chain([first], rest)
     flags, sample, scores, raters = reading.flags, first[1], None, {}
-    # A file that plainly has a row a rating is never held whole. Nor are a tool's own records, which are nested.
+    # A file that plainly has one row per rating is never held whole. Nor are a tool's own records, which are nested.
     is_long = "value" in map(column_key, sample) and not flags.judge_columns and not flags.reviewer_columns
     if not is_long and not any(isinstance(cell, dict) for cell in sample.values()):
         held = list(rows)

@@ -22,7 +22,7 @@ def text_rows(stream: BinaryIO, reading: Reading, read: Callable[[TextIO, Readin
         raise MiyarError(
             f"{reading.source} is not {encoding.removesuffix('-sig').upper()} text. Save it as UTF-8, or name its "
             "encoding with --encoding: utf-16, cp1255 (Hebrew) or cp1256 (Arabic and Persian), for example. If it is a "
-            "workbook or a Parquet file, end its name in .xlsx or .parquet."
+            "workbook or a Parquet file, end its name in .xlsx or .parquet. If it is compressed, unpack it."
         ) from None
 
 

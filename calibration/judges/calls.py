@@ -47,7 +47,7 @@ def reviewed_content_keys(db: Database, criterion: str) -> set[int]:
 
 
 def made(db: Database, judge: Judge, criterion: str) -> list[tuple[int, bool, str | None, str | None, int]]:
-    """Each verdict's content key, whether it saw the other order, its repeat, its error and its key."""
+    """For each verdict: the content key, whether it saw the other order, the repeat, the error and `Verdict.key`."""
     sql = f"""SELECT content_key, swapped OR reversed, repeat, error, key FROM verdicts
               WHERE {_OF_JUDGE} AND batch IN committed"""
     return db.execute(sql, [judge_id(db, judge), criterion]).fetchall()

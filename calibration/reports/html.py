@@ -13,7 +13,7 @@ from markupsafe import Markup
 from calibration.agreement import phrases
 from calibration.agreement import rate_phrases as score_phrases
 from calibration.bias import phrases as check_phrases
-from calibration.certification import phrases as standing
+from calibration.certification import phrases as decision_phrases
 from calibration.certification.decisions.records import Decision
 from calibration.core.criteria import Criterion
 from calibration.core.languages import ALL, language_name
@@ -76,7 +76,7 @@ def _templates() -> Environment:
         glossary=glossary,
         phrases=phrases,
         scores=score_phrases,
-        standing=standing,
+        decision_phrases=decision_phrases,
     )
     return templates
 

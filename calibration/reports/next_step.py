@@ -1,4 +1,4 @@
-"""The next step: for a project, for a judge in one language, and after a command. No other module chooses one."""
+"""The next step: for a project, for a judge in one language, and after a command."""
 
 import shlex
 from collections.abc import Callable, Sequence

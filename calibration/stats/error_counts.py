@@ -13,10 +13,6 @@ def error_counts(labels: Floats, items: Floats) -> ErrorCounts:
     return ErrorCounts(labels=labels.round(4).tolist(), items=items.round(4).tolist())
 
 
-def label_count(counts: ErrorCounts) -> float:
-    return sum(map(sum, counts.labels))
-
-
 def merged(rounds: Sequence[ErrorCounts]) -> ErrorCounts:
     """Each round weighs as much as its labels do, however much traffic it was drawn from."""
     rounds = [each for each in rounds if np.sum(each.labels)] or rounds[:1]

@@ -46,7 +46,7 @@ def has_hidden_rows(db: Database) -> bool:
 
 
 def hand_over(db: Database) -> None:
-    """Give each row of a withdrawn import to the oldest standing one that also brought it."""
+    """Give each row of a withdrawn import to the oldest active one that also brought it."""
     if not has_withdrawn(db):
         return
     heir = "(SELECT min(value) FROM json_each(also) WHERE value IN committed)"

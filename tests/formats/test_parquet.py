@@ -114,6 +114,12 @@ def test_a_tiny_file_that_blows_up_is_refused_before_its_first_row(column):
         next(parquet._rows(io.BytesIO(content), "run.parquet"))
 
 
+def test_the_categories_of_a_column_count_once(monkeypatch):
+    monkeypatch.setattr(parquet, "LARGEST_TABLE", 1_000_000)
+    texts = [f"{number:0100}" for number in range(3000)]
+    assert len(read(by_arrow({"a": pa.array(texts).dictionary_encode()}))) == 3000
+
+
 SAMPLE_ROWS = [{"question": "מה?", "contexts": ["a", "b"], "value": 0.5}, {"question": "q", "contexts": [], "value": 1}]
 SAMPLE = written(SAMPLE_ROWS)
 

@@ -146,6 +146,9 @@ def test_what_a_worksheet_cannot_hold_is_refused(rows, message):
         (date(2026, 1, 31), "dd/mm/yyyy", "2026-01-31"),
         (datetime.fromisoformat("2026-01-31T14:05"), "m/d/yy h:mm", "2026-01-31T14:05:00"),
         (time(14, 5), "h:mm", "14:05:00"),
+        (20240105, "yyyy-mm-dd", 20240105),
+        (-1, "yyyy-mm-dd", -1),
+        ("=TODAY()", "yyyy-mm-dd", "=TODAY()"),
         ("#N/A", "General", "#N/A"),
         (False, "General", False),
     ],
@@ -173,6 +176,7 @@ def test_dates_may_count_from_1904():
         ('<c t="e"><f>1/0</f><v>#DIV/0!</v></c>', {}, "#DIV/0!"),
         ('<c t="str"><v>a_x000D_</v></c>', {}, "a\r"),
         ('<c t="inlineStr"><is><t>_x005F_x000D_ x005F_</t></is></c>', {}, "_x000D_ x005F_"),
+        ('<c t="s"><v>0</v></c>', {"strings": "<si><t>a_x005F_x000D_b x005F_</t></si>"}, "a_x000D_b x005F_"),
         ('<c t="s"><v>0</v></c>', {"strings": "<si><t>_xD83D__xDE00_</t></si>"}, "😀"),
         ('<c t="s"><v>0</v></c>', {"strings": "<si><r><t>a </t></r> <r><t>b</t></r></si>"}, "a b"),
     ],
@@ -197,6 +201,22 @@ def test_a_merge_fills_down_and_not_across():
         5: ["he", "q", None, 0],
         6: [None] * 3 + [1],
     }
+
+
+def test_decoration_that_openpyxl_refuses_changes_no_value():
+    workbook = workbook_of([["a"]])
+    workbook.create_chartsheet()
+    parts = parts_of(saved(workbook))
+    parts["xl/styles.xml"] = parts["xl/styles.xml"].replace(b'<family val="2"', b'<family val="34"')
+    assert read(zipped(parts)) == [["a"]]
+
+
+def test_a_merge_of_the_whole_sheet_builds_no_cell():
+    parts = parts_of(saved(workbook_of([["a"]], "A1:B1")))
+    parts["xl/worksheets/sheet1.xml"] = parts["xl/worksheets/sheet1.xml"].replace(
+        b'ref="A1:B1"', b'ref="A1:XFD1048576"'
+    )
+    assert read(zipped(parts)) == [["a"]]
 
 
 def test_a_far_cell_adds_no_rows():

@@ -341,3 +341,9 @@ def test_a_missing_key_is_named(project, endpoint, monkeypatch):
     with pytest.raises(MiyarError, match="J_KEY is not set"):
         project.judge("j")
     assert endpoint.requests == []
+
+
+def test_no_cookie_goes_back(project, endpoint):
+    endpoint.answer = lambda request: Response(scored().body, headers={"Set-Cookie": "sid=1"})
+    project.judge("j")
+    assert [each.headers.get("cookie") for each in endpoint.requests] == [None] * 4

@@ -35,12 +35,12 @@ class FirstLabels:
         withdrawn = [*study.stored.withdrawn, *_withdrawn_elsewhere(ledger)]
         self.ever_given = [*active, *withdrawn]
         self.undone = {(each.content_key, each.reviewer, each.value) for each in study.stored.undone}
-        self._standing, self._withdrawn = self._by_opinion(active), self._by_opinion(withdrawn)
+        self._active, self._withdrawn = self._by_opinion(active), self._by_opinion(withdrawn)
         self._coverage = coverage_of(active)
         self._take_back_mended_sheets()
         self._keep_entered(ledger)
 
-        firsts = [label for opinion in self._standing if (label := self._first_of(opinion))]
+        firsts = [label for opinion in self._active if (label := self._first_of(opinion))]
         # Where no label says whether it was blind, all are taken to be, and `decide` asks before it records anything.
         declared = {label.language for label in firsts if label.blind is not None}
         self.undeclared = [label for label in firsts if label.blind is None and label.language in declared]
@@ -76,7 +76,7 @@ class FirstLabels:
 
     def _first_of(self, opinion: _Opinion) -> Label | None:
         """A reviewer's first label on an item, if it stands and can count. A later copy may say that it was blind."""
-        active, withdrawn = self._standing[opinion], self._withdrawn.get(opinion, [])
+        active, withdrawn = self._active[opinion], self._withdrawn.get(opinion, [])
         first = self._earliest(active)
         if withdrawn and min(map(time_stored, withdrawn)) <= time_stored(first):
             return None
@@ -97,7 +97,7 @@ class FirstLabels:
             lost = min(withdrawn, key=time_stored)
             sheets[lost.reviewer, lost.stored_at][opinion] = lost
         for sheet in sheets.values():
-            again = {opinion: self._earliest(self._standing[opinion]) for opinion in sheet if opinion in self._standing}
+            again = {opinion: self._earliest(self._active[opinion]) for opinion in sheet if opinion in self._active}
             same = sum(
                 self._class_of(label.value) == self._class_of(sheet[each].value) for each, label in again.items()
             )
@@ -108,7 +108,7 @@ class FirstLabels:
                 like = again.get(opinion) or replace(lost, blind=next(iter(again.values())).blind)
                 if time_stored(lost) <= time_stored(like):
                     first = replace(like, value=lost.value, version=lost.version, stored_at=lost.stored_at)
-                    self._standing[opinion] = [replace(first, created_at=lost.created_at)]
+                    self._active[opinion] = [replace(first, created_at=lost.created_at)]
                     del self._withdrawn[opinion]
 
     def _keep_entered(self, ledger: Ledger) -> None:
@@ -117,13 +117,13 @@ class FirstLabels:
         entered = {entry[:3]: (entry, log) for log in ledger.trials.values() for entry in log.entries.values()}
         for entry, log in (found for label, found in entered.items() if label not in self.undone):
             opinion = entry.content_key, entry.reviewer
-            given = self._standing.get(opinion, [])
+            given = self._active.get(opinion, [])
             if opinion not in known:
                 version, moment = log.trial.terms.rubric, log.entered_at[entry.content_key]
                 label = Label(ledger.criterion, version, "", *entry.label, blind=True, drawn=entry.drawn)
-                self._standing[opinion] = [replace(label, stored_at=moment, language=log.language)]
+                self._active[opinion] = [replace(label, stored_at=moment, language=log.language)]
             elif given and opinion not in self._withdrawn and all(each.value != entry.value for each in given):
-                self._standing[opinion] = [replace(self._earliest(given), value=entry.value)]
+                self._active[opinion] = [replace(self._earliest(given), value=entry.value)]
 
     def _class_of(self, value: str | None) -> str:
         return self._criterion.class_of(value or "")

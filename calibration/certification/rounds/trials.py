@@ -93,7 +93,7 @@ class RunningTrial:
         if content_keys is not None and in_own_draws:
             draws = list({self.draw_of(content_key) for content_key in content_keys})
             rows = rows[self.items["pool"].isin(draws) | self.items["arrival"].isin(draws)]
-        return Cell(self._gatherer.evidence(rows, content_keys), self.criterion, self._study.config.seed)
+        return Cell(self._builder.evidence(rows, content_keys), self.criterion, self._study.config.seed)
 
     def draw_of(self, content_key: int) -> str:
         """The pool that an entry was drawn from or, for an imported label, the moment that its verdict came."""
@@ -233,7 +233,7 @@ class RunningTrial:
         )
 
     @cached_property
-    def _gatherer(self) -> EvidenceBuilder:
+    def _builder(self) -> EvidenceBuilder:
         """Each entry keeps the verdict that it met."""
         criterion, items, people = self.criterion, self.items, self._study.people
         changed = {each.content_key: each.verdict for each in self.entries.values()}

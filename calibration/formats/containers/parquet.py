@@ -34,12 +34,17 @@ def _rows(stream: BinaryIO, source: str) -> Rows:
         # The footer counts a repeated text once, so the size is taken from the batches themselves.
         size = _BYTES_A_CELL * file.metadata.num_rows * len(names)
         for batch in file.iter_batches(_ROWS_A_BATCH, use_threads=False):
-            check_unpacked(size := size + batch.nbytes, LARGEST_TABLE, source)
+            check_unpacked(size := size + sum(map(_unpacked_size, batch.columns)), LARGEST_TABLE, source)
         batches = file.iter_batches(_ROWS_A_BATCH, use_threads=False)
         for number, row in enumerate((row for each in batches for row in each.to_pylist(maps_as_pydicts="strict")), 1):
             yield Place(source, "row", number), {name: plain_cell(row[name]) for name in names}
     except (pa.ArrowException, ArithmeticError, LookupError, OSError, ValueError) as error:
         raise unreadable(source, "Parquet", error) from None
+
+
+def _unpacked_size(column: Any) -> int:
+    """Each batch of a categorical column carries all its categories."""
+    return int((column.dictionary_decode() if hasattr(column, "dictionary") else column).nbytes)
 
 
 def _write(stream: BinaryIO, columns: list[str], rows: Sequence[Cells]) -> None:

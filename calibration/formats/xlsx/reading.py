@@ -1,12 +1,17 @@
 """A workbook's sheets as rows of plain cells, read by openpyxl."""
 
-import warnings
 import zipfile
 from collections.abc import Iterator
-from itertools import groupby
+from contextlib import contextmanager
 from typing import IO, Any, NamedTuple
 
-import openpyxl
+from openpyxl.cell.text import Text
+from openpyxl.reader.excel import ExcelReader
+from openpyxl.styles.numbers import BUILTIN_FORMATS
+from openpyxl.utils import range_boundaries
+from openpyxl.worksheet._reader import WorkSheetParser
+from openpyxl.xml.constants import ARC_STYLE, SHARED_STRINGS, SHEET_MAIN_NS
+from openpyxl.xml.functions import iterparse
 
 from calibration.core.errors import CellError, MiyarError
 from calibration.formats.limits import LARGEST_TABLE, check_unpacked
@@ -25,68 +30,109 @@ class Worksheet(NamedTuple):
 
 def worksheets(stream: IO[bytes], source: str) -> Iterator[Worksheet]:
     """The workbook's sheets in order. A formula gives its stored result or, with none, its own text."""
+    with _explaining_errors(source):
+        workbook = _Workbook(stream, source)
+    for sheet, path in workbook.sheets:
+        name = cell_text.unescaped(sheet.name)
+        yield Worksheet(name, sheet.state not in (None, "visible"), workbook.rows(path, f"{source}, sheet {name!r}"))
+
+
+@contextmanager
+def _explaining_errors(source: str) -> Iterator[None]:
     try:
-        workbook = _load(stream, source)
+        yield
     except MiyarError:
         raise
     # zipfile, the XML parser and openpyxl have no common error for a damaged workbook.
     except Exception as error:
         raise unreadable(source, "an Excel workbook", error) from None
-    for sheet in workbook.worksheets:
-        name = cell_text.unescaped(sheet.title)
-        yield Worksheet(name, sheet.sheet_state != "visible", _rows(sheet, f"{source}, sheet {name!r}"))
 
 
-def _load(stream: IO[bytes], source: str) -> Any:
-    # openpyxl warns of each feature that it would drop on saving.
-    with zipfile.ZipFile(stream) as archive, warnings.catch_warnings(action="ignore"):
-        check_unpacked(sum(member.file_size for member in archive.infolist()), LARGEST_TABLE, source)
-        workbook = openpyxl.load_workbook(stream, keep_links=False)
-        if formulas := [
-            cell for sheet in workbook.worksheets for cell in _stored_cells(sheet) if cell.data_type == "f"
-        ]:
-            # XlsxWriter stores 0 for every formula, and sets this. openpyxl reads it as set where it is absent.
-            zero_is_placeholder = b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
-            results = openpyxl.load_workbook(stream, keep_links=False, data_only=True)
-            for cell in formulas:
-                result = results[cell.parent.title][cell.coordinate]
-                if result.value is None and result.data_type == "str":
-                    cell.value = ""
-                elif result.value is not None and not (zero_is_placeholder and result.value == 0):
-                    cell.value = result.value
-    return workbook
+class _Workbook:
+    """Only the parts that hold values.
 
+    `load_workbook` also builds every merged cell, refuses a font or a chart that it does not know, and removes "x005F_"
+    from text.
+    """
 
-def _stored_cells(sheet: Any) -> Iterator[Any]:
-    """In the order of rows. `iter_rows` would create every empty cell up to a stray one in the last row or column."""
-    cells = (cell for _, cell in sorted(sheet._cells.items()))
-    return (cell for cell in cells if cell.value is not None or cell.data_type == "inlineStr")
+    def __init__(self, stream: IO[bytes], source: str) -> None:
+        reader: Any = ExcelReader(stream, read_only=True, keep_links=False)
+        self._archive: zipfile.ZipFile = reader.archive
+        check_unpacked(sum(member.file_size for member in self._archive.infolist()), LARGEST_TABLE, source)
+        reader.read_manifest()
+        reader.read_workbook()
+        self.sheets = [(sheet, link.target) for sheet, link in reader.parser.find_sheets() if "chart" not in link.Type]
+        if not self.sheets:
+            raise MiyarError(f"{source} has no sheet that miyar can read. Save it as an ordinary Excel Workbook.")
+        self._epoch, strings = reader.wb.epoch, reader.package.find(SHARED_STRINGS)
+        shared = self._elements(strings.PartName[1:], "si") if strings else ()
+        self._strings = [Text.from_tree(each).content for each in shared]
+        self._formats = self._number_formats() if ARC_STYLE in reader.valid_files else []
+        # XlsxWriter stores 0 for every formula, and sets this. openpyxl reads it as set where it is absent.
+        settings = self._elements(reader.parser.workbook_part_name, "calcPr")
+        self._zero_is_placeholder = any(each.get("fullCalcOnLoad") in ("1", "true") for each in settings)
 
+    def rows(self, path: str, source: str) -> Iterator[tuple[Place, list[object]]]:
+        """A merged cell's value is repeated down the rows that it spans, unless it is a title."""
+        with _explaining_errors(source):
+            stored, merges = self._cells(path, source)
+        continuations, filling = cell_text.Continuations(), dict[int, tuple[int, object]]()
+        for number, cells in stored:
+            cells = {column: value for column, (last_row, value) in filling.items() if last_row >= number} | cells
+            for column, value in cells.items():
+                last_row, last_column = merges.get((number, column), (0, 0))
+                if last_row and not (len(cells) == 1 and last_column > column):
+                    filling[column] = last_row, value
+            yield Place(source, "row", number), continuations.joined(cells)
 
-def _rows(sheet: Any, source: str) -> Iterator[tuple[Place, list[object]]]:
-    """A merged cell's value is repeated down the rows that it spans, unless it is a title."""
-    continuations = cell_text.Continuations()
-    merges = {(each.min_row, each.min_col - 1): each for each in sheet.merged_cells.ranges}
-    filling: dict[int, tuple[int, object]] = {}
-    for number, stored in groupby(_stored_cells(sheet), key=lambda cell: cell.row):
-        place = Place(source, "row", number)
-        try:
-            cells = {cell.column - 1: _value(cell) for cell in stored}
-        except CellError as error:
-            raise place.error(error) from None
-        cells |= {column: value for column, (last_row, value) in filling.items() if last_row >= number}
-        for column, value in cells.items():
-            if (merge := merges.get((number, column))) and not (len(cells) == 1 and merge.max_col > merge.min_col):
-                filling[column] = merge.max_row, value
-        yield place, continuations.joined(cells)
+    def _elements(self, path: str, *tags: str) -> Iterator[Any]:
+        wanted = {f"{{{SHEET_MAIN_NS}}}{tag}" for tag in tags}
+        with self._archive.open(path) as part:
+            for _, element in iterparse(part):
+                if element.tag in wanted:
+                    yield element
+                    element.clear()
 
+    def _number_formats(self) -> list[str]:
+        """The format of each cell style, by its number."""
+        codes, styles = dict(BUILTIN_FORMATS), []
+        for element in self._elements(ARC_STYLE, "numFmts", "cellXfs"):
+            if element.tag.endswith("numFmts"):
+                codes |= {int(each.get("numFmtId")): each.get("formatCode") for each in element}
+            else:
+                styles = [int(each.get("numFmtId", 0)) for each in element]
+        return [codes.get(each, "") for each in styles]
 
-def _value(cell: Any) -> object:
-    # An array formula is an object.
-    value = "" if cell.value is None else getattr(cell.value, "text", cell.value)
-    if isinstance(value, str):
-        is_integer = cell.number_format == cell_text.LONG_INTEGER_FORMAT and cell_text.LONG_INTEGER.fullmatch(value)
-        return int(value) if is_integer else cell_text.unescaped(value)
-    if isinstance(value, int | float):
-        return value if isinstance(value, bool) else shown_number(value, cell.number_format)
-    return str(plain_cell(value)).removesuffix("T00:00:00")
+    def _cells(
+        self, path: str, source: str
+    ) -> tuple[list[tuple[int, dict[int, object]]], dict[tuple[int, int], tuple[int, int]]]:
+        """Each row's number and values, and the last row and column of each merge by its first. Columns start at 0."""
+        parser: Any = WorkSheetParser(None, self._strings, data_only=True)
+        rows, merges = [], {}
+        for element in self._elements(path, "row", "mergeCell"):
+            if element.tag.endswith("mergeCell"):
+                left, top, right, bottom = (each or 1 for each in range_boundaries(element.get("ref")))
+                merges[top, left - 1] = bottom, right - 1
+                continue
+            number, cells = parser.parse_row(element)
+            try:
+                values = {cell["column"] - 1: self._value(cell, xml) for cell, xml in zip(cells, element, strict=True)}
+            except CellError as error:
+                raise Place(source, "row", number).error(error) from None
+            if values := {column: value for column, value in values.items() if value is not None}:
+                rows.append((number, values))
+        return rows, merges
+
+    def _value(self, cell: dict[str, Any], xml: Any) -> object:
+        value, formula = cell["value"], xml.findtext(f"{{{SHEET_MAIN_NS}}}f")
+        if value is None and cell["data_type"] in ("str", "inlineStr"):
+            return ""
+        if formula and (value is None or (self._zero_is_placeholder and value == 0)):
+            value = f"={formula}"
+        number_format = self._formats[cell["style_id"]] if cell["style_id"] in range(len(self._formats)) else ""
+        if isinstance(value, str):
+            is_integer = number_format == cell_text.LONG_INTEGER_FORMAT and cell_text.LONG_INTEGER.fullmatch(value)
+            return int(value) if is_integer else cell_text.unescaped(value)
+        if value is None or isinstance(value, bool):
+            return value
+        return shown_number(value, number_format, self._epoch) if isinstance(value, int | float) else plain_cell(value)

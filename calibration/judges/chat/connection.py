@@ -5,6 +5,7 @@ import os
 import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
+from http.cookiejar import CookieJar, DefaultCookiePolicy
 
 import httpx2
 
@@ -66,10 +67,11 @@ def _authorities(base_url: str) -> ssl.SSLContext:
 
 
 def client_for(base_url: str, key: Key) -> httpx2.AsyncClient:
-    """A client that follows no redirect and uses no proxy. Deadlines and retries are the caller's."""
+    """A client that follows no redirect, uses no proxy and keeps no cookie. Deadlines and retries are the caller's."""
     return httpx2.AsyncClient(
         base_url=base_url,
         headers={"User-Agent": "miyar", "Accept": "application/json", **key.headers},
+        cookies=CookieJar(DefaultCookiePolicy(allowed_domains=())),
         follow_redirects=False,
         trust_env=False,
         verify=_authorities(base_url),

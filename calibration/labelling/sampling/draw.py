@@ -25,7 +25,7 @@ LEAST_PER_LANGUAGE = 10
 GATE_GROUP = "for_gate"
 
 Shares = Callable[[Mapping[str, int]], Mapping[str, float]]
-Subjects = Collection[int]
+ContentKeys = Collection[int]
 _Rows = NDArray[np.intp]
 # A pool's id, and a language.
 _Part = tuple[str, str]
@@ -35,8 +35,8 @@ _WITH_FEW_VALUES = ("pool", "language", "verdict")
 class Draw:
     """One call's additions to the queue.
 
-    `stored` has a row a member, the oldest pool's first: its fields, with its pool's id in `pool`, that pool's `seed`,
-    and its `groups` as JSON. `fresh` has the same for a new pool.
+    `stored` has one row per member, the oldest pool's first: its fields, with its pool's id in `pool`, that pool's
+    `seed`, and its `groups` as JSON. `fresh` has the same for a new pool.
     """
 
     def __init__(self, stored: pd.DataFrame, fresh: pd.DataFrame | None, shares: Shares) -> None:
@@ -65,7 +65,7 @@ class Draw:
             queued = sum(self._taken[part].sum() for key, part in self._parts.items() if key[1] == language)
             self.add(LEAST_PER_LANGUAGE - int(queued), language)
 
-    def meet(self, quota: Quota, content_keys: Subjects) -> None:
+    def meet(self, quota: Quota, content_keys: ContentKeys) -> None:
         """Queue enough of `content_keys` from the newest pool that has any. They become strata of their own there."""
         matching = self.members[self._among(content_keys)]
         if matching.empty:
@@ -79,7 +79,7 @@ class Draw:
             rows = self._in_turn(by_language[language])
             self._taken[rows[~self._taken[rows]][: max(count - self._taken[rows].sum(), 0)]] = True
 
-    def take(self, content_keys: Subjects, count: int, scope: Subjects, group: str) -> set[int]:
+    def take(self, content_keys: ContentKeys, count: int, scope: ContentKeys, group: str) -> set[int]:
         """Queue `count` of these content keys, in each stratum that has any, and give them. Queued ones count.
 
         The stratum's other members of the `scope` are queued in their turn too. Where it has members outside the scope,
@@ -118,7 +118,7 @@ class Draw:
             if codes[row] >= 0:
                 queued.add(int(codes[row]))
 
-    def top_up_only(self, rated: Subjects) -> None:
+    def top_up_only(self, rated: ContentKeys) -> None:
         """Keep top-ups to the pools that a judge has mostly rated. Labels elsewhere would do nothing for it."""
         is_rated = self._among(rated)
         self._unrated = {key for key, part in self._parts.items() if 2 * is_rated[part].sum() < len(part)}
@@ -155,7 +155,7 @@ class Draw:
     def _cases(self) -> _Rows:
         return pd.factorize(self.members["case"])[0]
 
-    def _among(self, content_keys: Subjects) -> NDArray[np.bool_]:
+    def _among(self, content_keys: ContentKeys) -> NDArray[np.bool_]:
         return self.members["content_key"].isin(content_keys).to_numpy()
 
     def _in_turn(self, rows: _Rows) -> _Rows:
