@@ -10,7 +10,7 @@ from numpy.random import Generator
 from benchmarks.daily_runs import Erring
 from benchmarks.replay import Flags
 from benchmarks.teams import Team, new_team, words
-from calibration.core import clock, records
+from calibration.core import clock
 from calibration.gating.bounds import MARGIN
 
 BOUND = 0.8
@@ -69,7 +69,7 @@ def year_on_a_fixed_set(seed: int, year: Year, size: int = 80, weeks: int = 52) 
                 [answers[case]] = team.ask(words(rng.random(1) < judge.pass_rate), questions=[case])
             passes = np.array([team.truth[each] == "pass" for each in answers])
             today = judge._replace(missed=min(0.1 + week / 30, 1)) if "drifts" in year else judge
-            with mock.patch.object(records, "now", lambda week=week: start() + timedelta(weeks=week)):
+            with mock.patch.object(clock, "now", lambda week=week: start() + timedelta(weeks=week)):
                 before = len(team.labelled)
                 team.import_verdicts(
                     "j", dict(zip(answers, words(_verdicts(rng, passes, today)), strict=True)), run=str(week)

@@ -177,7 +177,7 @@ def test_whoever_opens_a_flip_is_no_longer_blind_to_it(project, run):
     flips = project.compare_runs("a", "b").flipped
     assert flip_detail(project.workspace, ("a", "b"), flips, 5, None).flips == []
     assert len(flip_detail(project.workspace, ("a", "b"), flips, 1, "lead").flips) == 1
-    with project._open().store.reading() as db:
+    with project.workspace.store.reading() as db:
         assert list(reveals.shown_to(db, "faithfulness").values()) == [("lead",)] * 2
     project.sample(1, overlap=0)
     assert len(work_through(ReviewSession(project.workspace, "lead"), lambda _: "supported")) == 2

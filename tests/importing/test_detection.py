@@ -179,7 +179,7 @@ def test_threads_agree_with_one_another():
 def test_the_usual_passages_do_not_load_the_model():
     cases = [(PROSE[tag], tag) for tag in PROSE] + [(PROSE["en"], "he"), (PROSE["he"], "en"), (TABLE, "he")]
     program = (
-        "import sys; from calibration.formats.detection.detector import LanguageDetector\n"
+        "import sys; from calibration.importing.detection.detector import LanguageDetector\n"
         f"for passage, tag in {cases!a}: LanguageDetector({LANGUAGES}).of_passages([passage], tag)\n"
         "assert 'py3langid' not in sys.modules"
     )

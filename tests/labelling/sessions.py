@@ -1,4 +1,4 @@
-"""Does at a review desk what the card does."""
+"""Does in a review session what the form does."""
 
 from uuid import uuid4
 

@@ -1,5 +1,7 @@
 """A label counts towards trust only if its reviewer had not seen the verdict."""
 
+from functools import partial
+
 import pytest
 
 from calibration import MiyarError, Project
@@ -51,7 +53,7 @@ def test_nothing_reaches_the_card_but_the_item_and_one_s_own_label(project, json
 
 
 def test_another_s_label_opens_nothing(project, jsonl):
-    owner, other = map(queue_up(project, jsonl, 1).review_desk, ("r1", "r2"))
+    owner, other = map(partial(ReviewSession, queue_up(project, jsonl, 1).workspace), ("r1", "r2"))
     [item] = held(owner)
     event = save(owner, item, "supported")
     with pytest.raises(MiyarError, match="only after"):

@@ -1,5 +1,7 @@
 """Where people differ, someone who has not seen the verdict rules."""
 
+from functools import partial
+
 import pytest
 
 from calibration import Project
@@ -16,7 +18,7 @@ MARK = {"field": "answer", "start": 0, "end": 5, "text": "המחיר"}
 @pytest.fixture
 def item(project, jsonl):
     """The judge fails it. The first reviewer passes it, and the second does not."""
-    first, second = map(queue_up(project, jsonl, 1, overlap=1).review_desk, ("r1", "r2"))
+    first, second = map(partial(ReviewSession, queue_up(project, jsonl, 1, overlap=1).workspace), ("r1", "r2"))
     [item] = held(first)
     save(first, item, "supported", "first", note="fine")
     save(second, item, "contradicted", "second", note="no", marks=[MARK], causes=["contradiction"])
@@ -100,7 +102,7 @@ def test_a_dispute_goes_to_one_person_who_reads_its_language(project, item):
         disputes(ReviewSession(project.workspace, "arabic")).tasks,
         disputes(ReviewSession(project.workspace, "arabic")).withheld,
     ) == ([], 1)
-    one, other = map(project.review_desk, ("lead", "other"))
+    one, other = map(partial(ReviewSession, project.workspace), ("lead", "other"))
     assert [len(disputes(each).tasks) for each in (one, other)] == [1, 0]
     assert disputes(one, passed_over=[item.id]).tasks == []
     assert len(disputes(other).tasks) == 1

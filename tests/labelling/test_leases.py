@@ -4,6 +4,7 @@ import subprocess
 import sys
 from collections import Counter
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -16,11 +17,12 @@ from tests.labelling.sessions import as_judged, held, lease, queue_up, save, wor
 WORKER = """
 import sys
 from calibration import Project
-from tests.desks import as_judged, work_through
-desk = ReviewSession(Project(sys.argv[1]).workspace, sys.argv[2])
+from calibration.labelling.session import ReviewSession
+from tests.labelling.sessions import as_judged, work_through
+session = ReviewSession(Project(sys.argv[1]).workspace, sys.argv[2])
 print(flush=True)
 input()
-work_through(desk, as_judged)
+work_through(session, as_judged)
 """
 
 
@@ -66,7 +68,7 @@ def test_status_names_the_languages_that_nobody_reads(mixed):
 
 def test_an_item_meant_for_two_is_held_by_two_and_no_third(project, jsonl):
     queue_up(project, jsonl, 4, overlap=1)
-    first, second, third = map(project.review_desk, ("r1", "r2", "r3"))
+    first, second, third = map(partial(ReviewSession, project.workspace), ("r1", "r2", "r3"))
     items = held(first)
     assert (held(second), held(third)) == (items, [])
     save(first, items[0], "supported")
@@ -78,7 +80,7 @@ def test_an_item_meant_for_two_is_held_by_two_and_no_third(project, jsonl):
 
 
 def test_what_is_on_a_screen_stays_there_when_earlier_items_come_free(project, jsonl):
-    first, second = map(queue_up(project, jsonl).review_desk, ("r1", "r2"))
+    first, second = map(partial(ReviewSession, queue_up(project, jsonl).workspace), ("r1", "r2"))
     earlier, later = held(first), held(second)
     first.release()
     assert held(second, holding=[each.id for each in later[:2]]) == [*later[:2], *earlier[:3]]
@@ -86,7 +88,7 @@ def test_what_is_on_a_screen_stays_there_when_earlier_items_come_free(project, j
 
 
 def test_a_lapsed_item_goes_to_another_and_its_late_label_is_kept(project, jsonl, monkeypatch):
-    away, here = map(queue_up(project, jsonl, 1).review_desk, ("r1", "r2"))
+    away, here = map(partial(ReviewSession, queue_up(project, jsonl, 1).workspace), ("r1", "r2"))
     with monkeypatch.context() as patch:
         patch.setattr(leases, "_LIFE", timedelta(seconds=-1))
         [item] = held(away)

@@ -131,7 +131,7 @@ def test_the_app_s_download_notes_who_saw_the_verdicts(project, jsonl):
     project.import_(jsonl([verdict(1, 1), label(1, "unsupported")]))
     assert item(1)["question"] not in html_for_viewer(project.workspace, project.report(), None)
     assert item(1)["question"] in html_for_viewer(project.workspace, project.report(), "lead")
-    with project._open().store.reading() as db:
+    with project.workspace.store.reading() as db:
         assert list(reveals.shown_to(db, "faithfulness").values()) == [("lead",)]
 
 

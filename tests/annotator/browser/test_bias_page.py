@@ -19,7 +19,7 @@ def ratings():
 
 
 def who_has_seen(project):
-    with project._open().store.reading() as db:
+    with project.workspace.store.reading() as db:
         return list(reveals.shown_to(db, "faithfulness").values())
 
 

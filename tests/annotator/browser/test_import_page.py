@@ -83,7 +83,7 @@ def test_errors_and_names_stay_text_and_storing_outlives_a_change_of_page(projec
     expect(page.locator(".summary")).to_contain_text(f"Kept as metadata: {MARKUP}.")
     expect(page.locator(".summary").get_by_role("rowheader", name=MARKUP)).to_be_visible()
 
-    with project._open().store.job_lock():
+    with project.workspace.store.job_lock():
         store_button(page).click()
         expect(page.get_by_text(f"Reading {MARKUP}.jsonl…")).to_be_visible()
         expect(page.get_by_role("progressbar")).to_be_visible()
