@@ -15,11 +15,16 @@ if TYPE_CHECKING:
     from calibration.exporting.results import ExportResult, GoldenResult
     from calibration.gating.results import GateResult
     from calibration.importing.results import ImportResult, Imports, Withdrawal
+    from calibration.improving.results import Errors, Improvements, SettingResult
+    from calibration.judges.function import ItemToJudge
     from calibration.judges.results import JudgeResult
     from calibration.labelling.results import Invitation, SampleResult, Team
+    from calibration.panels.results import PanelResult
     from calibration.project import Project, gate, report
     from calibration.reports.results import Report, Status
+    from calibration.routing.results import RouteResult
     from calibration.store.backing_up import BackupResult
+    from calibration.tuning.results import TuneResult
 
 __all__ = [
     "AgreementRow",
@@ -28,29 +33,40 @@ __all__ = [
     "Causes",
     "Comparison",
     "DecideResult",
+    "Errors",
     "Estimate",
     "ExportResult",
     "GateResult",
     "GoldenResult",
     "ImportResult",
     "Imports",
+    "Improvements",
     "Invitation",
+    "ItemToJudge",
     "JudgeResult",
     "MiyarError",
+    "PanelResult",
     "Project",
     "Report",
     "Rounds",
+    "RouteResult",
     "RunComparison",
     "SampleResult",
+    "SettingResult",
     "Status",
     "Team",
+    "TuneResult",
     "Withdrawal",
     "gate",
     "report",
 ]
 
 # The facade imports all the others.
-_HOMES = {"AgreementRow": "calibration.agreement.results", "Estimate": "calibration.core.results"}
+_HOMES = {
+    "AgreementRow": "calibration.agreement.results",
+    "Estimate": "calibration.core.results",
+    "ItemToJudge": "calibration.judges.function",
+}
 
 if not TYPE_CHECKING:
 

@@ -26,16 +26,23 @@ from calibration.formats.options import Flags, ReadOptions, as_names
 from calibration.gating.results import GateResult
 from calibration.importing import withdrawing
 from calibration.importing.results import ImportResult, Imports, Withdrawal
+from calibration.improving.results import Errors, Improvements, SettingResult
 from calibration.judges.results import JudgeResult
 from calibration.labelling import team
 from calibration.labelling.results import Invitation, Role, SampleResult, Team
+from calibration.panels.results import PanelResult
 from calibration.reports.results import Report, Status
+from calibration.routing.results import DEFAULT_BOUND, RouteResult
 from calibration.store.backing_up import BackupResult
 from calibration.store.gitignore import ignore_database
 from calibration.store.workspace import FrameCache, Workspace
+from calibration.tuning.results import TuneResult
 
 if TYPE_CHECKING:
+    from pydantic import JsonValue
+
     from calibration.formats.sources import Source
+    from calibration.judges.function import JudgeFunction
 
 
 StrPath = str | os.PathLike[str]
@@ -165,8 +172,12 @@ class Project:
 
     def judge(
         self,
-        name: str,
+        judge: "str | JudgeFunction | None" = None,
+        /,
         *,
+        name: str | None = None,
+        version: str | None = None,
+        criterion: str | None = None,
         labelled: bool = False,
         fraction: float | None = None,
         seed: int | None = None,
@@ -177,16 +188,20 @@ class Project:
         trial: int | None = None,
         daily: int | None = None,
         budget: float | None = None,
-        concurrency: int = 4,
+        concurrency: int | None = None,
         untuned: bool = False,
         on_progress: OnProgress = unwatched,
     ) -> JudgeResult:
-        """Run a judge that `miyar.toml` declares, on the items that it has not rated. See docs/judging.md.
+        """Run a judge of `miyar.toml`, or a function, on the items that it has not rated. See docs/judging.md.
 
         Each verdict is stored as it arrives, so calling this again resumes a run that stopped.
 
         Args:
-            name: The judge's table, `[judges.NAME]`.
+            judge: The name of a table `[judges.NAME]`, or a function. That is given an `ItemToJudge`, and returns True
+                or False, a score, one of the criterion's values, or None. It may return a reason with it, as a pair.
+            name: The function's name as a judge.
+            version: The function's version. Trust belongs to one version, so change it whenever the function changes.
+            criterion: What the function rates. By default the project's only criterion, or else faithfulness.
             labelled: Only items that are labelled or queued.
             fraction: Only this random share of each language, which `seed` fixes.
             run: Only this run's items.
@@ -196,17 +211,29 @@ class Project:
             trial: Only this many items of each language, to price the rest.
             daily: Project the cost to this many items a day.
             budget: Stop before the run costs more than this.
-            concurrency: The number of calls at a time.
+            concurrency: The number of calls at a time. By default 4, and 1 for a function.
             untuned: State that the judge was not written, tuned or chosen with the stored labels in sight.
+
+        >>> project.judge(lambda item: "Yes" in item.answer, name="says-yes", version="1").scored
+        120
         """
+        from calibration.judges.declared import runnable_function, runnable_named
         from calibration.judges.planning import JudgeRequest
         from calibration.judges.run import run_judge
 
-        tag = Flags.checked(language=language).language
+        tag, workspace = Flags.checked(language=language).language, self.workspace
+        at_once = (1 if callable(judge) else 4) if concurrency is None else concurrency
         request = JudgeRequest(
-            labelled, fraction, seed, run, tag, swap, repeats, trial, daily, budget, concurrency, untuned
+            labelled, fraction, seed, run, tag, swap, repeats, trial, daily, budget, at_once, untuned
         )
-        return run_judge(self.workspace, self.folder, name, request, on_progress)
+        on_progress("Loading the judge", 0)
+        if callable(judge):
+            runnable = runnable_function(workspace, judge, name, version, criterion)
+        elif version or criterion:
+            raise MiyarError("version and criterion describe a function. A judge of miyar.toml has them in its table.")
+        else:
+            runnable = runnable_named(workspace, self.folder, judge or name or "")
+        return run_judge(workspace, runnable, request, on_progress)
 
     def sample(
         self,
@@ -430,6 +457,132 @@ class Project:
         path = _path(out) or self.folder / GOLDEN_FILE
         return golden(self.workspace, path, run=run, failures=failures, judge=judge, columns=columns)
 
+    def errors(
+        self, judge: str, out: StrPath | None = None, *, criterion: str | None = None, language: str | None = None
+    ) -> Errors:
+        """Give every item on which a judge and people disagree, with its text and all that either said of it.
+
+        `out` is a `.jsonl`, `.csv`, `.xlsx` or `.parquet` file to write them to.
+
+        >>> imported = project.import_(answers.assign(value="pass"), judge="lenient", run="monday")
+        >>> found = project.errors("lenient").errors
+        >>> len(found), found[0].disagreement, found[0].answer
+        (20, 'missed_failure', 'Yes.')
+        """
+        from calibration.improving.errors import errors
+
+        return errors(self.workspace, judge, criterion, Flags.checked(language=language).language, _path(out))
+
+    def improve(
+        self, judge: str | None = None, *, criterion: str | None = None, language: str | None = None
+    ) -> Improvements:
+        """Rank the ways to a usable judge in each language, each with the command that takes it. Nothing is changed.
+
+        By default it starts from the judge that was last decided on, or else from the best.
+
+        >>> imported = project.import_(answers.assign(value="pass"), judge="lenient", run="monday")
+        >>> best = project.improve("lenient").options[0]
+        >>> best.way, best.judge, best.labels_needed
+        ('judge', 'my-judge', 0)
+        """
+        from calibration.improving.ranking import improve
+
+        return improve(self.workspace, judge, criterion, Flags.checked(language=language).language)
+
+    def panel(
+        self, name: str, judges: Sequence[str] = (), *, majority: bool = False, criterion: str | None = None
+    ) -> PanelResult:
+        """Make the judge `name` out of stored judges, by default all of the criterion. See docs/improving.md.
+
+        It is fitted to a part of the labels, and rates every item that all its members have rated or will rate. With
+        `majority`, the best three get one vote each.
+
+        >>> imported = project.import_(answers.assign(value="pass"), judge="lenient", model="m", run="monday")
+        >>> made = project.panel("both")
+        >>> made.verdicts, made.languages[0].kappa.estimate
+        (120, 1.0)
+        """
+        from calibration.panels.making import make_panel
+
+        return make_panel(self.workspace, name, as_names(judges), criterion, majority=majority)
+
+    def tune(
+        self,
+        name: str,
+        judge: str,
+        *,
+        budget: float | None = None,
+        max_calls: int | None = None,
+        prompt: StrPath | None = None,
+        writer: str | None = None,
+        concurrency: int = 4,
+        on_progress: OnProgress = unwatched,
+    ) -> TuneResult:
+        """Make the judge `name` by rewriting the prompt of a chat judge from the development labels.
+
+        Each reply is stored as it arrives, so calling this again resumes a run that stopped. See docs/improving.md.
+
+        Args:
+            name: The new judge. It gets a table in `miyar.toml`, and a prompt in the folder `prompts`.
+            judge: The judge of `miyar.toml` to start from.
+            budget: Stop before this run costs more.
+            max_calls: Stop after about this many verdicts. By default 10 for each development label.
+            prompt: A file with a prompt of your own, which is tried in place of any rewriting.
+            writer: The judge of `miyar.toml` whose model rewrites the prompt. By default the same one.
+            concurrency: The number of calls at a time.
+        """
+        from calibration.tuning.running import TuneRequest, tune
+
+        request = TuneRequest(name, judge, _path(prompt), writer, budget, max_calls, concurrency)
+        return tune(self.workspace, self.folder, request, on_progress)
+
+    def route(
+        self,
+        judge: str,
+        *,
+        run: str | None = None,
+        max_missed: float = DEFAULT_BOUND,
+        max_false_alarms: float = DEFAULT_BOUND,
+        out: StrPath | None = None,
+        criterion: str | None = None,
+        language: str | None = None,
+        author: str | None = None,
+    ) -> RouteResult:
+        """Let a judge settle the answers on which it is sure, and queue the rest for people. See docs/routing.md.
+
+        Args:
+            judge: A judge or a panel.
+            run: The run to route. By default the newest that it has rated.
+            max_missed: The share of people's failures that it may settle as passes.
+            max_false_alarms: The share of people's passes that it may settle as failures.
+            out: A file for each item with its `route`: `pass`, `fail` or `people`.
+            criterion: By default the only one that it has rated, or else faithfulness.
+            language: Route only this one.
+            author: Who is recorded with the split. By default your user name.
+
+        >>> project.route("my-judge", max_missed=0.2).languages[0].summary
+        'In English this judge can settle 100% of answers; people need not check any.'
+        """
+        from calibration.routing.running import RouteRequest, route
+
+        tag, by = Flags.checked(language=language).language, author or _user_name()
+        request = RouteRequest(judge, criterion, run, tag, max_missed, max_false_alarms, _path(out), by)
+        return route(self.workspace, self.folder, request)
+
+    def set(self, key: str, value: "JsonValue" = None, *, force: bool = False) -> SettingResult:
+        """Change one setting of `miyar.toml`, and keep its comments. A `value` of None restores the default.
+
+        A change that would end a judge's trust or split is made only with `force`.
+
+        >>> project.set("gate.languages.en.fail_under", 0.8).value
+        0.8
+        """
+        from calibration.core.config_editing import key_path
+        from calibration.improving.setting import change_settings
+
+        warnings = change_settings(self.workspace, self.folder, {key_path(key): value}, force=force)
+        return SettingResult(path=str(self.folder / CONFIG_FILE), key=key, value=value, warnings=warnings)
+
     def rounds(self) -> Rounds:
         """List the rounds in which judges were tested on labels that they could not have been fitted to.
 
@@ -500,7 +653,7 @@ class Project:
         size: int = DEFAULT_AUDIT_SIZE,
         author: str | None = None,
     ) -> AuditResult:
-        """Renew or end a judge's trust on the labels of its new runs, and queue the next `size` items a language.
+        """Renew or end a judge's trust or split on the labels of new runs, and queue `size` more in each language.
 
         By default every trusted judge is audited. `author` signs any decision that results.
 
@@ -510,9 +663,9 @@ class Project:
         >>> [(each.outcome, each.to_label) for each in project.audit().audits]
         [('open', 30)]
         """
-        from calibration.certification.audits.running import audit
+        from calibration.routing.audits import audit_trust_and_splits
 
-        return audit(self.workspace, self.folder, judge, criterion, size, author or _user_name())
+        return audit_trust_and_splits(self.workspace, self.folder, judge, criterion, size, author or _user_name())
 
     def export(
         self, out: StrPath, *, todo: bool = False, reviewer: str | None = None, force: bool = False
@@ -595,7 +748,7 @@ def gate(
         baseline: A file, a DataFrame or a stored run's name, which the run must not be plainly worse than.
         markdown: A file to write a summary to, for a pull request.
         junit: A file to write the result to, as JUnit XML.
-        options: `judge`, which is needed, and how to read the files.
+        options: `judge`, unless `miyar.toml` names it, and how to read the files.
 
     >>> import calibration
     >>> result = calibration.gate(answers, project="my-project", judge="my-judge", model="my-model", fail_under=0.95)

@@ -15,7 +15,7 @@ from calibration import Project
 MODULES = [import_module(each.name) for each in pkgutil.walk_packages(calibration.__path__, "calibration.")]
 EXAMPLES = {test.name: test for module in MODULES for test in doctest.DocTestFinder().find(module) if test.examples}
 # These need an endpoint, a server or ten seconds, and have tests of their own.
-WITH_NO_EXAMPLE = {"demo", "judge", "serve"}
+WITH_NO_EXAMPLE = {"demo", "tune", "serve"}
 
 
 def run(example):

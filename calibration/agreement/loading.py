@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import pandas as pd
 
-from calibration.agreement.study import JudgeVerdicts, Study
+from calibration.agreement.study import JudgeVerdicts, Study, members_among
 from calibration.core.config import Config
 from calibration.core.criteria import NO_CLAIMS, Criterion
+from calibration.core.development import widest
 from calibration.core.records import Label, Scoring
 from calibration.core.score_mapping import score_mapping
 from calibration.ratings.labels import StoredLabels, counted_labels
@@ -48,7 +49,15 @@ def load_study(
             doubled=pools.doubled(db, name, [each.content_key for each in active if each.adjudicated]),
             languages_when_labelled=items.languages_when_labelled(db, name),
         )
-        is_run_here = [each.prompt_since is not None or runs.was_run_here(db, each) for each in scorings]
+        run_here = {
+            each.judge.name for each in scorings if each.prompt_since is not None or runs.was_run_here(db, each)
+        }
+        is_run_here = [
+            each.prompt_since is not None
+            or runs.was_run_here(db, each)
+            or not run_here.isdisjoint(dict(each.judge.members))
+            for each in scorings
+        ]
     people = counted_labels(active, criterion, workspace.config)
     with workspace.store.reading() as db:
         people.answer_lengths = items.answer_lengths(db, (label.item for label in people.counted.values()))
@@ -64,6 +73,7 @@ def load_study(
     with workspace.store.reading() as db:
         given = [*active, *stored.withdrawn]
         judges = [_dated(db, scoring, each, given) for scoring, each in zip(scorings, judges, strict=True)]
+    judges = [_dated_by_members(each, judges) for each in judges]
     return Study(criterion, judges, members, people, workspace.config, stored).with_skips(held)
 
 
@@ -91,6 +101,7 @@ def _judged(
         control=control or declared.control,
         untuned_at=scoring.untuned_at,
         prompt_since=scoring.prompt_since,
+        fit=scoring.fit,
     )
 
 
@@ -105,6 +116,16 @@ def _dated(db: Database, scoring: Scoring, judged: JudgeVerdicts, given: Sequenc
     older = {label.content_key for label in given if (label.stored_at or "") < made_at}
     alike_since = first_stored_alike(db, scoring, older, made_at) if older else None
     return replace(judged, made_at=made_at, alike_since=alike_since)
+
+
+def _dated_by_members(judged: JudgeVerdicts, judges: Sequence[JudgeVerdicts]) -> JudgeVerdicts:
+    """A panel that miyar fitted knows what any of its members could have learnt, and its own development labels."""
+    members = members_among(judged, judges)
+    if not judged.fit or not members or len(members) < len(judged.judge.members):
+        return judged
+    since, fit = max(each.fixed_since for each in members), widest(judged.fit, *(each.fit for each in members))
+    made_at = max(judged.made_at, since)
+    return replace(judged, made_at=made_at, prompt_since=since, alike_since=None, untuned_at=None, fit=fit)
 
 
 def _unrated(

@@ -1,15 +1,15 @@
 """Each run's pass rate: the judge's, and the one that people would give it."""
 
 import math
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from calibration.agreement.cells import Cell
 from calibration.agreement.estimates import Estimator, estimate_from
-from calibration.agreement.results import ScoreRow
+from calibration.agreement.results import RateBasis, ScoreRow
 from calibration.agreement.study import JudgeVerdicts, Study
 from calibration.core.criteria import FAIL, NO_CLAIMS, PASS, UNSCORED, Criterion
 from calibration.core.identity import seeded_hash
@@ -23,6 +23,7 @@ from calibration.stats.correction import ErrorRates, Rate, from_own_labels
 _ENOUGH_OWN_LABELS, _LEAST_LABELS = 20, 10
 # The share of a run that a figure may leave out and still be the run's.
 _NEGLIGIBLE = 0.05
+_WEAKEST_FIRST: tuple[RateBasis, ...] = ("error_rates", "split", "own_labels")
 _TOO_WEAK = "The judge is too weak to correct: these labels do not show that it tells good answers from bad."
 
 
@@ -51,7 +52,7 @@ class PassRate(NamedTuple):
 
     tally: VerdictCounts
     rate: Rate | None = None
-    basis: Literal["own_labels", "error_rates"] | None = None
+    basis: RateBasis | None = None
     labels: int = 0
     note: str | None = None
 
@@ -120,7 +121,7 @@ def in_all(scores: Mapping[str, PassRate]) -> PassRate:
             sum(weight * rate.point for weight, rate in rated) / covered,
             np.sum([weight * rate.draws for weight, rate in rated], axis=0) / covered,
         ),
-        "error_rates" if "error_rates" in bases else "own_labels",
+        next(each for each in _WEAKEST_FIRST if each in bases),
         sum(each.labels for each in scores.values()),
         f"The corrected rate leaves out {missing}." if missing else None,
     )
@@ -133,19 +134,23 @@ def score_rows(
     verdicts: pd.DataFrame,
     runs: Sequence[str],
     moved_in: Collection[str] = (),
+    by_split: Callable[[str, pd.DataFrame, VerdictCounts], PassRate | None] = lambda *_: None,
 ) -> Iterator[ScoreRow]:
     """A row for each language of each run that the judge has rated, and one for all. `runs` gives their order.
 
-    `moved_in` are the languages in which an audit has found that the judge's error rates have moved.
+    `moved_in` are the languages in which an audit has found that the judge's error rates have moved. `by_split`
+    gives a language's rate where a split and people's labels cover the run.
     """
     scorer = _Scorer(study, judged, cells, moved_in)
-    verdicts = verdicts[["run", "language", "content_key", "case_code", "verdict", "is_refusal"]]
+    verdicts = verdicts[["run", "language", "content_key", "case_code", "verdict", "score", "is_refusal"]]
     age = verdicts["run"].map({run: number for number, run in enumerate(runs)}).astype(float)
     by_run = dict(
         list(verdicts.assign(is_repeat=age > age.groupby(verdicts["content_key"]).transform("min")).groupby("run"))
     )
     for run in (name for name in runs if name in by_run):
         scores = {str(tag): scorer.score(str(tag), own) for tag, own in by_run[run].groupby("language")}
+        for tag, own in by_run[run].groupby("language"):
+            scores[str(tag)] = _surer(scores[str(tag)], by_split(str(tag), own, scores[str(tag)].tally))
         for language, score in {**scores, ALL: in_all(scores)}.items():
             yield ScoreRow(
                 run=run,
@@ -163,6 +168,15 @@ def score_rows(
                 labels=score.labels,
                 note=score.note,
             )
+
+
+def _surer(usual: PassRate, by_split: PassRate | None) -> PassRate:
+    """A run's own sample stands where it is the narrower, or speaks against the split."""
+    if by_split is None or by_split.rate is None or usual.basis != "own_labels":
+        return by_split or usual
+    own, other = usual.estimate, by_split.estimate
+    is_narrower = (own.high or 0) - (own.low or 0) <= (other.high or 0) - (other.low or 0)
+    return usual if is_narrower or _contradicts(own, by_split.rate.point) else by_split
 
 
 def _contradicts(own: Estimate, borrowed: float) -> bool:

@@ -123,7 +123,8 @@ def _outcome_sentence(judges: Sequence[JudgeRows]) -> str:
         # "Not trusted" must not stand before a language in which it is.
         if outcome != "trusted" and best.languages("trusted"):
             return where
-        return f"{'Not enough evidence yet' if outcome == 'insufficient_evidence' else OUTCOME_WORDS[outcome].capitalize()}: {where}"
+        opening = "not enough evidence yet" if outcome == "insufficient_evidence" else OUTCOME_WORDS[outcome]
+        return f"{opening.capitalize()}: {where}"
     trusted = [judge.title for judge in judges if judge.overall.outcome == "trusted"]
     where = "in every language" if ALL in best.rows else f"in {language_name(best.first.language)}"
     if trusted:

@@ -17,6 +17,7 @@ Basis = Literal[
     "void",
     "control",
 ]
+RateBasis = Literal["own_labels", "error_rates", "split"]
 # With less chance of trust than this, labelling on is not the first thing to suggest.
 FAIR_CHANCE = 1 / 3
 
@@ -191,8 +192,8 @@ class ScoreRow(Record):
     """One run's pass rate, by the judge and corrected for its errors.
 
     Both rates are of the `scored` items, which leave out the unscored and, on faithfulness, the refusals. `basis` says
-    what corrects the rate: the run's `own_labels`, or the judge's `error_rates` on all its labels. `note` says why
-    there is no corrected rate.
+    what corrects the rate: the run's `own_labels`, the judge's `error_rates` on all its labels, or its `split` with
+    people's labels of the rest. `note` says why there is no corrected rate.
     """
 
     run: str
@@ -206,6 +207,6 @@ class ScoreRow(Record):
     refusals: int
     judge_pass_rate: float | None
     corrected_pass_rate: Estimate
-    basis: Literal["own_labels", "error_rates"] | None
+    basis: RateBasis | None
     labels: int
     note: str | None

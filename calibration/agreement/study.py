@@ -12,6 +12,7 @@ from calibration.agreement.evidence import Evidence
 from calibration.agreement.evidence_builder import EvidenceBuilder, LabelIndex
 from calibration.core.config import Config
 from calibration.core.criteria import Criterion
+from calibration.core.development import Fit
 from calibration.core.judges import Judge
 from calibration.core.languages import ALL
 from calibration.core.records import Label
@@ -23,12 +24,12 @@ from calibration.ratings.verdicts import mirrored_where, verdict_classes
 
 @dataclass(frozen=True, eq=False)
 class JudgeVerdicts:
-    """A judge's certified verdicts: one row per content key. `calls` has all its calls on the content keys that have
-    several.
+    """A judge's certified verdicts, with one row per content key.
 
-    `unrated` are the labels in its runs that it has no verdict on. `untuned_at` and `prompt_since` are those of its
-    `Scoring`. `made_at` is when its verdicts came or were last replaced, and `alike_since` when an earlier judge came
-    that gave just the same ones on the items labelled by then.
+    `calls` has all its calls on the content keys that have several, and `unrated` the labels in its runs that it has no
+    verdict on. `untuned_at`, `prompt_since` and `fit` are those of its `Scoring`. `made_at` is when its verdicts came
+    or were last replaced, and `alike_since` when an earlier judge came that gave just the same ones on the items
+    labelled by then.
     """
 
     judge: Judge
@@ -43,6 +44,24 @@ class JudgeVerdicts:
     prompt_since: str | None = None
     made_at: str = ""
     alike_since: str | None = None
+    fit: Fit | None = None
+
+    @cached_property
+    def fixed_since(self) -> str:
+        """The moment after which only the labels of its `fit` can have shaped the judge, or "" for all time."""
+        if (self.untuned_at or "") >= self.made_at:
+            return ""
+        return min(each for each in (self.made_at, self.prompt_since, self.alike_since) if each is not None)
+
+    def may_know(self, label: Label) -> bool:
+        """Whether the judge could have been fitted to this label."""
+        is_fitted = self.fit is not None and self.fit.covers(label.question, label.stored_at)
+        return is_fitted or (label.stored_at or "") < self.fixed_since
+
+
+def members_among(panel: JudgeVerdicts, judges: Sequence[JudgeVerdicts]) -> list[JudgeVerdicts]:
+    members = panel.judge.members
+    return [each for each in judges if (each.judge.name, each.judge.fingerprint) in members]
 
 
 def in_language(items: pd.DataFrame, language: str) -> pd.DataFrame:
@@ -82,6 +101,9 @@ class Study:
             )
             self._items[judged] = self.with_reach(own)
         return self._items[judged]
+
+    def members_of(self, panel: JudgeVerdicts) -> list[JudgeVerdicts]:
+        return members_among(panel, self.judges)
 
     def verdicts_on(self, judged: JudgeVerdicts, content_keys: Collection[int]) -> dict[int, str]:
         """The class of each of these that the judge has rated. A preference is in the stored order, as a label is."""

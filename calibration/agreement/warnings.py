@@ -26,7 +26,7 @@ def about_labels(study: Study) -> Iterator[str]:
         yield f"Not counted, since the verdict was in sight: {counted(people.not_blind, 'label')} on {name}."
     yield from about_unblinded_labels(study)
     if picked := sum(label.drawn == "picked" for label in people.counted.values()):
-        yield f"Hand-picked, and counted only once the queue reaches them: {counted(picked, 'label')}."
+        yield f"Hand-picked or routed, and counted only once a sample reaches them: {counted(picked, 'label')}."
     if people.disputed:
         yield (
             f"Labels differ on {counted(len(people.disputed), 'item')}. The first reviewer's blind one stands "

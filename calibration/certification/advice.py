@@ -15,7 +15,7 @@ from calibration.core.wording import counted
 _WORTHWHILE = 0.1
 LEAST_TO_COMPARE = 10
 _NEW_ROUND = "That starts a new round on the same labels, which must show more than this one."
-_ANOTHER_JUDGE = "It takes another judge, model or prompt, tested on new labels."
+_WAYS_ON = "`miyar improve` ranks the ways on, such as a panel or a split of the work with people."
 
 
 class AdviceContext(NamedTuple):
@@ -43,7 +43,7 @@ def advised(
             advice.append(f"The judge {best} does better here (kappa {rivals[best]:.2f}).")
     on_labels = list(_on_labels(row, grounds, need)) if grounds.waits_for_labels else []
     is_hopeless = need.labels is None if grounds.waits_for_labels else row.outcome == "not_trusted"
-    advice += [*on_labels, *([_ANOTHER_JUDGE] if is_hopeless and not advice else [])]
+    advice += [*on_labels, *([_WAYS_ON] if is_hopeless else [])]
     obstacles = frozenset(each.obstacle for each in grounds.objections if each.obstacle)
     row = row.model_copy(update={"advice": advice, "setting": setting})
     return row.with_outstanding(Outstanding(obstacles, need.to_queue))

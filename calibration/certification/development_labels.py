@@ -62,7 +62,10 @@ def why_left_out(running: RunningTrial, everything: Cell, rounds: RoundKeeper) -
     causes = {
         (
             "labels_seen_by_judge",
-            "the judge came after their questions had labels, and could have been fitted to those",
+            "miyar fitted the judge to them"
+            if running.judged.fit
+            and not any((each.stored_at or "") < running.judged.fixed_since for each in first.ever_given)
+            else "the judge came after their questions had labels, and could have been fitted to those",
         ): (rounds.candidates.learnt(running.judged, rest)),
         ("labels_not_blind", "they do not say that they were blind"): {each.content_key for each in first.undeclared},
         ("labels_not_random", "their scores are plainly no random sample of the judge's"): running.not_random,

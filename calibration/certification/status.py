@@ -14,7 +14,7 @@ from calibration.certification.audits.weighing import AuditFinding, audit_of
 from calibration.certification.decisions.records import Decision, Grant, label_hash
 from calibration.certification.decisions.states import GONE, decision_state
 from calibration.certification.results import JudgeStatus
-from calibration.certification.rounds.candidates import fixed_since, key_of
+from calibration.certification.rounds.candidates import is_control, key_of
 from calibration.certification.rounds.keeper import RoundKeeper
 from calibration.certification.rounds.trials import RunningTrial
 from calibration.certification.rule import Objection
@@ -44,6 +44,13 @@ _CONTROL = Objection(
     "control",
     "miyar.toml names this judge as another's control, so it is not tested for trust.",
     "To test it, take it out of that `control` line.",
+)
+
+_MEMBER = Objection(
+    "withholds",
+    "panel_member",
+    "This judge is a member of a panel, so it is not tested for trust by itself.",
+    "To test it, draw a sample for it with `miyar sample --judge NAME`.",
 )
 
 
@@ -138,7 +145,8 @@ class Certification:
 
     def _untested(self, judged: JudgeVerdicts, language: str, held: list[Objection]) -> StatusEvidence:
         cell = self.cells(judged)[language]
-        objections = [_UNKNOWN_LANGUAGE if language == UNKNOWN else _CONTROL, *held]
+        no_candidate = _CONTROL if is_control(self.study, judged) else _MEMBER
+        objections = [_UNKNOWN_LANGUAGE if language == UNKNOWN else no_candidate, *held]
         objections += rule.to_unscored(cell, self.study.config.policy)
         basis: Basis = "withheld" if language == UNKNOWN else "control"
         ruling = rule.ruling_of(objections)
@@ -315,7 +323,7 @@ class Certification:
     def _unrated(self, running: RunningTrial, since: str) -> int:
         """The labels since then, in the judge's runs, that it could not have learnt from and has no verdict on."""
         judged = running.judged
-        moment = max(since, fixed_since(judged))
+        moment = max(since, judged.fixed_since)
         return sum(
             each.language == running.log.language and (each.stored_at or "") >= moment for each in judged.unrated
         )

@@ -17,6 +17,7 @@ from calibration.cli.suggesting import as_typed, suggest
 from calibration.formats.options import ReadOptions
 from calibration.gating.terminal import gate_lines
 from calibration.reports.next_step import after_audit, after_decide
+from calibration.store.workspace import project_config
 
 _author_option = click.option("--author", metavar="NAME", help="Who decides. Default: your user name.")
 
@@ -65,7 +66,7 @@ def gate(
     **options: Unpack[ReadOptions],
 ) -> None:
     """Exits 3 if the --judge is not trusted, 4 if the gate cannot tell, and 5 if the run misses a bound."""
-    if not (judge := options["judge"]):
+    if not options["judge"] and not project_config(project_folder()).gate.names_a_judge:
         raise click.UsageError("Missing option '--judge'.")
     if not files and not (baseline and Path(baseline).is_file()):
         refuse_read_options(options, but=("judge", "criterion"))
@@ -86,7 +87,7 @@ def gate(
     steps = result.next.split(" && ") if result.next else []
     for word, text in typed.items():
         steps = [each.replace(f"miyar import {word} ", f"miyar import {text} ") for each in steps]
-    if steps and not has_verdicts_of(project_folder(), judge):
+    if steps and not has_verdicts_of(project_folder(), options["judge"] or result.rows[0].judge):
         say(f"Next, in the project that holds this judge's labels: {' && '.join(steps)}", err=as_json)
     elif steps:
         suggest(steps[0], then=steps[1:], as_json=as_json)

@@ -67,6 +67,7 @@ class Review(Table):
 class Limits(Table):
     """What the gate demands of a run, in each language. What a table leaves out comes from the wider one."""
 
+    judge: Name | None = None
     fail_under: Share | None = None
     max_refusals: Share | None = None
     max_unscored: Share | None = None
@@ -92,6 +93,11 @@ class GateTable(CriterionBounds):
     """The table `[gate]`."""
 
     criteria: dict[Key, CriterionBounds] = {}
+
+    @property
+    def names_a_judge(self) -> bool:
+        wide = (self, *self.criteria.values())
+        return any(each.judge for table in wide for each in (table, *table.languages.values()))
 
 
 class CriterionTable(Table):
@@ -256,15 +262,21 @@ class Config(Table):
 
 def read_config(path: Path) -> Config:
     try:
-        return _parsed(path.read_text(encoding="utf-8-sig"))
+        return parse_config(path.read_text(encoding="utf-8-sig"), str(path))
     except UnicodeDecodeError:
         raise MiyarError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def parse_config(text: str, source: str) -> Config:
+    """`source` starts the message of any error."""
+    try:
+        return _parsed(text)
     except tomllib.TOMLDecodeError as error:
-        raise MiyarError(f"{path} is not valid TOML: {error}. Mend that line.") from None
+        raise MiyarError(f"{source} is not valid TOML: {error}. Mend that line.") from None
     except RecursionError:
-        raise MiyarError(f"{path} is nested too deeply. Simplify it.") from None
+        raise MiyarError(f"{source} is nested too deeply. Simplify it.") from None
     except ValidationError as error:
-        raise MiyarError(f"{path}: {_first_fault(error)}") from None
+        raise MiyarError(f"{source}: {_first_fault(error)}") from None
 
 
 # The app reads the file on every request, so that an edit holds at once.

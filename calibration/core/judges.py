@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
+from calibration.core.errors import MiyarError, quoted
 from calibration.core.identity import digest
-from calibration.core.names import key_of
+from calibration.core.names import key_of, visible
 
 _SECRET = re.compile(
     r".*(apikey|secret|password|credential|authorization).*"
@@ -43,6 +44,18 @@ class Judge:
     @property
     def exact_name(self) -> str:
         return exact_name(self.name, self.fingerprint)
+
+    @property
+    def is_panel(self) -> bool:
+        settings = self.settings
+        members = settings.get("members") if settings.get("kind") == "panel" else None
+        return isinstance(members, list) and all(isinstance(each, dict) and "fingerprint" in each for each in members)
+
+    @property
+    def members(self) -> list[tuple[str, str]]:
+        """The name and fingerprint of each judge that a panel is made of. Any other judge has none."""
+        listed = json.loads(self.config)["members"] if self.is_panel else []
+        return [(each.get("judge"), each["fingerprint"]) for each in listed]
 
     def is_called(self, wanted: str) -> bool:
         """Whether `wanted` names this judge. `NAME` fits every judge of that name, and `NAME@fingerprint` one."""
@@ -81,6 +94,13 @@ def judge_key(name: str) -> str:
 
 def exact_name(name: str, fingerprint: str) -> str:
     return f"{name}@{fingerprint[:8]}"
+
+
+def new_judge_name(typed: str) -> str:
+    """The name for a judge that miyar makes. It may become the name of a file."""
+    if not re.fullmatch(r"\w[\w.-]{0,79}", name := visible(typed)):
+        raise MiyarError(f"{quoted(typed)} cannot name a judge. Use letters, digits, '-' and '_', as in panel-1.")
+    return name
 
 
 def _letters(key: str) -> str:

@@ -8,6 +8,7 @@ from typing import Literal
 
 from calibration.core.clock import timestamp
 from calibration.core.criteria import Criterion
+from calibration.core.development import Fit
 from calibration.core.identity import Content, Shown, digest, digest_number, textless_content_key
 from calibration.core.judges import Judge
 from calibration.core.languages import UNKNOWN
@@ -133,6 +134,8 @@ class Scoring:
     untuned_at: str | None = None
     # Of a judge that miyar runs: since when its prompt has been as it is. It is "" for a built-in one.
     prompt_since: str | None = None
+    # Of a panel or a tuned prompt: the labels that miyar fitted it to.
+    fit: Fit | None = None
 
     @property
     def names(self) -> tuple[Judge, ...]:
@@ -182,6 +185,11 @@ class Label:
             *(self.criterion, self.content_key, self.reviewer, self.value),
             *(sorted(self.causes), self.claims, self.note),
         )
+
+    @property
+    def question(self) -> int:
+        """A hash of its question or, where that has no text, of its item."""
+        return self.question_key or self.content_key
 
     @property
     def blind_key(self) -> int:
@@ -265,6 +273,11 @@ class Batch:
 def _long_digest(entries: Sequence[object]) -> list[str]:
     """In pieces, so that the JSON of a large import is never held whole."""
     return [digest("batch-part/1", *entries[start : start + 1000]) for start in range(0, len(entries), 1000)]
+
+
+def is_retried(error: str | None) -> bool:
+    """Whether `miyar judge` tries a call with this error again. Other errors are the judge's own, and stay."""
+    return error is not None and error.partition(":")[0] in ("deadline", "transport", "raised")
 
 
 def has_item_fault(flags: Iterable[str]) -> bool:

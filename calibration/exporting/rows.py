@@ -5,9 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from calibration.core.criteria import FIRST_VERSION, Criterion, mirrored
-from calibration.core.identity import Content
-from calibration.core.languages import split_slice
-from calibration.core.records import Item, Label, Member, Origin, Scoring, Verdict
+from calibration.core.records import Label, Member, Origin, Scoring, Verdict
 from calibration.core.scale import UNIT
 from calibration.core.score_mapping import ScoreMapping, score_mapping
 from calibration.formats.design import Design, PoolPlace
@@ -16,6 +14,7 @@ from calibration.importing.origins import in_other_order
 from calibration.labelling import queue, reveals
 from calibration.labelling.queue import queue_of
 from calibration.labelling.team import teammate
+from calibration.ratings.item_cells import filled, language_cells, text_cells
 from calibration.store import items, labels, pools
 from calibration.store import runs as store_runs
 from calibration.store.runs import most_times
@@ -38,15 +37,18 @@ def todo_rows(workspace: Workspace, reviewer: str | None) -> list[Cells]:
     for criterion in workspace.criteria().values():
         with workspace.store.reading() as db:
             open_ids = queue.open_items(db, queue_of(criterion, workspace.config), person)
-            found = items.items(db, open_ids)
+            found, drawn = items.items(db, open_ids), queue.drawn_content_keys(db, criterion.name)
         shown = {"question", *criterion.shows, *(["answer_b"] if "answer" in criterion.shows else [])}
         for item_id in open_ids:
             item = found[item_id]
-            text = {name: cell for name, cell in _text(item.content).items() if name in shown}
-            known = _filled({"item": item.id, **_language(item), **text, "data_notice": notice})
+            text = {name: cell for name, cell in text_cells(item.content).items() if name in shown}
+            known = filled({"item": item.id, **language_cells(item), **text, "data_notice": notice})
             to_fill = {"reviewer": person.name if person else "", "value": "", "reason": "", "causes": ""}
-            if criterion.version != FIRST_VERSION:
-                known["design"] = Design(rubric=criterion.version).model_dump(exclude_defaults=True)
+            design = Design(
+                drawn=None if item.content_key(criterion.shows) in drawn else "picked",
+                rubric=None if criterion.version == FIRST_VERSION else criterion.version,
+            )
+            known |= filled({"design": design.model_dump(exclude_defaults=True)})
             rows.append({**known, "criterion": criterion.name, **to_fill, "blind": True})
     return rows
 
@@ -93,6 +95,7 @@ class _Export:
                         times=self._times.get((verdict.run, verdict.item), 1),
                         untuned_at=scoring.untuned_at,
                         prompt_since=scoring.prompt_since,
+                        fit=scoring.fit,
                     )
                     yield self._verdict_row(verdict, of_judge | {"threshold": threshold}, design)
             # A judge whose model was declared after it was seen has another fingerprint in the file.
@@ -103,7 +106,7 @@ class _Export:
         for by_run in self._origins.values():
             for origin in by_run.values():
                 if (origin.run, origin.item) not in self._written:
-                    yield _filled(self._item_cells(origin))
+                    yield filled(self._item_cells(origin))
 
     def _item_cells(self, origin: Origin, *, swapped: bool = False, reverse: bool = False) -> Cells:
         """The item as its rater saw it."""
@@ -118,9 +121,9 @@ class _Export:
             **({"item": item.id, "id": own_id} if content else {"item": own_id}),
             "run": origin.run,
             "case": origin.case,
-            **_language(item),
+            **language_cells(item),
             "language_detected": item.detected or None,
-            **_text(content),
+            **text_cells(content),
             **in_other_order(origin.details, answers=swapped, passages=reverse),
             "data_notice": self._notice,
         }
@@ -151,7 +154,7 @@ class _Export:
             "created_at": verdict.created_at,
             "design": design.model_dump(exclude_defaults=True),
         }
-        return {**_filled(cells), "value": _as_seen(verdict) if verdict.score is None else verdict.score}
+        return {**filled(cells), "value": _as_seen(verdict) if verdict.score is None else verdict.score}
 
     def _label_row(self, label: Label, criterion: Criterion, place: PoolPlace | None) -> Cells:
         rubric = None if criterion.accepts_version(label.version, label.language) else label.version
@@ -175,7 +178,7 @@ class _Export:
             "created_at": label.created_at,
             "design": design.model_dump(exclude_defaults=True),
         }
-        return {**_filled(cells), "value": _as_seen(label)}
+        return {**filled(cells), "value": _as_seen(label)}
 
 
 def _as_seen(rating: Verdict | Label) -> str | None:
@@ -199,21 +202,4 @@ def _pool_places(members: dict[int, Member]) -> dict[int, PoolPlace]:
             reviewers=each.reviewers,
         )
         for content_key, each in members.items()
-    }
-
-
-def _language(item: Item) -> Cells:
-    language, of_passages = split_slice(item.language)
-    return {"language": language, "context_language": None if of_passages == language else of_passages}
-
-
-def _text(content: Content | None) -> Cells:
-    names = ("question", "contexts", "answer", "answer_b", "reference")
-    return {name: getattr(content, name) for name in names} if content else {}
-
-
-def _filled(cells: Cells) -> Cells:
-    """The cells that hold something. An empty second answer stays: it is what makes its row a pair."""
-    return {
-        name: cell for name, cell in cells.items() if cell not in (None, "", (), {}) or (name, cell) == ("answer_b", "")
     }

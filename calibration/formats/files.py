@@ -4,11 +4,13 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePath
 from typing import BinaryIO
 
-from calibration.core.errors import MiyarError
+from calibration.core.config import Config
+from calibration.core.errors import MiyarError, NoRowsError
 from calibration.core.files import replacing
 from calibration.core.wording import listed
 from calibration.formats.columns import COLUMNS
 from calibration.formats.containers import Writer, containers
+from calibration.formats.options import Flags
 from calibration.formats.reading import Reading
 from calibration.formats.table import Cells, Rows, columns_of
 
@@ -37,7 +39,26 @@ def written_ending(path: Path) -> str:
     return path.suffix.lower()
 
 
-def write_file(path: Path, rows: Sequence[Cells], *, empty_columns: Sequence[str]) -> None:
+def check_own_file(path: Path, columns: Sequence[str], marker: str) -> None:
+    """Refuse to write over a file unless each row has the column `marker`, and no column but these."""
+    written_ending(path)
+    if not path.is_file():
+        return
+    try:
+        with path.open("rb") as stream:
+            found = tables(stream, Reading(str(path), Flags.checked(), Config()))
+            is_own = all(marker in cells and cells.keys() <= {*columns} for rows in found for _, cells in rows)
+    except NoRowsError:
+        is_own = True
+    except (MiyarError, OSError):
+        is_own = False
+    if not is_own:
+        raise MiyarError(f"{path} exists, and holds more than this command wrote. Choose another name for --out.")
+
+
+def write_file(
+    path: Path, rows: Sequence[Cells], *, empty_columns: Sequence[str], order: Sequence[str] = COLUMNS
+) -> None:
     write = _writers()[written_ending(path)]
     with replacing(path) as stream:
-        write(stream, columns_of(rows, COLUMNS) or list(empty_columns), rows)
+        write(stream, columns_of(rows, order) or list(empty_columns), rows)

@@ -51,6 +51,13 @@ class Run:
         fresh = f"run-{digest('run/1', sorted(self.placed['item'].tolist()))[:6]}"
         return [fresh if name == DEFAULT_RUN and not self.is_stored else name for name in self.names]
 
+    def judges_of(self, criterion: str) -> set[str]:
+        """The names of the judges that have a verdict in the run."""
+        scorings = self.workspace.scorings(criterion)
+        with self.workspace.store.reading() as db:
+            rated = self.workspace.rated(db, self.names)
+            return {each.judge.name for each in scorings if rated.verdicts(db, each)["run"].isin(self.names).any()}
+
     def answers(
         self, verdicts: pd.DataFrame, rated: pd.DataFrame, criterion: Criterion, known: KnownLabels
     ) -> pd.DataFrame:
@@ -70,6 +77,7 @@ class Run:
                 texts = items.items(db, ids)
             content_keys[len(verdicts) :] = [texts[item].content_key(criterion.shows) for item in ids]
         found = found.assign(content_key=content_keys, verdict=of_judge("verdict", NONE), calls=of_judge("calls", 0))
+        found["score"] = of_judge("score", np.nan)
         found["label"] = [known.classes.get(content_key, NONE) for content_key in content_keys.tolist()]
         is_worded = of_judge("is_refusal", False)
         if NO_CLAIMS not in criterion.values:

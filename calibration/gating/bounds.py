@@ -26,6 +26,14 @@ def bounds_in(config: Config, criterion: str, language: str) -> Bounds:
     return Bounds.model_validate(bounds)
 
 
+def judge_in(config: Config, criterion: str, language: str, flag: str | None) -> str | None:
+    """The judge that is checked here: that of the language's own table, or else of --judge, or of a wider table."""
+    gate, of_criterion = config.gate, config.gate.criteria.get(criterion)
+    wide, tags = [each for each in (of_criterion, gate) if each], (language, split_slice(language)[0])
+    own = (table.judge for each in wide for tag in tags if (table := each.languages.get(tag)))
+    return next(filter(None, (*own, flag, *(each.judge for each in wide))), None)
+
+
 def required_languages(config: Config, criterion: str, of_labelled_set: Iterable[str]) -> list[str]:
     of_criterion = config.gate.criteria.get(criterion)
     named = [*config.policy.languages, *config.gate.languages, *(of_criterion.languages if of_criterion else ())]

@@ -6,12 +6,16 @@ from pathlib import Path
 
 from calibration.certification.current import statuses
 from calibration.certification.decisions import known_labels, labelled_sets
-from calibration.certification.decisions.file import read_labelled_answers
+from calibration.certification.decisions.file import read_file
+from calibration.certification.decisions.history import recorded_splits
 from calibration.certification.decisions.known_labels import KnownLabels
 from calibration.certification.decisions.recording import in_force
+from calibration.certification.decisions.splits import latest_splits
 from calibration.core.config import DECISIONS_FILE
 from calibration.core.criteria import Criterion
 from calibration.gating.answers import Run
+from calibration.panels.voting import current_panels
+from calibration.routing.states import split_states, state_of
 from calibration.store.workspace import Workspace
 
 
@@ -22,7 +26,12 @@ class GateContext:
     """
 
     def __init__(self, folder: Path, home: Workspace) -> None:
-        self._home, self._filed = home, read_labelled_answers(folder / DECISIONS_FILE)
+        file = read_file(folder / DECISIONS_FILE)
+        self._home, self._filed = home, file.labels
+        self.splits = latest_splits([*file.splits, *recorded_splits(home)])
+        self.split_states = {key: state_of(each, None) for key, each in self.splits.items()}
+        self.split_states |= {each.key: each for each in split_states(home)}
+        self.panels = current_panels(home) if home.folder else [each.scoring for each in file.panels]
         self.decisions = in_force(home, folder / DECISIONS_FILE)
         self.statuses = {each.key: each for each in statuses(home) if each.round is not None}
         self.has_project = home.folder is not None

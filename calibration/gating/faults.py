@@ -9,18 +9,22 @@ from calibration.certification.decisions.labelled_sets import is_same_set, leans
 from calibration.certification.decisions.records import Decision
 from calibration.certification.results import JudgeStatus
 from calibration.core.config import Bounds
-from calibration.core.criteria import FAIL, PASS
+from calibration.core.criteria import FAIL, PASS, UNSCORED
 from calibration.core.languages import UNKNOWN
 from calibration.core.wording import counted, listed, percent_apart_from
 from calibration.gating import rates
 from calibration.gating.answers import NONE, count, effective_size
 from calibration.gating.baseline import BaselineChange
 from calibration.gating.results import Ruling
+from calibration.panels.formula import Member
+from calibration.routing import routes
 from calibration.stats.correction import ErrorRates
 from calibration.stats.run_rate import RunRate
 
 # A judge that fails nothing in so many different questions has stopped judging, more likely than not.
 _TOO_GOOD = 200
+# A smaller rise in the share that a member leaves unscored is within the noise of a night.
+_MORE_UNSCORED = 0.15
 
 
 class Fault(NamedTuple):
@@ -104,6 +108,30 @@ def of_verdicts(answers: pd.DataFrame, errors: ErrorRates) -> Iterator[Fault]:
             "judge_changed",
             f"The judge passes {missed} of the {len(failures)} answers that people failed, so it has changed.",
         )
+
+
+def of_routes(answers: pd.DataFrame, routed: rates.Routed, seed: int) -> Iterator[Fault]:
+    """Signs in this very run that the judge is not the one that earned the split."""
+    own = answers[~answers["left_out"]]
+    is_passed, is_bad = pd.Series(routed.of(own) == PASS, own.index), own["label"] == FAIL
+    share, size = count(own, is_passed) / max(count(own), 1), effective_size(own, "case_code")
+    missed, failures = (own["content_key"][chosen].nunique() for chosen in (is_passed & is_bad, is_bad))
+    # People may have labelled the settled answers alone. Those that it failed count among the failures that it found.
+    failures += own["content_key"][(own["label"] == NONE) & ~is_passed].nunique()
+    if not routes.can_settle_so_many(share, size, routed.split, seed):
+        reason = f"The judge settles {share:.0%} of the answers as passes, more than it did of good answers alone"
+        yield Fault("no_evidence", "judge_changed", f"{reason}, so it has changed.")
+    elif not routes.can_miss_so_many(missed, failures, routed.split):
+        reason = f"The judge settles as passes {counted(missed, 'answer')} that people failed, so it has changed."
+        yield Fault("no_evidence", "judge_changed", reason)
+
+
+def of_member(member: Member, verdicts: pd.DataFrame) -> Iterator[Fault]:
+    """A panel whose member is down is not the judge that was tested."""
+    is_unscored = (verdicts["verdict"] == UNSCORED) & ~verdicts["is_refusal"]
+    if len(verdicts) and (share := float(is_unscored.mean())) > member.unscored + _MORE_UNSCORED:
+        reason = f"The panel's member {member.judge} left {share:.0%} of the answers unscored, against"
+        yield Fault("no_evidence", "member_unscored", f"{reason} {member.unscored:.0%} before. Run it again.")
 
 
 def of_calls(answers: pd.DataFrame, mean_of: int, bounds: Bounds) -> Iterator[Fault]:

@@ -1,11 +1,13 @@
 """Opens the run, and the baseline, that the gate is asked about. It writes nothing to the project."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from calibration.certification.decisions.records import Decision
+from calibration.certification.decisions.splits import Split
 from calibration.core.config import Config
 from calibration.core.errors import MiyarError, quoted
 from calibration.core.progress import OnProgress, unwatched
@@ -16,6 +18,8 @@ from calibration.gating.answers import Run
 from calibration.gating.evidence import GateContext
 from calibration.gating.ruling import Gate
 from calibration.importing.run import import_ratings
+from calibration.panels.formula import Formula
+from calibration.panels.voting import rate_with_panels
 from calibration.ratings.runs import known_run, newest_run, run_names
 from calibration.store.database import DATABASE_FILE
 from calibration.store.workspace import Workspace, project_config
@@ -32,8 +36,6 @@ class GateRequest:
     baseline: "Source | None" = None
 
     def __post_init__(self) -> None:
-        if not self.flags.judge:
-            raise MiyarError("The gate needs the name of the judge whose verdicts it checks.")
         if self.fail_under is not None and not 0 <= self.fail_under <= 1:
             raise MiyarError(f"--fail-under is {self.fail_under:g}. Give a share from 0 to 1, as in --fail-under 0.82.")
 
@@ -41,7 +43,8 @@ class GateRequest:
 @contextmanager
 def opened(folder: Path, request: GateRequest, on_progress: OnProgress = unwatched) -> Iterator[Gate]:
     """Files are read apart from the project, whose labels and statuses still bear on them."""
-    project_config(folder)
+    if not project_config(folder).gate.names_a_judge and not request.flags.judge:
+        raise MiyarError("The gate needs the name of the judge whose verdicts it checks.")
     with ExitStack() as stack:
         has_database = (folder / DATABASE_FILE).exists()
         home = Workspace.open(folder) if has_database else stack.enter_context(Workspace.throwaway(folder))
@@ -50,10 +53,11 @@ def opened(folder: Path, request: GateRequest, on_progress: OnProgress = unwatch
 
         def read(sources: Sequence[Source], run: str | None) -> Run:
             empty = stack.enter_context(Workspace.throwaway(folder))
-            workspace = replace(empty, config=_with_decided_scales(empty.config, evidence.decisions.values()))
+            workspace = replace(empty, config=_with_known_scales(empty.config, evidence))
             warnings.extend(
                 import_ratings(workspace, sources, run, request.flags, to_keep=False, on_progress=on_progress).warnings
             )
+            warnings.extend(rate_with_panels(workspace, evidence.panels))
             return Run(workspace, [known_run(workspace, run)] if run else run_names(workspace), is_stored=False)
 
         if request.sources:
@@ -78,13 +82,19 @@ def opened(folder: Path, request: GateRequest, on_progress: OnProgress = unwatch
         yield Gate(evidence, request.flags, request.fail_under, warnings)
 
 
-def _with_decided_scales(config: Config, decisions: Collection[Decision]) -> Config:
-    """A clone has not seen the import that gave a judge's scale, or its direction. The decisions remember them."""
+def _with_known_scales(config: Config, evidence: GateContext) -> Config:
+    """A clone has not seen the import that gave a judge's scale, or its direction. The decisions file has them."""
+    known: dict[str, dict[str, tuple[str, bool]]] = defaultdict(dict)
+    for panel in evidence.panels:
+        for member in Formula.of(panel.judge).members:
+            known[member.judge][panel.criterion] = member.scale, member.lower_is_better
+    decided = sorted(evidence.decisions.values(), key=lambda each: each.decided_at)
+    recorded: list[Split | Decision] = [*evidence.splits.values(), *decided]
+    for each in (each for each in recorded if each.terms.threshold is not None):
+        known[each.judge][each.criterion] = each.terms.scale, each.terms.lower_is_better
     judges = dict(config.judges)
-    for name in {each.judge for each in decisions}:
-        own = sorted((each for each in decisions if each.judge == name), key=lambda each: each.decided_at)
-        by_criterion = {each.criterion: each for each in own if each.threshold is not None}
-        if len(ways := {(each.scale, each.lower_is_better) for each in by_criterion.values()}) == 1:
+    for name, by_criterion in known.items():
+        if len(ways := set(by_criterion.values())) == 1:
             (scale, lower_is_better), declared = ways.pop(), config.judge(name)
             lent = {"scale": Scale.parse(scale), "lower_is_better": lower_is_better or None}
             judges[name] = declared.model_copy(update={k: v for k, v in lent.items() if getattr(declared, k) is None})

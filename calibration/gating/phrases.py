@@ -26,6 +26,7 @@ _RESTS_ON: dict[RestsOn, str] = {
     "labels": "The result rests on people's labels of all its answers.",
     "some_labels": "The result rests on people's labels, and holds whatever the unlabelled answers are.",
     "sample": "The result rests on people's labels, with a random sample of the other answers.",
+    "split": "The result rests on what the judge settled, less its bounded errors, and on labels of the rest.",
     "judge": "The result rests on the trusted judge, less its known errors, and on any labels.",
 }
 

@@ -14,6 +14,7 @@ from calibration.formats.options import Flags
 from calibration.gating.answers import NONE
 from calibration.gating.opening import GateRequest, opened
 from calibration.gating.rows import GatedJudge, LabelRequest
+from calibration.labelling import routed
 from calibration.labelling.results import SampleResult
 from calibration.labelling.sampling.draw import GATE_GROUP
 from calibration.labelling.sampling.pools import CANDIDATE
@@ -42,7 +43,8 @@ def queue_for_gate(
     fail_under: float | None,
     baseline: str | None,
 ) -> SampleResult:
-    flags = Flags.checked(judge=judge or default_judge(workspace, criterion), criterion=criterion)
+    judge = judge if judge or workspace.config.gate.names_a_judge else default_judge(workspace, criterion)
+    flags = Flags.checked(judge=judge, criterion=criterion)
     if baseline and Path(baseline).is_file():
         raise MiyarError(
             f"The answers of {baseline} cannot be queued from a file. Import it with --run NAME, and name that run."
@@ -87,6 +89,11 @@ def _draw(workspace: Workspace, gated: GatedJudge, need: LabelRequest) -> int:
     if not need.wanted:
         return 0
     judged = need.answers[need.answers["has_text"] & (need.answers["verdict"] != NONE)]
+    if need.is_routed:
+        with workspace.store.reading() as db:
+            earlier = routed.content_keys(db, gated.criterion.name)
+        chosen = judged["item"][judged["content_key"].isin(need.wanted[0].content_keys)].tolist()
+        return len(set(routed.replace(workspace, gated.criterion, chosen).values()) - earlier)
     candidates = judged.drop_duplicates("content_key")[CANDIDATE].astype({"language": "str", "verdict": "str"})
     draw = QueueDraw(workspace, gated.criterion, gated.judge, candidates)
     taken: set[int] = set()

@@ -5,12 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from calibration.certification.decisions.known_labels import KnownLabels, LabelSample
+from calibration.certification.decisions.splits import Split
 from calibration.core.criteria import FAIL, NO_CLAIMS, PASS, UNSCORED
+from calibration.core.score_mapping import ScoreMapping
 from calibration.gating.answers import NONE, count, effective_size
 from calibration.gating.bounds import MARGIN, STRAY
 from calibration.gating.results import RestsOn, Ruling
+from calibration.routing import routes
+from calibration.routing.results import PEOPLE
 from calibration.stats import run_rate
 from calibration.stats.correction import ErrorRates
 from calibration.stats.run_rate import RatePart, RunRate
@@ -31,6 +36,16 @@ class TrustedJudge(NamedTuple):
     silent: float
 
 
+class Routed(NamedTuple):
+    """A split that holds, and how its judge's numbers are read in this run."""
+
+    split: Split
+    mapping: ScoreMapping
+
+    def of(self, answers: pd.DataFrame) -> NDArray[np.str_]:
+        return routes.routes_of(answers.assign(is_refusal=answers["left_out"]), self.mapping, self.split)
+
+
 def ruling_on(rate: RunRate | None, bound: float) -> Ruling:
     """The estimate must be on its side of the bound, and the whole interval on its side of the margin."""
     if rate and rate.least >= bound and round(rate.low - bound + MARGIN, 9) >= 0:
@@ -38,10 +53,19 @@ def ruling_on(rate: RunRate | None, bound: float) -> Ruling:
     return "under_bound" if rate and rate.most < bound and rate.high < bound + MARGIN else "no_evidence"
 
 
-def measured(answers: pd.DataFrame, known: KnownLabels, judge: TrustedJudge | None, seed: int) -> Measured:
-    """The narrower of the two ways, unless the run's own sample speaks against the judge."""
-    by_people = _by_people(answers, known, seed)
-    by_judge = _by_judge(answers, judge, seed) if judge and by_people.rests_on != "labels" else None
+def measured(
+    answers: pd.DataFrame, known: KnownLabels, judge: TrustedJudge | None, routed: Routed | None, seed: int
+) -> Measured:
+    """The narrower of people's labels alone and the judge's help, unless the run's own sample speaks against the judge.
+
+    A judge helps by its trust or, with none, by its split.
+    """
+    route = routed.of(answers) if routed else np.full(len(answers), PEOPLE)
+    by_people, by_judge = _by_people(answers, route, known, seed), None
+    if judge and by_people.rests_on != "labels":
+        by_judge = _by_judge(answers, judge, seed)
+    elif routed and by_people.rests_on != "labels":
+        by_judge = _by_split(answers, route, known, routed.split, seed)
     if by_judge is None or by_judge.rate is None:
         return by_people
     if (own := by_people.rate) is None:
@@ -80,19 +104,38 @@ def by_stratum(rest: pd.DataFrame, known: KnownLabels) -> Iterator[tuple[LabelSa
         yield None, rest[rest["content_key"].isin(content_keys)]
 
 
-def _by_people(answers: pd.DataFrame, known: KnownLabels, seed: int) -> Measured:
+def _by_people(answers: pd.DataFrame, route: NDArray[np.str_], known: KnownLabels, seed: int) -> Measured:
+    """A sample stands only for answers of its own `route`, since people label one route far more than the others."""
     generator, parts = np.random.default_rng(seed), [labelled_part(answers), run_rate.unknown(dropped(answers))]
     rests_on: RestsOn = "some_labels" if dropped(answers) else "labels"
-    present = set(answers["content_key"][answers["label"] != NONE].tolist())
-    for sample, own in by_stratum(unlabelled(answers), known):
-        if sample and (said := known.said_of(sample.drawn & present)):
-            counts, gone = [said[name] for name in (PASS, FAIL, NO_CLAIMS)], known.said_of(sample.drawn - present)[FAIL]
-            parts.append(run_rate.sampled(count(own), effective_size(own, "content_key"), counts, gone, generator))
-            rests_on = "sample"
-        else:
-            parts.append(run_rate.unknown(count(own)))
-            rests_on = "some_labels" if rests_on == "labels" else rests_on
+    in_run = set(answers["content_key"][answers["label"] != NONE].tolist())
+    for alike in (answers[route == name] for name in np.unique(route)):
+        present = in_run.intersection(alike["content_key"].tolist())
+        for sample, own in by_stratum(unlabelled(alike), known):
+            if sample and (said := known.said_of(sample.drawn & present)):
+                counts = [said[name] for name in (PASS, FAIL, NO_CLAIMS)]
+                gone = known.said_of(sample.drawn - in_run)[FAIL]
+                parts.append(run_rate.sampled(count(own), effective_size(own, "content_key"), counts, gone, generator))
+                rests_on = "sample"
+            else:
+                parts.append(run_rate.unknown(count(own)))
+                rests_on = "some_labels" if rests_on == "labels" else rests_on
     return Measured(parts, run_rate.run_rate(parts), rests_on)
+
+
+def _by_split(
+    answers: pd.DataFrame, route: NDArray[np.str_], known: KnownLabels, split: Split, seed: int
+) -> Measured | None:
+    is_settled = (route != PEOPLE) & (answers["label"] == NONE)
+    if not is_settled.any():
+        return None
+    parts, settled = _by_people(answers[~is_settled], route[~is_settled], known, seed).parts, answers[is_settled]
+    # Too few answers may be left for people to show the strays among them as such.
+    parts.append(run_rate.unknown(dropped(answers) - dropped(answers[~is_settled])))
+    passed, failed = (count(settled, settled["verdict"] == name) for name in (PASS, FAIL))
+    together = count(settled) / effective_size(settled, "case_code")
+    parts.append(routes.settled_part(parts, passed, failed, together, split, seed))
+    return Measured(parts, run_rate.run_rate(parts), "split")
 
 
 def _by_judge(answers: pd.DataFrame, judge: TrustedJudge, seed: int) -> Measured | None:

@@ -8,7 +8,7 @@ from calibration.core.results import Estimate, Record, Result
 Ruling = Literal["passed", "not_trusted", "no_evidence", "under_bound"]
 # The first that applies is the gate's.
 EXIT_CODES: dict[Ruling, int] = {"not_trusted": 3, "no_evidence": 4, "under_bound": 5, "passed": 0}
-RestsOn = Literal["labels", "some_labels", "sample", "judge"]
+RestsOn = Literal["labels", "some_labels", "sample", "judge", "split"]
 
 
 def first_of(rulings: Sequence[Ruling]) -> Ruling:

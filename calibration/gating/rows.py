@@ -1,6 +1,6 @@
 """One judge's rows of the gate: for each language of a run, whether it may pass, and on what."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -20,16 +20,21 @@ from calibration.gating.faults import Fault
 from calibration.gating.needs import Wanted
 from calibration.gating.rater import JudgeOnRun
 from calibration.gating.results import GateRow, RestsOn, first_of
+from calibration.routing.results import PEOPLE
 from calibration.stats import run_rate
 
 _NAME_EACH_RUN = "That counts its earlier imports too: give each a --run of its own."
 
 
 class LabelRequest(NamedTuple):
-    """Labels that would settle something, and the answers that they are drawn from."""
+    """Labels that would settle something, and the answers that they are drawn from.
+
+    `is_routed` says that they are those which a split leaves to people, and so no random sample.
+    """
 
     answers: pd.DataFrame
     wanted: list[Wanted]
+    is_routed: bool = False
 
 
 @dataclass
@@ -43,9 +48,11 @@ class CheckedRow:
 
 
 class GatedJudge:
-    """Checks one judge's verdicts on a run, language by language."""
+    """Checks one judge's verdicts on a run, in each of the `languages` that it is the gate's judge of."""
 
-    def __init__(self, run: Run, scoring: Scoring, evidence: GateContext) -> None:
+    def __init__(self, run: Run, scoring: Scoring, evidence: GateContext, languages: Collection[str]) -> None:
+        self.languages = languages
+        self._splits: dict[str, rates.Routed | None] = {}
         workspace = run.workspace
         self.run, self._evidence, self._config = run, evidence, workspace.config
         self.judge, self.criterion = scoring.judge, workspace.criterion(scoring.criterion)
@@ -57,7 +64,7 @@ class GatedJudge:
         """The run's answers by language, but for languages that only another version of the judge rated."""
         answers = self.run.answers(self.verdicts, of_its_name, self.criterion, self._evidence.labels(self.criterion))
         rated = set(of_its_name["language"].unique())
-        groups = ((str(tag), own) for tag, own in answers.groupby("language"))
+        groups = ((str(tag), own) for tag, own in answers.groupby("language") if tag in self.languages)
         return {tag: own for tag, own in groups if tag not in rated or (own["verdict"] != NONE).any()}
 
     def checked(
@@ -88,6 +95,10 @@ class GatedJudge:
         bound = None if self.is_pair else bounds.fail_under if fail_under is None else fail_under
         of_judge = list(self._rater.faults(language, answers, bounds))
         judge = None if of_judge or decision is None else self._rater.as_known(decision)
+        self._splits[language], of_split = self._rater.split_in(language, answers, bounds)
+        # A split that holds asks for labels of the rest, whatever the judge's trust.
+        has_split = bound is not None and self._splits[language] is not None
+        against_judge = [] if has_split or not of_judge else [*of_judge, *of_split]
         found = None if self.is_pair else self._measured(language, answers, judge)
         checked = CheckedRow(
             self._figures(language, answers, found.rate if found else None), found.parts if found else []
@@ -104,7 +115,7 @@ class GatedJudge:
         asked = checked.needs if any(each.wants_labels for each in of_rate) else []
         # With something to hold the run to, labels may settle it, and then the judge's trust is not in question.
         leans_on_judge = (bound is None and checked.change is None) or bool(asked)
-        every = [*of_run, *of_rate, *(of_judge if leans_on_judge else ())]
+        every = [*of_run, *of_rate, *(against_judge if leans_on_judge else ())]
         rests_on: RestsOn | None = found.rests_on if found and (bound is not None or checked.change) else "judge"
         is_unsettled = bool(of_run) or any(each.ruling != "under_bound" for each in every)
         rate, change = found and found.rate, checked.change
@@ -124,9 +135,8 @@ class GatedJudge:
         return checked
 
     def _measured(self, language: str, answers: pd.DataFrame, judge: rates.TrustedJudge | None) -> rates.Measured:
-        return rates.measured(
-            answers, self._evidence.labels(self.criterion), judge, seed_in(language, self._config.seed)
-        )
+        known, seed = self._evidence.labels(self.criterion), seed_in(language, self._config.seed)
+        return rates.measured(answers, known, judge, self._splits[language], seed)
 
     def _rate_faults(
         self, answers: pd.DataFrame, found: rates.Measured, bound: float, checked: CheckedRow
@@ -139,9 +149,21 @@ class GatedJudge:
                     [each for need in checked.needs for each in need.answers["content_key"].tolist()]
                 )
             ]
-            wanted = needs.wanted_for(rest, self._evidence.labels(self.criterion), bound)
-            checked.needs.append(LabelRequest(rest, wanted))
+            checked.needs.append(self._request(rest, bound, checked.row.language))
+            wanted = checked.needs[-1].wanted
         return list(faults.of_rate(found.rate, bound, sum(each.labels for each in wanted), rates.dropped(answers)))
+
+    def _request(self, answers: pd.DataFrame, bound: float, language: str) -> LabelRequest:
+        """The answers that a split leaves to people, unless a random sample would take fewer labels."""
+        wanted, rest = (
+            needs.wanted_for(answers, self._evidence.labels(self.criterion), bound),
+            rates.unlabelled(answers),
+        )
+        routed = self._splits[language]
+        unsure = set(rest["content_key"][routed.of(rest) == PEOPLE].tolist()) if routed else set()
+        if 0 < len(unsure) <= sum(each.labels for each in wanted):
+            return LabelRequest(answers, needs.all_of(unsure), is_routed=True)
+        return LabelRequest(answers, wanted)
 
     def _faults_by_part(
         self,
@@ -222,7 +244,7 @@ class GatedJudge:
 
     def _figures(self, language: str, answers: pd.DataFrame, rate: run_rate.RunRate | None) -> GateRow:
         placed, is_rated = self.run.placed, answers["verdict"] != NONE
-        size = count(placed, None if language == ALL else placed["language"] == language)
+        size = count(placed, placed["language"].isin(self.languages if language == ALL else [language]))
         rated, is_labelled = max(count(answers, is_rated), 1), answers["label"] != NONE
         return GateRow(
             criterion=self.criterion.name,

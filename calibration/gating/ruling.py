@@ -1,6 +1,7 @@
 """The gate's ruling on a whole run, from the rows of each judge and language."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 import pandas as pd
 
@@ -14,7 +15,7 @@ from calibration.core.wording import listed
 from calibration.formats.options import Flags
 from calibration.gating import warnings as gating_warnings
 from calibration.gating.answers import NONE, Run
-from calibration.gating.bounds import STRAY, required_languages, with_blocks
+from calibration.gating.bounds import STRAY, bounds_in, judge_in, required_languages, with_blocks
 from calibration.gating.evidence import GateContext
 from calibration.gating.results import EXIT_CODES, Flipped, GateResult, GateRow, first_of
 from calibration.gating.rows import CheckedRow, GatedJudge
@@ -91,8 +92,19 @@ class Gate:
     def _judges_of(self, run: Run) -> list[GatedJudge]:
         workspace, flags = run.workspace, self.flags
         criterion = workspace.criterion(flags.criterion).name if flags.criterion else None
-        judges = (GatedJudge(run, each, self.context) for each in workspace.scorings(criterion, flags.judge))
-        return [each for each in judges if len(each.verdicts)]
+        if flags.judge and not any(each.judge.is_selected_by(flags.judge) for each in self.context.panels):
+            workspace.scorings(criterion, flags.judge)
+        judges, languages = [], run.placed["language"].unique().tolist()
+        for each in workspace.scorings(criterion):
+            if own := [tag for tag in languages if self._is_judge_in(each.judge, each.criterion, tag)]:
+                judges.append(GatedJudge(run, each, self.context, own))
+        return [each for each in judges if each.verdicts["language"].isin(each.languages).any()]
+
+    def _judge_in(self, criterion: str, language: str) -> str | None:
+        return judge_in(self._config, criterion, language, self.flags.judge)
+
+    def _is_judge_in(self, judge: Judge, criterion: str, language: str) -> bool:
+        return judge.is_selected_by(self._judge_in(criterion, language) or "")
 
     def _before(self, judge: GatedJudge) -> dict[str, pd.DataFrame] | None:
         """The baseline's answers, by the judge of that name that rated most of them."""
@@ -133,10 +145,13 @@ class Gate:
 
     def _missing(self) -> Iterator[Reason]:
         """A run must not pass because its judge, a criterion or a language silently dropped out."""
-        wanted, present = self.flags.judge or "", {each.criterion.name for each in self._judges}
+        wanted, present = self.flags.judge or "its judge", {each.criterion.name for each in self._judges}
         if not present:
-            yield Reason("no_verdicts", f"{wanted} has no verdict in the run {listed(self.run.names)}.")
+            yield Reason(
+                "no_verdicts", f"{self._without_verdicts(self.flags.judge)} in the run {listed(self.run.names)}."
+            )
             return
+        yield from self._languages_without_a_judge(present)
         if not self.flags.criterion:
             of_others = self._decided_criteria(own=False) - self._decided_criteria(own=True)
             for name in sorted(self._config.gate.criteria.keys() - present - of_others):
@@ -161,12 +176,32 @@ class Gate:
         ):
             yield Reason("language_missing", f"The baseline has {absent}, and the run has no answer there.")
 
+    def _languages_without_a_judge(self, criteria: set[str]) -> Iterator[Reason]:
+        """Where each language has its own judge, one of them may have dropped out."""
+        for criterion, language in product(sorted(criteria), sorted(self.run.placed["language"].unique())):
+            is_checked = any(each.criterion.name == criterion and language in each.languages for each in self._judges)
+            if is_checked or not bounds_in(self._config, criterion, language).blocks:
+                continue
+            where = f"on {criterion} in {language_name(language)}"
+            if name := self._judge_in(criterion, language):
+                yield Reason("no_verdicts", f"{self._without_verdicts(name)} {where}.")
+            else:
+                yield Reason("no_judge", f"No judge is named {where}. Give --judge, or a judge under [gate].")
+
+    def _without_verdicts(self, name: str | None) -> str:
+        """The start of a sentence. A panel has no verdict where any of its members has none."""
+        for panel in (each for each in self.context.panels if name and each.judge.is_selected_by(name)):
+            rated = self.run.judges_of(panel.criterion)
+            if lacking := [member for member, _ in panel.judge.members if member not in rated]:
+                return f"The panel {panel.judge.name} needs all its members, and {listed(lacking)} has no verdict"
+        return f"{name or 'The judge that miyar.toml names'} has no verdict"
+
     def _decided_criteria(self, *, own: bool) -> set[str]:
-        wanted = self.flags.judge or ""
+        recorded = [*self.context.decisions, *self.context.splits]
         return {
-            each.criterion
-            for each in self.context.decisions.values()
-            if Judge(each.judge).is_selected_by(wanted) == own
+            criterion
+            for judge, criterion, _, language in recorded
+            if self._is_judge_in(Judge(judge), criterion, language) == own
         }
 
 

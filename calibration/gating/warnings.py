@@ -38,7 +38,7 @@ def about_labels(evidence: GateContext, criterion: Criterion, answers: Mapping[s
 def warnings(rows: Sequence[GateRow], config: Config, pairs: Collection[str], evidence: GateContext) -> Iterator[str]:
     """The warnings on the gate's rows. `pairs` names the criteria that are preferences."""
     own = [row for row in rows if row.language != ALL]
-    if not evidence.decisions and not evidence.has_project:
+    if not evidence.decisions and not evidence.splits and not evidence.has_project:
         yield f"There is no {DECISIONS_FILE} here. Commit the one that `miyar decide` writes."
     if pairs:
         yield f"A preference has no pass rate, so only trust is checked on {listed(sorted(pairs))}."

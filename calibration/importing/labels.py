@@ -16,7 +16,7 @@ from calibration.core.wording import counted
 from calibration.formats.options import Flags
 from calibration.formats.values import label_value, number_on
 from calibration.importing.items import Match
-from calibration.labelling import reveals, team
+from calibration.labelling import reveals, routed, team
 from calibration.labelling.results import person_key
 from calibration.ratings.labels import time_of
 from calibration.store import labels as stored_labels
@@ -60,10 +60,12 @@ class LabelImporter:
         check_unambiguous(self.workspace, self.batch, criterion, matches, self.flags)
         read = [(match, label) for match in matches if (label := self._label(criterion, match, queued))]
         # A draw made elsewhere meets the queue only by chance. A returned sheet lies wholly in it.
-        is_sheet = all(label.content_key in queued for _, label in read if label.drawn is None)
+        with self.workspace.store.reading() as db:
+            waiting = queued | routed.content_keys(db, criterion.name)
+        is_sheet = all(label.content_key in waiting for _, label in read if label.drawn is None)
         for match, label in read:
             from_queue = label.content_key in queued and (is_sheet or match.rating.item == label.item)
-            label.drawn = label.drawn or ("queue" if from_queue else "random")
+            label.drawn = label.drawn or ("queue" if from_queue else "picked" if is_sheet else "random")
         by_flag = {*self.flags.reviewer_columns, self.flags.reviewer}
         self.unnamed[criterion.name] = {
             label.content_key: (

@@ -31,6 +31,7 @@ from calibration.importing.samples import restore_samples
 from calibration.importing.storing import write_batch
 from calibration.importing.summaries import judge_summaries, metric_summaries, outlooks
 from calibration.importing.verdicts import VerdictImporter
+from calibration.panels.voting import rate_with_panels
 from calibration.store import judges
 from calibration.store.batches import ImportContents
 from calibration.store.database import Database
@@ -102,6 +103,7 @@ def import_ratings(
         del batch, verdicts, labels
         # The import stands whatever happens here, and the next command makes up for it.
         with suppress(MiyarError):
+            result.warnings.extend(rate_with_panels(workspace))
             current.store_rounds(workspace, None if to_keep else ())
             for judge, language in sorted(trusted and trusted - _trust_in_force(workspace)):
                 result.warnings.append(

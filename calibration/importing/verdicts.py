@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 
 from calibration.core.criteria import Criterion, mirrored
+from calibration.core.development import Fit, widest
 from calibration.core.errors import quoted
 from calibration.core.judges import Judge, canonical_config
 from calibration.core.records import Batch, Scoring, Verdict
@@ -144,6 +145,7 @@ class VerdictImporter:
         exported = rows[0].rating.design
         scoring.untuned_at = max(filter(None, (scoring.untuned_at, exported.untuned_at)), default=None)
         scoring.prompt_since = exported.prompt_since if scoring.prompt_since is None else scoring.prompt_since
+        scoring.fit = widest(scoring.fit, exported.fit and Fit(*exported.fit))
         is_lower = scoring.lower_is_better
         strictest = min if (is_lower if declared.lower_is_better is None else declared.lower_is_better) else max
         on_scale = scoring.scale or declared.scale or self.batch.criteria[scoring.criterion].scale

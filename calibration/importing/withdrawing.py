@@ -12,6 +12,7 @@ from calibration.importing.results import Imports, Withdrawal
 from calibration.importing.undoing import withdraw_labels
 from calibration.labelling import team
 from calibration.labelling.results import person_key
+from calibration.panels.voting import rate_with_panels
 from calibration.store import labels, project
 from calibration.store.database import Database
 from calibration.store.workspace import Workspace
@@ -63,6 +64,8 @@ def _changing(workspace: Workspace, change: Callable[[Database], None]) -> tuple
         with workspace.store.writing() as db:
             before = project.totals(db)
             change(db)
+        rate_with_panels(workspace)
+        with workspace.store.reading() as db:
             gone = {name: before[name] - count for name, count in project.totals(db).items()}
         with suppress(MiyarError):
             current.store_rounds(workspace)

@@ -8,10 +8,11 @@ from threading import Event
 from calibration.core.errors import MiyarError
 from calibration.core.identity import Content
 from calibration.core.progress import OnProgress, unwatched
+from calibration.core.records import is_retried
 from calibration.judges.declared import RunnableJudge
 from calibration.judges.interrupts import on_ctrl_c
 from calibration.judges.planning import Call, JudgeRequest
-from calibration.judges.rater import RateItem, Reply, is_retried
+from calibration.judges.rater import RateItem, Reply, cause_of
 from calibration.judges.recorder import CallRecorder
 from calibration.store import items
 from calibration.store.workspace import Workspace
@@ -111,10 +112,9 @@ class Caller:
         if not self._waiting:
             return
         if self._failures >= (_FAILURES_IN_A_ROW if self._ledger.settled else _FAILURES_AT_THE_START):
-            raise MiyarError(
-                f"{self._failures} calls in a row failed. Check the endpoint, or raise the judge's timeout. "
-                f"The last: “{reply.error}”."
-            )
+            is_function = cause_of(reply.error or "") == "raised"
+            step = "Mend the function." if is_function else "Check the endpoint, or raise the judge's timeout."
+            raise MiyarError(f"{self._failures} calls in a row failed. {step} The last: “{reply.error}”.")
         if len(self._unscored) >= _UNSCORED_IN_A_ROW:
             raise MiyarError(
                 f"{len(self._unscored)} items in a row got no verdict. Check the judge's parameters, prompt and "

@@ -1,16 +1,16 @@
 """What a judge's run reads to plan its calls, and writes as each one returns."""
 
+import json
 from typing import NamedTuple
 
-from calibration.core.clock import timestamp
-from calibration.core.identity import digest
+from calibration.core.development import Fit
 from calibration.core.judges import Judge
 from calibration.core.records import Verdict
 from calibration.judges.rater import Reply
 from calibration.store.batches import ImportContents
 from calibration.store.database import Database
 from calibration.store.judges import judge_id
-from calibration.store.rows import column, insert, insert_one, json_or_null, one, to_json
+from calibration.store.rows import column, insert, json_or_null, one
 from calibration.store.verdicts import AS_GIVEN, mark_after_label
 
 _OF_JUDGE = "judge = ? AND criterion = ?"
@@ -68,18 +68,6 @@ def answering_models(db: Database, judge: Judge, criterion: str) -> list[str]:
     return column(db, sql, [judge_id(db, judge), criterion])
 
 
-def start_run(db: Database, holdings: ImportContents) -> int:
-    started = timestamp()
-    row = {
-        "state": "committed",
-        "holdings": holdings.model_dump_json(),
-        "digest": digest("judge-run/1", holdings.judges, started),
-        "replaced": to_json({"languages": [], "scorings": []}),
-        "created_at": started,
-    }
-    return insert_one(db, "batches", row)
-
-
 def stands(db: Database, batch: int, verdict: Verdict) -> bool:
     """Whether neither the run nor the verdict's item has been withdrawn."""
     sql = "SELECT ? IN committed AND batch IN committed FROM origins WHERE item = ? AND run = ?"
@@ -117,3 +105,9 @@ def replace_failure(db: Database, by: Verdict, key: int) -> None:
     parameters = [judge_id(db, by.judge), by.criterion, by.content_key, key]
     db.execute(f"INSERT INTO replaced_verdicts SELECT * FROM {failure}", parameters)
     db.execute(f"DELETE FROM {failure}", parameters)
+
+
+def tuned_prompt(db: Database, criterion: str, prompt: str) -> list[tuple[str, Fit]]:
+    """What `miyar tune` recorded of the prompt with this digest, if it wrote it."""
+    sql = "SELECT prompt_since, fit FROM tuned_prompts WHERE criterion = ? AND prompt = ?"
+    return [(since, Fit(*json.loads(fit))) for since, fit in db.execute(sql, [criterion, prompt])]

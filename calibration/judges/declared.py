@@ -7,12 +7,15 @@ from calibration.core.built_in_criteria import BUILT_IN_CRITERIA
 from calibration.core.clock import timestamp
 from calibration.core.config import CONFIG_FILE
 from calibration.core.criteria import FAITHFULNESS, Criterion
+from calibration.core.development import Fit, widest
 from calibration.core.errors import MiyarError, quoted
 from calibration.core.judge_table import JudgeTable
 from calibration.core.judges import Judge, canonical_config, judge_key
-from calibration.core.names import toml_key
+from calibration.core.names import key_of, toml_key, visible
 from calibration.core.records import Scoring
 from calibration.core.score_mapping import score_mapping
+from calibration.judges import calls
+from calibration.judges.function import FunctionRater, JudgeFunction
 from calibration.judges.rater import Rater
 from calibration.store.workspace import Workspace
 
@@ -40,17 +43,41 @@ def runnable_named(workspace: Workspace, folder: Path, wanted: str) -> RunnableJ
     # NAME/metric inherits from NAME, but a key stays with the address that it was given for.
     if own.base_url:
         table = table.model_copy(update={"api_key_env": own.api_key_env})
+    runnable = runnable_table(workspace, folder, name, table)
+    judge = runnable.judge
+    if not judge.is_called(wanted):
+        raise MiyarError(
+            f"{CONFIG_FILE} now makes {judge.exact_name}, which is another judge than {wanted}. "
+            f"Restore its settings, or run `miyar judge {name}`."
+        )
+    return runnable
+
+
+def runnable_function(
+    workspace: Workspace, function: JudgeFunction, name: str | None, version: str | None, criterion: str | None
+) -> RunnableJudge:
+    """Its version is its model, so verdicts that are imported with `--model VERSION` are the same judge's."""
+    if not visible(name or "") or not visible(str(version or "")):
+        raise MiyarError(
+            "A function that judges needs a name and a version, as in project.judge(my_judge, name='mine', "
+            "version='1'). Give it a new version whenever it changes, since trust belongs to one version."
+        )
+    name, rated = visible(name or ""), list(workspace.criteria())
+    table = workspace.config.judge(name)
+    usual = rated[0] if len(rated) == 1 else FAITHFULNESS
+    chosen = _criterion(workspace, key_of(criterion) if criterion else table.criterion or usual)
+    rater = FunctionRater(function, chosen, table.scale or chosen.scale)
+    judge = Judge(name, visible(str(version)), canonical_config(table.averaging))
+    return RunnableJudge(table, chosen, rater, _scoring(workspace, judge, table, chosen, rater))
+
+
+def runnable_table(workspace: Workspace, folder: Path, name: str, table: JudgeTable) -> RunnableJudge:
     try:
         criterion = _criterion(workspace, table.criterion or FAITHFULNESS)
         rater = _rater(table, criterion, folder)
     except MiyarError as error:
         raise MiyarError(f"{CONFIG_FILE}: [judges.{toml_key(name)}]: {str(error).rstrip('.')}.") from None
     judge = Judge(name, table.model, canonical_config(rater.settings | table.averaging))
-    if not judge.is_called(wanted):
-        raise MiyarError(
-            f"{CONFIG_FILE} now makes {judge.exact_name}, which is another judge than {wanted}. "
-            f"Restore its settings, or run `miyar judge {name}`."
-        )
     return RunnableJudge(table, criterion, rater, _scoring(workspace, judge, table, criterion, rater))
 
 
@@ -103,12 +130,20 @@ def _scoring(workspace: Workspace, judge: Judge, table: JudgeTable, criterion: C
         and each.first_threshold is not None
     )
     scoring.first_threshold = next(inherited, score_mapping(scoring, criterion, workspace.config).threshold)
-    scoring.prompt_since = _prompt_since(workspace, judge, criterion) if rater.own_prompt else ""
+    scoring.prompt_since, scoring.fit = _prompt_history(workspace, judge, criterion) if rater.own_prompt else ("", None)
     return scoring
 
 
-def _prompt_since(workspace: Workspace, judge: Judge, criterion: Criterion) -> str:
-    """Another model with a prompt that has been run before has learnt nothing from the labels since."""
+def _prompt_history(workspace: Workspace, judge: Judge, criterion: Criterion) -> tuple[str, Fit | None]:
+    """Since when the prompt has been as it is, and the labels that `miyar tune` fitted it to, if it did.
+
+    Another model with a prompt that has been run before has learnt nothing from the labels since.
+    """
+    if (prompt := judge.settings.get("prompt")) is None:
+        return timestamp(), None
     stored = (*workspace.scorings(criterion.name), *workspace.withdrawn_scorings(criterion.name))
-    alike = (each.prompt_since for each in stored if each.judge.settings.get("prompt") == judge.settings.get("prompt"))
-    return min((each for each in alike if each is not None), default=timestamp())
+    known = [(each.prompt_since, each.fit) for each in stored if each.judge.settings.get("prompt") == prompt]
+    with workspace.store.reading() as db:
+        known += calls.tuned_prompt(db, criterion.name, str(prompt))
+    dated = [(since, fit) for since, fit in known if since is not None]
+    return min((since for since, _ in dated), default=timestamp()), widest(*(fit for _, fit in dated))

@@ -19,6 +19,7 @@ _REMEDIES = {
         "Then `miyar withdraw {batch}` lets this run's calls be made again."
     ),
     "deadline": "The same command tries again. A higher timeout, or a lower --concurrency, may help.",
+    "raised": "The same call tries them again.",
     "transport": "The same command tries again.",
 }
 
@@ -81,7 +82,7 @@ def _about_items(runnable: RunnableJudge, request: JudgeRequest, planned: Plan) 
 
 def _about_settings(runnable: RunnableJudge, request: JudgeRequest, ledger: CallRecorder) -> Iterator[str]:
     table = runnable.table
-    if table.price is None and table.kind == "chat" and request.trial_size is not None:
+    if table.price is None and table.base_url and request.trial_size is not None:
         yield "For costs, give the judge the price of a million tokens, as in price = { input = 0.15, output = 0.60 }."
     if table.price is not None and ledger.uncounted:
         unkept = ", and no budget can be kept" if request.budget and not ledger.priced else ""

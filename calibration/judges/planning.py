@@ -11,10 +11,10 @@ from calibration.core.criteria import Criterion
 from calibration.core.errors import MiyarError, quoted
 from calibration.core.identity import Content, seeded_hash
 from calibration.core.languages import split_slice
+from calibration.core.records import is_retried
 from calibration.core.wording import listed
 from calibration.judges import calls
 from calibration.judges.declared import RunnableJudge
-from calibration.judges.rater import is_retried
 from calibration.store import items
 from calibration.store.workspace import Workspace
 

@@ -9,18 +9,12 @@ from calibration.core.identity import Content
 from calibration.core.scale import Scale
 
 CallFailure = Literal[
-    "truncated", "refused", "filtered", "empty", "unreadable", "too_long", "rejected", "deadline", "transport"
+    "truncated", "refused", "filtered", "empty", "unreadable", "too_long", "rejected", "deadline", "transport", "raised"
 ]
-# A later run tries these again. The others are the judge's own failures, and stay.
-RETRIED: tuple[CallFailure, ...] = ("deadline", "transport")
 
 
 def cause_of(error: str) -> str:
     return error.partition(":")[0]
-
-
-def is_retried(error: str | None) -> bool:
-    return error is not None and cause_of(error) in RETRIED
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,13 +5,13 @@ from collections import Counter
 from calibration.core.clock import timestamp
 from calibration.core.criteria import NO_CLAIMS, mirrored
 from calibration.core.errors import MiyarError
-from calibration.core.records import Verdict
+from calibration.core.records import Verdict, is_retried
 from calibration.judges import calls
 from calibration.judges.declared import RunnableJudge
 from calibration.judges.planning import Call, repeat_name
-from calibration.judges.rater import Reply, cause_of, is_retried
+from calibration.judges.rater import Reply, cause_of
 from calibration.store import judges
-from calibration.store.batches import ImportContents
+from calibration.store.batches import ImportContents, start_batch
 from calibration.store.database import Database
 from calibration.store.project import remember_criteria
 from calibration.store.workspace import Workspace
@@ -79,7 +79,7 @@ class CallRecorder:
         if not any((each.judge, each.criterion) == (scoring.judge, scoring.criterion) for each in judges.scorings(db)):
             judges.save_scoring(db, scoring)
         remember_criteria(db, [self._runnable.criterion])
-        return calls.start_run(db, self._holdings())
+        return start_batch(db, self._holdings())
 
     def _holdings(self) -> ImportContents:
         name = self._runnable.judge.name

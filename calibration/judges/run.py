@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import replace
-from pathlib import Path
 
 from calibration.certification import current
 from calibration.certification.untuned import check_prompt
@@ -14,25 +13,20 @@ from calibration.core.progress import OnProgress
 from calibration.core.wording import counted
 from calibration.judges.calling import Caller
 from calibration.judges.costs import CallCosts
-from calibration.judges.declared import RunnableJudge, runnable_named
+from calibration.judges.declared import RunnableJudge
 from calibration.judges.notes import notes
 from calibration.judges.planning import JudgeRequest, Plan, plan
 from calibration.judges.recorder import CallRecorder
 from calibration.judges.results import JudgeResult
+from calibration.panels.voting import rate_with_panels
 from calibration.store import judges
 from calibration.store.workspace import Workspace
 
 
 def run_judge(
-    workspace: Workspace, folder: Path, name: str, request: JudgeRequest, on_progress: OnProgress
+    workspace: Workspace, runnable: RunnableJudge, request: JudgeRequest, on_progress: OnProgress
 ) -> JudgeResult:
-    on_progress("Loading the judge", 0)
-    runnable = runnable_named(workspace, folder, name)
-    if request.budget is not None and runnable.table.price is None:
-        raise MiyarError(
-            f"--budget needs the price of a million tokens. Add it to [judges.{toml_key(runnable.judge.name)}], as in "
-            "price = { input = 0.15, output = 0.60 }."
-        )
+    check_priced(runnable, request.budget)
     if request.untuned:
         check_prompt(workspace, runnable.criterion, runnable.judge, [runnable.rater.own_prompt])
     ledger = CallRecorder(workspace, runnable)
@@ -49,8 +43,19 @@ def run_judge(
     with workspace.store.job_lock():
         if request.untuned:
             _claim_untuned(workspace, runnable)
+        of_panels = rate_with_panels(workspace)
         current.store_rounds(workspace, [runnable.criterion.name])
-    return _result(workspace, runnable, request, planned, ledger, is_done)
+    result = _result(workspace, runnable, request, planned, ledger, is_done)
+    result.warnings.extend(of_panels)
+    return result
+
+
+def check_priced(runnable: RunnableJudge, budget: float | None) -> None:
+    if budget is not None and runnable.table.price is None:
+        raise MiyarError(
+            f"--budget needs the price of a million tokens. Add it to [judges.{toml_key(runnable.judge.name)}], as in "
+            "price = { input = 0.15, output = 0.60 }."
+        )
 
 
 def _claim_untuned(workspace: Workspace, runnable: RunnableJudge) -> None:

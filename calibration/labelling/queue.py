@@ -55,10 +55,16 @@ _GIVEN = f"""(SELECT count(DISTINCT reviewer) {_LABELS}
               AND value IS NOT NULL AND NOT adjudicated AND (blind IS NOT 0 OR :takes_unblinded))"""
 _SKIPPED = f"""EXISTS (SELECT 1 {_LABELS} AND value IS NULL
                        AND '{HANDED_OVER}' NOT IN (SELECT flag.value FROM json_each(flags) AS flag))"""
-_COUNTED_NOW = f"""SELECT criterion, content_key, item, item_language AS language, {_PLACE} AS position,
-                          reviewers AS wanted, {_GIVEN} AS given, {_SKIPPED} AS skipped
-                   FROM active_members AS queued
-                   WHERE criterion = :criterion AND position IS NOT NULL"""
+_QUEUED = f"""SELECT criterion, content_key, item, item_language AS language, {_PLACE} AS position, reviewers AS wanted
+              FROM active_members WHERE position IS NOT NULL
+              UNION ALL
+              SELECT criterion, content_key, item, language, position, 1 FROM routed JOIN items ON items.id = item
+              WHERE batch IN committed AND NOT EXISTS (
+                  SELECT 1 FROM members
+                  WHERE (criterion, content_key) = (routed.criterion, routed.content_key) AND position IS NOT NULL
+              )"""
+_COUNTED_NOW = f"""SELECT *, {_GIVEN} AS given, {_SKIPPED} AS skipped FROM ({_QUEUED}) AS queued
+                   WHERE criterion = :criterion"""
 _OPEN_TO_REVIEWER = f"""given < wanted
                         AND NOT EXISTS (SELECT 1 {_LABELS} AND value IS NOT NULL AND reviewer = :reviewer)
                         AND NOT EXISTS (SELECT 1 FROM labels JOIN retractions ON label = labels.id
@@ -145,6 +151,11 @@ def open_items(db: Database, queue: Queue, person: Teammate | None) -> dict[str,
 def is_queued(db: Database, criterion: str, content_key: int) -> bool:
     sql = "SELECT position FROM members WHERE criterion = ? AND content_key = ?"
     return one(db, sql, [criterion, content_key]) is not None
+
+
+def drawn_content_keys(db: Database, criterion: str) -> set[int]:
+    """Those that a random draw put in the queue."""
+    return set(column(db, "SELECT content_key FROM members WHERE criterion = ? AND position NOTNULL", [criterion]))
 
 
 def free_items(

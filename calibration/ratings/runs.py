@@ -92,11 +92,11 @@ def run_verdicts(
     """
     names, scoring = placed["run"].unique().tolist(), Scoring(judge, criterion.name)
     with workspace.store.reading() as db:
-        was_run_here = runs.was_run_here(db, scoring)
-        rated = workspace.rated(db, None if was_run_here else names)
+        is_shared = judge.is_panel or runs.was_run_here(db, scoring)
+        rated = workspace.rated(db, None if is_shared else names)
         stored, all_items = rated.verdicts(db, scoring), rated.items(db)
     own = _on_items(stored, all_items, placed)
-    if was_run_here:
+    if is_shared:
         own = pd.concat([own, _shared_between_runs(workspace, criterion, stored, own, placed)], ignore_index=True)
         # The two parts may have been read apart, and numbered their cases each in its own way.
         own["case_code"] = pd.factorize(own["case"])[0]
@@ -126,7 +126,7 @@ def _on_items(stored: pd.DataFrame, all_items: pd.DataFrame, placed: pd.DataFram
 def _shared_between_runs(
     workspace: Workspace, criterion: Criterion, stored: pd.DataFrame, own: pd.DataFrame, placed: pd.DataFrame
 ) -> pd.DataFrame:
-    """`miyar judge` pays once for what several items show alike, and stores that verdict with one of them."""
+    """`miyar judge` and panels rate once what several items show alike, and store that verdict with one of them."""
     of_item = ["run", "item", "case", "case_code", "question_key", "language", "metadata", "item_row"]
     unrated = placed.assign(item_row=range(len(placed)))[of_item]
     unrated = unrated[~unrated["item_row"].isin(own["item_row"])]

@@ -48,6 +48,12 @@ def averaging_of(judge: Judge) -> Averaging:
     return Averaging(settings.get("both_orders") is True, count if isinstance(count, int) and count > 1 else 1)
 
 
+def calls_an_item(judge: Judge) -> int:
+    """How many calls one verdict takes in daily use. A panel takes one from each member."""
+    averaging = averaging_of(judge)
+    return len(judge.members) or averaging.mean_of * (1 + averaging.both_orders)
+
+
 def daily_verdicts(verdicts: pd.DataFrame, verdict_rule: VerdictRule) -> pd.DataFrame:
     """One verdict an item, as in daily use. Among repeats and swapped orders, a seeded hash chooses, unless it is their
     mean.

@@ -21,13 +21,14 @@ from calibration.importing.results import ImportResult
 from calibration.judges.results import JudgeResult
 from calibration.labelling.results import QueueProgress, SampleResult
 from calibration.reports.results import Report, Status
+from calibration.routing.results import SplitState
 from calibration.store.workspace import Workspace
 
 if TYPE_CHECKING:
     from calibration.gating.ruling import Gate
 
 
-Action = Literal["decide", "audit", "queue", "review", "import", "bias", "setting", "items"]
+Action = Literal["decide", "audit", "queue", "review", "import", "bias", "setting", "improve"]
 
 
 class Step(NamedTuple):
@@ -47,6 +48,10 @@ class NextCommand(NamedTuple):
     purpose: str = ""
 
 
+def to_improve(judge: str | None, criterion: str | None) -> NextCommand:
+    return NextCommand("miyar improve" + flags_for(judge, criterion), "see the ways to a usable judge")
+
+
 def for_language(row: AgreementRow, state: DecisionState | None) -> Step | None:
     """The next step for a judge in one language. None if there is nothing to do."""
     which = shlex.join(["--judge", exact_name(row.judge, row.fingerprint), "--criterion", row.criterion])
@@ -61,7 +66,7 @@ def for_language(row: AgreementRow, state: DecisionState | None) -> Step | None:
         return Step("decide", "Record the decision", why, f"miyar decide {which}")
     if row.basis in ("audit", "expired") and row.labels_needed and row.labels_needed == row.new_questions_needed:
         return Step("import", "Import a new run", "Only newer verdicts can earn trust again.", IMPORT_A_RUN)
-    return _towards_trust(row)
+    return _towards_trust(row, f"miyar improve {which}")
 
 
 def has_a_fair_chance(row: AgreementRow) -> bool:
@@ -84,7 +89,7 @@ def _towards_renewal(state: DecisionState, command: str) -> Step | None:
     return None
 
 
-def _towards_trust(row: AgreementRow) -> Step:
+def _towards_trust(row: AgreementRow, improve: str) -> Step:
     if row.setting:
         return Step(
             "setting", "Try the better setting", "Put it in miyar.toml. That starts a new round on your labels."
@@ -96,15 +101,8 @@ def _towards_trust(row: AgreementRow) -> Step:
         return _towards_labels(row, row.labels_needed)
     if row.outcome != "not_trusted" and not row.labels_needed and (step := _towards_what_withholds(row)):
         return step
-    if any(count for label, counts in row.table.items() for verdict, count in counts.items() if verdict != label):
-        why = "Then change its prompt or model. New labels must then vouch for the new judge."
-        return Step("items", "Read where the judge goes wrong", why)
-    return Step(
-        "import",
-        "Import another judge's verdicts",
-        "Your labels will score it, and new ones can earn it trust.",
-        "miyar import FILE",
-    )
+    why = "They include another judge, a panel, a better prompt, and a split of the work with people."
+    return Step("improve", "See the ways to a usable judge", why, improve)
 
 
 def _towards_labels(row: AgreementRow, needed: int) -> Step:
@@ -139,7 +137,7 @@ def after_report(
     """A command, and what it is for. It keeps to the `judge` and `criterion` that the report was asked for."""
     best = [judges[0] for judges in judges_by_criterion(report.agreement).values()]
     if any(row.setting for each in best for row in each.rows.values()):
-        return NextCommand("miyar report" + _flags(judge, criterion), "see the effect once you have changed miyar.toml")
+        return to_improve(judge, criterion)
     if not best:
         return NextCommand(status().next)
     # Those with labels come first, so one is seen through to its decision before another is begun.
@@ -163,20 +161,20 @@ def _for_criterion(
     rows, name = [row for row in best.rows.values() if row.language != ALL], best.first.criterion
     states = [each for each in report.decisions if each.criterion == name]
     if suspended := next((each for each in states if each.suspended), None):
-        return NextCommand("miyar decide" + _flags(suspended.judge, criterion), "record that it has lost its trust")
+        return NextCommand("miyar decide" + flags_for(suspended.judge, criterion), "record that it has lost its trust")
     if wanting := [row for row in rows if row.labels_needed and has_a_fair_chance(row)]:
         now = status()
         if any(each.criterion == name and each.open > each.skipped for each in now.queue):
             return NextCommand("miyar serve")
         if wants_an_audit(states):
-            return NextCommand("miyar audit" + _flags(judge, criterion))
+            return NextCommand("miyar audit" + flags_for(judge, criterion))
         others = {*now.unsampled, *(each.criterion for each in now.queue), *(row.criterion for row in report.agreement)}
-        sample = "miyar sample" + _flags(judge, name if criterion or others != {name} else None)
+        sample = "miyar sample" + flags_for(judge, name if criterion or others != {name} else None)
         if name in now.unsampled and not is_left_to_audits(states):
             return NextCommand(sample)
         if commands := [row.command for row in wanting if row.command]:
             # A row names its judge only where the criterion has several.
-            asked = "" if "--judge" in shlex.split(commands[0]) else _flags(judge, None)
+            asked = "" if "--judge" in shlex.split(commands[0]) else flags_for(judge, None)
             return NextCommand(
                 f"{sample} --next" if len(commands) > 2 else commands[0] + asked, "queue more items to label"
             )
@@ -184,12 +182,15 @@ def _for_criterion(
     if any(row.outcome == "trusted" and not row.recorded for row in rows):
         has_others = any(row.judge == best.first.judge and row.criterion != name for row in report.agreement)
         return NextCommand(
-            "miyar decide" + _flags(best.first.judge, name if has_others else criterion), "record the outcome"
+            "miyar decide" + flags_for(best.first.judge, name if has_others else criterion), "record the outcome"
         )
+    has_split = {each.language for each in report.splits if each.criterion == name and each.state == "holds"}
+    if any(row.n and row.outcome != "trusted" and row.language not in has_split for row in rows):
+        return to_improve(judge, criterion)
     return None
 
 
-def _flags(judge: str | None, criterion: str | None) -> str:
+def flags_for(judge: str | None, criterion: str | None) -> str:
     given = {"--judge": judge, "--criterion": criterion}
     return "".join(f" {flag} {shlex.quote(value)}" for flag, value in given.items() if value)
 
@@ -205,14 +206,17 @@ def for_project(
     criteria: int,
     judged: set[str],
     trust: list[JudgeStatus],
+    splits: Sequence[SplitState],
 ) -> str:
     states = [each.decision for each in trust if each.decision]
     if suspended := next((each for each in states if each.suspended), None):
         return shlex.join(["miyar", "decide", "--judge", suspended.judge])
     if any(each.open > each.skipped for each in progress):
         return "miyar serve"
-    if wants_an_audit(states):
+    if wants_an_audit(states) or any(each.audit_due for each in splits):
         return "miyar audit"
+    if routing := next((each for each in splits if each.state == "holds" and each.criterion in unsampled), None):
+        return routing.command
     begun = {each.criterion for each in progress} | (judged - unsampled.keys())
     if under_way := begun - {each.criterion for each in states if each.outcome != "insufficient_evidence"}:
         # Its report says what it still needs, and when to begin another.
@@ -248,11 +252,12 @@ def _for_blocked_run(result: GateResult, gate: "Gate") -> str | None:
     if row.trusted_until or row.fail_under is not None or row.worse is not None:
         # What is wrong is the run itself, and its reason says how.
         return None
-    if not evidence.decisions:
+    if not evidence.decisions and ruling != "not_trusted":
         return f"miyar decide --judge {judge}"
     decision = evidence.decisions.get(key)
     has_lapsed = decision and decision.last_grant and decision.last_grant.until <= timestamp()
-    return f"miyar {'audit' if has_lapsed and ruling == 'no_evidence' else 'report'} --judge {judge}"
+    command = "improve" if ruling == "not_trusted" else "audit" if has_lapsed else "report"
+    return f"miyar {command} --judge {judge}"
 
 
 def _to_label_for(gate: "Gate") -> str:
@@ -286,7 +291,7 @@ def after_sample(result: SampleResult, *, for_gate: bool) -> NextCommand:
         return NextCommand("miyar serve" if result.open else "miyar report")
     if result.open:
         return NextCommand("miyar serve", "label them before you run `miyar decide` and the gate")
-    return NextCommand("miyar decide" + _flags(result.judge, None), "record the labels for CI")
+    return NextCommand("miyar decide" + flags_for(result.judge, None), "record the labels for CI")
 
 
 def after_judging(result: JudgeResult, flags: str, status: Callable[[], Status]) -> NextCommand | None:
@@ -300,7 +305,7 @@ def after_judging(result: JudgeResult, flags: str, status: Callable[[], Status])
         return None
     now = status()
     return NextCommand(
-        "miyar report" + _flags(exact_name(result.judge, result.fingerprint), None) if now.labels else now.next
+        "miyar report" + flags_for(exact_name(result.judge, result.fingerprint), None) if now.labels else now.next
     )
 
 
@@ -308,13 +313,13 @@ def after_decide(result: DecideResult, judge: str) -> NextCommand:
     if all(each.outcome == "trusted" for each in result.decisions):
         return NextCommand(f"git add {shlex.quote(result.path)}")
     if not result.commands:
-        return NextCommand("miyar report" + _flags(judge, None), "see what would help")
+        return to_improve(judge, None)
     command = result.commands[0]
     return NextCommand(command, "add a new run" if command == IMPORT_A_RUN else "queue more items to label")
 
 
 def after_audit(result: AuditResult) -> NextCommand:
-    if result.decisions:
+    if result.has_recorded:
         return NextCommand(f"git add {shlex.quote(result.path)}")
     if any(each.to_label for each in result.audits):
         return NextCommand("miyar serve", "label them before you audit again")

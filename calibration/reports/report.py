@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 from calibration.agreement.cells import Cell
 from calibration.agreement.pass_rates import score_rows
@@ -14,6 +15,8 @@ from calibration.bias.phrases import about_shared_family
 from calibration.causes.catalogue import causes_for
 from calibration.certification.assessment import Assessment
 from calibration.certification.current import certify
+from calibration.certification.decisions.history import recorded_splits
+from calibration.certification.decisions.splits import Split, latest_splits
 from calibration.certification.status import Certification
 from calibration.core.errors import MiyarError, quoted
 from calibration.core.languages import ALL
@@ -26,6 +29,8 @@ from calibration.importing.run import import_ratings
 from calibration.ratings.attributes import REVIEWER, Attributes
 from calibration.ratings.runs import questions, run_items, run_names, run_verdicts
 from calibration.reports.results import Report
+from calibration.routing.pass_rates import by_split
+from calibration.routing.states import state_of
 from calibration.store.workspace import Workspace
 
 # For each judge and language. The app lists them all.
@@ -78,7 +83,9 @@ def _add_criterion(
         if placed is not None:
             verdicts = run_verdicts(workspace, judged.judge, study.criterion, judged.mapping, placed)
             moved_in = [row.language for row in found.rows if row.basis == "audit"]
-            result.scores.extend(score_rows(study, judged, found.cells, verdicts, run_names(workspace), moved_in))
+            routed = partial(by_split, study, judged, _add_splits(result, workspace, certification, judged))
+            runs = run_names(workspace)
+            result.scores.extend(score_rows(study, judged, found.cells, verdicts, runs, moved_in, routed))
         for name, rows in all_checks(workspace, study, judged).items():
             result.checks()[name].extend(rows)
         result.warnings.extend(about_shared_family(trust_checks(study, judged).family))
@@ -87,6 +94,17 @@ def _add_criterion(
         states = (certification.status_of(judged, row.language).decision for row in found.rows if row.language != ALL)
         result.decisions.extend(filter(None, states))
     result.warnings.extend(about_reviewers(study))
+
+
+def _add_splits(
+    result: Report, workspace: Workspace, certification: Certification, judged: JudgeVerdicts
+) -> dict[str, Split]:
+    """Add the state of each split that the judge has earned, and give those that hold, by language."""
+    own = judged.judge.name, certification.study.criterion.name, judged.judge.fingerprint
+    earned = [each for key, each in sorted(latest_splits(recorded_splits(workspace)).items()) if key[:3] == own]
+    states = [(each, state_of(each, certification.rounds)) for each in earned if each.grant]
+    result.splits.extend(state for _, state in states)
+    return {each.language: each for each, state in states if state.state == "holds"}
 
 
 def _disagreements(

@@ -11,6 +11,7 @@ from calibration.core.config import Policy
 from calibration.core.results import Record, Result
 from calibration.labelling.results import QueueProgress
 from calibration.ratings.shown import ItemText, ShownLabel, ShownVerdict
+from calibration.routing.results import SplitState
 
 _CHECKS = ("position", "family", "verbosity", "stability")
 
@@ -35,6 +36,7 @@ class Report(Result):
     thresholds: list[ThresholdRow] = []
     disagreements: list[DisagreeingItem] = []
     decisions: list[DecisionState] = []
+    splits: list[SplitState] = []
 
     @model_validator(mode="before")
     @classmethod
@@ -66,6 +68,7 @@ class Status(Result):
     disputes: int
     trust: list[JudgeStatus]
     decisions: list[DecisionState]
+    splits: list[SplitState] = []
     next: str
 
 

@@ -11,6 +11,7 @@ from calibration.labelling.results import is_unread
 from calibration.ratings.labels import disputed_labels
 from calibration.reports.next_step import for_empty_project, for_project
 from calibration.reports.results import Status
+from calibration.routing.states import split_states
 from calibration.store import items, project
 from calibration.store.workspace import Workspace
 
@@ -24,7 +25,7 @@ def status(workspace: Workspace) -> Status:
         unsampled = {each.criterion: count for each in queues if (count := queue.unsampled(db, each))}
         people = team.teammates(db)
     warnings, trust = workspace.notices(), current.statuses(workspace)
-    states = [each.decision for each in trust if each.decision]
+    states, splits = [each.decision for each in trust if each.decision], split_states(workspace)
     warnings += about_the_file(trust, is_stale=has_unfiled_decisions(workspace))
     if elsewhere := about_decisions_from_elsewhere(workspace):
         warnings.append(elsewhere)
@@ -41,7 +42,8 @@ def status(workspace: Workspace) -> Status:
         disputes=sum(len(disputed_labels(workspace, criterion)) for criterion in criteria.values()),
         trust=trust,
         decisions=states,
-        next=for_project(progress, unsampled, len(criteria), {each.criterion for each in scorings}, trust)
+        splits=splits,
+        next=for_project(progress, unsampled, len(criteria), {each.criterion for each in scorings}, trust, splits)
         if totals["verdicts"]
         else for_empty_project(workspace, totals["items"]),
         warnings=warnings,

@@ -23,6 +23,7 @@ from calibration.core.results import Outcome
 from calibration.core.terminal import item_line, paragraph, plain, table
 from calibration.core.wording import counted, listed
 from calibration.reports.results import Report, Status
+from calibration.routing.terminal import state_lines
 
 _SHORT_WORDS: dict[Outcome, str] = {"trusted": "yes", "not_trusted": "no", "insufficient_evidence": "not yet"}
 _ITEMS_SHOWN = 4
@@ -39,6 +40,7 @@ def report_lines(report: Report, *, with_slices: bool = False, is_of_project: bo
     for criterion, judges in by_criterion.items():
         yield plain(phrases.headline(judges), f"bold {STYLES[judges[0].overall.outcome]}")
         yield from map(plain, _unrecorded(judges) if is_of_project else ())
+        yield from state_lines([each for each in report.splits if each.criterion == criterion])
         is_alone = len(by_criterion) == len(judges) == 1
         if not is_alone:
             yield plain(f"\nTrusted on {criterion}? With kappa; --judge NAME gives one in full.")
@@ -284,6 +286,7 @@ def status_lines(status: Status) -> Iterator[RenderableType]:
             for each in tested
         ]
         yield table(["Judge", "Criterion", "", "Status", "Decision", "Audit"], rows, gap=1)
+    yield from state_lines(status.splits)
 
 
 def _recorded(status: JudgeStatus) -> str:

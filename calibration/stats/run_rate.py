@@ -82,14 +82,53 @@ def sampled(answers: float, size: float, counts: Sequence[int], gone: int, gener
     return RatePart(answers * (passed + failed) / sum(counts), passes, passes, claiming, least, most)
 
 
+class BoundedError(NamedTuple):
+    """An error rate's estimate, and the most that it has been shown to be."""
+
+    expected: float
+    at_most: float
+
+
+def settled(
+    others: Sequence[RatePart],
+    passed: int,
+    failed: int,
+    together: float,
+    missed: BoundedError,
+    alarms: BoundedError,
+    generator: Generator,
+) -> RatePart:
+    """Answers that a split `passed` and `failed`, beside the run's `others`. So many answers move `together`.
+
+    For each failure that it misses, a judge lets (1 - rate) / rate be seen, so those that are seen bound those that it
+    missed. The same holds of passes and false alarms. The interval takes each rate at its bound.
+    """
+
+    def drawn(seen: Floats | float, rate: float, most: int) -> Floats:
+        wrong = generator.negative_binomial(np.maximum(seen, 0) / together + 1, 1 - rate, DRAWS)
+        return np.asarray(np.minimum(together * wrong, most))
+
+    def expected(passes: float) -> float:
+        hidden = (rest.answers - passes + failed) * missed.expected / (1 - missed.expected)
+        alarmed = (passes + passed) * alarms.expected / (1 - alarms.expected)
+        return passed - min(hidden, passed) + min(alarmed, failed)
+
+    rest = total_of(others)
+    least = passed - drawn(rest.drawn_answers - rest.drawn_least + failed, missed.at_most, passed)
+    most = passed + drawn(rest.drawn_most + passed, alarms.at_most, failed)
+    return RatePart(passed + failed, expected(rest.least), expected(rest.most), passed + failed, least, most)
+
+
+def total_of(parts: Sequence[RatePart]) -> RatePart:
+    return RatePart(*(sum(each) for each in zip(labelled(0, 0), *parts, strict=True)))
+
+
 def run_rate(parts: Sequence[RatePart]) -> RunRate | None:
     """
     >>> run_rate([labelled(70, 10), unknown(20)])
     RunRate(least=0.7, most=0.9, low=0.7, high=0.9)
     """
-    answers, least, most, drawn_answers, drawn_least, drawn_most = (
-        sum(each) for each in zip(labelled(0, 0), *parts, strict=True)
-    )
+    answers, least, most, drawn_answers, drawn_least, drawn_most = total_of(parts)
     if not answers:
         return None
     low = min(np.quantile(drawn_least / drawn_answers, TAIL), least / answers)

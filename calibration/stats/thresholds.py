@@ -38,14 +38,14 @@ def candidates(scores: Floats, scale: Scale) -> Floats:
     return np.asarray(grid(scale)[first[(splits > 0) & (splits < len(scores))]])
 
 
-def _tables(passes: Flags, verdicts: Flags, weights: Floats) -> Floats:
+def tables_of(passes: Flags, verdicts: Flags, weights: Floats) -> Floats:
     """People × judge tables, one for each row of `verdicts`."""
     people = np.stack([passes, ~passes]) * weights
     return np.asarray(np.einsum("ln,v...n->...lv", people, np.stack([verdicts, ~verdicts])))
 
 
 def _best(passes: Flags, scores: Floats, weights: Floats, options: Floats) -> float:
-    kappas = np.nan_to_num(measures.kappa(_tables(passes, scores >= options[:, None], weights)), nan=-1).round(9)
+    kappas = np.nan_to_num(measures.kappa(tables_of(passes, scores >= options[:, None], weights)), nan=-1).round(9)
     tied = options[kappas == kappas.max()]
     return float(tied[len(tied) // 2])
 
@@ -60,7 +60,7 @@ def tune(passes: Flags, scores: Floats, weights: Floats, cases: NDArray[np.str_]
     for train, test in GroupKFold(_FOLDS).split(scores, groups=cases):
         verdicts[test] = scores[test] >= _best(passes[train], scores[train], weights[train], options)
     best, auc = _best(passes, scores, weights, options), roc_auc_score(passes, scores, sample_weight=weights)
-    return Tuning(best, _tables(passes, verdicts, weights), float(auc))
+    return Tuning(best, tables_of(passes, verdicts, weights), float(auc))
 
 
 def calibration_curve(passes: Flags, scores: Floats, weights: Floats, scale: Scale) -> list[tuple[float, float, int]]:

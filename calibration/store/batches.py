@@ -1,8 +1,10 @@
 """Imports as batches of rows. A row that several imports brought counts while any of them is active."""
 
+from calibration.core.clock import timestamp
+from calibration.core.identity import digest
 from calibration.core.results import Record
 from calibration.store.database import Database
-from calibration.store.rows import one
+from calibration.store.rows import insert_one, one, to_json
 
 # The tables with an `also` column. In each, what a withdrawn import said gives way to the next one.
 _REWRITTEN = {
@@ -34,6 +36,19 @@ def on_conflict(table: str) -> str:
         return "DO NOTHING"
     changes = [f"{name} = iif(batch IN committed, {name}, excluded.{name})" for name in _REWRITTEN[table]]
     return "DO UPDATE SET " + ", ".join(["also = json_insert(coalesce(also, '[]'), '$[#]', excluded.batch)", *changes])
+
+
+def start_batch(db: Database, holdings: ImportContents) -> int:
+    """Add an import that is committed from the start, for verdicts that miyar makes itself."""
+    started = timestamp()
+    row = {
+        "state": "committed",
+        "holdings": holdings.model_dump_json(),
+        "digest": digest("judge-run/1", holdings.judges, started),
+        "replaced": to_json({"languages": [], "scorings": []}),
+        "created_at": started,
+    }
+    return insert_one(db, "batches", row)
 
 
 def has_withdrawn(db: Database) -> bool:

@@ -4,12 +4,13 @@ import json
 from collections.abc import Collection
 from dataclasses import replace
 
+from calibration.core.development import Fit
 from calibration.core.judges import Judge
 from calibration.core.records import Scoring
 from calibration.core.scale import Scale
 from calibration.store.batches import hand_over
 from calibration.store.database import Database
-from calibration.store.rows import insert, insert_one, named_rows, one, to_json
+from calibration.store.rows import insert, insert_one, json_or_null, named_rows, one, to_json
 
 _AS_STORED = (
     *("criterion", "file_threshold", "flag_threshold", "overruled_threshold", "first_threshold", "family"),
@@ -38,6 +39,7 @@ def scorings(db: Database, *, withdrawn: bool = False) -> list[Scoring]:
             Judge(row["name"], row["model"], row["config"]),
             scale=Scale.parse(row["scale"]) if row["scale"] else None,
             file_thresholds=json.loads(row["file_thresholds"]),
+            fit=Fit(*json.loads(row["fit"])) if row["fit"] else None,
             lower_is_better=bool(row["lower_is_better"]),
             model_came_later=bool(row["model_came_later"]),
             **{name: row[name] for name in _AS_STORED},
@@ -51,6 +53,7 @@ def save_scoring(db: Database, scoring: Scoring) -> None:
         "judge": add_judge(db, scoring.judge),
         "scale": scoring.scale and str(scoring.scale),
         "file_thresholds": to_json(scoring.file_thresholds),
+        "fit": json_or_null(scoring.fit or ()),
         "lower_is_better": scoring.lower_is_better,
         "model_came_later": scoring.model_came_later,
         **{name: getattr(scoring, name) for name in _AS_STORED},
@@ -74,7 +77,7 @@ def declare_model(db: Database, judge: Judge, model: str, keys: Collection[int] 
     hand_over(db)
     db.execute("UPDATE project SET content = random()")
     db.execute("UPDATE pools SET judge = ? WHERE judge = ?", [replace(judge, model=model).exact_name, judge.exact_name])
-    copied = ", ".join(("scale", "file_thresholds", "lower_is_better", *_AS_STORED))
+    copied = ", ".join(("scale", "file_thresholds", "lower_is_better", "fit", *_AS_STORED))
     has_verdicts = """EXISTS (SELECT 1 FROM verdicts
                               WHERE judge = {} AND criterion = scorings.criterion AND batch IN committed)"""
     db.execute(f"DELETE FROM scorings WHERE judge = :new AND withdrawn AND {has_verdicts.format(':new')}", ids)

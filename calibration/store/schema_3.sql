@@ -21,3 +21,38 @@ DROP VIEW standing_members;
 CREATE VIEW active_members AS
 SELECT members.*, items.language AS item_language FROM members JOIN items ON items.id = members.item
 WHERE items.batch IN committed;
+
+-- Of a judge that miyar fitted to labels: the JSON of its `Fit`.
+ALTER TABLE scorings ADD COLUMN fit TEXT;
+
+-- Each panel that `miyar panel` made. Its numbers are its judge's `config`, and it lasts while its batch is committed.
+CREATE TABLE panels (
+    batch INTEGER PRIMARY KEY REFERENCES batches,
+    judge INTEGER NOT NULL REFERENCES judges,
+    criterion TEXT NOT NULL,
+    fit TEXT NOT NULL
+);
+
+-- The answers that a split left to people. They are no random sample, so they are in the queue without being in a pool.
+CREATE TABLE routed (
+    criterion TEXT NOT NULL,
+    content_key INTEGER NOT NULL,
+    item TEXT NOT NULL REFERENCES items,
+    position INTEGER NOT NULL,
+    PRIMARY KEY (criterion, content_key)
+) WITHOUT ROWID;
+
+-- Each prompt that `miyar tune` wrote, by its digest, with what it could have learnt from.
+CREATE TABLE tuned_prompts (
+    criterion TEXT NOT NULL,
+    prompt TEXT NOT NULL,
+    prompt_since TEXT NOT NULL,
+    fit TEXT NOT NULL,
+    PRIMARY KEY (criterion, prompt)
+);
+
+-- The replies that tuning has paid for, by a hash of their request. A stopped run replays them.
+CREATE TABLE tuning_replies (request TEXT PRIMARY KEY, reply TEXT NOT NULL);
+
+CREATE TRIGGER splits_mark_work AFTER INSERT ON round_records WHEN NEW.record LIKE '{"kind":"split"%'
+BEGIN UPDATE project SET work = random(); END;

@@ -103,14 +103,15 @@ def last_back_in_part(db: Database, scoring: Scoring, content_keys: Iterable[int
 def first_stored_alike(db: Database, scoring: Scoring, content_keys: Iterable[int], before: str) -> str | None:
     """When the first judge came that, until that moment, had said of these content keys just what this one says now.
 
-    It may be this judge itself, in an import that was withdrawn.
+    It may be this judge itself, in an import that was withdrawn. It is never one that miyar fitted to labels.
     """
     said = "content_key, value, score, swapped, reversed"
     among, chosen = "content_key IN (SELECT value FROM json_each(?))", to_json(list(content_keys))
     sql = f"SELECT {said} FROM verdicts WHERE {_OF_SCORING} AND {among}"
     own = set(db.execute(sql, [judge_id(db, scoring.judge), scoring.criterion, chosen]))
     sql = f"""SELECT judge, {FIRST_STORED} AS first_stored, {said} FROM verdicts
-              WHERE judge IN (SELECT id FROM judges) AND criterion = ? AND {among} AND batch IN written
+              WHERE judge IN (SELECT id FROM judges EXCEPT SELECT judge FROM scorings WHERE fit NOTNULL)
+                AND criterion = ? AND {among} AND batch IN written
                 AND first_stored < ? AND NOT after_label"""
     calls, moments = defaultdict(set), defaultdict(list)
     for judge, moment, *call in db.execute(sql, [scoring.criterion, chosen, before]) if own else ():

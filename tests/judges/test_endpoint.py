@@ -36,7 +36,7 @@ def waits(monkeypatch):
         made.append(seconds)
         clock[0] += seconds + 1e-6
 
-    monkeypatch.setattr("calibration.judges.chat.rater._Session._sleep", sleep)
+    monkeypatch.setattr("calibration.judges.chat.rater.ChatSession._sleep", sleep)
     monkeypatch.setattr("calibration.judges.chat.rater.time", type("Clock", (), {"monotonic": lambda: clock[0]}))
     return made
 

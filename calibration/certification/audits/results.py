@@ -7,15 +7,17 @@ from calibration.core.results import Record, Result
 
 
 class AuditRow(Record):
-    """The audit of one judge in one language. `labels` counts the fresh labels that it weighed.
+    """The audit of one judge's trust, or of its split, in one language.
 
-    `renewed` and `ended` are recorded as decisions. `open` leaves the decision as it was, and so does `lapsed`.
+    `labels` counts the fresh labels that it weighed. `renewed` and `ended` are recorded as decisions. `open` leaves the
+    decision as it was, and so does `lapsed`.
     """
 
     judge: str
     criterion: str
     language: str
     fingerprint: str
+    of: Literal["trust", "split"] = "trust"
     outcome: Literal["renewed", "ended", "open", "lapsed"]
     reasons: list[str]
     reason_codes: list[str]
@@ -32,3 +34,7 @@ class AuditResult(Result):
     path: str
     audits: list[AuditRow]
     decisions: list[Decision]
+
+    @property
+    def has_recorded(self) -> bool:
+        return bool(self.decisions) or any(each.outcome in ("renewed", "ended") for each in self.audits)

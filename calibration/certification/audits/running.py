@@ -8,6 +8,7 @@ import pandas as pd
 from calibration.agreement.study import JudgeVerdicts
 from calibration.certification import current
 from calibration.certification.assessment import Assessment
+from calibration.certification.audits.queueing import with_queue
 from calibration.certification.audits.results import AuditResult, AuditRow
 from calibration.certification.audits.schedule import under_audit
 from calibration.certification.biases import record_biases
@@ -17,22 +18,14 @@ from calibration.certification.decisions.recording import Signature, by_language
 from calibration.certification.decisions.records import Decision
 from calibration.certification.decisions.states import GONE
 from calibration.certification.status import Certification, StatusEvidence
-from calibration.certification.untuned import fix_thresholds
 from calibration.core.config import DECISIONS_FILE
 from calibration.core.errors import MiyarError
 from calibration.core.languages import language_name
 from calibration.core.records import Scoring
 from calibration.core.results import Reason, reason_fields, reasons_of
-from calibration.core.wording import counted
-from calibration.labelling.sampling.storing import QueueDraw, put_first
 from calibration.store.workspace import Workspace
 
 _LARGEST_AUDIT = 100_000
-_NOTHING_NEW = Reason(
-    "nothing_to_draw",
-    "There is nothing new to draw. Import a recent run, with its text. If the answers do not change, the gate needs no "
-    "trust: give it a bound, and `miyar sample --for-gate` queues any labels that it lacks.",
-)
 
 
 def audit(
@@ -60,12 +53,14 @@ def audit(
             if audited := [each for each in under_audit(latest.values()) if each in own]:
                 _audit_judge(workspace, scoring, audited, size, Signature(author), result)
         current.store_rounds(workspace)
-    if not result.audits:
-        elsewhere = about_decisions_from_elsewhere(workspace, judge)
-        why = elsewhere or "An audit follows a decision to trust: see `miyar decide`."
-        result.warnings.append(f"There is nothing to audit{' here' if elsewhere else ''}. {why}")
     result.warnings[:] = dict.fromkeys(result.warnings)
     return result
+
+
+def about_nothing_to_audit(workspace: Workspace, judge: str | None) -> str:
+    elsewhere = about_decisions_from_elsewhere(workspace, judge)
+    why = elsewhere or "An audit follows a decision to trust, or a split: see `miyar decide` and `miyar route`."
+    return f"There is nothing to audit{' here' if elsewhere else ''}. {why}"
 
 
 def _audit_judge(
@@ -106,7 +101,8 @@ def _audit_judge(
     else:
         with workspace.store.writing() as db:
             current.save_rounds(db, certification)
-    result.audits.extend(_with_queue(workspace, certification, judged, rows, sizes))
+    fresh = {tag: _fresh_items(certification, judged, tag) for tag, row in rows.items() if row.outcome != "ended"}
+    result.audits.extend(with_queue(workspace, certification, judged, rows, sizes, fresh))
 
 
 def _is_settled(grounds: StatusEvidence, earlier: Decision) -> bool:
@@ -147,53 +143,6 @@ def _row(
     return AuditRow(**about, outcome=outcome, **reason_fields(reasons), expires_at=expires_at, labels=labels)
 
 
-def _with_queue(
-    workspace: Workspace,
-    certification: Certification,
-    judged: JudgeVerdicts,
-    rows: dict[str, AuditRow],
-    sizes: dict[str, int],
-) -> list[AuditRow]:
-    people = certification.study.people
-    items = {tag: _fresh_items(certification, judged, tag) for tag, row in rows.items() if row.outcome != "ended"}
-    unlabelled = {tag: own[~own["content_key"].isin(list(people.counted))] for tag, own in items.items()}
-    waiting = {
-        tag: own["content_key"][own["position"].notna() & ~own["content_key"].isin(people.skipped)].tolist()
-        for tag, own in unlabelled.items()
-    }
-    new, spare = {}, {}
-    for tag in (each for each in items if sizes[each] and not waiting[each]):
-        # Items that were labelled elsewhere and imported have had their audit.
-        is_labelled = items[tag]["content_key"].isin(list(people.counted))
-        has_labels = items[tag]["arrival"].isin(items[tag]["arrival"][is_labelled].unique())
-        unpooled = items[tag][items[tag]["pool"].isna() & ~(has_labels & (rows[tag].outcome == "renewed"))]
-        if len(unpooled):
-            new[tag] = unpooled
-        elif rows[tag].outcome != "renewed" and unlabelled[tag]["position"].isna().any():
-            spare[tag] = items[tag]
-    added = _draw(workspace, judged, certification.study.criterion.name, new, spare, sizes)
-    with workspace.store.writing() as db:
-        content_keys = [content_key for own in (*added.values(), *waiting.values()) for content_key in own]
-        put_first(db, certification.study.criterion.name, content_keys)
-    found = []
-    for tag, row in rows.items():
-        drawn = added.get(tag, [])
-        to_label = len(waiting.get(tag, [])) + sum(content_key not in people.counted for content_key in drawn)
-        said = (
-            [Reason("items_to_label", f"{'Queued' if drawn else 'Still to label'}: {counted(to_label, 'item')}.")]
-            if to_label
-            else []
-        )
-        if not to_label and sizes[tag] and row.outcome != "renewed":
-            said = [_NOTHING_NEW]
-        found.append(
-            row.model_copy(
-                update={"added": len(drawn), "to_label": to_label, **reason_fields([*reasons_of(row), *said])}
-            )
-        )
-    return found
-
-
 def _fresh_items(certification: Certification, judged: JudgeVerdicts, language: str) -> pd.DataFrame:
     """Those whose labels could renew trust, or earn it again."""
     rounds = certification.rounds
@@ -204,25 +153,3 @@ def _fresh_items(certification: Certification, judged: JudgeVerdicts, language: 
     decision = rounds.history.latest[judged.judge.name, running.criterion.name, judged.judge.fingerprint, language]
     fresh = rounds.fresh_among(judged, None, decision.last_grant) if decision.last_grant else set()
     return items[items["content_key"].isin(fresh)]
-
-
-def _draw(
-    workspace: Workspace,
-    judged: JudgeVerdicts,
-    criterion: str,
-    new: dict[str, pd.DataFrame],
-    spare: dict[str, pd.DataFrame],
-    sizes: dict[str, int],
-) -> dict[str, list[int]]:
-    """Draw from the `new` items, which are in no pool yet. A language with none goes on in the pools of `spare`."""
-    if not new and not spare:
-        return {}
-    candidates = pd.concat(new.values()) if new else judged.verdicts[:0]
-    draw = QueueDraw(workspace, workspace.criterion(criterion), judged.judge, candidates)
-    draw.top_up_only(pd.concat([own["content_key"] for own in (new | spare).values()]))
-    for language in new | spare:
-        draw.add(sizes[language], language)
-    fix_thresholds(workspace)
-    changed = draw.store()
-    queued = changed[changed["position"].notna()]
-    return {language: queued["content_key"][queued["language"] == language].tolist() for language in new | spare}

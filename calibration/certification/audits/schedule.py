@@ -22,8 +22,13 @@ def audit_period(policy: Policy) -> timedelta:
     return timedelta(days=policy.days // _AUDITS_IN_A_LIFE or policy.days / _AUDITS_IN_A_LIFE)
 
 
+def renewed_at(grant: Grant, policy: Policy) -> str:
+    """When trust, or a split, was last earned or renewed."""
+    return max(grant.since, shifted(grant.until, -timedelta(days=policy.days)))
+
+
 def last_renewed(decision: Decision, grant: Grant) -> str:
-    return max(grant.since, shifted(grant.until, -timedelta(days=decision.policy.days)))
+    return renewed_at(grant, decision.policy)
 
 
 def turning_points(decision: Decision) -> list[str]:

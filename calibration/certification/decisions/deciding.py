@@ -19,7 +19,7 @@ from calibration.certification.status import Certification
 from calibration.core.clock import timestamp
 from calibration.core.config import DECISIONS_FILE
 from calibration.core.errors import MiyarError
-from calibration.core.judges import is_selected
+from calibration.core.judges import Judge, is_selected
 from calibration.core.languages import ALL, language_name
 from calibration.core.names import toml_key
 from calibration.core.results import Estimate, reason_fields
@@ -48,11 +48,7 @@ def decide(
         chosen = [] if is_gone else workspace.scorings(name, judge)
         declared = {(each.judge, each.criterion) for each in chosen if each.judge.model}
         if not declared and not trusted:
-            name = chosen[0].judge.name
-            raise MiyarError(
-                f"The model of {name} is unknown, so nobody could tell if it changed. Import its verdicts again "
-                f'with --model NAME, or put model = "NAME" under [judges.{toml_key(name)}] in miyar.toml.'
-            )
+            raise unknown_model(chosen[0].judge)
         if len(declared) < len(chosen):
             result.warnings.append("Verdicts of an unknown model are left out. Name it with --model at import.")
         criteria = sorted({name for _, name in declared})
@@ -72,6 +68,19 @@ def decide(
     result.warnings[:] = dict.fromkeys(result.warnings)
     result.commands[:] = dict.fromkeys(result.commands)
     return result
+
+
+def unknown_model(judge: Judge) -> MiyarError:
+    name, why = judge.name, "is unknown, so nobody could tell if it changed."
+    if judge.is_panel:
+        return MiyarError(
+            f"The model of a member of {name} {why} Import that member's verdicts again with --model NAME, and then "
+            "make the panel again."
+        )
+    return MiyarError(
+        f"The model of {name} {why} Import its verdicts again with --model NAME, or put "
+        f'model = "NAME" under [judges.{toml_key(name)}] in miyar.toml.'
+    )
 
 
 def languages_not_said_blind(certification: Certification, warnings: list[str]) -> set[str]:

@@ -6,8 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from calibration.certification.audits.schedule import turning_points
-from calibration.certification.decisions.file import read_decisions
+from calibration.certification.decisions.file import DecisionsFile, read_file
 from calibration.certification.decisions.records import Decision, DecisionKey, latest_of
+from calibration.certification.decisions.splits import Split, stored_splits
 from calibration.certification.phrases import outcome_words
 from calibration.core.clock import timestamp
 from calibration.core.config import DECISIONS_FILE
@@ -15,6 +16,7 @@ from calibration.core.errors import MiyarError
 from calibration.core.identity import digest
 from calibration.core.judges import Judge
 from calibration.core.languages import language_name
+from calibration.core.records import Scoring
 from calibration.store.database import DATABASE_FILE, Database, Store
 from calibration.store.project import versions
 from calibration.store.rows import column, insert
@@ -88,7 +90,12 @@ def has_unfiled_decisions(workspace: Workspace) -> bool:
 
 def revision(workspace: Workspace) -> str:
     """A text that changes whenever a report or a status may have, so that they can be cached until then."""
-    filed = digest("filed/1", sorted((each.key, each.decided_at) for each in _filed(workspace)))
+    file = _file(workspace)
+    moments = [
+        *((each.key, each.decided_at) for each in file.decisions),
+        *((each.key, each.at) for each in file.splits),
+    ]
+    filed = digest("filed/1", sorted(moments))
     with workspace.store.reading() as db:
         return f"{versions(db)} {filed} {workspace.config.model_dump_json()}"
 
@@ -102,11 +109,27 @@ def decision_stages(workspace: Workspace) -> tuple[tuple[object, ...], ...]:
     )
 
 
+def recorded_splits(workspace: Workspace) -> list[Split]:
+    """Those of this project, and those that came with the file from another clone."""
+    with workspace.store.reading() as db:
+        stored = stored_splits(db)
+    return [*stored, *(each for each in _file(workspace).splits if each not in stored)]
+
+
+def filed_panels(workspace: Workspace) -> list[Scoring]:
+    return [each.scoring for each in _file(workspace).panels]
+
+
 def _filed(workspace: Workspace) -> list[Decision]:
+    return _file(workspace).decisions
+
+
+def _file(workspace: Workspace) -> DecisionsFile:
     # A damaged file must not keep people from labelling. The commands that rely on it refuse it.
     with suppress(MiyarError):
-        return read_decisions(workspace.folder / DECISIONS_FILE) if workspace.folder else []
-    return []
+        if workspace.folder:
+            return read_file(workspace.folder / DECISIONS_FILE)
+    return DecisionsFile(schema=1, decisions=[])
 
 
 def about_decisions_from_elsewhere(workspace: Workspace, judge: str | None = None) -> str:

@@ -11,7 +11,7 @@ from calibration.agreement.study import JudgeVerdicts
 from calibration.certification import biases, current
 from calibration.certification.audits.schedule import AFTER_AN_END
 from calibration.certification.decisions import known_labels, labelled_sets
-from calibration.certification.decisions.file import read_decisions, read_labelled_answers, write_decisions
+from calibration.certification.decisions.file import read_decisions, read_file, write_decisions
 from calibration.certification.decisions.history import add_decisions, decision_history
 from calibration.certification.decisions.records import (
     DecidedRound,
@@ -21,7 +21,8 @@ from calibration.certification.decisions.records import (
     label_hash,
     latest_of,
 )
-from calibration.certification.rounds.candidates import fixed_since, key_of, terms_of
+from calibration.certification.decisions.splits import FiledPanel, latest_splits, stored_splits
+from calibration.certification.rounds.candidates import key_of, terms_of
 from calibration.certification.status import Certification, StatusEvidence
 from calibration.core.clock import shifted
 from calibration.core.judges import Judge
@@ -53,7 +54,8 @@ def record(
     workspace: Workspace, path: Path, made: Sequence[Decision], rounds: Sequence[Certification], *, retire: bool = False
 ) -> list[str]:
     """Store decisions with their rounds, and write the file with its labels: all or nothing. Returns warnings."""
-    latest, filed = in_force(workspace, path) | {each.key: each for each in made}, read_labelled_answers(path)
+    latest, file = in_force(workspace, path) | {each.key: each for each in made}, read_file(path)
+    filed, panels = file.labels, _panels(workspace, file.panels)
     names = {each.criterion for each in made} | {each.study.criterion.name for each in rounds}
     rated = [each for name, each in workspace.criteria().items() if name in names and each.kind != "preference"]
     labels = [each for criterion in rated for each in known_labels.to_file(workspace, criterion, filed, retire=retire)]
@@ -61,8 +63,21 @@ def record(
         for certification in rounds:
             current.save_rounds(db, certification)
         add_decisions(db, made)
-        write_decisions(path, latest.values(), [*labels, *(each for each in filed if each.criterion not in names)])
+        labels += (each for each in filed if each.criterion not in names)
+        write_decisions(
+            path, latest.values(), labels, latest_splits([*file.splits, *stored_splits(db)]).values(), panels
+        )
     return list(labelled_sets.about_retired(filed, labels))
+
+
+def _panels(workspace: Workspace, filed: Sequence[FiledPanel]) -> list[FiledPanel]:
+    """The newest panel of each name that has verdicts here, and the file's others."""
+    own: dict[tuple[str, str], FiledPanel] = {}
+    for each in sorted(workspace.scorings(), key=lambda each: each.fit or (), reverse=True):
+        if (judge := each.judge).is_panel and each.fit:
+            about = {"judge": judge.name, "criterion": each.criterion, "model": judge.model, "fit": each.fit}
+            own.setdefault((judge.name, each.criterion), FiledPanel.model_validate(about | {"formula": judge.settings}))
+    return list(({(each.judge, each.criterion): each for each in filed} | own).values())
 
 
 def decision_on(
@@ -137,5 +152,5 @@ def _round_of(grounds: StatusEvidence) -> DecidedRound | None:
     if grounds.running is None:
         return None
     trial, judged = grounds.running.log.trial, grounds.running.judged
-    is_claimed = judged.untuned_at is not None and not fixed_since(judged)
+    is_claimed = judged.untuned_at is not None and not judged.fixed_since
     return DecidedRound(id=trial.id, number=trial.round, attempt=trial.attempt, since=trial.since, untuned=is_claimed)

@@ -12,6 +12,7 @@ from functools import cache
 from calibration.agreement.study import JudgeVerdicts, Study
 from calibration.certification.decisions.history import DecisionHistory, trial_of
 from calibration.certification.decisions.records import Decision, Grant, label_hash
+from calibration.certification.decisions.splits import Split
 from calibration.certification.rounds import candidates
 from calibration.certification.rounds.candidates import Candidates
 from calibration.certification.rounds.first_labels import FirstLabels
@@ -247,7 +248,7 @@ class RoundKeeper:
     def _open_round(self, language: str) -> None:
         rated = [judged for judged, own in self.languages.items() if language in own]
         waiting = [each for each in rated if (each, language) not in self.running]
-        waiting = [each for each in waiting if not candidates.is_control(self.study, each)]
+        waiting = [each for each in waiting if self._is_candidate(each, language)]
         # A round with no label has risked nothing, so its candidates join the new one.
         unused = {
             log for logs in self.ledger.rounds(language) if not any(each.is_used for each in logs) for log in logs
@@ -257,10 +258,25 @@ class RoundKeeper:
             return
         for log in idle.values():
             self._close(log, "unused", "No label had reached it.")
-        for judged, trial in list(self._trials(language, [each for each in rated if each in waiting or each in idle])):
+        for judged in idle:
+            del self.running[judged, language]
+        joining = [each for each in rated if each in waiting or (each in idle and self._is_candidate(each, language))]
+        for judged, trial in list(self._trials(language, joining)):
             self.ledger.add(language, trial)
             running = self.running[judged, language] = self._running(self.ledger.trials[trial.id], judged, {})
             running.advance(self.ledger)
+
+    def _is_candidate(self, judged: JudgeVerdicts, language: str) -> bool:
+        """A control is none. Nor is a panel's member, unless someone has sampled, decided or routed for it alone."""
+        own = judged.judge.name, judged.judge.fingerprint
+        is_member = any(own in each.judge.members for each in self.study.judges)
+        asked_about: tuple[Decision | Split | Trial, ...] = (
+            *self.history.in_language(language),
+            *self.ledger.splits[language],
+            *(log.trial for log in self.ledger.in_language(language) if log.trial.named),
+        )
+        is_wanted = judged.judge == self._named or any((each.judge, each.fingerprint) == own for each in asked_about)
+        return (is_wanted or not is_member) and not candidates.is_control(self.study, judged)
 
     def _trials(self, language: str, judges: Sequence[JudgeVerdicts]) -> Iterator[tuple[JudgeVerdicts, Trial]]:
         earned, number = self.history.last_earned(language), self._next_number(language)

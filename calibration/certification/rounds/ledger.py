@@ -7,6 +7,7 @@ from functools import cache
 
 from pydantic import TypeAdapter
 
+from calibration.certification.decisions.splits import Split
 from calibration.certification.rounds.records import (
     Bias,
     Closing,
@@ -81,6 +82,7 @@ class Ledger:
         self.trials: dict[str, TrialLog] = {}
         self.biases: dict[str, list[Bias]] = defaultdict(list)
         self.withdrawn: dict[str, list[Withdrawn]] = defaultdict(list)
+        self.splits: dict[str, list[Split]] = defaultdict(list)
         self._unsaved: list[tuple[str, RoundRecord]] = []
         for language, text in stored_records(db, criterion):
             self._follow(language, parsed(text))
@@ -109,6 +111,8 @@ class Ledger:
             self.trials.setdefault(record.id, TrialLog(record, language))
         elif isinstance(record, Bias):
             self.biases[language].append(record)
+        elif isinstance(record, Split):
+            self.splits[language].append(record)
         elif isinstance(record, Withdrawn):
             self.withdrawn[language].append(record)
         elif isinstance(record, LabelBatch):

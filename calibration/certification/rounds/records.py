@@ -6,6 +6,7 @@ from pydantic import ConfigDict, Field
 
 from calibration.agreement.results import Checkpoint
 from calibration.certification.decisions.records import Terms
+from calibration.certification.decisions.splits import Split
 from calibration.core.results import Outcome, Record
 
 ClosingCause = Literal["terms", "withdrawn", "moved", "expired", "audit", "rulings", "decided", "unused"]
@@ -117,4 +118,4 @@ class Withdrawn(_Stored):
     labels: list[WithdrawnLabel]
 
 
-RoundRecord = Annotated[Trial | LabelBatch | Look | Closing | Bias | Withdrawn, Field(discriminator="kind")]
+RoundRecord = Annotated[Trial | LabelBatch | Look | Closing | Bias | Withdrawn | Split, Field(discriminator="kind")]

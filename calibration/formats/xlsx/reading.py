@@ -66,7 +66,7 @@ class _Workbook:
             raise MiyarError(f"{source} has no sheet that miyar can read. Save it as an ordinary Excel Workbook.")
         self._epoch, strings = reader.wb.epoch, reader.package.find(SHARED_STRINGS)
         shared = self._elements(strings.PartName[1:], "si") if strings else ()
-        self._strings = [Text.from_tree(each).content for each in shared]
+        self._strings = [(Text.from_tree(each) or Text()).content for each in shared]
         self._formats = self._number_formats() if ARC_STYLE in reader.valid_files else []
         # XlsxWriter stores 0 for every formula, and sets this. openpyxl reads it as set where it is absent.
         settings = self._elements(reader.parser.workbook_part_name, "calcPr")
@@ -77,8 +77,8 @@ class _Workbook:
         with _explaining_errors(source):
             stored, merges = self._cells(path, source)
         continuations, filling = cell_text.Continuations(), dict[int, tuple[int, object]]()
-        for number, cells in stored:
-            cells = {column: value for column, (last_row, value) in filling.items() if last_row >= number} | cells
+        for number, own in stored:
+            cells = {column: value for column, (last_row, value) in filling.items() if last_row >= number} | own
             for column, value in cells.items():
                 last_row, last_column = merges.get((number, column), (0, 0))
                 if last_row and not (len(cells) == 1 and last_column > column):
@@ -107,7 +107,7 @@ class _Workbook:
         self, path: str, source: str
     ) -> tuple[list[tuple[int, dict[int, object]]], dict[tuple[int, int], tuple[int, int]]]:
         """Each row's number and values, and the last row and column of each merge by its first. Columns start at 0."""
-        parser: Any = WorkSheetParser(None, self._strings, data_only=True)
+        parser: Any = WorkSheetParser(path, self._strings, data_only=True)
         rows, merges = [], {}
         for element in self._elements(path, "row", "mergeCell"):
             if element.tag.endswith("mergeCell"):

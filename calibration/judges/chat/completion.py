@@ -1,15 +1,14 @@
 """A chat completion, read with care: compatible servers leave out or reshape nearly every field."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Annotated, Any
 
 import httpx2
 from pydantic import BaseModel, Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 
-from calibration.core.identity import Content
 from calibration.judges.chat.faults import NoCompletionError, message_in
-from calibration.judges.chat.reply_form import ReplyForm
 from calibration.judges.rater import CallFailure, Reply
 
 # Gateways pass on each provider's own words for why a reply ended early.
@@ -70,7 +69,7 @@ class _Completion(BaseModel):
     usage: Annotated[_Usage | None, WrapValidator(_or_none)] = None
 
 
-def read_completion(response: httpx2.Response, form: ReplyForm, shown: Content) -> Reply:
+def read_completion(response: httpx2.Response, read: Callable[[str], Reply]) -> Reply:
     try:
         completion = _Completion.model_validate(response.json())
     except (ValueError, RecursionError):
@@ -78,7 +77,7 @@ def read_completion(response: httpx2.Response, form: ReplyForm, shown: Content) 
     choice, usage = completion.choices[0], completion.usage
     message = choice.message or _Message()
     return replace(
-        _failure(message, choice.finish_reason or "") or form.read(message.text, shown),
+        _failure(message, choice.finish_reason or "") or read(message.text),
         raw=message.text or message.refusal,
         model=completion.model or None,
         input_tokens=usage.prompt_tokens if usage else None,

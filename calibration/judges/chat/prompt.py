@@ -57,6 +57,17 @@ class Prompt:
         usual = plain.model_copy(update={"asks": criterion.asks, "rubric": criterion.rubric})
         return self._template or _own_wording(criterion, usual, "")
 
+    @property
+    def as_template(self) -> str:
+        """The instructions as a `prompt` of the user's own could give them."""
+        return self._template or "\n\n".join(filter(None, _rubric(self._criterion, next(iter(self._instructions)))))
+
+    def without_stray_placeholders(self, template: str) -> str:
+        """A model may write {braces} that name no field."""
+        return _PLACEHOLDER.sub(
+            lambda each: each[0] if (name := each[1] or each[2]) in self._fields else name, template
+        )
+
     def messages(self, shown: Content, language: str) -> list[dict[str, str]]:
         instructions = self._instructions.get(split_slice(language)[0]) or next(iter(self._instructions.values()))
         blocks = self._blocks(shown)
@@ -67,6 +78,15 @@ class Prompt:
             {"role": "system", "content": instructions},
             {"role": "user", "content": "\n\n".join(part for part in parts if part)},
         ]
+
+    def material(self, shown: Content) -> str:
+        """An item as the judge is shown it."""
+        return "\n\n".join(self._blocks(shown).values())
+
+    @staticmethod
+    def as_data(name: str, text: str) -> str:
+        """Any other text of a user's, between tags that it cannot close."""
+        return _tagged(f"{name}-{digest('tags/1', text)[:12]}", text)
 
     def _blocks(self, shown: Content) -> dict[str, str]:
         """Each field between tags that end in a hash of them all, which no text can hold. Order does not change it."""

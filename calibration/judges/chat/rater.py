@@ -3,7 +3,7 @@
 import json
 import textwrap
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -36,22 +36,27 @@ class ChatRater:
     """A judge that sends each item to a chat completions endpoint."""
 
     def __init__(self, table: JudgeTable, criterion: Criterion, folder: Path) -> None:
-        self._table, self._prompt = table, Prompt(table, criterion, folder)
-        self.scale = self._prompt.form.scale
-        self.own_prompt = self._prompt.own_text
+        self._table, self.prompt = table, Prompt(table, criterion, folder)
+        self.scale = self.prompt.form.scale
+        self.own_prompt = self.prompt.own_text
         self.settings: dict[str, object] = {
-            "prompt": self._prompt.digest,
+            "prompt": self.prompt.digest,
             "parameters": _as_text(table.parameters),
             **table.model_dump(include={"kind", "prompt_language", "output"}),
         }
 
     @contextmanager
     def opened(self, stopping: Event) -> Iterator[RateItem]:
+        with self.session(stopping) as session:
+            yield session.rate
+
+    @contextmanager
+    def session(self, stopping: Event) -> Iterator["ChatSession"]:
         key = Key(self._table.api_key_env)
         client = client_for(str(self._table.base_url), key)
         # Only a cancelled task has a true deadline. Its loop has its own thread, since a notebook's is already running.
         with key.kept_from_logs(), start_blocking_portal() as portal, portal.wrap_async_context_manager(client):
-            yield _Session(self._table, self._prompt, key, client, portal, stopping).rate
+            yield ChatSession(self._table, self.prompt, key, client, portal, stopping)
 
 
 def _as_text(parameters: object) -> str:
@@ -64,7 +69,9 @@ def _as_text(parameters: object) -> str:
 
 
 @dataclass
-class _Session:
+class ChatSession:
+    """An open line to a judge's endpoint."""
+
     table: JudgeTable
     prompt: Prompt
     key: Key
@@ -90,6 +97,18 @@ class _Session:
             claims=tuple(map(self._storable, reply.claims)),
         )
 
+    def write(self, request: str, most_tokens: int) -> Reply:
+        """Ask the model for free text, which is the reply's `raw`."""
+        limits = {name: most_tokens for name in self.table.parameters if name.startswith("max_") and "tokens" in name}
+        body = {"model": self.table.model, "messages": [{"role": "user", "content": request}]}
+        try:
+            reply = self._retried(body | self.table.parameters | limits, lambda text: Reply())
+        except (RejectedError, NoCompletionError) as error:
+            reply = Reply.failed("rejected", str(error))
+        except MiyarError as error:
+            raise MiyarError(self._shortened(str(error))) from None
+        return replace(reply, error=reply.error and self._shortened(reply.error), raw=self._storable(reply.raw or ""))
+
     def _storable(self, text: str) -> str:
         return self.key.hidden_in(text).encode(errors="replace").decode()
 
@@ -98,7 +117,7 @@ class _Session:
 
     def _diagnosed(self, shown: Content, language: str) -> Reply:
         try:
-            return self._retried(shown, language)
+            return self._rated(shown, language)
         except RejectedError as error:
             return self._unless_all_fail(Reply.failed(error.cause, str(error)), language)
         except NoCompletionError as error:
@@ -109,7 +128,7 @@ class _Session:
         """A tiny item shows whether the fault lies in this item or in the settings."""
         url = self.table.base_url
         try:
-            probe = self._retried(_HARMLESS_ITEM, language)
+            probe = self._rated(_HARMLESS_ITEM, language)
         except RejectedError as error:
             raise MiyarError(error.if_all) from None
         except NoCompletionError as error:
@@ -120,7 +139,17 @@ class _Session:
             return probe
         return replace(reply, input_tokens=probe.input_tokens, output_tokens=probe.output_tokens)
 
-    def _retried(self, shown: Content, language: str) -> Reply:
+    def _rated(self, shown: Content, language: str) -> Reply:
+        messages = self.prompt.messages(shown, language)
+        body: dict[str, object] = {"model": self.table.model, "messages": messages, **self.table.parameters}
+        if self.table.output == "json_schema":
+            schema = {"name": "verdict", "strict": True, "schema": self.prompt.form.schema}
+            body["response_format"] = {"type": "json_schema", "json_schema": schema}
+        elif self.table.output == "json_object":
+            body["response_format"] = {"type": "json_object"}
+        return self._retried(body, lambda text: self.prompt.form.read(text, shown))
+
+    def _retried(self, body: Mapping[str, object], read: Callable[[str], Reply]) -> Reply:
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception_type(BusyError),
             stop=tenacity.stop_after_attempt(_ATTEMPTS),
@@ -129,7 +158,7 @@ class _Session:
             reraise=True,
         )
         try:
-            return retrying(self._attempt, shown, language)
+            return retrying(self._attempt, body, read)
         except BusyError as error:
             return Reply.failed("transport", str(error))
         except TimeoutError:
@@ -149,12 +178,12 @@ class _Session:
             # No fault of the judge's, so it must not become an unscored verdict.
             raise MiyarError("The run stopped while the endpoint was busy.")
 
-    def _attempt(self, shown: Content, language: str) -> Reply:
+    def _attempt(self, body: Mapping[str, object], read: Callable[[str], Reply]) -> Reply:
         while (pause := self.resume_at - time.monotonic()) > 0:
             self._sleep(pause)
         started = time.monotonic()
         try:
-            response = self.portal.call(self._post, self.prompt.messages(shown, language))
+            response = self.portal.call(self._post, body)
         except httpx2.RequestError as cause:
             details = str(cause) or type(cause).__name__
             if not self.has_connected and isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout):
@@ -168,16 +197,10 @@ class _Session:
         self.has_connected = True
         if not httpx2.codes.is_success(status_of(response)):
             raise_for(response, self.table)
-        reply = read_completion(response, self.prompt.form, shown)
+        reply = read_completion(response, read)
         self.has_completed = True
         return replace(reply, seconds=time.monotonic() - started)
 
-    async def _post(self, messages: list[dict[str, str]]) -> httpx2.Response:
-        body: dict[str, object] = {"model": self.table.model, "messages": messages, **self.table.parameters}
-        if self.table.output == "json_schema":
-            schema = {"name": "verdict", "strict": True, "schema": self.prompt.form.schema}
-            body["response_format"] = {"type": "json_schema", "json_schema": schema}
-        elif self.table.output == "json_object":
-            body["response_format"] = {"type": "json_object"}
+    async def _post(self, body: Mapping[str, object]) -> httpx2.Response:
         with anyio.fail_after(self.table.timeout):
             return await self.client.post("/chat/completions", json=body)

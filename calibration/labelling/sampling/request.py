@@ -10,6 +10,7 @@ from calibration.core.criteria import FAITHFULNESS, UNSCORED
 from calibration.core.errors import CellError, MiyarError, quoted
 from calibration.core.languages import ALL
 from calibration.core.quotas import Quota
+from calibration.core.records import Scoring
 from calibration.labelling.sampling.draw import Draw
 from calibration.labelling.sampling.pools import CANDIDATE
 from calibration.ratings.attributes import Attributes
@@ -59,6 +60,15 @@ def default_criterion(workspace: Workspace, judge: str | None) -> str:
     if len(judged) > 1 and FAITHFULNESS not in judged:
         raise MiyarError(f"Several criteria have verdicts. Choose one with --criterion: {', '.join(judged)}.")
     return judged[0] if len(judged) == 1 else FAITHFULNESS
+
+
+def one_judge(workspace: Workspace, name: str, criterion: str | None) -> Scoring:
+    """The newest judge of this name, on this criterion or its usual one."""
+    found = workspace.scorings(workspace.criterion(criterion or default_criterion(workspace, name)).name, name)
+    found = [each for each in found if each.judge.is_called(name)] or found
+    if len(names := list(dict.fromkeys(each.judge.name for each in found))) > 1:
+        raise MiyarError(f"{quoted(name)} names several judges. Choose one of: {', '.join(names)}.")
+    return max(reversed(found), key=lambda each: each.fit.at if each.judge.is_panel and each.fit else "")
 
 
 def unpooled_items(

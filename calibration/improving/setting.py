@@ -1,0 +1,47 @@
+"""`miyar set`: changes miyar.toml, and says first if that would end a judge's trust or split."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from calibration.certification import current
+from calibration.certification.untuned import fix_thresholds
+from calibration.core.config_editing import Changes, Edit
+from calibration.core.errors import MiyarError
+from calibration.core.languages import language_name
+from calibration.core.score_mapping import score_mapping
+from calibration.core.wording import listed
+from calibration.routing.states import split_states
+from calibration.store.workspace import Workspace
+
+
+class WouldEndTrustError(MiyarError):
+    """A change that has not been made, since it would end what `losses` lists."""
+
+    def __init__(self, losses: str) -> None:
+        super().__init__(f"Nothing has been changed, since this would end {losses}. To go ahead, add --force.")
+        self.losses = losses
+
+
+def change_settings(workspace: Workspace, folder: Path, changes: Changes, *, force: bool) -> list[str]:
+    """Returns warnings."""
+    with workspace.store.job_lock():
+        edit = Edit(folder, changes)
+        changed = replace(workspace, config=edit.config)
+        criteria = changed.criteria()
+        for scoring in changed.scorings():
+            score_mapping(scoring, criteria[scoring.criterion], edit.config)
+        losses = listed(sorted(_in_force(workspace) - _in_force(changed)))
+        if losses and not force:
+            raise WouldEndTrustError(losses)
+        fix_thresholds(workspace)
+        current.store_rounds(workspace)
+        edit.save()
+    return [f"This ended {losses}. Run `miyar decide`, and commit the decisions file."] if losses else []
+
+
+def _in_force(workspace: Workspace) -> set[str]:
+    trusted = (each for each in current.statuses(workspace) if each.outcome == "trusted" and each.recorded)
+    splits = (each for each in split_states(workspace) if each.state == "holds")
+    return {f"the trust in {each.judge} in {language_name(each.language)}" for each in trusted} | {
+        f"the split of {each.judge} in {language_name(each.language)}" for each in splits
+    }

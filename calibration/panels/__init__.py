@@ -1,0 +1,1 @@
+"""`miyar panel`: a judge that is made of stored judges, and kept as plain numbers."""

@@ -1,0 +1,36 @@
+"""A new panel in a terminal."""
+
+from collections.abc import Iterator
+
+from rich.console import RenderableType
+
+from calibration.agreement.phrases import kappa_text
+from calibration.core.judges import exact_name
+from calibration.core.languages import language_name
+from calibration.core.terminal import plain, table
+from calibration.core.wording import counted
+from calibration.panels.results import PanelResult
+
+
+def panel_lines(result: PanelResult) -> Iterator[RenderableType]:
+    name = exact_name(result.judge, result.fingerprint)
+    yield plain(f"{name} is now a judge of {result.criterion}, with {counted(result.verdicts, 'verdict')}.", "bold")
+    yield plain(
+        f"It was fitted to {counted(result.fitted_labels, 'label')}, and takes {counted(result.calls, 'call')} an "
+        f"answer. Stored as import {result.id}.\n"
+    )
+    by_weight = sorted(result.members, key=lambda each: -abs(each.weight))
+    yield table(["Member", "Weight"], [[each.judge, f"{each.weight:.2f}"] for each in by_weight])
+    rows = [
+        [
+            language_name(each.language),
+            each.labels,
+            kappa_text(each.kappa, "-"),
+            f"{kappa_text(each.best_member_kappa, '-')} {each.best_member}",
+        ]
+        for each in result.languages
+        if each.labels
+    ]
+    if rows:
+        yield plain("\nKappa on the labels that it was not fitted to:")
+        yield table(["Language", "Labels", "Panel", "Best member"], rows)
