@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks import bias, coverage, daily_runs, gate, real_verdicts, rounds, stopping
+from benchmarks import bias, coverage, daily_runs, gate, real_verdicts, rounds, splits, stopping
 from benchmarks.daily_runs import Erring
 from benchmarks.replay import Floats
 from benchmarks.worlds import World
@@ -130,10 +130,51 @@ def label_rows(teams: Teams) -> Rows:
         )
 
 
-def nomiracl_rows(teams: Teams) -> Rows:
+def _nomiracl_clone() -> Path:
     if "MIYAR_PUBLIC_DATA" not in os.environ:
         raise SystemExit("Set MIYAR_PUBLIC_DATA to a folder that holds a clone of nomiracl.")
-    runs = real_verdicts.nomiracl_runs(Path(os.environ["MIYAR_PUBLIC_DATA"]) / "nomiracl")
+    return Path(os.environ["MIYAR_PUBLIC_DATA"]) / "nomiracl"
+
+
+def panel_rows(teams: Teams) -> Rows:
+    data = splits.nomiracl(_nomiracl_clone())
+    cases: dict[str, dict[str, Any]] = {
+        "150": {"labels": [150]},
+        "250": {"labels": [250]},
+        "150, stratified": {"labels": [150], "design": "stratified"},
+        "100 to 300, routed at every 20": {"labels": range(100, 301, 20)},
+    }
+    played = {name: teams.play(splits.on_nomiracl, data=data, **case) for name, case in cases.items()}
+    for count in (150, 250):
+        played[f"{count}, in a project"] = teams.play(splits.nomiracl_in_a_project, share=0.05, data=data, labels=count)
+    yield "Labels a language", "Best judge", "Panel", "Settled", "ar / fa / en", "Bounds broken", "... on the rest"
+    for name, each in played.items():
+        best, panel, settled, *broken = each.mean(axis=(0, 1))
+        by_language = " / ".join(f"{share:.0%}" for share in each[..., 2].mean(axis=0))
+        errors = (" / ".join(_percents(pair)) for pair in (broken[:2], broken[2:]))
+        yield name, f"{best:.3f}", f"{panel:.3f}", f"{settled:.1%}", by_language, *errors
+
+
+def split_rows(teams: Teams) -> Rows:
+    yield "Failures", "Judge's d′", "Sample", "Labels", "Settled", "Missed failures broken", "False alarms broken"
+    every_50 = range(50, 1001, 50)
+    for failures, skill, design, labels in (
+        (0.1, 2, "uniform", [600]),
+        (0.1, 2, "stratified", [600]),
+        (0.1, 2, "stratified", every_50),
+        (0.5, 1.5, "uniform", [200]),
+        (0.5, 1.5, "stratified", every_50),
+        (0.5, 0, "uniform", every_50),
+    ):
+        played = teams.play(splits.simulated, share=2.5, failures=failures, skill=skill, labels=labels, design=design)
+        when = labels[0] if len(labels) == 1 else "Every 50 to 1,000"
+        yield f"{failures:.0%}", skill, design.capitalize(), when, *_percents(played.mean(axis=0))
+    played = teams.play(splits.in_a_project, share=0.25, failures=0.1, skill=2, labels=[300, 600, 900])
+    yield "10%", 2, "A project's queue", "300, 600 and 900", *_percents(played.mean(axis=0))
+
+
+def nomiracl_rows(teams: Teams) -> Rows:
+    runs = real_verdicts.nomiracl_runs(_nomiracl_clone())
     cells = np.array(
         [teams.play(real_verdicts.on_real_verdicts, share=0.25, run=run).mean(axis=0) for run in runs.values()]
     )
@@ -251,6 +292,8 @@ SECTIONS = {
     "good-judges": good_judge_rows,
     "labels": label_rows,
     "nomiracl": nomiracl_rows,
+    "panels": panel_rows,
+    "splits": split_rows,
     "bias": bias_rows,
     "position": position_rows,
     "scores": score_rows,

@@ -29,15 +29,19 @@ class Market(NamedTuple):
     misses: float
     false_alarms: float
     audited: int = 0
+    # How far the budget judge's grades stray.
+    noise: float = 1
 
 
 # Persian is a small share of the traffic, so the pooled figure hides that the judge fails there.
 MARKETS = {
     "he": Market(questions=120, labelled=84, misses=0.04, false_alarms=0.01, audited=30),
     "ar": Market(questions=100, labelled=46, misses=0.14, false_alarms=0.05),
-    "fa": Market(questions=64, labelled=56, misses=0.65, false_alarms=0.12),
+    "fa": Market(questions=64, labelled=56, misses=0.65, false_alarms=0.12, noise=0.5),
     "en": Market(questions=120, labelled=84, misses=0.03, false_alarms=0.01, audited=30),
 }
+# A split takes some 30 labelled failures, so the first runs had more Persian questions than the later ones.
+MORE_PERSIAN = MARKETS["fa"]._replace(questions=56, labelled=56)
 FAMILIES = {"daily": "cedar", "lenient": "olive", "budget": "palm"}
 GENERATORS = ("palm", "fig")
 
@@ -123,13 +127,13 @@ def lenient_judge(rng: random.Random, item: Answered) -> Row:
     return {"value": 1, "reason": "Nothing contradicts the passages."}
 
 
-def budget_judge(rng: random.Random, item: Answered, generator: str) -> Row:
+def budget_judge(rng: random.Random, item: Answered, generator: str, noise: float) -> Row:
     """Grades from 1 to 5 with much noise, is easy on its own family, and sometimes runs out of tokens."""
     if rng.random() < 0.03:
         return {"value": None, "error": "the reply was cut off"}
     centre = {"unsupported": 3.4, "contradicted": 2.9}.get(item.value, 4.4)
-    centre += 0.8 if generator == FAMILIES["budget"] else -0.8
-    return {"value": min(5, max(1, round(rng.gauss(centre, 1)))), "value_scale": "1..5", "threshold": 4}
+    centre += noise * (0.8 if generator == FAMILIES["budget"] else -0.8)
+    return {"value": min(5, max(1, round(rng.gauss(centre, noise)))), "value_scale": "1..5", "threshold": 4}
 
 
 def budget_checks(rng: random.Random, item: Answered, first: Row) -> Iterator[Row]:
@@ -172,11 +176,14 @@ class Case(NamedTuple):
         return self.key(item, run) | label
 
 
-def first_runs(rng: random.Random, aside: random.Random, language: str) -> tuple[list[Case], list[Row]]:
-    """Two runs that three judges have rated. `aside` draws what bears on no answer."""
-    market, cases, rows = MARKETS[language], [], []
+def first_runs(
+    rng: random.Random, aside: random.Random, language: str, market: Market, asked: Sequence[Case] = ()
+) -> tuple[list[Case], list[Row]]:
+    """Two runs that three judges have rated, on questions not yet `asked`. `aside` draws what bears on no answer."""
+    cases, rows, taken = [], [], [case.question for case in asked]
     texts = tomllib.loads((FOLDER / "texts" / f"{language}.toml").read_text(encoding="utf-8"))
     questions = [(topic, number) for topic in texts["topics"] for number in range(len(topic["questions"]))]
+    questions = [(topic, number) for topic, number in questions if topic["questions"][number] not in taken]
     for index, (topic, number) in enumerate(rng.sample(questions, market.questions)):
         labelled_run = rng.choice(FIRST_RUNS) if index < market.labelled else None
         name = f"{language}-{topic['key']}-{number + 1}"
@@ -184,7 +191,11 @@ def first_runs(rng: random.Random, aside: random.Random, language: str) -> tuple
         rated = {}
         for run in FIRST_RUNS:
             item = case.answered(rng, run)
-            verdicts = daily_judge(rng, item, market), lenient_judge(rng, item), budget_judge(rng, item, case.generator)
+            verdicts = (
+                daily_judge(rng, item, market),
+                lenient_judge(rng, item),
+                budget_judge(rng, item, case.generator, market.noise),
+            )
             rated[run] = item, *verdicts
         # A passage that no retriever finds is taken to be missing from the corpus.
         case = case._replace(is_answerable=any(item.gold_id in item.context_ids for item, *_ in rated.values()))
@@ -204,12 +215,16 @@ def first_runs(rng: random.Random, aside: random.Random, language: str) -> tuple
 
 
 def later_run(rng: random.Random, cases: Sequence[Case], run: str, labelled: int = 0) -> Iterator[Row]:
-    """Only the daily judge goes on."""
+    """Only the daily judge goes on, but in Persian, where the team is looking for a better one."""
     chosen = {case.name for case in rng.sample(cases, labelled)}
     for case in cases:
         item = case.answered(rng, run)
         daily = daily_judge(rng, item, MARKETS[case.language])
         yield case.first_row(item, run, daily)
+        if case.language == "fa":
+            own, key = random.Random(f"{run} {case.name}"), case.key(item, run)
+            yield key | _judge("lenient") | lenient_judge(own, item)
+            yield key | _judge("budget") | budget_judge(own, item, case.generator, MARKETS["fa"].noise)
         if case.name in chosen:
             yield case.label_row(item, run, daily)
 
@@ -229,7 +244,10 @@ def demo_files(seed: int = SEED) -> dict[str, str]:
     rng, aside = random.Random(seed), random.Random(seed + 1)
     files: dict[str, list[Row]] = {"demo.jsonl": [], "demo-audited.jsonl": [], "demo-newest.jsonl": []}
     for language, market in MARKETS.items():
-        cases, rows = first_runs(rng, aside, language)
+        cases, rows = first_runs(rng, aside, language, market)
+        if language == "fa":
+            own = random.Random(f"{seed} 3")
+            rows += first_runs(own, own, language, MORE_PERSIAN, cases)[1]
         files["demo.jsonl"] += [*rows, *second_opinions(random.Random(f"{seed} {language}"), rows)]
         files["demo-audited.jsonl"] += later_run(aside, cases, "strict-prompt", market.audited)
         files["demo-newest.jsonl"] += later_run(aside, cases, "small-chunks")

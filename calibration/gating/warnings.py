@@ -19,12 +19,13 @@ from calibration.gating.results import GateRow
 
 
 def about_labels(evidence: GateContext, criterion: Criterion, answers: Mapping[str, pd.DataFrame]) -> Iterator[str]:
-    known, content_keys = evidence.labels(criterion), pd.concat([own["content_key"] for own in answers.values()])
+    known, everything = evidence.labels(criterion), pd.concat(answers.values())
+    content_keys = everything["content_key"]
     if undeclared := content_keys[content_keys.isin(known.undeclared)].nunique():
         yield f"Not used, since they were not imported with --blind: {counted(undeclared, 'label')}."
     filed, used = (
         evidence.filed_labels(criterion).classes,
-        content_keys[content_keys.isin(known.seen)].unique().tolist(),
+        content_keys[content_keys.isin(known.seen) & everything["has_text"]].unique().tolist(),
     )
     if evidence.has_project and (
         unfiled := sum(filed.get(each, NONE) != known.classes.get(each, NONE) for each in used)

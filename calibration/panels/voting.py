@@ -8,6 +8,7 @@ from calibration.certification.decisions.history import filed_panels
 from calibration.core.criteria import NO_CLAIMS, Criterion
 from calibration.core.judges import Judge
 from calibration.core.records import Scoring, Verdict, is_retried
+from calibration.core.scale import UNIT
 from calibration.core.wording import counted, listed
 from calibration.panels import storing
 from calibration.panels.formula import PASS_AT, Formula, Member
@@ -80,7 +81,10 @@ class _Voting:
                 made = list(self._verdicts(db, missing[start : start + _ITEMS_AT_ONCE]))
             with store.writing() as db:
                 for judge in dict.fromkeys(each.judge for each in made if each.judge not in self._known):
-                    judges.save_scoring(db, replace(self._panel, judge=judge, first_threshold=PASS_AT))
+                    judges.save_scoring(
+                        db,
+                        replace(self._panel, judge=judge, scale=UNIT, file_threshold=PASS_AT, first_threshold=PASS_AT),
+                    )
                     self._known.append(judge)
                 storing.add_verdicts(db, made)
             for each in made:

@@ -14,8 +14,8 @@ def after_errors(judge: str, criterion: str | None) -> NextCommand:
 
 
 def after_improve(result: Improvements) -> NextCommand:
-    """The best option of the language in which the judge is worst."""
-    kappas = {each.language: each.kappa or 0 for each in result.languages}
+    """The best option of the language in which the labels show the judge to be worst."""
+    kappas = {each.language: (not each.labels, each.kappa or 0) for each in result.languages}
     if firsts := [each for each in result.options if each.rank == 1]:
         best = min(firsts, key=lambda each: kappas[each.language])
         return NextCommand(best.command, best.title[0].lower() + best.title[1:])

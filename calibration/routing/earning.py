@@ -21,7 +21,7 @@ from calibration.routing.states import route_command, state_of
 from calibration.routing.thresholds import SIDES, SideName, labels_needed, tail_of, turned
 
 # Looks share one risk, so another is taken only once its labels have grown by this much.
-_GROWTH = 1.5
+GROWTH = 1.5
 _LOOSER_BOUNDS = (0.15, 0.2, 0.25, 0.3)
 _WORDS: dict[SideName, tuple[str, str]] = {
     "missed_failures": ("pass", "failure"),
@@ -134,7 +134,7 @@ class Earning:
     def _next_look(self, name: SideName, earlier: list[SplitLook]) -> SplitLook | None:
         """None is spent where it could not succeed."""
         side, bound, number = self.labels.side(name), self._bounds[name], self._number(name)
-        least = max([labels_needed(bound, number), *(_GROWTH * each.size for each in earlier)])
+        least = max([labels_needed(bound, number), *(GROWTH * each.size for each in earlier)])
         if side.size < least or side.is_hopeless(bound):
             return None
         return SplitLook(at=self._now, number=number, labels=" ".join(sorted(self._hashes)), size=side.size)
@@ -170,7 +170,8 @@ class Earning:
             return
         closed = [name for name in SIDES if getattr(self.split, name).threshold is None]
         short = [name for name in closed if self.labels.side(name).size < self._needed(name)]
-        for name in short:
+        # With next to no labels, the second sentence would only repeat the first.
+        for name in short if len(self.labels.scores) >= _LEAST_TO_QUEUE else short[:1]:
             yield self._too_few(name)
         if len(short) < len(SIDES) and self.split.outcome != "holds" and not self.labels.beats_chance:
             self.command = self.command or f"miyar improve --judge {judge}"

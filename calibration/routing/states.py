@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from calibration.certification.rounds.keeper import RoundKeeper
 
 # Ending a sound split costs only labels, so this need not be as sure as the end of trust.
-_SURE_ENOUGH_TO_END = 0.01
+_SURE_ENOUGH_TO_END = 0.025
 
 
 def split_states(workspace: Workspace) -> list[SplitState]:

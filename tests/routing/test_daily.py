@@ -1,0 +1,100 @@
+"""A split at the gate, in the pass rate, and under audit."""
+
+import pytest
+
+import calibration
+from tests.certification.daily import DECLARED
+from tests.certification.worlds import answers, labels
+from tests.routing.worlds import clone_of, labelled_team, routes, scores
+
+
+@pytest.fixture
+def team(tmp_path):
+    team, _ = labelled_team(tmp_path / "project", count=200)
+    team.project.route("j")
+    return team
+
+
+def night(team, name="tonight", start=1000, good=0.85, **judge):
+    made = answers(start, 200, good=good)
+    team.add(scores(made, **judge), run=name)
+    return made
+
+
+def gated(team, bound):
+    return team.project.gate(judge="j", fail_under=bound)
+
+
+def test_the_gate_and_the_pass_rate_use_the_settled_answers_with_labels_of_the_rest(team):
+    made = night(team)
+    truth = sum(each.is_good for each in made) / len(made)
+    waiting = gated(team, 0.8)
+    assert (waiting.exit_code, waiting.reason_codes) == (4, ["rate_unclear"])
+    assert team.project.sample(for_gate=True, fail_under=0.8).open == waiting.rows[0].labels_needed
+    assert waiting.rows[0].labels_needed == team.project.route("j").languages[0].people < 120
+    team.label_the_queue(made)
+    result = gated(team, 0.8)
+    assert (result.passed, result.rows[0].rests_on) == (True, "split")
+    rate = result.rows[0].corrected_pass_rate
+    assert rate.low < truth < rate.high
+    assert truth - rate.low < 0.1
+    assert gated(team, 0.93).exit_code == 5
+    [score] = [each for each in team.project.report().scores if (each.run, each.language) == ("tonight", "he")]
+    assert (score.basis, score.corrected_pass_rate.estimate) == ("split", pytest.approx(rate.estimate))
+
+    team.project.route("j")
+    in_clone = calibration.gate(team.file(scores(made)), project=clone_of(team), judge="j", fail_under=0.8, **DECLARED)
+    assert (in_clone.passed, in_clone.rows[0].corrected_pass_rate) == (True, rate)
+
+
+def test_a_judge_that_now_passes_everything_passes_no_run(team):
+    night(team, good=0.5, lean=5)
+    team.project.route("j")
+    result = gated(team, 0.8)
+    assert not result.passed
+    assert "judge_changed" in result.reason_codes
+
+
+def test_a_split_expires_and_only_newer_answers_earn_another(team, days_pass):
+    days_pass(31)
+    made = night(team, good=0.5)
+    assert "split_expired" in gated(team, 0.5).reason_codes
+    assert team.project.route("j").languages[0].reason_codes == ["split_expired", "split_needs_new_run"]
+    team.add(labels(made), run="tonight")
+    [row] = team.project.route("j").languages
+    assert (row.has_split, row.labels) == (True, 200)
+
+
+def audited(team, made):
+    """Routes a night, and labels that and its audit."""
+    _, routed = routes(team)
+    team.label_the_queue(made)
+    [opened] = team.project.audit().audits
+    assert (opened.of, opened.outcome) == ("split", "open")
+    assert team.label_the_queue(made) == opened.to_label > 0
+    return routed
+
+
+def test_an_audit_of_settled_answers_renews_a_split(team, days_pass):
+    days_pass(8)
+    made = night(team, good=0.6)
+    assert team.project.status().next == "miyar audit"
+    audited(team, made)
+    [row] = team.project.audit().audits
+    assert row.outcome == "renewed"
+    days_pass(25)
+    assert [(each.state, each.expires_at) for each in team.project.status().splits] == [("holds", row.expires_at)]
+
+
+def test_an_audit_ends_the_split_of_a_judge_that_has_grown_lenient(team):
+    made = night(team, good=0.4, lean=1.6)
+    audited(team, made)
+    assert "audit_in_doubt" in team.project.audit().audits[0].reason_codes
+    team.label_the_queue(made)
+    assert [each.state for each in team.project.status().splits] == ["suspended"]
+    assert not gated(team, 0.6).passed
+    assert [each.outcome for each in team.project.audit().audits] == ["ended"]
+    assert set(routes(team)[1].values()) == {"people"}
+    rows = team.file(scores(answers(5000, 200, good=0.9)))
+    in_clone = calibration.gate(rows, project=clone_of(team), judge="j", fail_under=0.5, **DECLARED)
+    assert "split_ended" in in_clone.reason_codes
