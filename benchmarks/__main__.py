@@ -146,7 +146,7 @@ def panel_rows(teams: Teams) -> Rows:
     }
     played = {name: teams.play(splits.on_nomiracl, data=data, **case) for name, case in cases.items()}
     for count in (150, 250):
-        played[f"{count}, in a project"] = teams.play(splits.nomiracl_in_a_project, share=0.05, data=data, labels=count)
+        played[f"{count}, in a project"] = teams.play(splits.nomiracl_in_a_project, share=0.1, data=data, labels=count)
     yield "Labels a language", "Best judge", "Panel", "Settled", "ar / fa / en", "Bounds broken", "... on the rest"
     for name, each in played.items():
         best, panel, settled, *broken = each.mean(axis=(0, 1))

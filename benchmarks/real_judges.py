@@ -1,4 +1,4 @@
-"""Run real models through miyar's commands: python -m benchmarks.real_judges {nli,smollm2} FOLDER
+"""Run real models through miyar's commands: python -m benchmarks.real_judges {nli,smollm2,tune} FOLDER
 
 FOLDER keeps the project, so a stopped run resumes. docs/local-judges.md says what each needs.
 """
@@ -78,10 +78,7 @@ def smollm2(folder: Path) -> Table:
     if "MIYAR_PUBLIC_DATA" not in os.environ:
         raise SystemExit("Set MIYAR_PUBLIC_DATA to a folder that holds a clone of LLMBar, as llmbar.")
     make_project(folder, list(llmbar.ratings(Path(os.environ["MIYAR_PUBLIC_DATA"]) / "llmbar", "Natural", ["Vanilla"])))
-    if not (weights := folder / "smollm2.gguf").exists():
-        convert(SMOLLM2, draft := weights.with_suffix(".part"))
-        draft.rename(weights)
-    with serving(weights, folder / "llama-server.log") as base_url:
+    with serving(_smollm2_weights(folder), folder / "llama-server.log") as base_url:
         declare(folder, "smollm2", *SMOLLM2_LIMITS, criterion="preference", model=SMOLLM2, base_url=base_url)
         run = json.loads(miyar(folder, "judge smollm2 --swap --fraction 0.4 --concurrency 1 --json"))
     report = json.loads(miyar(folder, "report --judge smollm2 --json"))
@@ -103,6 +100,24 @@ def smollm2(folder: Path) -> Table:
     yield "Median seconds a call", f"{usage['seconds']:.1f}"
 
 
+def _smollm2_weights(folder: Path) -> Path:
+    if not (weights := folder / "smollm2.gguf").exists():
+        convert(SMOLLM2, draft := weights.with_suffix(".part"))
+        draft.rename(weights)
+    return weights
+
+
+def tune(folder: Path) -> Table:
+    """The model both judges and rewrites its prompt, on the demo's English labels."""
+    make_project(folder, [row for row in demo_labels() if row["language"] == "en"])
+    with serving(_smollm2_weights(folder), folder / "llama-server.log") as base_url:
+        declare(folder, "smollm2", *SMOLLM2_LIMITS, criterion="faithfulness", model=SMOLLM2, base_url=base_url)
+        result = json.loads(miyar(folder, "tune tuned --judge smollm2 --max-calls 80 --concurrency 1 --json"))
+    yield "Measure", "Result"
+    for name in ("labels", "errors_before", "errors_after", "prompts_tried", "calls", "prompt_file"):
+        yield f"`{name}`", result[name]
+
+
 def _interval(estimate: Row, form: str = ".2f") -> str:
     if None in estimate.values():
         return "undefined"
@@ -110,7 +125,7 @@ def _interval(estimate: Row, form: str = ".2f") -> str:
 
 
 def main() -> None:
-    judges = {"nli": nli, "smollm2": smollm2}
+    judges = {"nli": nli, "smollm2": smollm2, "tune": tune}
     parser = argparse.ArgumentParser(prog="python -m benchmarks.real_judges", description="Run a real model.")
     parser.add_argument("judge", choices=judges)
     parser.add_argument("folder", type=Path, help="for this judge's project; made if it is missing")
@@ -119,7 +134,7 @@ def main() -> None:
     header, *rows = judges[arguments.judge](arguments.folder)
     for row in (header, ["---"] * len(header), *rows):
         print(f"| {' | '.join(map(str, row))} |")
-    if arguments.judge == "nli":
+    if arguments.judge != "smollm2":
         print("\nThe demo's text is model-written, and its labels are simulated.")
 
 

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Shown = Literal["contexts", "answer", "reference"]
 
@@ -61,7 +61,6 @@ def _passage_key(text: str) -> str:
     return _remembered_key(text) if len(text) < _LONGEST_REMEMBERED else _text_key(text)
 
 
-_FIELDS = ("answer", "contexts", "question", "reference")
 _NO_TEXT = _text_key("")
 
 
@@ -75,15 +74,30 @@ def _digest_of_fields(kind: str, fields: Iterable[str]) -> str:
     return _sha256(f'["{kind}",{{{",".join(fields)}}}]')
 
 
+class Turn(NamedTuple):
+    """One message of a conversation. The `role` is `user`, `assistant`, `system` or `tool`."""
+
+    role: str
+    content: str
+
+
+# An opening of so few words is a greeting, which many conversations share.
+_WORDS_OF_A_GREETING = 2
+
+
 @dataclass(frozen=True, slots=True)
 class Content:
-    """The text of an item, as it was given."""
+    """The text of an item, as it was given. `history` has the turns before its question.
+
+    An item with a history, and with neither question nor answer, is a conversation that is rated as a whole.
+    """
 
     question: str = ""
     contexts: tuple[str, ...] = ()
     answer: str = ""
     answer_b: str | None = None
     reference: str = ""
+    history: tuple[Turn, ...] = ()
     # The item's id, and then each field's hashes as an entry of a JSON object, with a space between them.
     _hashed: str = field(default="", init=False, repr=False, compare=False)
 
@@ -93,6 +107,8 @@ class Content:
             entries = (
                 f'"answer":{_listed(sorted(map(_text_key, answers)))}',
                 f'"contexts":{_listed(map(_passage_key, self.contexts))}',
+                # An item with no history keeps the id that it had before there was any.
+                *([f'"history":{_listed(_text_key(": ".join(each)) for each in self.history)}'] * bool(self.history)),
                 f'"question":"{_text_key(self.question)}"',
                 f'"reference":"{_text_key(self.reference) if self.reference else _NO_TEXT}"',
             )
@@ -106,13 +122,30 @@ class Content:
         return self._hashes().partition(" ")[0]
 
     @property
+    def is_whole_conversation(self) -> bool:
+        return bool(self.history) and not self.question.strip() and not self.answer.strip()
+
+    @property
+    def opening(self) -> str:
+        """The question or, in a conversation, the first that says more than hello. All its turns share that one.
+
+        >>> Content("And on Sundays?", history=(Turn("user", "Hi"), Turn("user", "When do you open?"))).opening
+        'When do you open?'
+        """
+        asked = [each.content for each in self.history if each.role == "user"] + [self.question] * bool(self.question)
+        return next((each for each in asked if len(each.split()) > _WORDS_OF_A_GREETING), "".join(asked[-1:]))
+
+    def _question_hash(self) -> str:
+        return _text_key(self.opening) if self.history else self._hashes().partition('"question":"')[2]
+
+    @property
     def default_case(self) -> str:
-        return "q_" + self._hashes().partition('"question":"')[2][:16]
+        return "q_" + self._question_hash()[:16]
 
     @property
     def question_key(self) -> int:
-        """A hash of the question alone, equal under any id. It is 0 if there is no question."""
-        key = self._hashes().partition('"question":"')[2][:15]
+        """A hash of the `opening` alone, equal under any id. It is 0 if there is no question."""
+        key = self._question_hash()[:15]
         return 0 if _NO_TEXT.startswith(key) else int(key, 16)
 
     @property
@@ -122,8 +155,8 @@ class Content:
 
     def content_key(self, shows: Sequence[Shown]) -> int:
         """A hash of what a criterion shows. A label and a verdict match when their content keys do."""
-        entries = zip(_FIELDS, self._hashes().split()[1:], strict=True)
-        shown = [entry for name, entry in entries if name == "question" or name in shows]
+        starts = ('"history"', '"question"', *(f'"{name}"' for name in shows))
+        shown = [entry for entry in self._hashes().split()[1:] if entry.startswith(starts)]
         return int(_digest_of_fields("subject/1", shown)[:15], 16)
 
     def with_answers_swapped(self) -> "Content":

@@ -72,7 +72,7 @@ def holds_any(answer: str, phrases: Sequence[str]) -> bool:
 
 def refusal_of(content: Content | None) -> str:
     """What is stored with an item: a `Refusal`, `BARE`, `UNREAD` or ""."""
-    if content is None or content.answer_b is not None:
+    if content is None or content.answer_b is not None or content.is_whole_conversation:
         return UNREAD
     return (refusal_in(content.answer) or "") if content.answer or content.contexts else BARE
 

@@ -38,7 +38,7 @@ def todo_rows(workspace: Workspace, reviewer: str | None) -> list[Cells]:
         with workspace.store.reading() as db:
             open_ids = queue.open_items(db, queue_of(criterion, workspace.config), person)
             found, drawn = items.items(db, open_ids), queue.drawn_content_keys(db, criterion.name)
-        shown = {"question", *criterion.shows, *(["answer_b"] if "answer" in criterion.shows else [])}
+        shown = {"history", "question", *criterion.shows, *(["answer_b"] if "answer" in criterion.shows else [])}
         for item_id in open_ids:
             item = found[item_id]
             text = {name: cell for name, cell in text_cells(item.content).items() if name in shown}

@@ -124,9 +124,17 @@ def _rows(batch: Batch, judge_ids: Mapping[Judge, int | None]) -> Iterator[tuple
         ),
     )
     yield (
-        "item, question, contexts, answer, answer_b, reference",
+        "item, question, contexts, answer, answer_b, reference, history",
         (
-            (each.id, text.question, texts_as_json(text.contexts), text.answer, text.answer_b, text.reference)
+            (
+                each.id,
+                text.question,
+                texts_as_json(text.contexts),
+                text.answer,
+                text.answer_b,
+                text.reference,
+                json_or_null(text.history),
+            )
             for each in placed
             if (text := each.content) is not None
         ),

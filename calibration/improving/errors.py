@@ -75,6 +75,7 @@ def _rows(
                 "case": place["case"],
                 "language": item.language,
                 **{name: getattr(content, name, None) for name in ("question", "answer", "answer_b")},
+                "history": [each.model_dump() for each in text.history],
                 "contexts": content.contexts if content else [],
                 "reference": text.reference,
                 "label": label.value,

@@ -23,6 +23,7 @@ class ErrorRow(Record):
     run: str
     case: str
     language: str
+    history: list[dict[str, str]]
     question: str | None
     contexts: list[str]
     answer: str | None

@@ -26,6 +26,7 @@ class ItemToJudge:
     answer_b: str | None
     reference: str
     language: str
+    history: tuple[Turn, ...] = ()
 
 
 JudgeFunction = Callable[[ItemToJudge], object]
@@ -54,6 +55,7 @@ class FunctionRater:
             shown.answer_b if "answer" in shows else None,
             shown.reference if "reference" in shows else "",
             language,
+            shown.history,
         )
         try:
             returned = self._function(item)

@@ -6,7 +6,7 @@ from calibration.core.records import Item
 from calibration.formats.table import Cells
 
 _TEXT = ("question", "contexts", "answer", "answer_b", "reference")
-ITEM_COLUMNS = ("item", "id", "run", "case", "language", "context_language", *_TEXT, "data_notice")
+ITEM_COLUMNS = ("item", "id", "run", "case", "language", "context_language", "history", *_TEXT, "data_notice")
 
 
 def item_cells(item: Item, own_id: str | None, run: str, case: str, notice: str) -> Cells:
@@ -21,7 +21,11 @@ def language_cells(item: Item) -> Cells:
 
 
 def text_cells(content: Content | None) -> Cells:
-    return {name: getattr(content, name) for name in _TEXT} if content else {}
+    if content is None:
+        return {}
+    return {"history": tuple(each._asdict() for each in content.history)} | {
+        name: getattr(content, name) for name in _TEXT
+    }
 
 
 def filled(cells: Cells) -> Cells:

@@ -6,7 +6,7 @@ from calibration.core.criteria import NO_CLAIMS, UNSCORED, Criterion, mirrored
 from calibration.core.identity import Content
 from calibration.core.languages import direction, split_slice
 from calibration.core.records import Item, Label, Verdict
-from calibration.ratings.shown import AnswerField, Highlight, ItemText, ShownLabel, ShownVerdict
+from calibration.ratings.shown import AnswerField, Highlight, ItemText, ShownLabel, ShownTurn, ShownVerdict
 
 
 def item_text(item: Item, criterion: Criterion, *, swapped: bool = False) -> ItemText:
@@ -24,6 +24,8 @@ def item_text(item: Item, criterion: Criterion, *, swapped: bool = False) -> Ite
         context_language=context_language,
         context_direction=direction(context_language),
         detected=item.detected,
+        history=tuple(ShownTurn(**each._asdict()) for each in content.history),
+        is_whole_conversation=content.is_whole_conversation,
         question=content.question,
         contexts=content.contexts if "contexts" in criterion.shows else (),
         answer=content.answer if has_answer else None,

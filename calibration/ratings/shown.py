@@ -9,6 +9,13 @@ from calibration.core.results import Record
 AnswerField = Literal["answer", "answer_b"]
 
 
+class ShownTurn(Record):
+    """One message before the item's question."""
+
+    role: str
+    content: str
+
+
 class ItemText(Record):
     """All that a reviewer may see before labelling: nothing here comes from a judge, a run or a stratum.
 
@@ -22,6 +29,9 @@ class ItemText(Record):
     context_language: str
     context_direction: str
     detected: bool
+    history: tuple[ShownTurn, ...] = ()
+    # The whole history is what is rated, and there is no question or answer.
+    is_whole_conversation: bool = False
     question: str
     contexts: tuple[str, ...]
     answer: str | None

@@ -89,18 +89,24 @@ def showing_content_key(db: Database, criterion: str, content_key: int) -> list[
 
 def items(db: Database, ids: Iterable[str] | None = None) -> dict[str, Item]:
     """These items with their text, or all of them. Withdrawn ones are among them, since their labels stand."""
-    sql = """SELECT id, language, detected, question, contexts, answer, answer_b, reference
+    sql = """SELECT id, language, detected, question, contexts, history, answer, answer_b, reference
              FROM items LEFT JOIN texts ON texts.item = items.id WHERE items.batch IN written"""
     rows = db.execute(sql) if ids is None else db.execute(f"{sql} AND id {_CHOSEN}", [to_json(list(ids))])
     return {
         item_id: Item(
             item_id,
-            None if question is None else Content(question, tuple(json.loads(contexts)), *rest),
+            None
+            if question is None
+            else Content(question, tuple(json.loads(contexts)), answer, answer_b, reference, _turns(history)),
             language,
             bool(detected),
         )
-        for item_id, language, detected, question, contexts, *rest in rows
+        for item_id, language, detected, question, contexts, history, answer, answer_b, reference in rows
     }
+
+
+def _turns(stored: str | None) -> tuple[Turn, ...]:
+    return tuple(Turn(*each) for each in json.loads(stored)) if stored else ()
 
 
 def runs(db: Database) -> list[str]:

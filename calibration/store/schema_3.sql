@@ -56,3 +56,6 @@ CREATE TABLE tuning_replies (request TEXT PRIMARY KEY, reply TEXT NOT NULL);
 
 CREATE TRIGGER splits_mark_work AFTER INSERT ON round_records WHEN NEW.record LIKE '{"kind":"split"%'
 BEGIN UPDATE project SET work = random(); END;
+
+-- The turns before the question, as a JSON list of [role, content].
+ALTER TABLE texts ADD COLUMN history TEXT;
