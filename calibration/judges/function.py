@@ -10,7 +10,7 @@ from threading import Event
 
 from calibration.core.criteria import FAIL, PASS, Criterion
 from calibration.core.errors import quoted
-from calibration.core.identity import Content
+from calibration.core.identity import Content, Turn
 from calibration.core.names import key_of
 from calibration.core.scale import Scale
 from calibration.judges.rater import RateItem, Reply

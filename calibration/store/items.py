@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection, Iterable
 
-from calibration.core.identity import Content
+from calibration.core.identity import Content, Turn
 from calibration.core.languages import UNKNOWN
 from calibration.core.records import Alias, Item, Origin
 from calibration.store.database import Database

@@ -30,7 +30,8 @@ def test_a_judge_that_is_not_trusted_settles_a_part_within_its_bounds_and_people
     [row] = result.languages
     assert (result.run, len(routed), row.has_split) == ("tonight", 500, True)
     assert row.summary == (
-        f"In Hebrew this judge can settle {row.settled:.0%} of answers; people check the rest, about {row.people} a night."
+        f"In Hebrew this judge can settle {row.settled:.0%} of answers; "
+        f"people check the rest, about {row.people} a night."
     )
     assert 0.4 < row.settled < 0.9
     for is_good, wrongly in ((False, "pass"), (True, "fail")):
