@@ -492,7 +492,7 @@ class Project:
     def panel(
         self, name: str, judges: Sequence[str] = (), *, majority: bool = False, criterion: str | None = None
     ) -> PanelResult:
-        """Make the judge `name` out of stored judges, by default all of the criterion. See docs/improving.md.
+        """Make the judge `name` out of stored judges, by default all of the criterion. See docs/better-judge.md.
 
         It is fitted to a part of the labels, and rates every item that all its members have rated or will rate. With
         `majority`, the best three get one vote each.
@@ -520,7 +520,7 @@ class Project:
     ) -> TuneResult:
         """Make the judge `name` by rewriting the prompt of a chat judge from the development labels.
 
-        Each reply is stored as it arrives, so calling this again resumes a run that stopped. See docs/improving.md.
+        Each reply is stored as it arrives, so calling this again resumes a stopped run. See docs/better-judge.md.
 
         Args:
             name: The new judge. It gets a table in `miyar.toml`, and a prompt in the folder `prompts`.

@@ -39,7 +39,7 @@ def card() -> ComponentRenderer:
 
 
 def decision() -> ComponentRenderer:
-    return component("decision", "decision.js", "grid.css", "decision.css", _CHART_STYLES)
+    return component("decision", "decision.js", "grid.css", "decision.css", "wrapping_grid.css", _CHART_STYLES)
 
 
 def bias() -> ComponentRenderer:
@@ -52,6 +52,14 @@ def causes() -> ComponentRenderer:
 
 def compare_runs() -> ComponentRenderer:
     return component("compare_runs", "compare_runs.js", "grid.css", "improving.css", "wrapping_grid.css")
+
+
+def blocks() -> ComponentRenderer:
+    return component("blocks", "blocks.js", "table.css", "blocks.css", _CHART_STYLES)
+
+
+def language() -> ComponentRenderer:
+    return component("language", "language.js")
 
 
 def progress() -> ComponentRenderer:

@@ -31,6 +31,7 @@ function overview({ checks, languages, margin, choice }, choose) {
       },
       el("span", { class: "language quiet" }, language),
       el("span", { class: "line" }, findingBadge(cell), effect && el("span", { class: "quiet" }, effect.point)),
+      effect && check.isMixed && el("span", { class: "notes quiet" }, effect.title),
       effect && effectTrack(effect, margin, check.reach),
     );
   };
@@ -126,7 +127,7 @@ export default function ({ data, parentElement, setStateValue, setTriggerValue }
     overview(data, choose),
     el("p", { class: "quiet notes" }, legend),
     detailSection(data, choose, ask),
-    el("p", { class: "quiet notes" }, inOrder(data.notes.join(" "))),
+    el("ul", { class: "quiet notes" }, data.notes.map((note) => el("li", {}, inOrder(note)))),
   );
   [...page.querySelectorAll("[data-focus]")].find((each) => each.dataset.focus === focused)?.focus({ preventScroll: true });
   if (page.opened === choice.cell) {

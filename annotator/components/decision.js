@@ -3,27 +3,26 @@
 import { chart } from "./chart.js";
 import { disagreements, evidencePanels } from "./decision_evidence.js";
 import { folded, labels, outcomeBadge, panel, prose } from "./decision_parts.js";
-import { decisionPanels, keepingTheCaret } from "./decision_record.js";
+import { decisionPanels, draftKey, forgetDraft, keepingTheCaret } from "./decision_record.js";
 import { el, fill, quiet } from "./dom.js";
 import { gridTable } from "./grid.js";
 import { speak } from "./words.js";
 
 const RUNS_SHOWN = 4;
 // These steps are taken on this page, and the others by the server.
-const PLACES = { decide: ".record textarea", items: ".disagreements", setting: ".setting code" };
+const PLACES = { decide: ".record [data-draft]" };
 
 function goTo(page, selector) {
   const place = page.querySelector(selector);
   place?.focus({ preventScroll: true });
-  place?.scrollIntoView({ block: selector === PLACES.items ? "start" : "center", behavior: "smooth" });
-  if (place && selector === PLACES.setting) getSelection().selectAllChildren(place);
+  place?.scrollIntoView({ block: "center", behavior: "smooth" });
 }
 
 function stepButton(step, cell, data, page) {
   const take = () => {
     if (!PLACES[step.action]) page.act(cell, step.action, { more: step.more });
     else if (cell === data.detail.id) goTo(page, PLACES[step.action]);
-    else page.choose(cell, 1, PLACES[step.action]);
+    else page.choose(cell, 0, PLACES[step.action]);
   };
   return el("button", { class: "primary", onclick: take }, step.title);
 }
@@ -48,10 +47,10 @@ function answer(data, page) {
   return el(
     "div",
     { class: "ruling" },
-    el("p", { class: "plain" }, el("strong", {}, detail.ruling), ` ${detail.errors}`),
+    el("p", { class: "plain" }, el("strong", data.speech, detail.ruling), ` ${detail.errors}`),
+    detail.split && el("p", { class: "split" }, prose(detail.split)),
     el("p", { class: "reasons" }, prose(detail.reasons)),
     step && el("div", { class: "step" }, stepButton(step, detail.id, data, page), quiet(step.why)),
-    detail.setting && el("div", { class: "setting" }, "To adopt that, put this in miyar.toml:", el("pre", {}, el("code", {}, detail.setting))),
     el("div", { class: "unchecked" }, detail.unchecked.map(([finding, asks]) => el("p", {}, el("strong", {}, finding), " ", el("span", { class: "quiet" }, asks)))),
   );
 }
@@ -75,7 +74,7 @@ function kappaPanel({ detail }) {
 
 function scorePanel({ meaning, runs, notes }, page) {
   const [shown, more] = folded(page, "runs", runs, RUNS_SHOWN, "runs");
-  const titles = ["Run", "○ By the judge", "● Corrected", el("span", { class: "line" }, el("span", {}, "0%"), el("span", {}, "100%")), "Left out"];
+  const titles = ["Run", "○ Judge says", "● Estimated true rate", el("span", { class: "line" }, el("span", {}, "0%"), el("span", {}, "100%")), "Left out"];
   const row = ({ run, own, corrected, note, leftOut, track }) =>
     el(
       "tr",
@@ -93,7 +92,7 @@ function draw(page, data) {
   const { detail } = data;
   fill(
     page,
-    el("h1", {}, prose(data.headline)),
+    el("h1", data.speech, data.speech.dir === "rtl" ? data.headline : prose(data.headline)),
     dueList(data, page),
     gridTable(data, page),
     el("p", { class: "quiet notes" }, `${data.legend} Choose a cell to open it.`),
@@ -103,7 +102,7 @@ function draw(page, data) {
       el("h2", {}, el("span", {}, prose(detail.title)), outcomeBadge(detail), detail.recorded && el("span", { class: "recorded quiet" }, detail.recorded)),
       data.done && doneBanner(data, page),
       el("div", { class: "halves summary" }, answer(data, page), kappaPanel(data)),
-      data.notes.length > 0 && el("p", { class: "quiet notes warnings" }, prose(data.notes.join(" "))),
+      data.notes.length > 0 && el("ul", { class: "quiet notes warnings" }, data.notes.map((note) => el("li", {}, prose(note)))),
       detail.scores && scorePanel(detail.scores, page),
       decisionPanels(data, page),
       el("h2", {}, "The evidence"),
@@ -116,15 +115,15 @@ function draw(page, data) {
 
 export default function ({ data, parentElement, setStateValue, setTriggerValue }) {
   speak();
-  const page = (parentElement.page ??= Object.assign(parentElement.appendChild(el("div", { class: "miyar grid decision" })), { draft: {}, unfolded: new Set() }));
+  const page = (parentElement.page ??= Object.assign(parentElement.appendChild(el("div", { class: "miyar grid decision" })), { unfolded: new Set() }));
   page.redraw = () => keepingTheCaret(page, () => draw(page, data));
-  page.choose = (cell, pages = 1, place = null) => {
-    page.chosen = pages === 1 ? { cell, place } : null;
+  page.choose = (cell, pages = 0, place = null) => {
+    page.chosen = pages === 0 ? { cell, place } : null;
     setStateValue("choice", { cell, pages, turn: data.turn });
   };
   page.act = (cell, action, more = {}) => {
     if (page.acting) return;
-    page.acting = { action, turn: data.turn };
+    page.acting = { action, turn: data.turn, draft: draftKey(data) };
     page.setAttribute("aria-busy", "true");
     setTriggerValue("act", { cell, action, turn: data.turn, ...more });
   };
@@ -132,7 +131,7 @@ export default function ({ data, parentElement, setStateValue, setTriggerValue }
   if (acted) {
     page.acting = null;
     page.removeAttribute("aria-busy");
-    if (acted.action === "decide" && !data.done?.has_failed) page.draft.note = "";
+    if (acted.action === "decide" && !data.done?.has_failed) forgetDraft(acted.draft);
   }
   page.redraw();
   if (acted) goTo(page, ".done");

@@ -1,7 +1,7 @@
 // What lies behind a cell of the Decision page: its figures, counts, threshold, slices and disagreements.
 
 import { labels, outcomeBadge, panel, prose } from "./decision_parts.js";
-import { el, nameInput, quiet } from "./dom.js";
+import { el, nameForm, quiet } from "./dom.js";
 import { ratedItem } from "./ratings.js";
 import { titleOf } from "./words.js";
 
@@ -51,12 +51,6 @@ function sliceList(slices) {
   );
 }
 
-function nameForm(longestName) {
-  const name = nameInput(longestName);
-  const why = quiet("miyar notes who has seen these verdicts, since their later labels on these items are not blind.");
-  return el("form", { class: "viewer" }, el("label", {}, "Your name ", name), el("button", {}, "Show the items"), why);
-}
-
 export function evidencePanels(detail) {
   const figures = detail.figures.map(([name, figure, meaning]) => el("div", { class: "figure" }, el("span", {}, name), el("bdi", { dir: "ltr" }, figure), quiet(meaning)));
   return el(
@@ -77,6 +71,7 @@ export function disagreements({ detail, pages, longestName }, page) {
     el("h2", { class: "disagreements", tabindex: -1 }, `Where the judge and people disagree: ${detail.total}`),
     detail.disputed > 0 && quiet(`Not shown until someone rules on them, on the Disputes page: ${detail.disputed}.`),
     detail.disagreements.map(ratedItem),
-    left > 0 && (longestName ? nameForm(longestName) : el("button", { onclick: () => page.choose(detail.id, pages + 1) }, `Show more (${left} left)`)),
+    left > 0 && (longestName ? nameForm(longestName, "Go on") : el("button", { onclick: () => page.choose(detail.id, pages + 1) }, pages ? `Show more (${left} left)` : "Show the items")),
+    left > 0 && !longestName && !pages && quiet("You will see the judge's verdicts, so your own later labels on these items will not count as blind."),
   ];
 }

@@ -11,8 +11,8 @@ export function prose(sentences) {
   return sentences.split(/`(miyar [^`]+)`/).map((part, index) => (index % 2 ? el("code", {}, inOrder(part)) : inOrder(part)));
 }
 
-export function outcomeBadge({ outcome, mark, words }) {
-  return el("span", { class: `badge ${outcome}` }, `${mark} ${words}`);
+export function outcomeBadge({ outcome, mark, words, isSummary }) {
+  return isSummary ? el("span", { class: "badge" }, words) : el("span", { class: `badge ${outcome}` }, `${mark} ${words}`);
 }
 
 export function kappaLine({ point, range, n }) {

@@ -1,15 +1,34 @@
 // Recording a decision, and those that were recorded before.
 
 import { chart } from "./chart.js";
-import { folded, panel, prose } from "./decision_parts.js";
-import { el, quiet } from "./dom.js";
+import { folded, labels, panel, prose } from "./decision_parts.js";
+import { el, inStorage, quiet } from "./dom.js";
 
 const PAST_SHOWN = 3;
 
-// What is typed is kept in `page.draft`, since any click redraws the page.
-function field(page, tag, name, properties) {
-  const input = el(tag, { ...properties, "data-draft": name, dir: "auto", oninput: () => (page.draft[name] = input.value) });
-  input.value = page.draft[name] ?? "";
+// What is typed belongs to one judge, and outlasts a redraw, a reload and Back.
+export const draftKey = ({ detail }) => `miyar:decision:${detail.decisions.of}`;
+const drafts = new Map();
+
+function draftOf(data) {
+  const key = draftKey(data);
+  if (!drafts.has(key)) drafts.set(key, inStorage((storage) => JSON.parse(storage.getItem(key))) ?? {});
+  return drafts.get(key);
+}
+
+export function forgetDraft(key) {
+  drafts.delete(key);
+  inStorage((storage) => storage.removeItem(key));
+}
+
+function field(data, tag, name, properties) {
+  const part = properties.type === "checkbox" ? "checked" : "value";
+  const keep = () => {
+    draftOf(data)[name] = input[part];
+    inStorage((storage) => storage.setItem(draftKey(data), JSON.stringify(draftOf(data))));
+  };
+  const input = el(tag, { ...properties, "data-draft": name, dir: "auto", oninput: keep });
+  input[part] = draftOf(data)[name] ?? "";
   return input;
 }
 
@@ -21,20 +40,29 @@ export function keepingTheCaret(page, redraw) {
   const after = before?.dataset.draft && page.querySelector(`[data-draft="${before.dataset.draft}"]`);
   if (!after) return;
   after.focus({ preventScroll: true });
-  after.setSelectionRange(selectionStart, selectionEnd, selectionDirection);
+  if (after.type !== "checkbox") after.setSelectionRange(selectionStart, selectionEnd, selectionDirection);
 }
 
-function recordForm({ detail, longestName }, page) {
-  const note = field(page, "textarea", "note", { rows: 2, maxlength: detail.decisions.longestNote });
-  const author = longestName && field(page, "input", "author", { type: "text", required: true, maxlength: longestName });
+function recordForm(data, page) {
+  const { detail, longestName } = data;
+  const { longestNote, lacksModel, undeclared, needsBlind } = detail.decisions;
+  const note = field(data, "textarea", "note", { rows: 2, maxlength: longestNote });
+  const author = longestName && field(data, "input", "author", { type: "text", required: true, maxlength: longestName });
+  const model = lacksModel && field(data, "input", "model", { type: "text", required: true, maxlength: 200 });
+  const blind = undeclared > 0 && field(data, "input", "blind", { type: "checkbox", required: needsBlind });
   const record = (event) => {
     event.preventDefault();
-    page.act(detail.id, "decide", { note: note.value, author: author?.value });
+    page.act(detail.id, "decide", { note: note.value, author: author?.value, model: model?.value, blind: blind?.checked && undeclared });
   };
   return el(
     "form",
     { class: "record", onsubmit: record },
     quiet("This records what the labels show of ", el("bdi", {}, detail.judge), " in each language, for the CI gate to follow. A note cannot change the outcome."),
+    model && [el("label", {}, "The judge's model", model), quiet("Its file did not say. Trust is tied to a model, so that a change of model is noticed.")],
+    blind && [
+      el("label", { class: "check" }, blind, `The ${labels(undeclared)} from files were made blind: on random items, with no verdict in sight`),
+      quiet("Their file did not say. If they were not, they flatter the judge: queue a sample on the Import page instead."),
+    ],
     el("label", {}, "Note", note),
     author && el("label", {}, "Decided by", author),
     el(

@@ -27,6 +27,14 @@ export function nameInput(longestName) {
   return el("input", { type: "text", name: "reviewer", dir: "auto", required: true, maxlength: longestName });
 }
 
+// The rest of the address goes with it, since that holds what was chosen on the page.
+export function nameForm(longestName, action) {
+  const kept = el("span", { hidden: true });
+  const keep = () => fill(kept, [...new URLSearchParams(location.search)].filter(([name]) => name !== "reviewer").map(([name, value]) => el("input", { type: "hidden", name, value })));
+  const why = quiet("miyar notes who has seen these verdicts, since their later labels on these items are not blind.");
+  return el("form", { class: "viewer", onsubmit: keep }, kept, el("label", {}, "Your name ", nameInput(longestName)), el("button", {}, action), why);
+}
+
 // A browser may refuse storage, or have none left.
 export function inStorage(action) {
   try {

@@ -1,6 +1,6 @@
 // The interface's words. A phrase is looked up by its English, and stays English where a catalogue lacks it.
 
-import { el } from "./dom.js";
+import { el, inStorage } from "./dom.js";
 
 const ENGLISH = { tag: "en", direction: "ltr", phrases: {} };
 let catalogue = ENGLISH;
@@ -9,6 +9,20 @@ export const ownTitles = {};
 
 export function speak(chosen = ENGLISH) {
   catalogue = chosen;
+}
+
+const LANGUAGE_KEY = "miyar:language";
+export const CHOSEN = "miyar:language-chosen";
+
+// The one that was chosen in this browser, or else the browser's own, if it is among `tags`.
+export function chosenLanguage(tags) {
+  const wanted = [inStorage((storage) => storage.getItem(LANGUAGE_KEY)), ...navigator.languages.map((tag) => tag.split("-")[0])];
+  return wanted.find((tag) => tags.includes(tag));
+}
+
+export function chooseLanguage(tag) {
+  inStorage((storage) => storage.setItem(LANGUAGE_KEY, tag));
+  window.dispatchEvent(new Event(CHOSEN));
 }
 
 export function spoken() {

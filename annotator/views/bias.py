@@ -7,6 +7,7 @@ import streamlit as st
 
 from annotator import components
 from annotator.views import bias_effects
+from annotator.views.links import keep_in_address
 from annotator.views.reports import current_report, exact_name_of, report_against, show_no_verdicts
 from calibration import Project, Report
 from calibration.agreement import phrases
@@ -48,9 +49,12 @@ def show_bias(project: Project, viewer: str | None, import_page: st.Page) -> Non
     report = report_against(project, judge, control) if control else whole
     checks = rows_of(report.checks(), judge)
     cells = {_cell_id(name, row): (name, row) for name, rows in checks.items() for row in rows}
-    name, row = cells.get(choice.get("cell", "")) or min(cells.values(), key=lambda cell: _urgency(cell[1]))
+    asked = [cell for cell in cells.values() if cell[1].language == choice.get("language")] or list(cells.values())
+    name, row = cells.get(choice.get("cell", "")) or min(asked, key=lambda cell: _urgency(*cell, judge))
     chosen = (criterion, exact_name_of(judge), exact_name_of(control) if control else "", _cell_id(name, row))
     here = dict(zip(_CHOICES, chosen, strict=True))
+    if state.get("choice"):
+        keep_in_address(here)
     components.bias()(
         key="bias",
         on_choice_change=lambda: None,
@@ -95,8 +99,10 @@ def _cell_id(name: str, row: CheckRow) -> str:
     return f"{name} {row.language}"
 
 
-def _urgency(row: CheckRow) -> tuple[bool, int]:
-    return not row.applies, list(_MEANINGS).index(row.finding)
+def _urgency(name: str, row: CheckRow, judge: JudgeRows) -> tuple[bool, int, bool]:
+    """Among equal findings, a check that bears on trust comes before one that is advice."""
+    is_advice = name not in judge.rows.get(row.language, judge.overall).checks
+    return not row.applies, list(_MEANINGS).index(row.finding), is_advice
 
 
 def _with_findings(report: Report, judge: JudgeRows) -> str:
@@ -124,6 +130,7 @@ def _check(name: str, rows: Sequence[CheckRow], margin: float) -> dict[str, obje
     return {
         "title": name.capitalize(),
         "asks": rows[0].asks,
+        "isMixed": len({each.title for row in rows for each in row.effects()}) > 1,
         "reach": 1.08 * max([2 * margin, *reaches]),
         "cells": [_cell(name, row) for row in rows],
     }

@@ -1,5 +1,7 @@
 """One cell of the Decision page, as its scripts are given it: every figure and sentence ready."""
 
+from annotator.speaking import Words
+from annotator.views.answers import sentence_on
 from calibration import AgreementRow
 from calibration.agreement import phrases, rate_phrases
 from calibration.agreement.rate_phrases import MEANING, by_run, corrected_rate, is_corrected, judge_rate, left_out
@@ -10,9 +12,11 @@ from calibration.certification.phrases import decision_words, state_of
 from calibration.core.languages import language_name
 from calibration.core.results import Estimate
 from calibration.core.wording import counted
+from calibration.importing.blindness import Undeclared
 from calibration.reports import charts, glossary
 from calibration.reports.briefing import Briefing
 from calibration.reports.results import CellDetail
+from calibration.routing.phrases import state_sentence
 
 LONGEST_NOTE = 2000
 
@@ -44,6 +48,7 @@ def in_grid(cell: Briefing) -> dict[str, object]:
         "id": cell_id(cell.row),
         **_outcome(cell.row, cell.bar),
         "recorded": cell.recorded if cell.state or cell.row.n else None,
+        **({"isSummary": True, "words": phrases.trusted_in(cell.judge)} if cell.is_pooled else {}),
     }
 
 
@@ -55,24 +60,26 @@ def step_of(cell: Briefing) -> dict[str, object] | None:
     return None if (step := cell.step) is None else step._asdict()
 
 
-def in_full(cell: Briefing, items: CellDetail) -> dict[str, object]:
+def in_full(cell: Briefing, items: CellDetail, undeclared: Undeclared, words: Words) -> dict[str, object]:
     row = cell.row
+    is_translated = words.tag != "en" and not cell.is_pooled and not cell.judge.is_replaced
+    splits = (each for each in cell.report.splits if cell.judge.owns(each) and each.language == row.language)
     return {
         **in_grid(cell),
         "judge": cell.judge.title,
         "title": f"{cell.judge.title} in {phrases.language_in_sentence(row.language)}",
-        "ruling": cell.ruling,
+        "ruling": sentence_on(words, row.outcome, cell.judge.title, [row.language]) if is_translated else cell.ruling,
+        "split": " ".join(map(state_sentence, splits)),
         "errors": cell.errors,
         "reasons": cell.reasons,
         "unchecked": _unchecked(cell),
         "terms": [(term.name, term.meaning) for term in glossary.terms_in(cell.reasons, "kappa")],
-        "setting": row.setting,
         "step": step_of(cell),
         "onAll": _on_all_labels(cell),
         "people": of_people(cell.people, cell.bar),
         "scale": charts.kappa_scale(cell.bar).model_dump(),
         "scores": _scores(cell),
-        "decisions": _decisions(cell),
+        "decisions": _decisions(cell, undeclared),
         **_evidence(cell, items),
     }
 
@@ -114,14 +121,18 @@ def _score(row: ScoreRow) -> dict[str, object]:
     }
 
 
-def _decisions(cell: Briefing) -> dict[str, object]:
+def _decisions(cell: Briefing, undeclared: Undeclared) -> dict[str, object]:
     states = [state_of(cell.report.decisions, row) for row in cell.judge.rows.values()]
     return {
         "past": [_past(each, with_language=cell.is_pooled) for each in reversed(cell.history)],
         "trends": [each.model_dump() for each in cell.trends],
-        "canAudit": any(each and (each.outcome == "trusted" or each.audit) for each in states),
+        "canAudit": any(each and (each.audit or (each.outcome == "trusted" and not each.expired)) for each in states),
         "audit": glossary.TERMS["Audit"].meaning,
         "longestNote": LONGEST_NOTE,
+        "of": cell_id(cell.judge.first),
+        "lacksModel": cell.row.model is None,
+        "undeclared": len(undeclared.labels),
+        "needsBlind": undeclared.are_all,
     }
 
 

@@ -7,6 +7,7 @@ from annotator.views.links import offer_import
 from calibration import Project, Report
 from calibration.agreement.phrases import JudgeRows
 from calibration.core.judges import exact_name
+from calibration.reports.publishing import html_for_viewer
 
 
 def current_report(project: Project) -> Report:
@@ -25,6 +26,17 @@ def report_against(project: Project, judge: JudgeRows, control: JudgeRows) -> Re
 
 def exact_name_of(judge: JudgeRows) -> str:
     return exact_name(judge.first.judge, judge.first.fingerprint)
+
+
+def offer_report(project: Project, viewer: str | None) -> None:
+    st.download_button(
+        "Download a report to send",
+        lambda: html_for_viewer(project.workspace, current_report(project), viewer),
+        file_name="miyar-report.html",
+        mime="text/html",
+        on_click="ignore",
+        help=None if viewer else "It will hold examples once you give your name, at the foot of the Decision page.",
+    )
 
 
 def show_no_verdicts(import_page: st.Page) -> None:

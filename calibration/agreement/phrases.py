@@ -153,6 +153,11 @@ def _outcomes(judge: JudgeRows, after_name: str = "") -> str:
     return f"{judge.title}{after_name} is {'; '.join(parts)}"
 
 
+def trusted_in(judge: JudgeRows) -> str:
+    """What stands for all its languages together, in a grid."""
+    return f"trusted in {len(judge.languages('trusted'))} of {len(judge.rows) - 1}"
+
+
 def judge_facts(judge: JudgeRows) -> str:
     row = judge.first
     facts = [f"model {row.model or 'unknown'}", f"fingerprint {row.fingerprint[:8]}"]

@@ -14,6 +14,8 @@ from calibration.core.languages import language_tag
 PROMPT_LANGUAGES = ("en", "he", "ar", "fa")
 # As a prompt's language: that of each item.
 OF_ITEM = "item"
+# Where a judge's calls go, and with which secrets. These are only ever copied together.
+CONNECTION = ("base_url", "api_key_env")
 _SET_BY_MIYAR = ("model", "messages", "response_format", "stream", "n")
 
 

@@ -30,7 +30,7 @@ def change_settings(workspace: Workspace, folder: Path, changes: Changes, *, for
         criteria = changed.criteria()
         for scoring in changed.scorings():
             score_mapping(scoring, criteria[scoring.criterion], edit.config)
-        losses = listed(sorted(_in_force(workspace) - _in_force(changed)))
+        losses = listed(sorted(trust_in_force(workspace) - trust_in_force(changed)))
         if losses and not force:
             raise WouldEndTrustError(losses)
         fix_thresholds(workspace)
@@ -39,7 +39,8 @@ def change_settings(workspace: Workspace, folder: Path, changes: Changes, *, for
     return [f"This ended {losses}. Run `miyar decide`, and commit the decisions file."] if losses else []
 
 
-def _in_force(workspace: Workspace) -> set[str]:
+def trust_in_force(workspace: Workspace) -> set[str]:
+    """Each recorded trust and split, in words."""
     trusted = (each for each in current.statuses(workspace) if each.outcome == "trusted" and each.recorded)
     splits = (each for each in split_states(workspace) if each.state == "holds")
     return {f"the trust in {each.judge} in {language_name(each.language)}" for each in trusted} | {

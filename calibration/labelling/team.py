@@ -16,6 +16,7 @@ from calibration.core.languages import ALL, parse_slice, split_slice
 from calibration.core.names import visible
 from calibration.labelling import leases
 from calibration.labelling.results import Invitation, Role, Team, Teammate, person_key, reviewer_name
+from calibration.store import labels
 from calibration.store.database import DATABASE_FILE, Database, Store
 from calibration.store.rows import column, insert, to_json
 from calibration.store.workspace import Workspace
@@ -71,6 +72,12 @@ def invited_with(folder: Path, token: str) -> Teammate | None:
     """Whose link has this token. It does not read miyar.toml, so a slip in that file signs nobody out."""
     with Store(folder / DATABASE_FILE).reading() as db:
         return _with_token_hash(db, _hashed(token))
+
+
+def label_counts(workspace: Workspace) -> dict[str, tuple[int, int]]:
+    """By name, how many labels each person has in use, and how many are set aside."""
+    with workspace.store.reading() as db:
+        return labels.counts_by_reviewer(db)
 
 
 def _hashed(token: str) -> str:

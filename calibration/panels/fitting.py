@@ -13,7 +13,7 @@ from calibration.stats.thresholds import Flags, tables_of
 MAJORITY_OF = 3
 # Of each class. With fewer, the weights would be noise.
 LEAST_OF_A_CLASS = 3
-# Strong shrinking suits the 60 to 150 labels that a panel is fitted on. docs/improving.md has the measurements.
+# Strong shrinking suits the 60 to 150 labels that a panel is fitted on.
 _INVERSE_PENALTY = 0.03
 # A language's own labels move its cut as far as they outnumber these.
 _POOLED_LABELS = 10

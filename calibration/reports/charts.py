@@ -18,7 +18,7 @@ from calibration.reports.glossary import TERMS
 
 # Half a year of weekly audits.
 _DECISIONS_DRAWN = 26
-_DATES_NAMED = 3
+_DATES_NAMED, _LONGEST_NAME = 3, 14
 _PLOT_TOP, _PLOT_HEIGHT, _PLOT_LEFT = 8, 96, 12
 
 
@@ -39,11 +39,22 @@ class Chart(Record):
 
 
 class Trend(Record):
-    """One measure over a judge's decisions and audits."""
+    """One measure over a judge's decisions and audits, or over the runs."""
 
     title: str
     meaning: str
     chart: Chart
+
+
+class _Point(NamedTuple):
+    """One moment of a chart over time. `ring` is a second figure, and `mark` stands under it."""
+
+    name: str
+    value: Estimate
+    tone: str
+    is_hollow: bool = False
+    mark: str = ""
+    ring: float | None = None
 
 
 class _Measure(NamedTuple):
@@ -110,9 +121,29 @@ def trends(decisions: Sequence[Decision], policy: Policy) -> list[Trend]:
             _Measure("False alarms", "false_alarms", policy.max_false_alarms if by_rates else None, phrases.share_text),
         ]
     return [
-        Trend(title=each.title, meaning=_meaning(each), chart=_over_time(decisions[-_DECISIONS_DRAWN:], each))
-        for each in measures
+        Trend(
+            title=measure.title,
+            meaning=_meaning(measure),
+            chart=_over_time([_decided(each, measure) for each in decisions[-_DECISIONS_DRAWN:]], measure),
+        )
+        for measure in measures
     ]
+
+
+def pass_rates(rows: Sequence[ScoreRow], bound: float | None) -> Trend:
+    """One judge in one language, with the oldest run first."""
+    points = [_Point(e.run, e.corrected_pass_rate, "corrected", ring=e.judge_pass_rate) for e in rows]
+    meaning = "A dot is the share that people would pass, on its likely range. A ring is what the judge says."
+    return Trend(
+        title="Pass rate",
+        meaning=meaning + " The dashes are the gate's bound." * (bound is not None),
+        chart=_over_time(points[-_DECISIONS_DRAWN:], _Measure("Pass rate", "rate", bound, phrases.share_text)),
+    )
+
+
+def _decided(decision: Decision, measure: _Measure) -> _Point:
+    mark, is_audit = phrases.OUTCOME_SYMBOLS[decision.outcome], decision.made_by == "audit"
+    return _Point(decision.decided_at[:10], getattr(decision, measure.key), decision.outcome, is_audit, mark)
 
 
 def _meaning(measure: _Measure) -> str:
@@ -126,24 +157,26 @@ def _height_of(value: float) -> float:
     return round(_PLOT_TOP + _PLOT_HEIGHT * (1 - min(max(value, 0), 1)), 1)
 
 
-def _over_time(decisions: Sequence[Decision], measure: _Measure) -> Chart:
-    """Evenly spaced, since a decision and an audit may be minutes apart, or months."""
-    shapes, count, floor = list(_frame(measure)), len(decisions), _height_of(0)
-    named_every = math.ceil(count / _DATES_NAMED)
-    for index, decision in enumerate(decisions):
+def _over_time(points: Sequence[_Point], measure: _Measure) -> Chart:
+    """Evenly spaced, since two may be minutes apart, or months."""
+    shapes, count, floor = list(_frame(measure)), len(points), _height_of(0)
+    named_every, names_at = math.ceil(count / _DATES_NAMED), floor + (30 if points[0].mark else 16)
+    for index, (name, value, tone, is_hollow, mark, ring) in enumerate(points):
         x = f"{_PLOT_LEFT + (100 - _PLOT_LEFT) * (index + 0.5) / count:.1f}%"
-        value: Estimate = getattr(decision, measure.key)
         if value.estimate is not None and value.low is not None and value.high is not None:
             ends = {"y1": _height_of(value.low), "y2": _height_of(value.high)}
-            shapes.append(_shape("line", f"span thin {decision.outcome}", "", x1=x, x2=x, **ends))
-            role = f"dot {decision.outcome}" + " hollow" * (decision.made_by == "audit")
+            shapes.append(_shape("line", f"span thin {tone}", "", x1=x, x2=x, **ends))
+            role = f"dot {tone}" + " hollow" * is_hollow
             shapes.append(_shape("circle", role, cx=x, cy=_height_of(value.estimate), r=4))
-        mark = phrases.OUTCOME_SYMBOLS[decision.outcome]
-        shapes.append(_shape("text", f"middle {decision.outcome}", mark, x=x, y=floor + 16))
+        if ring is not None:
+            shapes.append(_shape("circle", "ring", cx=x, cy=_height_of(ring), r=5))
+        if mark:
+            shapes.append(_shape("text", f"middle {tone}", mark, x=x, y=floor + 16))
         if (count - 1 - index) % named_every == 0:
-            shapes.append(_shape("text", "middle", decision.decided_at[:10], x=x, y=floor + 30))
-    values = "; ".join(f"{each.decided_at[:10]} {measure.in_words(getattr(each, measure.key))}" for each in decisions)
-    return Chart(description=f"{measure.title} over time: {values}", height=int(floor) + 34, shapes=shapes)
+            short = name if len(name) <= _LONGEST_NAME else f"…{name[1 - _LONGEST_NAME :]}"
+            shapes.append(_shape("text", "middle", short, x=x, y=names_at))
+    values = "; ".join(f"{each.name} {measure.in_words(each.value)}" for each in points)
+    return Chart(description=f"{measure.title} over time: {values}", height=int(names_at) + 4, shapes=shapes)
 
 
 def _frame(measure: _Measure) -> Iterator[Shape]:

@@ -13,15 +13,19 @@ from markupsafe import Markup
 from calibration.agreement import phrases
 from calibration.agreement import rate_phrases as score_phrases
 from calibration.bias import phrases as check_phrases
+from calibration.causes import phrases as cause_phrases
 from calibration.certification import phrases as decision_phrases
 from calibration.certification.decisions.records import Decision
+from calibration.comparison import phrases as run_phrases
 from calibration.core.criteria import Criterion
 from calibration.core.languages import ALL, language_name
 from calibration.core.names import title_of
-from calibration.core.wording import counted, listed
+from calibration.core.wording import counted, listed, percent
 from calibration.reports import charts, glossary
 from calibration.reports.briefing import briefings, people_in
 from calibration.reports.results import Disagreement, Report
+from calibration.reports.system import System
+from calibration.routing.phrases import state_sentence
 
 FIRST_LINE = "<!doctype html>"
 
@@ -34,12 +38,13 @@ _OVERRIDES = re.compile("[\u202a-\u202e\u2066-\u2069]")
 
 @dataclass(frozen=True)
 class Background:
-    """What the page shows beside the report. `examples` are of each criterion's best judge."""
+    """What the page shows beside the report. `examples` and `systems` are by each criterion's best judge."""
 
     made_at: datetime
     criteria: Mapping[str, Criterion]
     history: Sequence[Decision]
     examples: Mapping[str, Sequence[Disagreement]]
+    systems: Mapping[str, System]
 
 
 def html_report(report: Report, background: Background) -> str:
@@ -64,6 +69,7 @@ def _templates() -> Environment:
         listed=listed,
         kappa=phrases.kappa_text,
         share=phrases.share_text,
+        percent=percent,
     )
     templates.globals.update(
         ALL=ALL,
@@ -77,6 +83,9 @@ def _templates() -> Environment:
         phrases=phrases,
         scores=score_phrases,
         decision_phrases=decision_phrases,
+        cause_phrases=cause_phrases,
+        run_phrases=run_phrases,
+        state_sentence=state_sentence,
     )
     return templates
 

@@ -13,6 +13,7 @@ from calibration.core.markdown import code, table, text
 from calibration.reports import glossary
 from calibration.reports.briefing import Briefing, briefings, people_in
 from calibration.reports.results import Report
+from calibration.routing.phrases import state_sentence
 
 FIRST_LINE = "<!-- miyar report -->"
 _RUNS_SHOWN = 3
@@ -44,6 +45,7 @@ def _criterion(report: Report, criterion: str, judges: Sequence[JudgeRows], hist
         rows.append(["People with each other", *(phrases.kappa_text(each.kappa) if each else "" for each in people)])
     found = [
         *(each.sentence for each in certification_phrases.notices(report.decisions, judges)),
+        *(state_sentence(each) for each in report.splits if each.criterion == criterion),
         *bias_phrases.biased(report.checks(), judges),
     ]
     return [

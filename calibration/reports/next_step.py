@@ -48,6 +48,9 @@ class NextCommand(NamedTuple):
     purpose: str = ""
 
 
+_ONLY_TO_READ = NextCommand("miyar serve", "see where the judge and people disagree")
+
+
 def to_improve(judge: str | None, criterion: str | None) -> NextCommand:
     return NextCommand("miyar improve" + flags_for(judge, criterion), "see the ways to a usable judge")
 
@@ -92,7 +95,7 @@ def _towards_renewal(state: DecisionState, command: str) -> Step | None:
 def _towards_trust(row: AgreementRow, improve: str) -> Step:
     if row.setting:
         return Step(
-            "setting", "Try the better setting", "Put it in miyar.toml. That starts a new round on your labels."
+            "setting", "Try the better setting", "The judge is then tested again, on the labels that you have.", improve
         )
     if "bias" in row.checks.values():
         why = "A bias stands in the way of trust. Its check gives the remedy."
@@ -143,7 +146,15 @@ def after_report(
     # Those with labels come first, so one is seen through to its decision before another is begun.
     status = cache(status)
     steps = (_for_criterion(report, each, status, judge, criterion) for each in best)
-    return next(filter(None, steps), NextCommand("miyar serve", "see where the judge and people disagree"))
+    return next(filter(None, steps), _ONLY_TO_READ)
+
+
+def for_lead(status: Status, report: Report) -> str | None:
+    """The project's one next command. None when all that is left is to watch the runs."""
+    if status.next != "miyar report":
+        return status.next
+    step = after_report(report, lambda: status)
+    return None if step == _ONLY_TO_READ else step.command
 
 
 def wants_an_audit(states: Sequence[DecisionState]) -> bool:

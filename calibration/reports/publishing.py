@@ -11,6 +11,7 @@ from calibration.reports.disagreements import report_examples
 from calibration.reports.html import FIRST_LINE, Background, html_report
 from calibration.reports.markdown import markdown_report
 from calibration.reports.results import Report
+from calibration.reports.system import system_by
 from calibration.store.workspace import Workspace
 
 
@@ -37,4 +38,5 @@ def html_of(workspace: Workspace, result: Report, reader: str | None = None, *, 
         for criterion, judges in by_criterion.items()
         if with_items
     }
-    return html_report(result, Background(clock.now(), workspace.criteria(), history, examples))
+    systems = {name: system_by(workspace, result, judges[0], history) for name, judges in by_criterion.items()}
+    return html_report(result, Background(clock.now(), workspace.criteria(), history, examples, systems))

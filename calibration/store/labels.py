@@ -88,6 +88,14 @@ def own_label(db: Database, criterion: str, content_key: int, reviewer: str) -> 
     return next(map(_label, named_rows(db, sql, [criterion, content_key, reviewer])), None)
 
 
+def counts_by_reviewer(db: Database) -> dict[str, tuple[int, int]]:
+    """The items on which each has a label in use, and those on which theirs is set aside."""
+    count = "SELECT reviewer, count(DISTINCT criterion || content_key) FROM {} value IS NOT NULL GROUP BY reviewer"
+    sources = ("active_labels WHERE", "retractions CROSS JOIN labels ON labels.id = label WHERE set_aside AND")
+    in_use, aside = (dict(db.execute(count.format(each)).fetchall()) for each in sources)
+    return {name: (in_use.get(name, 0), aside.get(name, 0)) for name in sorted({*in_use, *aside})}
+
+
 def label_of_event(db: Database, event: str) -> Label | None:
     rows = named_rows(db, f"SELECT {_COLUMNS} FROM active_labels AS labels WHERE event = ?", [event])
     return _label(rows[0]) if rows else None

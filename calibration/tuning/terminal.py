@@ -14,16 +14,23 @@ _STYLES = {"+": "green", "-": "red"}
 
 
 def tune_lines(result: TuneResult) -> Iterator[RenderableType]:
+    yield from outcome_lines(result)
+    if result.prompt_file:
+        yield plain("")
+        yield from (plain(line, _STYLES.get(line[:1], "dim")) for line in result.diff.splitlines())
+        yield from change_lines(result)
+
+
+def outcome_lines(result: TuneResult) -> Iterator[RenderableType]:
     yield plain(_headline(result), "bold")
     cost = "" if result.cost is None else f", for {amount(result.cost)}"
     tried, calls = counted(result.prompts_tried, "new prompt"), counted(result.calls, "new call")
     yield plain(f"It ran {tried} on all of them, in {calls}{cost}.")
     if result.stopped:
         yield plain("The budget stopped it. The replies are stored, so the same command goes on from here.")
-    if result.prompt_file is None:
-        return
-    yield plain("")
-    yield from (plain(line, _STYLES.get(line[:1], "dim")) for line in result.diff.splitlines())
+
+
+def change_lines(result: TuneResult) -> Iterator[RenderableType]:
     for change, title in (("mended", "Errors that it mended"), ("made", "Errors that it made")):
         own = [each for each in result.changes if each.change == change]
         yield plain(f"\n{title}: {len(own)}")

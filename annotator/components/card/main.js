@@ -1,18 +1,15 @@
 // The Review and Disputes pages: picks the interface's language, asks who is there, and starts the card.
 
-import { el, fill, inStorage, nameInput, quiet } from "../dom.js";
-import { languageName, speak, spoken, t } from "../words.js";
+import { el, fill, nameInput, quiet } from "../dom.js";
+import { chooseLanguage, chosenLanguage, languageName, speak, spoken, t } from "../words.js";
 import { Card } from "./card.js";
 import { picker } from "./widgets.js";
-
-const LANGUAGE_KEY = "miyar:language";
 
 class Page {
   constructor(setup) {
     this.setup = setup;
     this.root = el("div", { class: "miyar" });
-    const wanted = [inStorage((storage) => storage.getItem(LANGUAGE_KEY)), ...navigator.languages.map((tag) => tag.split("-")[0])];
-    this.start(wanted.find((tag) => setup.catalogues.some((each) => each.tag === tag)));
+    this.start(chosenLanguage(setup.catalogues.map(({ tag }) => tag)));
   }
 
   start(language) {
@@ -21,7 +18,7 @@ class Page {
     Object.assign(root, { lang: spoken().tag, dir: spoken().direction });
     const names = setup.catalogues.map(({ tag }) => [tag, languageName(tag, tag)]);
     const languages = picker(t("Language of the interface"), names, spoken().tag, (tag) => {
-      inStorage((storage) => storage.setItem(LANGUAGE_KEY, tag));
+      chooseLanguage(tag);
       this.start(tag);
     });
     if (this.card) this.card.redraw(languages);

@@ -29,4 +29,7 @@ def audit_progress(
         return "open", len(content_keys), len(labelled)
     if is_weighed and (labelled or grounds.granted):
         return "labelled", len(content_keys), len(labelled)
-    return "due" if rounds.clock.has_passed(due_at) or grounds.doubts else None, len(content_keys), len(labelled)
+    # Lapsed trust with no new run has nothing to audit. Its next step is to import one.
+    is_idle = rounds.clock.has_passed(grant.until) and not rounds.fresh_among(running.judged, None, grant)
+    is_due = (rounds.clock.has_passed(due_at) or bool(grounds.doubts)) and not is_idle
+    return "due" if is_due else None, len(content_keys), len(labelled)

@@ -1,0 +1,43 @@
+"""A judge's errors on the Judges page. They are shown only when asked for, since seeing a verdict is recorded."""
+
+import streamlit as st
+
+from annotator.views import blocks
+from annotator.views.keeping import kept
+from annotator.views.reports import current_report
+from annotator.views.site import Site
+from calibration.agreement.phrases import every_judge
+from calibration.certification.phrases import key_of_cell
+from calibration.core.languages import language_name
+from calibration.core.names import title_of
+from calibration.core.wording import counted
+from calibration.reports.disagreements import cell_detail
+
+_PAGE = 20
+
+
+def show_errors(site: Site, name: str) -> None:
+    project = site.project
+    judges = [e for e in every_judge(current_report(project).agreement) if e.first.judge == name and not e.is_replaced]
+    rows = {
+        f"{title_of(row.criterion)}: {language_name(row.language)}": row
+        for judge in judges
+        for row in reversed(judge.rows.values())
+        if row.n
+    }
+    if not rows:
+        st.write("Its errors are unknown, since people have labelled none of the answers that it rated.")
+        return
+    row = rows[st.selectbox("Errors on", rows)]
+    key = key_of_cell(row)
+    limit = st.session_state.get(f"errors-{key}", 0)
+    found = kept(project, (key, limit, site.viewer), lambda: cell_detail(project.workspace, row, limit, site.viewer))
+    items = {"kind": "items", "items": [each.model_dump(mode="json") for each in found.disagreements]}
+    said = f"It disagrees with people on {found.total + found.disputed:,} of {counted(row.n, 'label')}."
+    kept_back = [f"Not shown until someone rules on the dispute: {found.disputed:,}."] if found.disputed else []
+    is_more = len(found.disagreements) < found.total
+    asking = [blocks.name_form("Go on")] if is_more and not site.viewer else []
+    blocks.show("errors", blocks.line(said, "strong"), blocks.notes(kept_back), items, *asking)
+    if is_more and site.viewer and st.button("Show more" if limit else "Show its errors"):
+        st.session_state[f"errors-{key}"] = limit + _PAGE
+        st.rerun()
