@@ -31,7 +31,7 @@ class Edit:
             if value is None:
                 table.pop(key, None)
             else:
-                table[key] = _inline(value)
+                table[key] = inline(value)
         self._text = tomlkit.dumps(document)
         self.config: Config = parse_config(self._text, "That cannot be set")
 
@@ -40,11 +40,11 @@ class Edit:
             stream.write(self._text.encode())
 
 
-def _inline(value: object) -> object:
+def inline(value: object) -> object:
     if not isinstance(value, Mapping):
         return value
     table = tomlkit.inline_table()
-    table.update({key: _inline(inner) for key, inner in value.items()})
+    table.update({key: inline(inner) for key, inner in value.items()})
     return table
 
 

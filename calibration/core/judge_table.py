@@ -5,7 +5,7 @@ import re
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, Field, JsonValue
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
 
 from calibration.core.config_values import Key, Name, Number, ScaleText, Switch, Table
 from calibration.core.judges import is_secret
@@ -15,9 +15,10 @@ PROMPT_LANGUAGES = ("en", "he", "ar", "fa")
 # As a prompt's language: that of each item.
 OF_ITEM = "item"
 _SET_BY_MIYAR = ("model", "messages", "response_format", "stream", "n")
+_HEADERS_SET_BY_MIYAR = ("host", "content-type", "content-length", "transfer-encoding", "connection")
 
 
-# miyar.toml is kept in git and copied into the database, so these three refuse a key, and never quote their input.
+# miyar.toml is kept in git and copied into the database, so these checks refuse a key, and never quote their input.
 def _address(text: str) -> str:
     try:
         parts = urlsplit(text)
@@ -26,14 +27,35 @@ def _address(text: str) -> str:
         is_address = False
     if not is_address or re.search(r"[\s\x00-\x1f\x7f]", text):
         raise ValueError("it must be an address such as http://127.0.0.1:8080/v1")
-    if "@" in parts.netloc or parts.query or parts.fragment:
-        raise ValueError("it cannot hold a password or a query. A key belongs in the variable that api_key_env names")
-    return text.rstrip("/").removesuffix("/chat/completions")
+    # A key can go by any name in a query, so only the one that is known to be harmless is let in.
+    if "@" in parts.netloc or "#" in text or not re.fullmatch(r"(api-version=[\w.-]+)?", parts.query):
+        raise ValueError(
+            "it cannot hold a password, or any query but ?api-version=. A key belongs in the variable that api_key_env "
+            "or headers_env names"
+        )
+    path = text.partition("?")[0].rstrip("/").removesuffix("/chat/completions")
+    return f"{path}?{parts.query}" if parts.query else path
 
 
 def _variable(text: str) -> str:
     if not re.fullmatch("[A-Z_][A-Z0-9_]*", text):
         raise ValueError("it must be the name of an environment variable, in capitals, and never the key itself")
+    return text
+
+
+def _header_variables(given: object) -> object:
+    if not isinstance(given, dict) or not all(re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.-]*", name) for name in given):
+        raise ValueError('it must name a variable for each header, as in { api-key = "AZURE_KEY" }')
+    for name, variable in given.items():
+        if name.lower() in _HEADERS_SET_BY_MIYAR:
+            raise ValueError(f"miyar sets the header {name} itself")
+        _variable(variable if isinstance(variable, str) else "")
+    return given
+
+
+def _proxy_variable(text: str) -> str:
+    if not re.fullmatch("[A-Za-z_][A-Za-z0-9_]*", text):
+        raise ValueError("it must be the name of an environment variable, such as HTTPS_PROXY, and not the address")
     return text
 
 
@@ -83,6 +105,9 @@ class JudgeTable(Table):
     kind: Literal["chat", "nli"] = "chat"
     base_url: Annotated[Name, AfterValidator(_address)] | None = None
     api_key_env: Annotated[Name, AfterValidator(_variable)] | None = None
+    # For each header, the variable that holds its value.
+    headers_env: Annotated[dict[str, str], BeforeValidator(_header_variables)] | None = None
+    proxy_env: Annotated[Name, AfterValidator(_proxy_variable)] | None = None
     # A template, or the name of its file.
     prompt: Name | None = None
     prompt_language: Annotated[Name, AfterValidator(_prompt_language)] = "en"
@@ -96,6 +121,17 @@ class JudgeTable(Table):
     def averaging(self) -> dict[str, object]:
         """What the fingerprint holds of how daily use averages calls."""
         return self.model_dump(include={"both_orders", "mean_of"}, exclude_defaults=True)
+
+    @property
+    def header_variables(self) -> list[str]:
+        """The environment variables whose values are sent to the endpoint."""
+        return [each for each in (self.api_key_env, *(self.headers_env or {}).values()) if each]
+
+    @property
+    def deployment(self) -> str | None:
+        """The deployment in an address of Azure's. It chooses the model, whatever `model` says."""
+        found = re.search(r"/deployments/([^/?]+)\?", self.base_url or "")
+        return found[1] if found else None
 
     @property
     def known_family(self) -> str | None:

@@ -19,7 +19,8 @@ from calibration.judges.function import FunctionRater, JudgeFunction
 from calibration.judges.rater import Rater
 from calibration.store.workspace import Workspace
 
-_CHAT_ONLY = ("base_url", "api_key_env", "prompt", "prompt_language", "output", "parameters", "timeout")
+_OF_ADDRESS = ("api_key_env", "headers_env", "proxy_env")
+_CHAT_ONLY = ("base_url", *_OF_ADDRESS, "prompt", "prompt_language", "output", "parameters", "timeout")
 
 
 @dataclass(frozen=True)
@@ -40,9 +41,9 @@ class RunnableJudge:
 def runnable_named(workspace: Workspace, folder: Path, wanted: str) -> RunnableJudge:
     name = _table_name(workspace, wanted)
     table, own = workspace.config.judge(name), workspace.config.own_table(name)
-    # NAME/metric inherits from NAME, but a key stays with the address that it was given for.
+    # NAME/metric inherits from NAME, but a key, a header or a proxy stays with the address that it was given for.
     if own.base_url:
-        table = table.model_copy(update={"api_key_env": own.api_key_env})
+        table = table.model_copy(update={key: getattr(own, key) for key in _OF_ADDRESS})
     runnable = runnable_table(workspace, folder, name, table)
     judge = runnable.judge
     if not judge.is_called(wanted):

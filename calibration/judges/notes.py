@@ -15,7 +15,7 @@ from calibration.store.workspace import Workspace
 _REMEDIES = {
     "truncated": "Raise the limit in the judge's parameters: Hebrew, Arabic and Persian reach it first.",
     "too_long": (
-        "Give the server more context, or lower --concurrency if its calls share one. "
+        "Raise the server's context or the account's rate limit, or lower --concurrency if calls share one context. "
         "Then `miyar withdraw {batch}` lets this run's calls be made again."
     ),
     "deadline": "The same command tries again. A higher timeout, or a lower --concurrency, may help.",
@@ -90,5 +90,5 @@ def _about_settings(runnable: RunnableJudge, request: JudgeRequest, ledger: Call
     if table.price is not None and ledger.abandoned:
         yield f"The provider may also bill for {counted(ledger.abandoned, 'call')} that passed the deadline."
     address = urlsplit(table.base_url or "")
-    if table.api_key_env and address.scheme == "http" and not is_loopback(address.hostname or ""):
-        yield f"The key in {table.api_key_env} goes to {address.hostname} unencrypted. Use https if it is offered."
+    if table.header_variables and address.scheme == "http" and not is_loopback(address.hostname or ""):
+        yield f"The key in {listed(table.header_variables)} goes to {address.hostname} unencrypted. Use https if it is offered."

@@ -1,8 +1,9 @@
 """Tries prompts on examples. Each reply is stored as it comes, so a stopped run pays for none twice."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -35,6 +36,14 @@ class Stopped(BaseException):
 
     def __init__(self, error: MiyarError | None = None) -> None:
         self.error = error
+
+
+@contextmanager
+def _stopping_on_error() -> Iterator[None]:
+    try:
+        yield
+    except MiyarError as error:
+        raise Stopped(error) from None
 
 
 class Outcome(NamedTuple):
@@ -90,7 +99,7 @@ class Trials:
             each for each in examples if each.content_key in keys and not self._kept(keys[each.content_key])
         ]:
             stopping = Event()
-            with chat_of(runnable).opened(stopping) as rate:
+            with _stopping_on_error(), chat_of(runnable).opened(stopping) as rate:
                 calls = {keys[each.content_key]: partial(rate, each.content, each.language) for each in missing}
                 self._make(calls, runnable.table.price, stopping, is_writing=False)
         return [known.get(each.content_key) or self._outcome(keys[each.content_key], each) for each in examples]
@@ -100,7 +109,7 @@ class Trials:
         key = digest("tuning/1", self._writer.judge.fingerprint, request)
         if not self._kept(key):
             stopping = Event()
-            with chat_of(self._writer).session(stopping) as session:
+            with _stopping_on_error(), chat_of(self._writer).session(stopping) as session:
                 call = partial(session.write, request, _LONGEST_PROMPT_TOKENS)
                 self._make({key: call}, self._writer.table.price, stopping, is_writing=True)
         reply = self._kept(key) or Reply()
@@ -145,8 +154,6 @@ class Trials:
                     self._keep(replies, price, is_writing=is_writing)
                     if errors:
                         raise errors[0]
-            except MiyarError as error:
-                raise Stopped(error) from None
             finally:
                 stopping.set()
 

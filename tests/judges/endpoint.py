@@ -93,5 +93,12 @@ class _Handler(BaseHTTPRequestHandler):
             for part in [body] if isinstance(body, str) else body:
                 self.wfile.write(part.encode())
 
+    def do_CONNECT(self):
+        """As a proxy, it opens no tunnel."""
+        self.server.requests.append(
+            Request(self.path, {name.lower(): value for name, value in self.headers.items()}, {})
+        )
+        self.send_error(407)
+
     def log_message(self, *_):
         pass

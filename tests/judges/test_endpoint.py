@@ -326,6 +326,8 @@ def test_an_echoed_key_is_kept_nowhere(project, endpoint, miyar, exported, monke
         f'parameters = {{ extra_headers = {{ x-auth = "{KEY}" }} }}',
         f'base_url = "http://me:{KEY.replace("/", "")}@127.0.0.1/v1"',
         f'base_url = "http://127.0.0.1/v1?key={KEY}"',
+        f'base_url = "http://127.0.0.1/v1?api-version=1&code={KEY}"',
+        f'headers = {{ api-key = "{KEY}" }}',
     ],
 )
 def test_a_key_in_the_settings_is_refused_and_not_repeated(project, setting):

@@ -123,3 +123,21 @@ def test_what_cannot_be_tuned_says_the_way_on(team, endpoint):
     with pytest.raises(MiyarError, match=r"too few labels to tune on.*miyar sample"):
         team.project.tune("new", "j")
     assert not endpoint.requests
+
+
+def test_a_writer_that_cannot_be_called_says_why(team, endpoint, monkeypatch):
+    def refusing(request):
+        is_refused = request.body["model"] == "new" and "temperature" in request.body
+        return error(400, "`temperature` is deprecated for this model.") if is_refused else model(request)
+
+    endpoint.answer = refusing
+    tables = endpoint.table() + endpoint.table("w", model="new", more='headers_env = { api-key = "W_KEY" }')
+    configure(team.project, tables)
+    with pytest.raises(MiyarError, match="W_KEY is not set"):
+        team.project.tune("better", "j", writer="w")
+    monkeypatch.setenv("W_KEY", "secret")
+    with pytest.raises(MiyarError, match=r"set `parameters = \{ max_tokens = 2048 \}`"):
+        team.project.tune("better", "j", writer="w")
+    configure(team.project, tables + "parameters = { max_tokens = 2048 }")
+    assert team.project.tune("better", "j", writer="w").errors_after == 0
+    assert {each.headers.get("api-key") for each in filter(is_writing, endpoint.requests)} == {"secret"}

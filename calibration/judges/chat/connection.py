@@ -1,81 +1,68 @@
-"""A line to one endpoint that carries that judge's key, and no header or proxy from the environment."""
+"""A line to one endpoint, with the headers and the proxy that its judge names and no others."""
 
-import logging
 import os
 import ssl
-from collections.abc import Iterator
-from contextlib import contextmanager
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 
 import httpx2
 
 from calibration.core.errors import MiyarError
-
-# Anything shorter is a placeholder, and hiding it would riddle every reply.
-_SHORTEST_KEY = 4
-_LOGGERS = ("httpx", "httpcore")
+from calibration.core.judge_table import JudgeTable
+from calibration.judges.chat.credentials import Credentials
 
 
-class Key:
-    """The value of a judge's `api_key_env`, or none."""
-
-    def __init__(self, variable: str | None) -> None:
-        self._secret = os.environ.get(variable, "").strip() if variable else ""
-        if variable and not self._secret:
-            raise MiyarError(f"The environment variable {variable} is not set. Put the judge's key in it.")
-        if not (self._secret.isascii() and self._secret.isprintable()):
-            raise MiyarError(f"The environment variable {variable} holds characters that no key has. Set it again.")
-
-    @property
-    def headers(self) -> dict[str, str]:
-        return {"Authorization": f"Bearer {self._secret}"} if self._secret else {}
-
-    def hidden_in(self, text: str) -> str:
-        """A server may echo the key, as it is or inside JSON."""
-        if len(self._secret) < _SHORTEST_KEY:
-            return text
-        return text.replace(self._secret, "[key]").replace(self._secret.replace("/", "\\/"), "[key]")
-
-    @contextmanager
-    def kept_from_logs(self) -> Iterator[None]:
-        """Hide the key in the HTTP libraries' logs, which hold a response's headers at the debug level."""
-
-        def hide(record: logging.LogRecord) -> bool:
-            record.msg, record.args = self.hidden_in(record.getMessage()), ()
-            return True
-
-        loggers = [
-            logging.getLogger(name) for name in list(logging.root.manager.loggerDict) if name.startswith(_LOGGERS)
-        ]
-        for logger in loggers:
-            logger.addFilter(hide)
-        try:
-            yield
-        finally:
-            for logger in loggers:
-                logger.removeFilter(hide)
-
-
-def _authorities(base_url: str) -> ssl.SSLContext:
+def _authorities() -> ssl.SSLContext:
     """The system's, or those of SSL_CERT_FILE or SSL_CERT_DIR, which a company's gateway may need."""
-    if httpx2.URL(base_url).scheme == "http":
-        return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     try:
         return httpx2.create_ssl_context()
     except OSError as error:
         raise MiyarError(f"The certificates in SSL_CERT_FILE or SSL_CERT_DIR cannot be read: {error}") from None
 
 
-def client_for(base_url: str, key: Key) -> httpx2.AsyncClient:
-    """A client that follows no redirect, uses no proxy and keeps no cookie. Deadlines and retries are the caller's."""
+def client_for(base_url: str, credentials: Credentials) -> httpx2.AsyncClient:
+    """A client that follows no redirect and keeps no cookie. Deadlines and retries are the caller's."""
+    proxy = credentials.proxy
     return httpx2.AsyncClient(
-        base_url=base_url,
-        headers={"User-Agent": "miyar", "Accept": "application/json", **key.headers},
+        headers={"user-agent": "miyar", "accept": "application/json", **credentials.headers},
         cookies=CookieJar(DefaultCookiePolicy(allowed_domains=())),
         follow_redirects=False,
         trust_env=False,
-        verify=_authorities(base_url),
+        proxy=httpx2.Proxy(proxy, ssl_context=_authorities() if proxy.scheme == "https" else None) if proxy else None,
+        verify=_authorities() if httpx2.URL(base_url).scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
         timeout=httpx2.Timeout(None, connect=10),
         # --concurrency is the only limit on open calls.
         limits=httpx2.Limits(max_connections=None),
+    )
+
+
+def completions_url(base_url: str) -> str:
+    """
+    >>> completions_url("http://127.0.0.1/openai/deployments/d?api-version=1")
+    'http://127.0.0.1/openai/deployments/d/chat/completions?api-version=1'
+    """
+    path, mark, query = base_url.partition("?")
+    return f"{path}/chat/completions{mark}{query}"
+
+
+def unreachable(table: JudgeTable, credentials: Credentials, details: str) -> MiyarError:
+    """A proxy is named by its variable, since its address may hold a password."""
+    way = f" through the proxy in {table.proxy_env}" if credentials.proxy else ""
+    if "certificate" in details.casefold():
+        step = "If a private authority signed its certificate, name that authority's file in SSL_CERT_FILE."
+    elif credentials.proxy:
+        step = "Check the proxy's address and password, and that it lets this endpoint through."
+    else:
+        step = f"Check base_url, and that the server is up.{about_unused_proxy(table)}"
+    return MiyarError(f"{table.base_url} cannot be reached{way} ({details}). {step}")
+
+
+def about_unused_proxy(table: JudgeTable) -> str:
+    """A sentence to add to a failure, if other programs on this machine would have used a proxy."""
+    names = (f"{each}_proxy" for each in (httpx2.URL(str(table.base_url)).scheme, "all", "https", "http"))
+    found = [each for name in names for each in (name.upper(), name) if os.environ.get(each, "").strip()]
+    if table.proxy_env or not found:
+        return ""
+    return (
+        f" {found[0]} is set, but miyar uses no proxy unless told to. To use it, add "
+        f'`proxy_env = "{found[0]}"` to the judge\'s table.'
     )

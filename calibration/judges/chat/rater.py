@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from threading import Event
 
@@ -18,8 +19,10 @@ from calibration.core.criteria import Criterion
 from calibration.core.errors import MiyarError
 from calibration.core.identity import Content
 from calibration.core.judge_table import JudgeTable
+from calibration.judges.chat.amending import advice_on
 from calibration.judges.chat.completion import read_completion
-from calibration.judges.chat.connection import Key, client_for
+from calibration.judges.chat.connection import about_unused_proxy, client_for, completions_url, unreachable
+from calibration.judges.chat.credentials import Credentials
 from calibration.judges.chat.faults import BusyError, NoCompletionError, RejectedError, raise_for, status_of
 from calibration.judges.chat.prompt import Prompt
 from calibration.judges.rater import RateItem, Reply
@@ -28,8 +31,12 @@ _ATTEMPTS = 6
 _BACKOFF = tenacity.wait_exponential(multiplier=0.25) + tenacity.wait_random(0, 0.1)
 # Together these waits outlast a limit that is counted by the minute.
 _RATE_LIMIT_BACKOFF = tenacity.wait_exponential(multiplier=2) + tenacity.wait_random(0, 1)
-_LONGEST_ERROR = 500
+_LONGEST_ERROR, _LONGEST_MESSAGE = 500, 1000
 _HARMLESS_ITEM = Content("What is 1 + 1?", ("1 + 1 is 2.",), "It is 2.", "2.", "2.")
+_HARMLESS_REQUEST = "What is 1 + 1?"
+
+# Makes one request under the given settings.
+_Request = Callable[[JudgeTable], Reply]
 
 
 class ChatRater:
@@ -44,6 +51,8 @@ class ChatRater:
             "parameters": _as_text(table.parameters),
             **table.model_dump(include={"kind", "prompt_language", "output"}),
         }
+        if table.deployment not in (None, table.model):
+            self.settings["deployment"] = table.deployment
 
     @contextmanager
     def opened(self, stopping: Event) -> Iterator[RateItem]:
@@ -52,11 +61,11 @@ class ChatRater:
 
     @contextmanager
     def session(self, stopping: Event) -> Iterator["ChatSession"]:
-        key = Key(self._table.api_key_env)
-        client = client_for(str(self._table.base_url), key)
+        credentials = Credentials(self._table)
+        client = client_for(str(self._table.base_url), credentials)
         # Only a cancelled task has a true deadline. Its loop has its own thread, since a notebook's is already running.
-        with key.kept_from_logs(), start_blocking_portal() as portal, portal.wrap_async_context_manager(client):
-            yield ChatSession(self._table, self.prompt, key, client, portal, stopping)
+        with credentials.kept_from_logs(), start_blocking_portal() as portal, portal.wrap_async_context_manager(client):
+            yield ChatSession(self._table, self.prompt, credentials, client, portal, stopping)
 
 
 def _as_text(parameters: object) -> str:
@@ -74,7 +83,7 @@ class ChatSession:
 
     table: JudgeTable
     prompt: Prompt
-    key: Key
+    credentials: Credentials
     client: httpx2.AsyncClient
     portal: BlockingPortal
     stopping: Event
@@ -84,10 +93,18 @@ class ChatSession:
     resume_at: float = 0.0
 
     def rate(self, shown: Content, language: str) -> Reply:
+        return self._answer(partial(self._rated, shown, language), partial(self._rated, _HARMLESS_ITEM, language))
+
+    def write(self, request: str, tokens: int) -> Reply:
+        """Ask the model for free text, which is the reply's `raw`. A limit below `tokens` is raised to it."""
+        return self._answer(partial(self._written, request, tokens), partial(self._written, _HARMLESS_REQUEST, tokens))
+
+    def _answer(self, request: _Request, probe: _Request) -> Reply:
+        """Everything that leaves the session passes here, and loses any secret that the endpoint echoed."""
         try:
-            reply = self._diagnosed(shown, language)
+            reply = self._diagnosed(request, probe)
         except MiyarError as error:
-            raise MiyarError(self._shortened(str(error))) from None
+            raise MiyarError(self._shortened(str(error), _LONGEST_MESSAGE)) from None
         return replace(
             reply,
             error=reply.error and self._shortened(reply.error),
@@ -97,57 +114,54 @@ class ChatSession:
             claims=tuple(map(self._storable, reply.claims)),
         )
 
-    def write(self, request: str, most_tokens: int) -> Reply:
-        """Ask the model for free text, which is the reply's `raw`."""
-        limits = {name: most_tokens for name in self.table.parameters if name.startswith("max_") and "tokens" in name}
-        body = {"model": self.table.model, "messages": [{"role": "user", "content": request}]}
-        try:
-            reply = self._retried(body | self.table.parameters | limits, lambda text: Reply())
-        except (RejectedError, NoCompletionError) as error:
-            reply = Reply.failed("rejected", str(error))
-        except MiyarError as error:
-            raise MiyarError(self._shortened(str(error))) from None
-        return replace(reply, error=reply.error and self._shortened(reply.error), raw=self._storable(reply.raw or ""))
-
     def _storable(self, text: str) -> str:
-        return self.key.hidden_in(text).encode(errors="replace").decode()
+        return self.credentials.hidden_in(text).encode(errors="replace").decode()
 
-    def _shortened(self, text: str) -> str:
-        return textwrap.shorten(self._storable(text), _LONGEST_ERROR, placeholder="...")
+    def _shortened(self, text: str, length: int = _LONGEST_ERROR) -> str:
+        return textwrap.shorten(self._storable(text), length, placeholder="...")
 
-    def _diagnosed(self, shown: Content, language: str) -> Reply:
+    def _diagnosed(self, request: _Request, probe: _Request) -> Reply:
         try:
-            return self._rated(shown, language)
+            return request(self.table)
         except RejectedError as error:
-            return self._unless_all_fail(Reply.failed(error.cause, str(error)), language)
+            return self._unless_all_fail(Reply.failed(error.cause, str(error)), probe)
         except NoCompletionError as error:
             reply = Reply.failed("transport", f"no chat completion, but: {error}")
-            return reply if self.has_completed else self._unless_all_fail(reply, language)
+            return reply if self.has_completed else self._unless_all_fail(reply, probe)
 
-    def _unless_all_fail(self, reply: Reply, language: str) -> Reply:
-        """A tiny item shows whether the fault lies in this item or in the settings."""
+    def _unless_all_fail(self, reply: Reply, probe: _Request) -> Reply:
+        """A tiny request shows whether the fault lies in this item or in the settings."""
         url = self.table.base_url
         try:
-            probe = self._rated(_HARMLESS_ITEM, language)
+            probed = probe(self.table)
         except RejectedError as error:
-            raise MiyarError(error.if_all) from None
+            raise MiyarError(advice_on(error, self.table, probe)) from None
         except NoCompletionError as error:
             raise MiyarError(
                 f"{url} gives no chat completions. Check base_url, which usually ends in /v1. It said: {error}"
             ) from None
-        if probe.seconds is None:
-            return probe
-        return replace(reply, input_tokens=probe.input_tokens, output_tokens=probe.output_tokens)
+        if probed.seconds is None:
+            return probed
+        return replace(reply, input_tokens=probed.input_tokens, output_tokens=probed.output_tokens)
 
-    def _rated(self, shown: Content, language: str) -> Reply:
+    def _rated(self, shown: Content, language: str, table: JudgeTable) -> Reply:
         messages = self.prompt.messages(shown, language)
-        body: dict[str, object] = {"model": self.table.model, "messages": messages, **self.table.parameters}
-        if self.table.output == "json_schema":
-            schema = {"name": "verdict", "strict": True, "schema": self.prompt.form.schema}
+        body: dict[str, object] = {"model": table.model, "messages": messages, **table.parameters}
+        if table.output == "json_schema":
+            schema = {"name": "verdict", "strict": True, "schema": self.prompt.form.sent_schema}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
-        elif self.table.output == "json_object":
+        elif table.output == "json_object":
             body["response_format"] = {"type": "json_object"}
         return self._retried(body, lambda text: self.prompt.form.read(text, shown))
+
+    def _written(self, request: str, tokens: int, table: JudgeTable) -> Reply:
+        limits = {
+            name: max(limit, tokens)
+            for name, limit in table.parameters.items()
+            if name.startswith("max_") and "tokens" in name and isinstance(limit, int)
+        }
+        body = {"model": table.model, "messages": [{"role": "user", "content": request}]}
+        return self._retried(body | table.parameters | limits, lambda text: Reply())
 
     def _retried(self, body: Mapping[str, object], read: Callable[[str], Reply]) -> Reply:
         retrying = tenacity.Retrying(
@@ -186,14 +200,12 @@ class ChatSession:
             response = self.portal.call(self._post, body)
         except httpx2.RequestError as cause:
             details = str(cause) or type(cause).__name__
-            if not self.has_connected and isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout):
-                advice = (
-                    "If a private authority signed its certificate, name that authority's file in SSL_CERT_FILE."
-                    if "certificate" in details.casefold()
-                    else "Check base_url, and that the server is up."
-                )
-                raise MiyarError(f"{self.table.base_url} cannot be reached ({details}). {advice}") from None
-            raise BusyError(details) from None
+            if self.has_connected:
+                raise BusyError(details) from None
+            if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
+                raise unreachable(self.table, self.credentials, details) from None
+            # A firewall may take the connection, and then drop it.
+            raise BusyError(details + about_unused_proxy(self.table)) from None
         self.has_connected = True
         if not httpx2.codes.is_success(status_of(response)):
             raise_for(response, self.table)
@@ -203,4 +215,4 @@ class ChatSession:
 
     async def _post(self, body: Mapping[str, object]) -> httpx2.Response:
         with anyio.fail_after(self.table.timeout):
-            return await self.client.post("/chat/completions", json=body)
+            return await self.client.post(completions_url(str(self.table.base_url)), json=body)

@@ -35,16 +35,31 @@ class ReplyForm:
 
     @property
     def schema(self) -> dict[str, object]:
-        """Flat and strict, which every provider with schemas takes. The grounds come first, to be written first."""
+        """Which replies are allowed. The grounds come first, to be written first."""
+        return self._object_schema(self._rating_schema())
+
+    @property
+    def sent_schema(self) -> dict[str, object]:
+        """The same replies, spelt so that providers take it: Anthropic refuses an `enum` under a list of types.
+
+        A fingerprint holds `schema`, so a change of spelling here makes no new judge.
+        """
+        rating = self._rating_schema()
+        if isinstance(kinds := rating["type"], list):
+            grades = [each for each in rating.get("enum", ()) if each is not None]
+            rating = {"anyOf": [{"type": kinds[0]} | ({"enum": grades} if grades else {}), {"type": "null"}]}
+        return self._object_schema(rating)
+
+    def _object_schema(self, rating: dict[str, Any]) -> dict[str, object]:
         grounds: dict[str, object] = (
             {"unsupported": {"type": "array", "items": {"type": "string"}}}
             if self.lists_unsupported
             else {"reason": {"type": "string"}}
         )
-        properties = grounds | {self._field: self._rating_schema()}
+        properties = grounds | {self._field: rating}
         return {"type": "object", "properties": properties, "required": [*properties], "additionalProperties": False}
 
-    def _rating_schema(self) -> dict[str, object]:
+    def _rating_schema(self) -> dict[str, Any]:
         if self.scale is None:
             return {"type": "string", "enum": list(self.values)}
         grades: list[int | None] = [int(grade) for grade in self.scale.grades]
