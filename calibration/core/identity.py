@@ -125,6 +125,10 @@ class Content:
     def is_whole_conversation(self) -> bool:
         return bool(self.history) and not self.question.strip() and not self.answer.strip()
 
+    def rated_turns(self, role: str) -> list[str]:
+        """What one side said in a conversation that is rated as a whole. Any other item has no such turns."""
+        return [each.content for each in self.history if each.role == role and self.is_whole_conversation]
+
     @property
     def opening(self) -> str:
         """The question or, in a conversation, the first that says more than hello. All its turns share that one.

@@ -18,7 +18,10 @@ from calibration.judges.rater import RateItem, Reply
 
 @dataclass(frozen=True, slots=True)
 class ItemToJudge:
-    """What a function that judges is given. A field that the criterion does not show is empty."""
+    """What a function that judges is given. A field that the criterion does not show is empty.
+
+    `history` has the turns before the question. With no question and no answer, it is itself what is to be rated.
+    """
 
     question: str
     contexts: tuple[str, ...]

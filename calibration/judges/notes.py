@@ -76,6 +76,11 @@ def _about_items(runnable: RunnableJudge, request: JudgeRequest, planned: Plan) 
             f"Left out: {counted(planned.without_text, 'item')} without the text that {criterion.name} needs "
             f"({', '.join(needed_text(criterion))})."
         )
+    if runnable.table.kind == "nli" and (count := sum(each.has_earlier_turns for each in planned.chosen)):
+        yield (
+            f"An NLI model reads only the answer and the passages, so it did not see the earlier turns of "
+            f"{counted(count, 'item')}. If answers rely on those turns, use a chat judge."
+        )
     if request.swap and not any(each.has_other_order for each in planned.chosen):
         yield f"No item has another order that {criterion.name} could be checked in, so --swap made only repeats."
 

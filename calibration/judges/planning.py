@@ -20,6 +20,8 @@ from calibration.store.workspace import Workspace
 
 _TRIAL_FOR_PROJECTION = 10
 _WHOLE_NUMBERS = {"repeats": (1, 100), "trial": (0, 10**6), "daily": (1, 10**12), "concurrency": (1, 256)}
+# In a conversation that is rated as a whole, these turns stand for the fields.
+_SPEAKERS = {"question": "user", "answer": "assistant"}
 
 # Writers wait for a reader, so text is read a little at a time.
 _ITEMS_A_READ = 1000
@@ -66,6 +68,7 @@ class Target(NamedTuple):
     run: str
     language: str
     has_other_order: bool
+    has_earlier_turns: bool
 
 
 class Call(NamedTuple):
@@ -140,7 +143,9 @@ def _targets(workspace: Workspace, criterion: Criterion, request: JudgeRequest) 
                 without_text += 1
                 continue
             content_key = item.content_key(criterion.shows)
-            target = Target(content_key, item.id, run, item.language, _has_other_order(item.content, criterion))
+            has_other_order = _has_other_order(item.content, criterion)
+            has_earlier_turns = bool(item.content.history) and not item.content.is_whole_conversation
+            target = Target(content_key, item.id, run, item.language, has_other_order, has_earlier_turns)
             targets.setdefault(content_key, target)
     if not targets:
         where = " in that run or language" if request.run or request.language else ""
@@ -162,7 +167,10 @@ def needed_text(criterion: Criterion) -> list[str]:
 
 def _has(content: Content, name: str) -> bool:
     # One answer of a pair may be empty, and then loses.
-    return name == "answer_b" or bool("".join(getattr(content, name)).strip())
+    if name == "answer_b":
+        return True
+    turns = content.rated_turns(_SPEAKERS[name]) if name in _SPEAKERS else []
+    return bool("".join(turns or getattr(content, name)).strip())
 
 
 def _has_other_order(content: Content, criterion: Criterion) -> bool:

@@ -221,7 +221,7 @@ def _changes(
                 change="mended" if new.verdict == example.said else "made",
                 item=example.item,
                 language=example.language,
-                question=example.content.question,
+                question=example.content.question or example.content.opening,
                 label=example.value,
                 before=old.verdict,
                 after=new.verdict,

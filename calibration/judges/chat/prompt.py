@@ -17,6 +17,8 @@ from calibration.judges.chat.reply_form import ReplyForm
 
 # Raise it with any change to how an item is laid out: trust was earned by the old layout.
 _LAYOUT_VERSION = 1
+# Any criterion shows it, and only for an item that has one.
+_HISTORY = "history"
 _RUBRIC_SCALE = Scale(1.0, 5.0)
 _PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}|\{(\w+)\}")
 # A name with an ending, or a lone word. A misspelt path must not be sent as the prompt.
@@ -39,6 +41,7 @@ class Prompt:
             *criterion.shows,
             *(["answer_b"] if is_pair and "answer" in criterion.shows else []),
         )
+        self._placeable = (*self._fields, _HISTORY)
         self._template = self._checked(_template(table.prompt, folder)) if table.prompt else ""
         self.form = _form(table, criterion)
         languages = PROMPT_LANGUAGES if table.prompt_language == OF_ITEM else (table.prompt_language,)
@@ -65,53 +68,83 @@ class Prompt:
     def without_stray_placeholders(self, template: str) -> str:
         """A model may write {braces} that name no field."""
         return _PLACEHOLDER.sub(
-            lambda each: each[0] if (name := each[1] or each[2]) in self._fields else name, template
+            lambda each: each[0] if (name := each[1] or each[2]) in self._placeable else name, template
         )
 
     def messages(self, shown: Content, language: str) -> list[dict[str, str]]:
-        instructions = self._instructions.get(split_slice(language)[0]) or next(iter(self._instructions.values()))
-        blocks = self._blocks(shown)
-        placed = {double or single for double, single in _PLACEHOLDER.findall(self._template)}
-        filled = _PLACEHOLDER.sub(lambda found: blocks.get(found[1] or found[2], found[0]), self._template)
-        parts = [filled, *(block for name, block in blocks.items() if name not in placed)]
+        language = own if (own := split_slice(language)[0]) in self._instructions else next(iter(self._instructions))
         return [
-            {"role": "system", "content": instructions},
-            {"role": "user", "content": "\n\n".join(part for part in parts if part)},
+            {"role": "system", "content": self._instructions_in(language, _about_history(shown, language))},
+            {"role": "user", "content": self._filled(shown, language)},
         ]
 
     def material(self, shown: Content) -> str:
-        """An item as the judge is shown it."""
-        return "\n\n".join(self._blocks(shown).values())
+        """An item as the judge is shown it, with what the judge is told of a conversation."""
+        return "\n\n".join(filter(None, [_about_history(shown, "en"), *self._blocks(shown).values()]))
 
     @staticmethod
     def as_data(name: str, text: str) -> str:
         """Any other text of a user's, between tags that it cannot close."""
         return _tagged(f"{name}-{digest('tags/1', text)[:12]}", text)
 
+    def _filled(self, shown: Content, language: str) -> str:
+        """What the template does not place follows it, but for the history, which belongs before the question."""
+        blocks = self._blocks(shown)
+        placed = {double or single for double, single in _PLACEHOLDER.findall(self._template)}
+        # A whole conversation holds its own questions and answers.
+        absent = dict.fromkeys(self._fields, _wording(language)["see_conversation"]) | {_HISTORY: ""}
+        filled = _PLACEHOLDER.sub(lambda found: (absent | blocks)[found[1] or found[2]], self._template)
+        rest = {name: block for name, block in blocks.items() if name not in placed}
+        history = rest.pop(_HISTORY, "")
+        return "\n\n".join(filter(None, [history, filled, *rest.values()]))
+
     def _blocks(self, shown: Content) -> dict[str, str]:
         """Each field between tags that end in a hash of them all, which no text can hold. Order does not change it."""
         texts = {name: shown.contexts if name == "contexts" else (getattr(shown, name),) for name in self._fields}
-        code = digest("tags/1", sorted(text for each in texts.values() for text in each))[:12]
+        if _is_whole(shown):
+            texts = {name: each for name, each in texts.items() if name not in ("question", "answer")}
+        said = [turn.content for turn in shown.history]
+        code = digest("tags/1", sorted(text for each in (*texts.values(), said) for text in each))[:12]
         tags = {"contexts": "passage", "answer": "answer_a" if "answer_b" in texts else "answer"}
-        return {
+        return ({_HISTORY: _transcript(shown, code)} if shown.history else {}) | {
             name: "\n".join(_tagged(f"{tags.get(name, name)}-{code}", text) for text in each)
             for name, each in texts.items()
         }
 
-    def _instructions_in(self, language: str) -> str:
+    def _instructions_in(self, language: str, about_history: str = "") -> str:
         words = _wording(language)
         parts = [words["role"], *(() if self._template else _rubric(self._criterion, language))]
         grounds = words["unsupported" if self.form.lists_unsupported else "reason"]
-        parts += [words["data"], f"{words['reply']}\n{self.form.example}\n{grounds}"]
+        parts += [words["data"], about_history, f"{words['reply']}\n{self.form.example}\n{grounds}"]
         return "\n\n".join(part.strip() for part in parts if part)
 
     def _checked(self, template: str) -> str:
         for double, single in _PLACEHOLDER.findall(template):
-            if (name := double or single) not in self._fields:
+            if (name := double or single) not in self._placeable:
                 raise MiyarError(
-                    f"its prompt asks for {{{name}}}, and {self._criterion.name} shows only: {', '.join(self._fields)}"
+                    f"its prompt asks for {{{name}}}, and {self._criterion.name} shows only: {', '.join(self._placeable)}"
                 )
         return template
+
+
+def _is_whole(shown: Content) -> bool:
+    """A pair is a choice between two next answers, even if one is empty."""
+    return shown.is_whole_conversation and shown.answer_b is None
+
+
+def _history_tag(shown: Content) -> str:
+    return "conversation" if _is_whole(shown) else _HISTORY
+
+
+def _about_history(shown: Content, language: str) -> str:
+    return _wording(language)[_history_tag(shown)] if shown.history else ""
+
+
+def _transcript(shown: Content, code: str) -> str:
+    """The turns as text. Sent as messages of their own, a system turn would instruct the judge."""
+    turns = [_tagged(re.sub(r"\W", "_", turn.role) + f"-{code}", turn.content) for turn in shown.history]
+    tag = f"{_history_tag(shown)}-{code}"
+    return "\n".join([f"<{tag}>", *turns, f"</{tag}>"])
 
 
 def _tagged(tag: str, text: str) -> str:

@@ -116,7 +116,8 @@ class ReplyForm:
 
 
 def _is_quoted(found: dict[str, Any], shown: Content) -> bool:
-    texts = (shown.question, *shown.contexts, shown.answer, shown.answer_b, shown.reference)
+    said = (turn.content for turn in shown.history)
+    texts = (*said, shown.question, *shown.contexts, shown.answer, shown.answer_b, shown.reference)
     return any(found in _objects(text) for text in texts if text)
 
 

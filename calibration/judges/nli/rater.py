@@ -27,7 +27,8 @@ class OfflineRater:
 
     def _rate(self, shown: Content, language: str) -> Reply:
         started = time.monotonic()
-        result = self._model.check(shown.answer, shown.contexts)
+        answer = "\n\n".join(shown.rated_turns("assistant")) or shown.answer
+        result = self._model.check(answer, shown.contexts)
         return Reply(
             value=NO_CLAIMS if result.score is None else None,
             score=result.score,
