@@ -86,7 +86,7 @@ def keep_tallies(db: Database, queue: Queue, changed: int | None = None) -> None
     if one(db, "SELECT rules FROM tally_rules WHERE criterion = ?", [queue.criterion]) != rules:
         db.execute("DELETE FROM tallies WHERE criterion = ?", [queue.criterion])
         db.execute(f"INSERT INTO tallies {_COUNTED_NOW}", queue.parameters())
-        update = "DO UPDATE SET rules = excluded.rules"
+        update = "(criterion) DO UPDATE SET rules = excluded.rules"
         insert(db, "tally_rules", [{"criterion": queue.criterion, "rules": rules}], on_conflict=update)
     elif changed is not None:
         db.execute(

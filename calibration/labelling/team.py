@@ -140,7 +140,7 @@ def save_teammate(db: Database, person: Teammate, *, replace: bool) -> None:
         "role": person.role,
         "languages": to_json(person.languages),
     }
-    update = "DO UPDATE SET role = excluded.role, languages = excluded.languages"
+    update = "(key) DO UPDATE SET role = excluded.role, languages = excluded.languages"
     insert(db, "team", [row], on_conflict=update if replace else "DO NOTHING")
 
 

@@ -15,6 +15,15 @@ _REWRITTEN = {
     "verdicts": ("claims", "metadata"),
     "notices": (),
 }
+# What makes a row of each the same row.
+_KEYS = {
+    "items": "id",
+    "runs": "name",
+    "origins": "item, run",
+    "aliases": "run, own_id, item, swapped",
+    "verdicts": "judge, criterion, content_key, key",
+    "notices": "text",
+}
 # Of a verdict. One that is imported again is no newer for it.
 FIRST_STORED = "min(coalesce(stored_at, '9'), (SELECT created_at FROM batches WHERE id = verdicts.batch))"
 
@@ -35,7 +44,8 @@ def on_conflict(table: str) -> str:
     if table not in _REWRITTEN:
         return "DO NOTHING"
     changes = [f"{name} = iif(batch IN committed, {name}, excluded.{name})" for name in _REWRITTEN[table]]
-    return "DO UPDATE SET " + ", ".join(["also = json_insert(coalesce(also, '[]'), '$[#]', excluded.batch)", *changes])
+    also = "also = json_insert(coalesce(also, '[]'), '$[#]', excluded.batch)"
+    return f"({_KEYS[table]}) DO UPDATE SET {', '.join([also, *changes])}"
 
 
 def start_batch(db: Database, holdings: ImportContents) -> int:

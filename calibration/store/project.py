@@ -33,7 +33,7 @@ def remember_criteria(db: Database, used: Iterable[Criterion]) -> None:
         }
         for each in used
     ]
-    update = "DO UPDATE SET definition = excluded.definition, used_at = excluded.used_at"
+    update = "(name, version) DO UPDATE SET definition = excluded.definition, used_at = excluded.used_at"
     insert(db, "criteria", rows, on_conflict=update)
 
 

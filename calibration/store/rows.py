@@ -30,7 +30,10 @@ def from_json_or_null(text: str | None) -> dict[str, object]:
 
 
 def insert(db: Database, table: str, rows: Sequence[Row], *, on_conflict: str = "DO NOTHING") -> int:
-    """Add rows that share their keys, and say how many were written."""
+    """Add rows that share their keys, and say how many were written.
+
+    `DO UPDATE` must follow the key's columns, as in `(name) DO UPDATE`: SQLite 3.34 does not find them itself.
+    """
     if not rows:
         return 0
     columns, values = ", ".join(rows[0]), ", ".join(f":{name}" for name in rows[0])

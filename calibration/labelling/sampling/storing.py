@@ -146,8 +146,9 @@ def _save_rows(db: Database, rows: Sequence[Sequence[object]]) -> None:
         db.executemany(sql, (row[:2] for row in rows))
     sql = """INSERT INTO members (criterion, content_key, item, pool, language, verdict, case_id, number, quota_groups,
                                   position, reviewers) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-             ON CONFLICT DO UPDATE SET position = coalesce(position, excluded.position),
-                                       quota_groups = excluded.quota_groups, reviewers = excluded.reviewers"""
+             ON CONFLICT (criterion, content_key) DO UPDATE
+             SET position = coalesce(position, excluded.position),
+                 quota_groups = excluded.quota_groups, reviewers = excluded.reviewers"""
     db.executemany(sql, rows)
     _mark_drawn(db)
 
