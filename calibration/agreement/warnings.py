@@ -1,6 +1,5 @@
 """What a reader of a report must know beside its figures."""
 
-import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
@@ -12,6 +11,7 @@ from calibration.core.config import CONFIG_FILE
 from calibration.core.languages import ALL
 from calibration.core.names import toml_key
 from calibration.core.records import has_item_fault
+from calibration.core.shell import shell_command
 from calibration.core.wording import counted, listed
 from calibration.stats.checkpoints import FIRST_TRUSTING
 
@@ -84,5 +84,5 @@ def about_reviewers(study: Study) -> Iterator[str]:
         yield (
             f"{each.reviewer} stands apart: they differ from {each.judge} on {each.share:.0%} of their labels, and the "
             f"other reviewers on {each.others:.0%}. If they misread the rubric, set their labels aside with "
-            f"`{shlex.join(['miyar', 'withdraw', '--reviewer', each.reviewer])}`."
+            f"`{shell_command(['miyar', 'withdraw', '--reviewer', each.reviewer])}`."
         )

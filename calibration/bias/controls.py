@@ -1,6 +1,5 @@
 """The judge of another family that self-preference is measured against, and what to do without one."""
 
-import shlex
 from typing import Any
 
 import pandas as pd
@@ -9,6 +8,7 @@ from calibration.agreement.study import JudgeVerdicts, Study
 from calibration.bias import remedies
 from calibration.core.criteria import FAITHFULNESS
 from calibration.core.families import family_key
+from calibration.core.shell import shell_word
 from calibration.ratings.verdicts import mirrored_where
 
 
@@ -70,7 +70,7 @@ def how_to_get_one(study: Study, judged: JudgeVerdicts, written_by: pd.DataFrame
     )
     remedy = "Run a control on the labelled items: a judge whose declared family wrote none of the answers."
     if name := next(runnable, None):
-        return {"remedy": remedy, "command": f"miyar judge {shlex.quote(name)} --labelled"}
+        return {"remedy": remedy, "command": f"miyar judge {shell_word(name)} --labelled"}
     if idle := next((each for each in reversed(study.judges) if family_key(each.family) not in unfit), None):
         return remedies.by_import(f"Import the verdicts of {idle.judge.name} on these labelled items too.")
     if undeclared := next((each for each in study.judges if not family_key(each.family)), None):

@@ -1,6 +1,5 @@
 """What to do about a finding, and the command that gives a check what it lacks."""
 
-import shlex
 from typing import Any
 
 import pandas as pd
@@ -8,6 +7,7 @@ import pandas as pd
 from calibration.agreement.study import JudgeVerdicts, Study, in_language
 from calibration.core.criteria import FAITHFULNESS
 from calibration.core.judge_table import JudgeTable
+from calibration.core.shell import shell_word
 from calibration.ratings.verdicts import averaging_of
 
 SWAP = "Judge the pairs again with their answers exchanged, and import those rows as the judge saw them."
@@ -34,7 +34,7 @@ def more_calls(
     if not can_judge(study.config.judge(judge.name), study):
         return by_import(by_hand)
     has_namesake = sum(each.judge.name == judge.name for each in study.judges) > 1
-    command = f"miyar judge {shlex.quote(judge.exact_name if has_namesake else judge.name)} {flag}"
+    command = f"miyar judge {shell_word(judge.exact_name if has_namesake else judge.name)} {flag}"
     done = 0 if checked is None or checked.empty else int(checked.value_counts().max())
     with_text = judged.verdicts["content_key"][judged.verdicts["has_text"]]
     if not done and with_text.isin(study.people.counted.keys()).any():
@@ -51,7 +51,7 @@ def more_labels(study: Study, judged: JudgeVerdicts, language: str) -> dict[str,
         return by_import("No item is left to label. Add more, with their text and the judge's verdicts.")
     if items["position"][is_open].notna().any():
         return {"remedy": "Label the items that wait in the queue.", "command": "miyar serve"}
-    command = f"miyar sample --criterion {shlex.quote(study.criterion.name)} --more 100"
+    command = f"miyar sample --criterion {shell_word(study.criterion.name)} --more 100"
     return {"remedy": "Label more items.", "command": command}
 
 

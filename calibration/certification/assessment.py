@@ -1,6 +1,5 @@
 """A criterion's rows of the report: each judge's figures, its status, and what would help."""
 
-import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -20,6 +19,7 @@ from calibration.certification.needs import LabelsNeeded, need_of
 from calibration.certification.status import Certification
 from calibration.core.languages import ALL
 from calibration.core.results import Reason, reason_fields
+from calibration.core.shell import shell_command
 from calibration.stats.checkpoints import CHECKPOINTS, refusing_tail
 
 _NO_ADVICE: dict[str, Any] = {"advice": [], "chance_of_trust": None, "command": None}
@@ -100,7 +100,7 @@ class Assessment:
     def _top_up_command(self, judged: JudgeVerdicts, language: str, items: int) -> str:
         words = ["miyar", "sample", "--more", str(items), "--language", language]
         words += ["--criterion", self.study.criterion.name] if self._name_criterion else []
-        return shlex.join(words + (["--judge", self.name_of(judged)] if len(self.study.judges) > 1 else []))
+        return shell_command(words + (["--judge", self.name_of(judged)] if len(self.study.judges) > 1 else []))
 
     def _rivals(self, judged: JudgeVerdicts, language: str) -> dict[str, float]:
         certification = self.certification

@@ -1,6 +1,5 @@
 """Where each recorded decision stands, in words: what is recorded, and what is due."""
 
-import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from calibration.certification.decisions.records import Decision
 from calibration.certification.results import DecisionState, JudgeStatus
 from calibration.core.config import DECISIONS_FILE
 from calibration.core.languages import language_name
+from calibration.core.shell import shell_word
 from calibration.core.wording import listed
 
 NOT_RECORDED = "Not recorded yet"
@@ -49,7 +49,7 @@ def about_the_file(statuses: Sequence[JudgeStatus], *, is_stale: bool) -> Iterat
         where = listed(list(dict.fromkeys(language_name(each.language) for each in behind if each.judge == judge)))
         yield (
             f"{DECISIONS_FILE} is behind: the status of {judge} in {where} has changed since its last decision. "
-            f"Run `miyar decide --judge {shlex.quote(judge)}`, and commit the file."
+            f"Run `miyar decide --judge {shell_word(judge)}`, and commit the file."
         )
     if is_stale and not behind:
         yield f"{DECISIONS_FILE} is behind: it lacks this project's last decisions. `miyar decide` writes it again."

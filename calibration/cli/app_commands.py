@@ -1,8 +1,7 @@
 """The commands that start the app."""
 
 import os
-import signal
-import subprocess
+import runpy
 import sys
 from pathlib import Path
 
@@ -55,8 +54,8 @@ def demo(folder: Path | None, no_serve: bool, port: int | None) -> None:
 def _become(command: list[str]) -> None:
     """Replace this process with the app's, so that whatever stops the one stops the other."""
     sys.stdout.flush()
-    if os.name == "posix":
+    if sys.platform != "win32":
         os.execv(command[0], command)
-    # Windows cannot replace a process. Ctrl-C reaches both there, and this one only waits for the app to finish.
-    signal.signal(signal.SIGINT, lambda *_: None)
-    sys.exit(subprocess.call(command))
+    # Windows cannot replace a process, and does not end a child with its parent. So the app runs in this one.
+    sys.argv = command[command.index("-m") + 1 :]
+    runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)

@@ -1,6 +1,5 @@
 """The commands that turn labels into work on the system under test."""
 
-import shlex
 from pathlib import Path
 from typing import Any, get_args
 
@@ -12,6 +11,7 @@ from calibration.cli.options import FILE, depth_option, json_option, project_fol
 from calibration.cli.output import show
 from calibration.cli.suggesting import suggest
 from calibration.core.languages import ALL
+from calibration.core.shell import shell_word
 from calibration.exporting.results import GOLDEN_FILE, Columns
 from calibration.exporting.terminal import golden_lines
 from calibration.formats.options import Flags
@@ -45,4 +45,4 @@ def causes(as_json: bool, **options: Any) -> None:
 def golden(out: Path | None, as_json: bool, **options: Any) -> None:
     result = Project(project_folder()).golden(out, **options)
     show(result, golden_lines(result), as_json=as_json)
-    suggest(f"git add {shlex.quote(result.path)}", "keep it", as_json=as_json)
+    suggest(f"git add {shell_word(result.path)}", "keep it", as_json=as_json)

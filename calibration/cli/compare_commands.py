@@ -1,7 +1,5 @@
 """The command that sets two things side by side."""
 
-import shlex
-
 import click
 
 from calibration import Project
@@ -9,6 +7,7 @@ from calibration.cli.options import depth_option, json_option, project_folder, p
 from calibration.cli.output import show
 from calibration.cli.suggesting import suggest
 from calibration.comparison.terminal import comparison_lines, run_comparison_lines
+from calibration.core.shell import shell_word
 
 
 @click.command()
@@ -27,9 +26,9 @@ def compare(a: str, b: str, runs: bool, criterion: str | None, judge: str | None
     if runs:
         changed = project.compare_runs(a, b, judge=judge, criterion=criterion, k=k)
         show(changed, run_comparison_lines(changed), as_json=as_json)
-        suggest(f"miyar causes --run {shlex.quote(changed.b)}", "see what is left to mend", as_json=as_json)
+        suggest(f"miyar causes --run {shell_word(changed.b)}", "see what is left to mend", as_json=as_json)
         return
     result = project.compare(a, b, criterion=criterion)
     show(result, comparison_lines(result), as_json=as_json)
     better = result.differences[-1].better
-    suggest(f"miyar report --judge {shlex.quote(better)}" if better else "miyar report", as_json=as_json)
+    suggest(f"miyar report --judge {shell_word(better)}" if better else "miyar report", as_json=as_json)

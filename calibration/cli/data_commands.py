@@ -1,6 +1,5 @@
 """The commands that make a project, draw its queue, and empty it into files."""
 
-import shlex
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ from calibration.cli.options import FILE, json_option, project_folder, project_o
 from calibration.cli.output import say, show
 from calibration.cli.suggesting import suggest
 from calibration.core.config import CONFIG_FILE
+from calibration.core.shell import shell_word
 from calibration.exporting.terminal import backup_lines, export_lines
 from calibration.labelling.terminal import sample_lines
 from calibration.reports import terminal
@@ -77,7 +77,7 @@ def status(as_json: bool) -> None:
 def export(out: Path, todo: bool, reviewer: str | None, force: bool, as_json: bool) -> None:
     result = Project(project_folder()).export(out, todo=todo, reviewer=reviewer, force=force)
     show(result, export_lines(result), as_json=as_json)
-    path = shlex.quote(str(out))
+    path = shell_word(str(out))
     if not todo:
         suggest(f"miyar report {path}", as_json=as_json)
     elif result.rows:

@@ -1,15 +1,11 @@
 """The next useful command, with which every command ends."""
 
-import re
-import shlex
-import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from calibration.cli.options import flag_of, has_project, named_project
 from calibration.cli.output import say
-
-_IN_SINGLE_QUOTES = re.compile(r"""'(?:'"'"'|[^'])*'""")
+from calibration.core.shell import shell_command, shell_word
 
 
 def suggest(
@@ -17,16 +13,9 @@ def suggest(
 ) -> None:
     """Name the next command, and those to run right after it, as they can be typed from here."""
     folder = folder or named_project()
-    where = "" if folder is None else f" --project {shlex.quote(str(folder))}"
+    where = "" if folder is None else f" --project {shell_word(str(folder))}"
     command = " && ".join(each + where * each.startswith("miyar") for each in (command, *then))
-    if sys.platform == "win32":
-        command = in_double_quotes(command)
     say(f"Next{', to ' + purpose if purpose else ''}: {command}", err=as_json)
-
-
-def in_double_quotes(command: str) -> str:
-    """Windows' cmd takes shlex's single quotes for part of the name, and shlex quotes every path with a backslash."""
-    return _IN_SINGLE_QUOTES.sub(lambda found: '"' + shlex.split(found[0])[0].replace('"', '""') + '"', command)
 
 
 def import_command(typed: str) -> str:
@@ -43,4 +32,4 @@ def as_typed(files: Sequence[Path], options: Mapping[str, object]) -> str:
         for value in values:
             if value is not None and value is not False:
                 words += [flag_of(name)] if value is True else [flag_of(name), str(value)]
-    return shlex.join(words)
+    return shell_command(words)

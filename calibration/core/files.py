@@ -1,13 +1,18 @@
 """Writes files whole or not at all, and never over a file of another kind."""
 
 import os
+import sys
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from calibration.core.errors import MiyarError, unwritable
 from calibration.core.wording import listed
+
+# In seconds. Together they outlast any read by the app, and a virus scanner's look at a new file.
+_PAUSES_FOR_READERS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 1.0)
 
 
 @contextmanager
@@ -20,12 +25,22 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
-        draft.replace(target)
+        _move_over(draft, target)
     except OSError as error:
         raise unwritable(path, error.strerror) from None
     finally:
         if draft.exists():
             draft.unlink()
+
+
+def _move_over(draft: Path, target: Path) -> None:
+    """Windows replaces no file while another process has it open, even to read."""
+    for pause in _PAUSES_FOR_READERS if sys.platform == "win32" else ():
+        with suppress(PermissionError):
+            draft.replace(target)
+            return
+        time.sleep(pause)
+    draft.replace(target)
 
 
 class Output(NamedTuple):

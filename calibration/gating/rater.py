@@ -1,6 +1,5 @@
 """A judge's verdicts on a run, and whether its trust covers them."""
 
-import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -18,6 +17,7 @@ from calibration.core.judges import exact_name
 from calibration.core.records import Scoring
 from calibration.core.results import reasons_of
 from calibration.core.score_mapping import ScoreMapping, score_mapping
+from calibration.core.shell import shell_word
 from calibration.core.wording import listed
 from calibration.gating import faults, rates
 from calibration.gating.answers import NONE, Run, count
@@ -122,7 +122,7 @@ class JudgeOnRun:
         last = max(others, key=lambda each: each.decided_at)
         if judge.model is None:
             return (
-                f"These verdicts do not name their model. If it has not changed, add --model {shlex.quote(last.model)}."
+                f"These verdicts do not name their model. If it has not changed, add --model {shell_word(last.model)}."
             )
         what = "prompt or settings" if judge.model == last.model else f"model ({last.model} to {judge.model})"
         return (

@@ -1,8 +1,7 @@
 """Imports in words and table cells, for the terminal and the app alike."""
 
-import shlex
-
 from calibration.core.criteria import FAITHFULNESS
+from calibration.core.shell import shell_word
 from calibration.core.wording import counted, listed, tallies
 from calibration.formats.reading import FileSummary
 from calibration.importing.results import ImportResult, JudgeSummary, PastImport, Withdrawal
@@ -76,7 +75,7 @@ def withdrawal(result: Withdrawal) -> str:
     if result.reviewer:
         return (
             f"The labels of {result.reviewer} are set aside: {counted(result.labels, 'label')}. Their queued items are "
-            f"open to others. `miyar withdraw --reviewer {shlex.quote(result.reviewer)} --restore` undoes this."
+            f"open to others. `miyar withdraw --reviewer {shell_word(result.reviewer)} --restore` undoes this."
         )
     gone = listed([counted(result.items, "item"), counted(result.verdicts, "verdict"), counted(result.labels, "label")])
     return f"Import {result.id} is withdrawn: {gone} no longer count. Importing or judging again brings them back."

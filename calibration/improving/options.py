@@ -1,6 +1,5 @@
 """The ways to a usable judge in one language."""
 
-import shlex
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import count
@@ -16,6 +15,7 @@ from calibration.certification.decisions.splits import Split
 from calibration.certification.needs import need_of
 from calibration.core.languages import language_name
 from calibration.core.names import toml_key
+from calibration.core.shell import shell_command, shell_word
 from calibration.core.wording import counted, percent
 from calibration.improving.estimates import Expected, labels_to_trust, panel_estimates
 from calibration.improving.results import Option, Way
@@ -60,7 +60,7 @@ class Ways:
                 "gate_on_labels",
                 "Gate on people's labels",
                 "This needs no trust, and works tonight: people label just enough of each run to tell.",
-                f"miyar sample --for-gate --judge {shlex.quote(self._name)} --fail-under 0.8{self._flag}",
+                f"miyar sample --for-gate --judge {shell_word(self._name)} --fail-under 0.8{self._flag}",
             )
 
     def _option(self, row: AgreementRow, way: Way, title: str, why: str, command: str, **figures: Any) -> Option:
@@ -111,7 +111,7 @@ class Ways:
                     "rule",
                     f"Change the rule to {rule}",
                     "The judge answers that question better. Change it only if that is the question you mean.",
-                    shlex.join(["miyar", "set", f"criteria.{criterion}.rule", rule]),
+                    shell_command(["miyar", "set", f"criteria.{criterion}.rule", rule]),
                     kappa=kappa,
                     labels_needed=self._to_trust(
                         row, _with_kappa(table, kappa or 0), vouching, len(row.other_rules) + 1
@@ -125,7 +125,7 @@ class Ways:
                 "threshold",
                 f"Pass at {tuned.best:g}",
                 f"Its scores fit people's labels better there than at {tuned.current:g}.",
-                shlex.join(["miyar", "set", key, f"{tuned.best:g}"]),
+                shell_command(["miyar", "set", key, f"{tuned.best:g}"]),
                 kappa=kappa,
                 cross_validated=True,
                 labels_needed=self._to_trust(row, _with_kappa(table, kappa or 0), vouching, tried),
@@ -149,7 +149,9 @@ class Ways:
             )
             is_likely = need is not None and (need.chance is None or need.chance >= FAIR_CHANCE)
             key = f"gate.criteria.{toml_key(row.criterion)}.languages.{toml_key(row.language)}.judge"
-            adopt = f"miyar decide --judge {shlex.quote(name)}{self._flag} && {shlex.join(['miyar', 'set', key, name])}"
+            adopt = (
+                f"miyar decide --judge {shell_word(name)}{self._flag} && {shell_command(['miyar', 'set', key, name])}"
+            )
             is_trusted = grounds.outcome == "trusted"
             yield self._option(
                 row,
@@ -157,7 +159,7 @@ class Ways:
                 f"Use {name}",
                 f"It {'is trusted' if is_trusted else 'agrees with people better'} in {language_name(row.language)}, "
                 "and the gate can use another judge in each language.",
-                adopt if is_trusted else f"miyar report --judge {shlex.quote(name)}{self._flag}",
+                adopt if is_trusted else f"miyar report --judge {shell_word(name)}{self._flag}",
                 judge=name,
                 kappa=kappas[other],
                 calls=calls_an_item(other.judge),
@@ -238,7 +240,7 @@ class Ways:
 
     def _prompt(self, row: AgreementRow) -> Iterator[Option]:
         judge = self._judged.judge
-        table, name = self._study.config.judge(judge.name), shlex.quote(self._name)
+        table, name = self._study.config.judge(judge.name), shell_word(self._name)
         if not any(
             count for label, counts in row.table.items() for verdict, count in counts.items() if verdict != label
         ):
@@ -247,7 +249,7 @@ class Ways:
             new = self._free_name(judge.name.replace("/", "-").replace(" ", "-") + "-tuned")
             why = "A model rewrites it from a part of your labels, and the rest can vouch for it."
             yield self._option(
-                row, "tune", "Tune its prompt", why, f"miyar tune {shlex.quote(new)} --judge {name}", judge=new
+                row, "tune", "Tune its prompt", why, f"miyar tune {shell_word(new)} --judge {name}", judge=new
             )
         elif not judge.is_panel:
             why = "Then change its prompt or model in your own tool. New labels must vouch for the new judge."

@@ -1,7 +1,5 @@
 """`miyar improve`: ranks the ways to a usable judge in each language."""
 
-import shlex
-
 from calibration.agreement.phrases import OUTCOME_WORDS, kappa_number
 from calibration.agreement.results import AgreementRow
 from calibration.agreement.study import JudgeVerdicts
@@ -11,6 +9,7 @@ from calibration.certification.decisions.history import recorded_splits
 from calibration.certification.status import Certification
 from calibration.core.errors import MiyarError, quoted
 from calibration.core.languages import ALL, UNKNOWN, language_name
+from calibration.core.shell import shell_word
 from calibration.core.wording import counted
 from calibration.improving.options import Ways
 from calibration.improving.results import Improvements, LanguageNow, Option
@@ -34,7 +33,7 @@ def improve(workspace: Workspace, judge: str | None, criterion_name: str | None,
     if language and not rows:
         raise MiyarError(f"{judged.judge.name} has no verdict in {quoted(language)}. Leave out --language.")
     splits = [each for each in recorded_splits(workspace) if each.criterion == criterion.name]
-    ways = Ways(assessment, judged, splits, f" --criterion {shlex.quote(criterion.name)}" * has_others)
+    ways = Ways(assessment, judged, splits, f" --criterion {shell_word(criterion.name)}" * has_others)
     languages, options = [], []
     for row in rows:
         of_people = next((each for each in assessment.reviewers if each.language == row.language), None)

@@ -1,7 +1,6 @@
 """`miyar panel`: chooses the members, fits the panel to the development labels, and measures it on the others."""
 
 import math
-import shlex
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -16,6 +15,7 @@ from calibration.core.development import Fit
 from calibration.core.errors import MiyarError, quoted
 from calibration.core.judges import Judge, new_judge_name
 from calibration.core.records import Scoring
+from calibration.core.shell import shell_word
 from calibration.core.wording import counted, listed
 from calibration.labelling.sampling.request import default_criterion
 from calibration.panels import fitting, storing, voting
@@ -82,7 +82,7 @@ def _named(study: Study, members: Sequence[str]) -> list[JudgeVerdicts]:
     for wanted in members:
         found = {each.judge.name: each for each in study.judges if each.judge.is_selected_by(wanted)}
         if not found:
-            step = f"run `miyar judge {shlex.quote(wanted)}`" if study.config.judge(wanted).can_run else "import them"
+            step = f"run `miyar judge {shell_word(wanted)}`" if study.config.judge(wanted).can_run else "import them"
             others = ", ".join(dict.fromkeys(each.judge.name for each in study.judges))
             raise MiyarError(
                 f"{quoted(wanted)} has no verdicts on {study.criterion.name}, so it cannot be a member. "
@@ -123,7 +123,7 @@ def _too_few_labels(labelled: fitting.Labelled, labels: int, fit: Fit, judge: Ju
         f"There are too few labels to fit a panel. It may see {fit.share:.0%} of the labelled questions, so that the "
         f"others can vouch for it, and people passed {passes} and failed {failures} of those. It needs "
         f"{fitting.LEAST_OF_A_CLASS} of each. Queue more with "
-        f"`miyar sample --more {min(more, 300)} --judge {shlex.quote(judge.name)}`, and label them."
+        f"`miyar sample --more {min(more, 300)} --judge {shell_word(judge.name)}`, and label them."
     )
 
 

@@ -1,7 +1,6 @@
 """The next step after each command that improves a judge. `next_step.py` has the others."""
 
-import shlex
-
+from calibration.core.shell import shell_word
 from calibration.improving.results import Improvements
 from calibration.panels.results import PanelResult
 from calibration.reports.next_step import NextCommand, flags_for, to_improve
@@ -31,12 +30,12 @@ def after_route(result: RouteResult) -> NextCommand:
         return NextCommand("miyar serve", "label the rest before you run `miyar route` again and the gate")
     if command := next((each.command for each in result.languages if each.command and not each.has_split), None):
         return NextCommand(command)
-    return NextCommand(f"git add {shlex.quote(result.path)}" if result.languages else "miyar status")
+    return NextCommand(f"git add {shell_word(result.path)}" if result.languages else "miyar status")
 
 
 def after_tune(result: TuneResult, flags: str) -> NextCommand:
     """`flags` are those to run it again with."""
-    name = shlex.quote(result.judge)
+    name = shell_word(result.judge)
     if result.prompt_file:
         return NextCommand(f"miyar judge {name} --labelled", "measure it on the other labels")
     return NextCommand(f"miyar tune {name} {flags}", "go on") if result.stopped else to_improve(result.source, None)

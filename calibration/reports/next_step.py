@@ -1,6 +1,5 @@
 """The next step: for a project, for a judge in one language, and after a command."""
 
-import shlex
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -15,6 +14,7 @@ from calibration.core.clock import timestamp
 from calibration.core.criteria import FAITHFULNESS
 from calibration.core.judges import exact_name
 from calibration.core.languages import ALL, language_name
+from calibration.core.shell import shell_command, shell_word
 from calibration.core.wording import counted
 from calibration.gating.results import EXIT_CODES, GateResult
 from calibration.importing.results import ImportResult
@@ -54,7 +54,7 @@ def to_improve(judge: str | None, criterion: str | None) -> NextCommand:
 
 def for_language(row: AgreementRow, state: DecisionState | None) -> Step | None:
     """The next step for a judge in one language. None if there is nothing to do."""
-    which = shlex.join(["--judge", exact_name(row.judge, row.fingerprint), "--criterion", row.criterion])
+    which = shell_command(["--judge", exact_name(row.judge, row.fingerprint), "--criterion", row.criterion])
     is_void = state is not None and state.outcome == "trusted" and state.settings_changed and not state.expired
     if is_void or (state and state.suspended):
         why = "A CI gate in a clone goes by the recorded decision, which no longer fits."
@@ -174,7 +174,7 @@ def _for_criterion(
             return NextCommand(sample)
         if commands := [row.command for row in wanting if row.command]:
             # A row names its judge only where the criterion has several.
-            asked = "" if "--judge" in shlex.split(commands[0]) else flags_for(judge, None)
+            asked = "" if "--judge" in commands[0].split() else flags_for(judge, None)
             return NextCommand(
                 f"{sample} --next" if len(commands) > 2 else commands[0] + asked, "queue more items to label"
             )
@@ -192,12 +192,12 @@ def _for_criterion(
 
 def flags_for(judge: str | None, criterion: str | None) -> str:
     given = {"--judge": judge, "--criterion": criterion}
-    return "".join(f" {flag} {shlex.quote(value)}" for flag, value in given.items() if value)
+    return "".join(f" {flag} {shell_word(value)}" for flag, value in given.items() if value)
 
 
 def for_empty_project(workspace: Workspace, item_count: int) -> str:
     runnable = [name for name, table in workspace.config.judges.items() if table.can_run]
-    return f"miyar judge {shlex.quote(runnable[0])}" if item_count and runnable else "miyar import FILE"
+    return f"miyar judge {shell_word(runnable[0])}" if item_count and runnable else "miyar import FILE"
 
 
 def for_project(
@@ -210,7 +210,7 @@ def for_project(
 ) -> str:
     states = [each.decision for each in trust if each.decision]
     if suspended := next((each for each in states if each.suspended), None):
-        return shlex.join(["miyar", "decide", "--judge", suspended.judge])
+        return shell_command(["miyar", "decide", "--judge", suspended.judge])
     if any(each.open > each.skipped for each in progress):
         return "miyar serve"
     if wants_an_audit(states) or any(each.audit_due for each in splits):
@@ -225,7 +225,7 @@ def for_project(
         unsampled = {name: n for name, n in unsampled.items() if all(each.criterion != name for each in states)}
     if unsampled:
         criterion = FAITHFULNESS if FAITHFULNESS in unsampled else next(iter(unsampled))
-        return "miyar sample" + (f" --criterion {shlex.quote(criterion)}" if criteria > 1 else "")
+        return "miyar sample" + (f" --criterion {shell_word(criterion)}" if criteria > 1 else "")
     return "miyar report"
 
 
@@ -243,7 +243,7 @@ def _for_blocked_run(result: GateResult, gate: "Gate") -> str | None:
     ruling = row.ruling
     if ruling == "under_bound":
         return "miyar causes"
-    key, judge = (row.judge, row.criterion, row.fingerprint, row.language), shlex.quote(row.judge)
+    key, judge = (row.judge, row.criterion, row.fingerprint, row.language), shell_word(row.judge)
     status = evidence.statuses.get(key)
     if status and status.outcome == "trusted" and not status.recorded:
         return f"miyar decide --judge {judge}"
@@ -268,7 +268,7 @@ def _to_label_for(gate: "Gate") -> str:
     for word, each in reversed(list(zip(("FILES", "BASELINE"), evidence.runs, strict=False))):
         # A file's own `run` column wins over the flag.
         name = next((new for old, new in zip(each.names, each.stored_names, strict=True) if old != new), each.names[0])
-        steps += [] if each.is_stored else [f"miyar import {word} --run {shlex.quote(name)}"]
+        steps += [] if each.is_stored else [f"miyar import {word} --run {shell_word(name)}"]
     for name in run.stored_names:
         given = {
             "--judge": flags.judge,
@@ -277,7 +277,7 @@ def _to_label_for(gate: "Gate") -> str:
             "--fail-under": None if fail_under is None else f"{fail_under:g}",
             "--baseline": next((each.stored_names[-1] for each in earlier), None),
         }
-        words = (f"{flag} {shlex.quote(value)}" for flag, value in given.items() if value)
+        words = (f"{flag} {shell_word(value)}" for flag, value in given.items() if value)
         steps.append(" ".join(["miyar sample --for-gate", *words]))
     return " && ".join(steps)
 
@@ -300,7 +300,7 @@ def after_judging(result: JudgeResult, flags: str, status: Callable[[], Status])
     If every call failed there is none, and the run's warnings say what to fix.
     """
     if result.remaining:
-        return NextCommand(f"miyar judge {shlex.quote(result.judge)} {flags}".strip(), "make the rest")
+        return NextCommand(f"miyar judge {shell_word(result.judge)} {flags}".strip(), "make the rest")
     if result.unscored and not result.scored:
         return None
     now = status()
@@ -311,7 +311,7 @@ def after_judging(result: JudgeResult, flags: str, status: Callable[[], Status])
 
 def after_decide(result: DecideResult, judge: str) -> NextCommand:
     if all(each.outcome == "trusted" for each in result.decisions):
-        return NextCommand(f"git add {shlex.quote(result.path)}")
+        return NextCommand(f"git add {shell_word(result.path)}")
     if not result.commands:
         return to_improve(judge, None)
     command = result.commands[0]
@@ -320,7 +320,7 @@ def after_decide(result: DecideResult, judge: str) -> NextCommand:
 
 def after_audit(result: AuditResult) -> NextCommand:
     if result.has_recorded:
-        return NextCommand(f"git add {shlex.quote(result.path)}")
+        return NextCommand(f"git add {shell_word(result.path)}")
     if any(each.to_label for each in result.audits):
         return NextCommand("miyar serve", "label them before you audit again")
     return NextCommand(IMPORT_A_RUN if result.audits else "miyar status")

@@ -1,7 +1,6 @@
 """Turns the labels that can vouch for a judge into its split in one language, and says why it settles no more."""
 
 import math
-import shlex
 from collections.abc import Iterator, Mapping
 from datetime import timedelta
 from functools import cache
@@ -15,6 +14,7 @@ from calibration.certification.rounds.keeper import RoundKeeper
 from calibration.core.clock import shifted
 from calibration.core.languages import UNKNOWN
 from calibration.core.results import Reason
+from calibration.core.shell import shell_command, shell_word
 from calibration.core.wording import counted
 from calibration.routing.evidence import Vouching
 from calibration.routing.states import route_command, state_of
@@ -160,7 +160,7 @@ class Earning:
         )
 
     def _limits(self, *, is_lost: bool) -> Iterator[Reason]:
-        judge = shlex.quote(self._judged.judge.name)
+        judge = shell_word(self._judged.judge.name)
         if self._language == UNKNOWN:
             yield Reason("unknown_language", "No split is earned in an unknown language. Add a language column.")
             return
@@ -197,7 +197,9 @@ class Earning:
         more = math.ceil((2 * needed - size) * (len(self.labels.scores) + 2) / (size + 1) / 10) * 10
         more = min(max(more, _LEAST_TO_QUEUE), _MOST_TO_QUEUE)
         judge = self._judged.judge.name
-        command = shlex.join(["miyar", "sample", "--more", str(more), "--language", self._language, "--judge", judge])
+        command = shell_command(
+            ["miyar", "sample", "--more", str(more), "--language", self._language, "--judge", judge]
+        )
         self.command, self.labels_wanted = self.command or command, self.labels_wanted or more
         return Reason(
             "too_few_failures" if name == "missed_failures" else "too_few_passes",

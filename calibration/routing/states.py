@@ -1,6 +1,5 @@
 """Whether a recorded split still holds. Newer labels can suspend one at once, and only a command can record one."""
 
-import shlex
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -10,6 +9,7 @@ from calibration.certification.decisions.history import recorded_splits
 from calibration.certification.decisions.splits import Split, latest_splits
 from calibration.core.clock import shifted, timestamp
 from calibration.core.results import Reason, reason_fields
+from calibration.core.shell import shell_word
 from calibration.core.wording import listed
 from calibration.routing.results import DEFAULT_BOUND, SplitStanding, SplitState
 from calibration.store.workspace import Workspace
@@ -49,7 +49,7 @@ def state_of(split: Split, rounds: "RoundKeeper | None") -> SplitState:
 def route_command(judge: str, max_missed: float = DEFAULT_BOUND, max_false_alarms: float = DEFAULT_BOUND) -> str:
     bounds = {"--max-missed": max_missed, "--max-false-alarms": max_false_alarms}
     given = "".join(f" {flag} {bound:g}" for flag, bound in bounds.items() if bound != DEFAULT_BOUND)
-    return f"miyar route --judge {shlex.quote(judge)}{given}"
+    return f"miyar route --judge {shell_word(judge)}{given}"
 
 
 def _standing(split: Split, rounds: "RoundKeeper | None") -> tuple[SplitStanding, list[Reason]]:

@@ -2,7 +2,6 @@
 
 import difflib
 import math
-import shlex
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -19,6 +18,7 @@ from calibration.core.files import replacing
 from calibration.core.identity import digest, normalised
 from calibration.core.judges import judge_key, new_judge_name
 from calibration.core.progress import OnProgress
+from calibration.core.shell import shell_word
 from calibration.core.wording import counted
 from calibration.judges import calls
 from calibration.judges.declared import RunnableJudge, runnable_named
@@ -99,7 +99,7 @@ def _chat_judge(workspace: Workspace, folder: Path, name: str, budget: float | N
     if table.kind != "chat" or not table.can_run:
         raise MiyarError(
             f"miyar cannot call {name} with another prompt, since {CONFIG_FILE} gives it no model and base_url. Add "
-            f"them under [judges.NAME], or read its errors with `miyar errors --judge {shlex.quote(name)}` and change "
+            f"them under [judges.NAME], or read its errors with `miyar errors --judge {shell_word(name)}` and change "
             "the prompt in your own tool."
         )
     runnable = runnable_named(workspace, folder, name)
@@ -155,7 +155,7 @@ def _check_enough(examples: Sequence[Example], study: Study, source: RunnableJud
         raise MiyarError(
             f"There are too few labels to tune on. Of {len(study.people.counted):,}, most are kept to vouch for the "
             f"result, which leaves {len(examples)}. It takes {_LEAST_EXAMPLES} with text, and both passes and failures "
-            f"among them. Queue more with `miyar sample --more 50 --judge {shlex.quote(source.judge.name)}`."
+            f"among them. Queue more with `miyar sample --more 50 --judge {shell_word(source.judge.name)}`."
         )
 
 

@@ -1,16 +1,34 @@
 """What differs on Windows, or under a locale that is not UTF-8."""
 
 import os
-import shlex
 import subprocess
 import sys
+from contextlib import nullcontext
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
-from calibration import Project
-from calibration.cli import suggesting
+from calibration import MiyarError, Project
+from calibration.cli import app_commands
+from calibration.core import files, shell
 from tests.helpers import label, verdict, write_jsonl
+
+
+class SysOnWindows:
+    platform = "win32"
+
+    def __getattr__(self, name):
+        return getattr(sys, name)
+
+    def __setattr__(self, name, value):
+        setattr(sys, name, value)
+
+
+@pytest.fixture
+def windows(monkeypatch):
+    for module in (app_commands, files, shell):
+        monkeypatch.setattr(module, "sys", SysOnWindows())
 
 
 @pytest.mark.parametrize(
@@ -18,19 +36,49 @@ from tests.helpers import label, verdict, write_jsonl
     [
         ("plain.csv", "plain.csv"),
         (r"runs\week 1.csv", r'"runs\week 1.csv"'),
+        ("runs\\", r'"runs\\"'),
+        ("a,b", '"a,b"'),
+        ("", '""'),
         ("Q&A's", '"Q&A\'s"'),
         ("'a'", "\"'a'\""),
         ('דו"ח', '"דו""ח"'),
     ],
 )
-def test_the_next_command_is_quoted_for_windows_there(word, typed):
-    command = shlex.join(["miyar", "import", word, "--run", word])
-    assert suggesting.in_double_quotes(command) == f"miyar import {typed} --run {typed}"
+def test_a_command_is_quoted_for_windows_there(windows, word, typed):
+    assert shell.shell_command(["miyar", "import", word, "--run", word]) == f"miyar import {typed} --run {typed}"
 
 
-def test_a_project_s_folder_is_quoted_for_windows_there(miyar, monkeypatch):
-    monkeypatch.setattr(suggesting, "sys", SimpleNamespace(platform="win32"))
+def test_the_next_command_and_one_inside_a_sentence_are_both_quoted_for_windows(windows, miyar, project):
     assert miyar("init", "--project", "my project").stdout.endswith('--project "my project"\n')
+    with pytest.raises(MiyarError, match='`miyar errors --judge "my judge"`'):
+        project.tune("better", "my judge")
+
+
+@pytest.mark.parametrize(("open_for", "text"), [(0.3, "new"), (60, "old")])
+def test_a_file_is_replaced_on_windows_once_its_reader_lets_go(windows, tmp_path, monkeypatch, open_for, text):
+    path, pauses, replace = tmp_path / "miyar-decisions.json", [], Path.replace
+
+    def replace_unless_open(draft, target):
+        if sum(pauses) < open_for:
+            raise PermissionError(13, "Access is denied")
+        return replace(draft, target)
+
+    path.write_text("old")
+    monkeypatch.setattr(Path, "replace", replace_unless_open)
+    monkeypatch.setattr(files, "time", SimpleNamespace(sleep=pauses.append))
+    outcome = nullcontext() if text == "new" else pytest.raises(MiyarError, match="Access is denied")
+    with outcome, files.replacing(path) as stream:
+        stream.write(b"new")
+    assert [each.read_text() for each in tmp_path.iterdir()] == [text]
+
+
+def test_on_windows_the_server_is_the_command_s_own_process(windows, miyar, project, monkeypatch):
+    served = []
+    monkeypatch.setattr(sys, "argv", ["miyar"])
+    monkeypatch.setattr("gc.set_threshold", lambda *_: None)
+    monkeypatch.setattr("annotator.server.serve", lambda access, host, port, page: served.append(host))
+    miyar("serve", "--project", project.folder)
+    assert served == ["127.0.0.1"]
 
 
 @pytest.mark.parametrize("flag", ["--run", "--model", "--judge-column"])
