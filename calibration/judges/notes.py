@@ -96,4 +96,5 @@ def _about_settings(runnable: RunnableJudge, request: JudgeRequest, ledger: Call
         yield f"The provider may also bill for {counted(ledger.abandoned, 'call')} that passed the deadline."
     address = urlsplit(table.base_url or "")
     if table.header_variables and address.scheme == "http" and not is_loopback(address.hostname or ""):
-        yield f"The key in {listed(table.header_variables)} goes to {address.hostname} unencrypted. Use https if it is offered."
+        variables = listed(table.header_variables)
+        yield f"The key in {variables} goes to {address.hostname} unencrypted. Use https if it is offered."

@@ -3,8 +3,9 @@
 import shutil
 import sqlite3
 import tempfile
+import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +15,11 @@ from calibration.core.config import CONFIG_FILE, DECISIONS_FILE
 from calibration.core.errors import MiyarError, unwritable
 
 BACKUPS_FOLDER = "miyar-backups"
+# On macOS a plain fsync leaves a commit in the drive's cache, where a power cut loses it. Elsewhere this does nothing.
+FULL_FSYNC = "PRAGMA fullfsync = ON"
+_UNFINISHED, _DRAFT, _LOCK = ".unfinished-", "backup", "lock"
+# A backup takes its lock within this many seconds of making its folder.
+_TIME_TO_LOCK = 60
 
 
 class Backup(NamedTuple):
@@ -26,6 +32,7 @@ class Backup(NamedTuple):
         """Copy the project's files. `db` is in a transaction, so no decision can come between two of them."""
         try:
             with closing(sqlite3.connect(self.draft / database.name)) as copy:
+                copy.execute(FULL_FSYNC)
                 db.backup(copy)
         except sqlite3.OperationalError as error:
             raise unwritable(self.folder, str(error)) from None
@@ -50,12 +57,36 @@ def new_backup(project: Path, out: Path | None) -> Iterator[Backup]:
         if out is None:
             # Backups hold users' text, and the project's folder is often in git.
             (folder.parent / ".gitignore").write_bytes(b"*\n")
-        with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=folder.parent) as scratch:
-            (draft := Path(scratch, "backup")).mkdir()
+        _clear_unfinished(folder.parent)
+        with (
+            tempfile.TemporaryDirectory(prefix=_UNFINISHED, dir=folder.parent, ignore_cleanup_errors=True) as scratch,
+            _locked(Path(scratch), wait=True),
+        ):
+            (draft := Path(scratch, _DRAFT)).mkdir()
             yield Backup(folder, draft)
             draft.rename(folder)
     except OSError as error:
         raise unwritable(folder, error.strerror) from None
+
+
+def _locked(scratch: Path, *, wait: bool) -> AbstractContextManager[object]:
+    """The system frees the lock of a process that is killed."""
+    from filelock import FileLock
+
+    return FileLock(scratch / _LOCK, timeout=-1 if wait else 0)
+
+
+def _clear_unfinished(parent: Path) -> None:
+    """Delete what killed backups left here. One that is under way holds its lock, and stays."""
+    for scratch in parent.glob(f"{_UNFINISHED}*"):
+        with suppress(OSError):
+            names = {each.name for each in scratch.iterdir()}
+            has_begun = _DRAFT in names or time.time() - scratch.stat().st_mtime > _TIME_TO_LOCK
+            if has_begun and names <= {_DRAFT, _LOCK}:
+                # Windows deletes no open file, so the lock is let go first. No backup takes it twice.
+                with _locked(scratch, wait=False):
+                    pass
+                shutil.rmtree(scratch)
 
 
 def newest(database: Path) -> Path | None:

@@ -116,6 +116,7 @@ class Store:
             connection = sqlite3.connect(
                 str(self._path), timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
             )
+            connection.execute(backups.FULL_FSYNC)
             connection.execute(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
         try:
             yield connection

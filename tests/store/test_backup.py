@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -9,6 +10,7 @@ import pytest
 
 from calibration import MiyarError, Project
 from calibration.labelling.session import ReviewSession
+from calibration.store.backups import new_backup
 from tests.helpers import cell, label, table_rows, verdict
 from tests.labelling.sessions import as_judged, queue_up, work_through
 
@@ -102,3 +104,23 @@ def test_processes_that_start_together_back_up_and_migrate_once(project, jsonl):
     assert sorted(said) == ["1", "1", "1", "1", "migrated"]
     [backup] = backups_of(project)
     assert Project(backup).status() == before
+
+
+def test_the_next_backup_clears_what_a_killed_one_left_and_nothing_else(project):
+    parent = project.folder / "miyar-backups"
+    with new_backup(project.folder, parent / "under-way") as under_way:
+        # What a kill leaves: the files as they stand, and no process that holds the lock.
+        (under_way.draft / "miyar.db").write_bytes(b"half")
+        shutil.copytree(under_way.draft.parent, parent / ".unfinished-killed")
+        for name in ("killed-at-once", "starting", "thesis/chapter"):
+            (parent / f".unfinished-{name}").mkdir(parents=True)
+        for name in ("killed-at-once", "thesis"):
+            os.utime(parent / f".unfinished-{name}", (0, 0))
+        project.backup()
+    assert sorted(each.name for each in parent.glob(".unfinished-*")) == [".unfinished-starting", ".unfinished-thesis"]
+    assert (parent / "under-way" / "miyar.db").read_bytes() == b"half"
+
+
+def test_a_commit_is_flushed_from_the_drive_s_cache_on_macos(project):
+    with project.workspace.store.writing() as db:
+        assert db.execute("PRAGMA fullfsync").fetchall() == [(1,)]

@@ -121,9 +121,8 @@ class Prompt:
     def _checked(self, template: str) -> str:
         for double, single in _PLACEHOLDER.findall(template):
             if (name := double or single) not in self._placeable:
-                raise MiyarError(
-                    f"its prompt asks for {{{name}}}, and {self._criterion.name} shows only: {', '.join(self._placeable)}"
-                )
+                shown = ", ".join(self._placeable)
+                raise MiyarError(f"its prompt asks for {{{name}}}, and {self._criterion.name} shows only: {shown}")
         return template
 
 
