@@ -15,7 +15,7 @@ from calibration.store.workspace import Workspace
 _REMEDIES = {
     "truncated": "Raise the limit in the judge's parameters: Hebrew, Arabic and Persian reach it first.",
     "too_long": (
-        "Give the server more context, or lower --concurrency if its calls share one. "
+        "Raise the server's context or the account's rate limit, or lower --concurrency if calls share one context. "
         "Then `miyar withdraw {batch}` lets this run's calls be made again."
     ),
     "deadline": "The same command tries again. A higher timeout, or a lower --concurrency, may help.",
@@ -76,6 +76,11 @@ def _about_items(runnable: RunnableJudge, request: JudgeRequest, planned: Plan) 
             f"Left out: {counted(planned.without_text, 'item')} without the text that {criterion.name} needs "
             f"({', '.join(needed_text(criterion))})."
         )
+    if runnable.table.kind == "nli" and (count := sum(each.has_earlier_turns for each in planned.chosen)):
+        yield (
+            f"An NLI model reads only the answer and the passages, so it did not see the earlier turns of "
+            f"{counted(count, 'item')}. If answers rely on those turns, use a chat judge."
+        )
     if request.swap and not any(each.has_other_order for each in planned.chosen):
         yield f"No item has another order that {criterion.name} could be checked in, so --swap made only repeats."
 
@@ -90,5 +95,6 @@ def _about_settings(runnable: RunnableJudge, request: JudgeRequest, ledger: Call
     if table.price is not None and ledger.abandoned:
         yield f"The provider may also bill for {counted(ledger.abandoned, 'call')} that passed the deadline."
     address = urlsplit(table.base_url or "")
-    if table.api_key_env and address.scheme == "http" and not is_loopback(address.hostname or ""):
-        yield f"The key in {table.api_key_env} goes to {address.hostname} unencrypted. Use https if it is offered."
+    if table.header_variables and address.scheme == "http" and not is_loopback(address.hostname or ""):
+        variables = listed(table.header_variables)
+        yield f"The key in {variables} goes to {address.hostname} unencrypted. Use https if it is offered."
