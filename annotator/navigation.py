@@ -38,7 +38,8 @@ _FRAME = """[data-testid=stMainBlockContainer] { --frame: 3.9rem; padding: var(-
 .st-key-column :is(textarea, input) { unicode-bidi: plaintext; }
 [data-testid=stLayoutWrapper]:has(> .st-key-language) { position: fixed; top: 0.8rem; z-index: 999991; width: auto; }"""
 _NO_BAR = "[data-testid=stHeader] { display: none; } [data-testid=stMainBlockContainer] { --frame: 0.6rem; }"
-_TURNED = """[data-testid=stHeader], [data-testid=stTopNavPopover], [data-testid=stSidebarNav] {{ direction: {direction}; }}
+_TURNED = """[data-testid=stHeader], [data-testid=stTopNavPopover],
+[data-testid=stSidebarNav] {{ direction: {direction}; }}
 [data-testid=stLayoutWrapper]:has(> .st-key-language) {{ {end}: 1.5rem; }}"""
 
 

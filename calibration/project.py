@@ -552,7 +552,7 @@ class Project:
 
         Args:
             judge: A judge or a panel.
-            run: The run to route. By default the newest that it has rated.
+            run: The run to route. By default the newest.
             max_missed: The share of people's failures that it may settle as passes.
             max_false_alarms: The share of people's passes that it may settle as failures.
             out: A file for each item with its `route`: `pass`, `fail` or `people`.

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from benchmarks import bias, coverage, daily_runs, gate, real_verdicts, rounds, stopping
+from benchmarks import bias, coverage, daily_runs, gate, real_verdicts, rounds, splits, stopping
 from benchmarks.leanings import Answers, Rater
 from benchmarks.replay import Replay
 from benchmarks.worlds import World
@@ -178,3 +178,17 @@ def test_audits_spare_a_sound_judge_and_catch_one_whose_missed_failures_triple()
     judge = daily_runs.Erring(missed=0.2, false_alarms=0.04, pass_rate=0.8)
     assert np.isinf([daily_runs.year_of_audits(judge, seed)[1] for seed in range(3)]).all()
     assert np.median([min(daily_runs.year_of_audits(judge, seed, missed_later=0.6)[1:]) for seed in range(5)]) <= 8
+
+
+@pytest.mark.parametrize("design", ["uniform", "stratified"])
+def test_a_split_keeps_its_bounds_over_repeated_looks_where_failures_are_rare(design):
+    played = [splits.simulated(seed, 0.1, 2, [300, 600, 900], design) for seed in range(20)]
+    settled, *broken = np.mean(played, axis=0)
+    assert settled > 0.4
+    assert max(broken) <= 0.05
+
+
+def test_on_nomiracl_a_panel_beats_the_best_judge_and_settles_a_part(public_data):
+    data = splits.nomiracl(public_data / "nomiracl")
+    best, panel, settled, *_ = np.mean([splits.on_nomiracl(seed, data, [150]) for seed in range(10)], axis=(0, 1))
+    assert (panel > best + 0.03, settled > 0.2) == (True, True)

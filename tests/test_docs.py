@@ -68,7 +68,7 @@ def test_links_lead_somewhere(path):
 
 def test_the_readme_s_way_from_a_file_to_a_report(miyar):
     Path("verdicts.jsonl").write_text(blocks("README.md", "json")[0], encoding="utf-8")
-    assert run_commands(miyar, "README.md").startswith("Not enough evidence yet: my-judge")
+    assert run_commands(miyar, "README.md", slice(2)).startswith("Not enough evidence yet: my-judge")
     assert "Recorded in" in miyar("decide", "--judge", "my-judge").stdout
 
 
@@ -159,6 +159,8 @@ def test_the_nomiracl_walk_through(miyar, public_data, tmp_path, monkeypatch):
     (tmp_path / "miyar").mkdir()
     monkeypatch.chdir(tmp_path / "miyar")
     assert "Next: miyar serve --project ../persian" in run_commands(miyar, "docs/nomiracl.md")
+    [split] = calibration.Project("../split").status().splits
+    assert (split.language, split.state, split.settled > 0.3) == ("fa", "holds", True)
     persian = calibration.Project("../persian")
     assert (persian.sample().size, persian.sample(0.4).added) == (100, 99)
     for large in tmp_path.glob("*.jsonl"):

@@ -50,7 +50,7 @@ def show_bias(project: Project, viewer: str | None, import_page: st.Page) -> Non
     checks = rows_of(report.checks(), judge)
     cells = {_cell_id(name, row): (name, row) for name, rows in checks.items() for row in rows}
     asked = [cell for cell in cells.values() if cell[1].language == choice.get("language")] or list(cells.values())
-    name, row = cells.get(choice.get("cell", "")) or min(asked, key=lambda cell: _urgency(*cell, judge))
+    name, row = cells.get(choice.get("cell", "")) or min(asked, key=lambda cell: _urgency(cell[0], cell[1], judge))
     chosen = (criterion, exact_name_of(judge), exact_name_of(control) if control else "", _cell_id(name, row))
     here = dict(zip(_CHOICES, chosen, strict=True))
     if state.get("choice"):

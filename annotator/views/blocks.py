@@ -10,6 +10,7 @@ from annotator import components
 from annotator.speaking import Words
 from calibration.labelling.results import LONGEST_NAME
 from calibration.reports.charts import Trend
+from calibration.reports.results import Disagreement
 
 Block = dict[str, object]
 
@@ -51,6 +52,10 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[object]], *, names: in
 
 def charts(trends: Iterable[Trend]) -> Block:
     return {"kind": "charts", "charts": [each.model_dump() for each in trends]}
+
+
+def items(disagreements: Iterable[Disagreement]) -> Block:
+    return {"kind": "items", "items": [each.model_dump(mode="json") for each in disagreements]}
 
 
 def name_form(action: str) -> Block:

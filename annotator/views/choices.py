@@ -14,7 +14,7 @@ from calibration.core.names import title_of
 def choose(label: str, name: str, options: Mapping[str, str], wanted: str | None = None) -> str:
     """One of `options`, which has each one's title. With a single option there is nothing to ask."""
     keys, wanted = list(options), wanted or st.query_params.get(name)
-    chosen = wanted if wanted in options else keys[0]
+    chosen = wanted if wanted and wanted in options else keys[0]
     if len(keys) > 1:
         picked = st.selectbox(label, keys, keys.index(chosen), format_func=options.__getitem__, key=f"{name}-{chosen}")
         if picked != chosen:

@@ -32,7 +32,7 @@ def show_errors(site: Site, name: str) -> None:
     key = key_of_cell(row)
     limit = st.session_state.get(f"errors-{key}", 0)
     found = kept(project, (key, limit, site.viewer), lambda: cell_detail(project.workspace, row, limit, site.viewer))
-    items = {"kind": "items", "items": [each.model_dump(mode="json") for each in found.disagreements]}
+    items = blocks.items(found.disagreements)
     said = f"It disagrees with people on {found.total + found.disputed:,} of {counted(row.n, 'label')}."
     kept_back = [f"Not shown until someone rules on the dispute: {found.disputed:,}."] if found.disputed else []
     is_more = len(found.disagreements) < found.total

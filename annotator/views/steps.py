@@ -1,6 +1,7 @@
 """A command that miyar suggests, as a button that takes it or a link to the page for it."""
 
 import shlex
+from itertools import pairwise
 from typing import Any
 
 import streamlit as st
@@ -66,7 +67,7 @@ def offer(
     is_clicked = st.button(title, key=key, type="primary" if is_main else "secondary")
     if len(steps) == 1 and name in _PAGES:
         if is_clicked:
-            chosen = {flag[2:]: value for flag, value in zip(given, given[1:], strict=False) if flag in _CHOICES}
+            chosen = {flag[2:]: value for flag, value in pairwise(given) if flag in _CHOICES}
             st.switch_page(
                 site.pages[_PAGES[name]], query_params=chosen | ({"judge": given[0]} if name == "judge" else {})
             )
@@ -96,7 +97,8 @@ def _take(site: Site, steps: list[list[str]]) -> Done:
 def _take_one(site: Site, name: str, given: list[str]) -> Done:
     options: dict[str, Any] = command_named(name).make_context(name, list(given)).params
     del options["as_json"]
-    project, signed = site.project, options | {"author": site.viewer}
+    project = site.project
+    signed: dict[str, Any] = {**options, "author": site.viewer}
     result: Result
     if name == "sample":
         result = drawn = project.sample(**options)

@@ -48,7 +48,7 @@ def demo(folder: Path | None, no_serve: bool, port: int | None) -> None:
         suggest("miyar serve", folder=project.folder)
     else:
         suggest("miyar report", "see what your labels change", folder=project.folder)
-        _become(app_command(project.folder, LOOPBACK, port, open_page="decision?reviewer=demo"))
+        _become(app_command(project.folder, LOOPBACK, port, open_page="home?reviewer=demo"))
 
 
 def _become(command: list[str]) -> None:

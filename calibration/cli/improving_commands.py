@@ -66,7 +66,7 @@ def panel(name: str, judges: tuple[str, ...], as_json: bool, **options: Any) -> 
 
 @click.command()
 @click.option("--judge", required=True, metavar="NAME", help="The judge or panel.")
-@click.option("--run", metavar="R", help="The run to route. Default: the newest that it has rated.")
+@click.option("--run", metavar="R", help="The run to route. Default: the newest.")
 @click.option(
     "--max-missed",
     type=float,

@@ -96,8 +96,17 @@ class GateTable(CriterionBounds):
 
     @property
     def names_a_judge(self) -> bool:
+        return any(each.judge for each in self.tables)
+
+    @property
+    def sets_a_bound(self) -> bool:
+        return any(each.fail_under is not None for each in self.tables)
+
+    @property
+    def tables(self) -> list[Limits]:
+        """This one, and each narrower one."""
         wide = (self, *self.criteria.values())
-        return any(each.judge for table in wide for each in (table, *table.languages.values()))
+        return [each for table in wide for each in (table, *table.languages.values())]
 
 
 class CriterionTable(Table):

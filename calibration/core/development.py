@@ -3,7 +3,7 @@
 A question's side depends only on its text, so fitting again, in any project, never sees what was held out before.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import NamedTuple, Self
 
 from calibration.core.clock import timestamp
@@ -15,10 +15,14 @@ _LEAST_SHARE, _MOST_SHARE = 1 / 5, 1 / 3
 
 
 class Fit(NamedTuple):
-    """A judge was fitted to the labels stored until `at`, on that `share` of all questions."""
+    """A judge was fitted to the labels stored until `at`, on that `share` of all questions.
+
+    `questions` has the hashes of those that it saw. Another project may import their labels at any date.
+    """
 
     at: str
     share: float
+    questions: str = ""
 
     @classmethod
     def now(cls, labelled_questions: Collection[int]) -> Self:
@@ -27,10 +31,19 @@ class Fit(NamedTuple):
 
     def covers(self, question: int, stored_at: str | None) -> bool:
         """Whether the judge may have seen a label on this question, which is a `Label.question`."""
-        return (stored_at or "") <= self.at and seeded_hash(0, "development", question) < self.share * HASH_RANGE
+        is_of_its_share = seeded_hash(0, "development", question) < self.share * HASH_RANGE
+        return (is_of_its_share and (stored_at or "") <= self.at) or _short(question) in self.questions
+
+    def having_seen(self, questions: Iterable[int]) -> Self:
+        return self._replace(questions=" ".join(sorted({*self.questions.split(), *map(_short, questions)})))
+
+
+def _short(question: int) -> str:
+    return f"{question % 16**10:010x}"
 
 
 def widest(*fits: Fit | None) -> Fit | None:
     """A fit that covers all that these do."""
     known = [each for each in fits if each]
-    return Fit(max(each.at for each in known), max(each.share for each in known)) if known else None
+    questions = " ".join(sorted({question for each in known for question in each.questions.split()}))
+    return Fit(max(each.at for each in known), max(each.share for each in known), questions) if known else None

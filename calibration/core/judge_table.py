@@ -15,7 +15,7 @@ PROMPT_LANGUAGES = ("en", "he", "ar", "fa")
 # As a prompt's language: that of each item.
 OF_ITEM = "item"
 # Where a judge's calls go, and with which secrets. These are only ever copied together.
-CONNECTION = ("base_url", "api_key_env")
+CONNECTION = ("base_url", "api_key_env", "headers_env", "proxy_env")
 _SET_BY_MIYAR = ("model", "messages", "response_format", "stream", "n")
 _HEADERS_SET_BY_MIYAR = ("host", "content-type", "content-length", "transfer-encoding", "connection")
 

@@ -95,7 +95,7 @@ class _Export:
                         times=self._times.get((verdict.run, verdict.item), 1),
                         untuned_at=scoring.untuned_at,
                         prompt_since=scoring.prompt_since,
-                        fit=scoring.fit,
+                        fit=scoring.fit[:2] if scoring.fit and scoring.fit.share else None,
                     )
                     yield self._verdict_row(verdict, of_judge | {"threshold": threshold}, design)
             # A judge whose model was declared after it was seen has another fingerprint in the file.

@@ -115,14 +115,15 @@ def of_routes(answers: pd.DataFrame, routed: rates.Routed, seed: int) -> Iterato
     own = answers[~answers["left_out"]]
     is_passed, is_bad = pd.Series(routed.of(own) == PASS, own.index), own["label"] == FAIL
     share, size = count(own, is_passed) / max(count(own), 1), effective_size(own, "case_code")
-    missed, failures = (own["content_key"][chosen].nunique() for chosen in (is_passed & is_bad, is_bad))
-    # People may have labelled the settled answers alone. Those that it failed count among the failures that it found.
-    failures += own["content_key"][(own["label"] == NONE) & ~is_passed].nunique()
+    is_open = own["label"] == NONE
+    # People may have labelled the settled answers alone, so any other that has no label may be a failure that it found.
+    parts = is_passed & is_bad, ~is_passed & (is_bad | is_open), is_passed & ~is_open, is_passed
+    missed, found, checked, passed = (own["content_key"][chosen].nunique() for chosen in parts)
     if not routes.can_settle_so_many(share, size, routed.split, seed):
         reason = f"The judge settles {share:.0%} of the answers as passes, more than it did of good answers alone"
         yield Fault("no_evidence", "judge_changed", f"{reason}, so it has changed.")
-    elif not routes.can_miss_so_many(missed, failures, routed.split):
-        reason = f"The judge settles as passes {counted(missed, 'answer')} that people failed, so it has changed."
+    elif not routes.can_miss_so_many(missed, found, checked / max(passed, 1), routed.split):
+        reason = f"People failed {missed} of the {checked} settled passes that they checked, so the judge has changed."
         yield Fault("no_evidence", "judge_changed", reason)
 
 

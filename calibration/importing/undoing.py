@@ -6,7 +6,6 @@ from typing import Any
 from calibration.core.clock import timestamp
 from calibration.core.records import Batch
 from calibration.importing.results import PastImport
-from calibration.panels.voting import before_withdrawal
 from calibration.store import items, judges, labels
 from calibration.store.batches import hand_over
 from calibration.store.database import Database
@@ -54,6 +53,8 @@ def replaced_by(db: Database, batch: Batch) -> str:
 
 def withdraw(db: Database, number: int) -> None:
     """Hide an import's items and verdicts, but for those that another import brought too. Nothing is deleted."""
+    from calibration.panels.voting import before_withdrawal
+
     batch_ids = column(db, f"{_OF_IMPORT} AND state != 'withdrawn' ORDER BY id DESC", [number])
     before_withdrawal(db, batch_ids)
     db.execute(

@@ -8,10 +8,12 @@ import numpy as np
 
 from calibration.agreement.results import FAIR_CHANCE
 from calibration.agreement.study import JudgeVerdicts, Study
+from calibration.certification.decisions.splits import Split
 from calibration.certification.rule import bars_of
 from calibration.core.development import Fit
 from calibration.panels import fitting
 from calibration.panels.ballots import Ballots
+from calibration.routing.earning import next_look
 from calibration.routing.results import DEFAULT_BOUND
 from calibration.routing.thresholds import SIDES, Scored, tail_of, turned
 from calibration.stats import posterior
@@ -31,7 +33,9 @@ class Expected(NamedTuple):
     settled: float
 
 
-def panel_estimates(study: Study, judges: Sequence[JudgeVerdicts], *, majority: bool) -> dict[str, Expected]:
+def panel_estimates(
+    study: Study, judges: Sequence[JudgeVerdicts], splits: Sequence[Split], *, majority: bool
+) -> dict[str, Expected]:
     """Cross-validated as the panel will be made: each fold in turn fits it, and all the others score it."""
     from sklearn.model_selection import GroupKFold
 
@@ -51,7 +55,7 @@ def panel_estimates(study: Study, judges: Sequence[JudgeVerdicts], *, majority: 
                 leads = numbers.leads(labelled.votes[rows], labelled.languages[rows]).round(6)
                 scored = Scored(leads, leads >= 0, labelled.passes[rows], labelled.weights[rows], questions[rows])
                 table = tables_of(scored.people_pass, scored.judge_passes, scored.weights)
-                found[language].append(Expected(table / table.sum(), len(rows), _settled(scored)))
+                found[language].append(Expected(table / table.sum(), len(rows), _settled(scored, splits, language)))
     return {
         language: Expected(
             np.mean([each.table for each in own], axis=0),
@@ -62,8 +66,9 @@ def panel_estimates(study: Study, judges: Sequence[JudgeVerdicts], *, majority: 
     }
 
 
-def _settled(scored: Scored) -> float:
-    thresholds = [turned(scored.side(name).threshold(DEFAULT_BOUND, tail_of(1)), name) for name in SIDES]
+def _settled(scored: Scored, splits: Sequence[Split], language: str) -> float:
+    tails = {name: tail_of(next_look(splits, language, name)) for name in SIDES}
+    thresholds = [turned(scored.side(name).threshold(DEFAULT_BOUND, tails[name]), name) for name in SIDES]
     return (
         scored.share(scored.settled(*thresholds))
         if any(each is not None for each in thresholds) and scored.beats_chance

@@ -55,12 +55,13 @@ class Ways:
         if not self._is_pair:
             yield from self._panels(row)
             yield from self._splits_of_stored(row)
+            bound = "" if self._study.config.gate.sets_a_bound else " --fail-under 0.8"
             yield self._option(
                 row,
                 "gate_on_labels",
                 "Gate on people's labels",
                 "This needs no trust, and works tonight: people label just enough of each run to tell.",
-                f"miyar sample --for-gate --judge {shell_word(self._name)} --fail-under 0.8{self._flag}",
+                f"miyar sample --for-gate --judge {shell_word(self._name)}{bound}{self._flag}",
             )
 
     def _option(self, row: AgreementRow, way: Way, title: str, why: str, command: str, **figures: Any) -> Option:
@@ -179,7 +180,11 @@ class Ways:
             False: len(own) >= 2 and own not in made,
             True: len(own) >= MAJORITY_OF and not any(len(each) == MAJORITY_OF and each < own for each in made),
         }
-        return {kind: panel_estimates(self._study, self._members, majority=kind) for kind in wanted if wanted[kind]}
+        return {
+            kind: panel_estimates(self._study, self._members, self._splits, majority=kind)
+            for kind in wanted
+            if wanted[kind]
+        }
 
     def _free_name(self, stem: str) -> str:
         taken = {*(each.judge.name for each in self._study.judges), *self._study.config.judges}
@@ -221,7 +226,12 @@ class Ways:
             earning = Earning(rounds, each, row.language, dict.fromkeys(SIDES, DEFAULT_BOUND), self._splits, "")
             figures = {"judge": name, "kappa": self._kappa_of(each, row.language), "calls": calls_an_item(each.judge)}
             title, settled = f"Split the work with {name}", earning.split.settled
-            if earning.split.outcome == "holds" and (settled >= _LEAST_SETTLED or not earning.labels_wanted):
+            if earning.split.outcome == "holds" and not earning.is_new:
+                why = f"The split is in force, and settles about {percent(settled)} of answers. Route each new run."
+                figures |= {"settled": settled, "labels_needed": 0, "is_in_force": True}
+                title = f"Keep the split with {name}"
+                yield self._option(row, "route", title, why, route_command(name) + self._flag, **figures)
+            elif earning.split.outcome == "holds" and (settled >= _LEAST_SETTLED or not earning.labels_wanted):
                 command = route_command(name) + self._flag
                 yield self._option(
                     row, "route", title, _split(settled), command, settled=settled, labels_needed=0, **figures

@@ -40,14 +40,19 @@ def improve(workspace: Workspace, judge: str | None, criterion_name: str | None,
         threshold = next((each for each in found.thresholds if each.language == row.language), None)
         ranked = [] if row.outcome == "trusted" else sorted(ways.of(row, threshold, of_people), key=_worth)
         options += [each.model_copy(update={"rank": rank}) for rank, each in enumerate(ranked, 1)]
+        # A judge that miyar fitted would flatter itself on the labels that it has seen.
+        running = certification.rounds.running.get((judged, row.language)) if judged.fit else None
+        kappa, labels = (
+            (running.whole.kappa.estimate, running.whole.compared) if running else (row.kappa.estimate, row.n)
+        )
         languages.append(
             LanguageNow(
                 language=row.language,
                 outcome=row.outcome,
-                labels=row.n,
-                kappa=row.kappa.estimate,
+                labels=labels,
+                kappa=kappa,
                 people_kappa=of_people.kappa.estimate if of_people else None,
-                summary=_summary(row),
+                summary=_summary(row, kappa, labels),
             )
         )
     return Improvements(
@@ -83,8 +88,7 @@ def _worth(option: Option) -> tuple[int, float, int]:
     return {"tune": 4, "prompt": 6, "gate_on_labels": 7}.get(option.way, 5), -(option.kappa or 0), calls
 
 
-def _summary(row: AgreementRow) -> str:
+def _summary(row: AgreementRow, kappa: float | None, labels: int) -> str:
     status = "not trusted yet" if row.outcome == "insufficient_evidence" else OUTCOME_WORDS[row.outcome]
-    kappa = row.kappa.estimate
-    figures = "" if kappa is None else f" Its kappa is {kappa_number(kappa)}, on {counted(row.n, 'label')}."
+    figures = "" if kappa is None else f" Its kappa is {kappa_number(kappa)}, on {counted(labels, 'label')}."
     return f"In {language_name(row.language)}, {row.judge} is {status}.{figures}"

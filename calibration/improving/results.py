@@ -60,6 +60,7 @@ class Option(Record):
     `kappa` is what to expect of it, and `settled` the share of answers that a split would settle. `cross_validated`
     says that they were estimated by fitting on some labels and scoring on the others. `labels_needed` is how many more
     it takes to earn trust or the split, and is None where that is unlikely or unknown. `calls` is for each answer.
+    A split that has been earned already `is_in_force`.
     """
 
     language: str
@@ -74,6 +75,7 @@ class Option(Record):
     calls: int | None = None
     labels_needed: int | None = None
     command: str
+    is_in_force: bool = False
 
 
 class LanguageNow(Record):

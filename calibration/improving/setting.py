@@ -36,7 +36,12 @@ def change_settings(workspace: Workspace, folder: Path, changes: Changes, *, for
         fix_thresholds(workspace)
         current.store_rounds(workspace)
         edit.save()
-    return [f"This ended {losses}. Run `miyar decide`, and commit the decisions file."] if losses else []
+    named = {each.judge for each in edit.config.gate.tables} - {each.judge for each in workspace.config.gate.tables}
+    unknown = (name for name in named if name and not any(e.judge.is_selected_by(name) for e in changed.scorings()))
+    return [
+        *([f"This ended {losses}. Run `miyar decide`, and commit the decisions file."] if losses else []),
+        *(f"No stored judge is called {name}, so the gate will find no verdict. Check the name." for name in unknown),
+    ]
 
 
 def trust_in_force(workspace: Workspace) -> set[str]:

@@ -1,5 +1,6 @@
 """From a table of miyar.toml to a judge that can be called."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from calibration.judges.rater import Rater
 from calibration.store.workspace import Workspace
 
 _OF_ADDRESS = ("api_key_env", "headers_env", "proxy_env")
+TUNED_ON = ".tuned-on"
 _CHAT_ONLY = ("base_url", *_OF_ADDRESS, "prompt", "prompt_language", "output", "parameters", "timeout")
 
 
@@ -79,7 +81,18 @@ def runnable_table(workspace: Workspace, folder: Path, name: str, table: JudgeTa
     except MiyarError as error:
         raise MiyarError(f"{CONFIG_FILE}: [judges.{toml_key(name)}]: {str(error).rstrip('.')}.") from None
     judge = Judge(name, table.model, canonical_config(rater.settings | table.averaging))
-    return RunnableJudge(table, criterion, rater, _scoring(workspace, judge, table, criterion, rater))
+    scoring = _scoring(workspace, judge, table, criterion, rater)
+    scoring.fit = widest(scoring.fit, _fit_beside(folder, table.prompt))
+    return RunnableJudge(table, criterion, rater, scoring)
+
+
+def _fit_beside(folder: Path, prompt: str | None) -> Fit | None:
+    """The questions that `miyar tune` listed beside a prompt's file, which a clone knows of in no other way."""
+    # A prompt that is no file has none, and its text may be too long to be a name.
+    with suppress(OSError, ValueError):
+        listed = (folder / (prompt or "")).with_suffix(TUNED_ON).read_text(encoding="ascii") if prompt else ""
+        return Fit("", 0, " ".join(listed.split())) if listed else None
+    return None
 
 
 def _table_name(workspace: Workspace, wanted: str) -> str:

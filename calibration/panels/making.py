@@ -49,6 +49,7 @@ def make_panel(
             )
         fit = Fit.now({label.question for label in study.people.counted.values()})
         judge, ballots, fitted = _fitted(study, name, judges, fit, majority=majority)
+        fit = fit.having_seen(each.question for each in ballots.labels if fit.covers(each.question, each.stored_at))
         number = _store(workspace, Scoring(judge, criterion.name, fit=fit), len(ballots.items.votes), warnings)
         current.store_rounds(workspace, [criterion.name])
     certification, formula = current.certify(workspace, criterion), Formula.of(judge)

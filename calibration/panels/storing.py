@@ -35,20 +35,26 @@ def made_here(db: Database) -> list[tuple[Scoring, int, bool]]:
 
 
 def unrated(db: Database, criterion: str, members: Sequence[Sequence[Judge]], panel: Sequence[Judge]) -> list[int]:
-    """The content keys that some version of every member has rated, and no version of the panel."""
-    rated = f"SELECT content_key FROM verdicts WHERE judge {_IDS} AND criterion = ? AND batch IN committed"
-    sql = f"{' INTERSECT '.join([rated] * len(members))} EXCEPT {rated}"
-    return column(db, sql, [each for versions in (*members, panel) for each in (_ids(db, versions), criterion)])
+    """The content keys that some version of every member has rated, and no version of the panel since the last did."""
+    of_judges = f"FROM verdicts WHERE judge {_IDS} AND criterion = ? AND batch IN committed"
+    newest = f"SELECT content_key, max(batch) {of_judges} GROUP BY content_key"
+    rated_in = dict(db.execute(newest, [_ids(db, panel), criterion]).fetchall())
+    by_member = [dict(db.execute(newest, [_ids(db, versions), criterion]).fetchall()) for versions in members]
+    shared = set(by_member[0]).intersection(*by_member[1:])
+    return sorted(key for key in shared if max(each[key] for each in by_member) > rated_in.get(key, -1))
 
 
 def add_verdicts(db: Database, verdicts: Sequence[Verdict]) -> None:
-    """They join the newest import. One that a withdrawal had hidden comes back."""
+    """They join the newest import, in place of any that rested on older calls. One that was hidden comes back."""
     [batch] = column(db, "SELECT max(id) FROM committed")
     ids = {judge: judges.add_judge(db, judge) for judge in {each.judge for each in verdicts}}
     rows = [
         {"judge": ids[each.judge], "batch": batch, **{name: getattr(each, name) for name in AS_GIVEN}}
         for each in verdicts
     ]
+    stale = """DELETE FROM verdicts WHERE (judge, criterion, content_key) = (:judge, :criterion, :content_key)
+               AND key != :key AND batch IN committed"""
+    db.executemany(stale, rows)
     insert(
         db, "verdicts", rows, on_conflict="(judge, criterion, content_key, key) DO UPDATE SET batch = excluded.batch"
     )

@@ -7,6 +7,9 @@ from calibration.reports.next_step import NextCommand, flags_for, to_improve
 from calibration.routing.results import RouteResult
 from calibration.tuning.results import TuneResult
 
+# A language with fewer labels says little about the judge.
+_LEAST_TO_TELL = 10
+
 
 def after_errors(judge: str, criterion: str | None) -> NextCommand:
     return to_improve(judge, criterion)
@@ -14,10 +17,14 @@ def after_errors(judge: str, criterion: str | None) -> NextCommand:
 
 def after_improve(result: Improvements) -> NextCommand:
     """The best option of the language in which the labels show the judge to be worst."""
-    kappas = {each.language: (not each.labels, each.kappa or 0) for each in result.languages}
-    if firsts := [each for each in result.options if each.rank == 1]:
+    kappas = {each.language: (each.labels < _LEAST_TO_TELL, each.kappa or 0) for each in result.languages}
+    has_split = {each.language for each in result.options if each.is_in_force}
+    firsts = [each for each in result.options if each.rank == 1 and each.language not in has_split]
+    if firsts and not (has_split and all(kappas[each.language][0] for each in firsts)):
         best = min(firsts, key=lambda each: kappas[each.language])
         return NextCommand(best.command, best.title[0].lower() + best.title[1:])
+    if has_split:
+        return NextCommand("miyar status", "see what people have left to label")
     return NextCommand("miyar decide" + flags_for(result.judge, result.criterion), "record its trust")
 
 
@@ -27,7 +34,7 @@ def after_panel(result: PanelResult, criterion: str | None) -> NextCommand:
 
 def after_route(result: RouteResult) -> NextCommand:
     if any(each.to_label for each in result.languages):
-        return NextCommand("miyar serve", "label the rest before you run `miyar route` again and the gate")
+        return NextCommand("miyar serve", "label the answers that were left to people")
     if command := next((each.command for each in result.languages if each.command and not each.has_split), None):
         return NextCommand(command)
     return NextCommand(f"git add {shell_word(result.path)}" if result.languages else "miyar status")

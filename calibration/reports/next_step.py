@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from calibration.gating.ruling import Gate
 
 
+_STRAY = 0.01
+
 Action = Literal["decide", "audit", "queue", "review", "import", "bias", "setting", "improve"]
 
 
@@ -169,7 +171,10 @@ def is_left_to_audits(states: Sequence[DecisionState]) -> bool:
 def _for_criterion(
     report: Report, best: JudgeRows, status: Callable[[], Status], judge: str | None, criterion: str | None
 ) -> NextCommand | None:
-    rows, name = [row for row in best.rows.values() if row.language != ALL], best.first.criterion
+    every, name = [row for row in best.rows.values() if row.language != ALL], best.first.criterion
+    # A few stray items in another language block no gate, so they must not decide the next step.
+    least, required = _STRAY * sum(row.verdicts for row in every), report.policy.languages
+    rows = [row for row in every if row.verdicts > least or row.language in required] or every
     states = [each for each in report.decisions if each.criterion == name]
     if suspended := next((each for each in states if each.suspended), None):
         return NextCommand("miyar decide" + flags_for(suspended.judge, criterion), "record that it has lost its trust")
@@ -260,7 +265,12 @@ def _for_blocked_run(result: GateResult, gate: "Gate") -> str | None:
         return f"miyar decide --judge {judge}"
     if any(each.labels_needed for each in blocking):
         return _to_label_for(gate)
-    if row.trusted_until or row.fail_under is not None or row.worse is not None:
+    if (
+        row.trusted_until
+        or row.fail_under is not None
+        or row.worse is not None
+        or "split_needs_bound" in row.reason_codes
+    ):
         # What is wrong is the run itself, and its reason says how.
         return None
     if not evidence.decisions and ruling != "not_trusted":

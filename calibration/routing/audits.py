@@ -92,8 +92,8 @@ def _weighed(rounds: RoundKeeper, judged: JudgeVerdicts, split: Split, lately: G
     waiting -= {*rounds.study.people.counted, *rounds.study.people.skipped}
     if count < LEAST_LABELS or settled < _LEAST_SETTLED or rounds.fresh_among(judged, waiting, lately) & _in(vouching):
         too_few = (
-            f"An audit takes its whole sample, with {LEAST_LABELS} or more fresh labels and {_LEAST_SETTLED} of them "
-            f"on settled answers. It has {count}, and {settled}."
+            f"The audit has {count} of the {LEAST_LABELS} new labels that it needs, and {settled} of the "
+            f"{_LEAST_SETTLED} on answers that the judge settled. Label all of its queued items."
         )
         return row("open", [holds, Reason("audit_too_few_labels", too_few)]), None
     until = shifted(rounds.clock.now, timedelta(days=split.terms.policy.days))

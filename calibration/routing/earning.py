@@ -1,7 +1,7 @@
 """Turns the labels that can vouch for a judge into its split in one language, and says why it settles no more."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import timedelta
 from functools import cache
 
@@ -17,6 +17,7 @@ from calibration.core.results import Reason
 from calibration.core.shell import shell_command, shell_word
 from calibration.core.wording import counted
 from calibration.routing.evidence import Vouching
+from calibration.routing.results import SplitState
 from calibration.routing.states import route_command, state_of
 from calibration.routing.thresholds import SIDES, SideName, labels_needed, tail_of, turned
 
@@ -28,6 +29,12 @@ _WORDS: dict[SideName, tuple[str, str]] = {
     "false_alarms": ("fail", "good answer"),
 }
 _LEAST_TO_QUEUE, _MOST_TO_QUEUE = 20, 500
+
+
+def next_look(recorded: Iterable[Split], language: str, name: SideName, since: str = "") -> int:
+    """The number of the next look at one bound. Every judge's looks in a language share the risk."""
+    taken = (look for each in recorded if each.language == language for look in getattr(each, name).looks)
+    return 1 + max((each.number for each in taken if each.at > since), default=0)
 
 
 class Earning:
@@ -54,18 +61,24 @@ class Earning:
         self.labels_wanted = 0
         state = state_of(self.earlier, rounds) if self.earlier else None
         if self.earlier and state and state.state == "suspended":
-            self.reasons += map(Reason, state.reason_codes, state.reasons)
-            self.earlier = self.earlier.model_copy(update={"outcome": "ended", "at": self._now, "author": author})
+            self.earlier = self._ended(self.earlier, state)
             self._recorded.append(self.earlier)
         self._vouching = Vouching(rounds, judged, language, self._since())
         self._scored = cache(self._vouching.scored)
         self._hashes = frozenset(self._vouching.by_hash)
         self.labels = self._scored(self._hashes)
         self.split = self._split(holds=state is not None and state.state == "holds")
+        # Other settings or bounds bring an old look back, which the labels since then may have refuted.
+        if self.split != self.earlier and (now := state_of(self.split, rounds)).state == "suspended":
+            self.split, self._hashes = self._ended(self.split, now), frozenset()
         self.is_new = self.split not in recorded
         if (lost := state and state.state in ("ended", "expired")) and state and self.split.outcome != "holds":
             self.reasons += map(Reason, state.reason_codes, state.reasons)
         self.reasons += self._limits(is_lost=bool(lost))
+
+    def _ended(self, split: Split, state: SplitState) -> Split:
+        self.reasons += map(Reason, state.reason_codes, state.reasons)
+        return split.model_copy(update={"outcome": "ended", "at": self._now, "author": self._author})
 
     def _since(self) -> str:
         """A split that has ended or expired is earned again only on newer verdicts, under any name."""
@@ -127,9 +140,7 @@ class Earning:
         return [each for each in looks if each.at > self._vouching.since and set(each.labels.split()) <= self._hashes]
 
     def _number(self, name: SideName) -> int:
-        """Every judge's looks in the language share the risk."""
-        taken = (look for each in self._recorded for look in getattr(each, name).looks)
-        return 1 + max((each.number for each in taken if each.at > self._vouching.since), default=0)
+        return next_look(self._recorded, self._language, name, self._vouching.since)
 
     def _next_look(self, name: SideName, earlier: list[SplitLook]) -> SplitLook | None:
         """None is spent where it could not succeed."""
@@ -164,7 +175,7 @@ class Earning:
         if self._language == UNKNOWN:
             yield Reason("unknown_language", "No split is earned in an unknown language. Add a language column.")
             return
-        if self._vouching.since and (is_lost or self.split.outcome == "ended") and not self._hashes:
+        if ((self._vouching.since and is_lost) or self.split.outcome == "ended") and not self._hashes:
             self.command = f"miyar sample --judge {judge}"
             yield Reason("split_needs_new_run", "Only labels on newer answers can earn another. Sample a new run.")
             return
@@ -196,15 +207,17 @@ class Earning:
         # Twice the least, so that one error does not spend the look for nothing.
         more = math.ceil((2 * needed - size) * (len(self.labels.scores) + 2) / (size + 1) / 10) * 10
         more = min(max(more, _LEAST_TO_QUEUE), _MOST_TO_QUEUE)
-        judge = self._judged.judge.name
+        judge, is_later = self._judged.judge.name, needed > labels_needed(self._bounds[name], 1)
+        why_so_many = ", since an earlier try in this language has used most of the allowed risk" * is_later
         command = shell_command(
             ["miyar", "sample", "--more", str(more), "--language", self._language, "--judge", judge]
         )
         self.command, self.labels_wanted = self.command or command, self.labels_wanted or more
         return Reason(
             "too_few_failures" if name == "missed_failures" else "too_few_passes",
-            f"It may {verb} no answer alone yet: a bound of {self._bounds[name]:.0%} takes "
-            f"{counted(needed, f'labelled {noun}')} that can vouch for it, and its labels are worth {int(size)}.",
+            f"It may {verb} no answer alone yet. A bound of {self._bounds[name]:.0%} takes "
+            f"{counted(needed, f'labelled {noun}')}{why_so_many}. Once weighted, those that can vouch for it "
+            f"count as {int(size)}.",
         )
 
     def _looser(self, closed: list[SideName]) -> Reason | None:

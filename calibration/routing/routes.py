@@ -58,8 +58,13 @@ def can_settle_so_many(passed: float, size: float, split: Split, seed: int) -> b
     return bool(np.mean(of_run <= np.maximum(of_passes, split.missed_failures.at_most)) >= _LEAST_CHANCE)
 
 
-def can_miss_so_many(missed: int, failures: int, split: Split) -> bool:
-    """Whether a judge that keeps the split's bound could settle so many of these failures as passes."""
+def can_miss_so_many(missed: int, found: int, checked: float, split: Split) -> bool:
+    """Whether a judge that keeps the split's bound could have `missed` so many failures beside those `found`.
+
+    People have labelled the share `checked` of its settled passes, so only that share of its misses can be seen.
+    """
     from scipy.special import betainc
 
-    return not missed or float(betainc(missed, failures - missed + 1, split.missed_failures.bound)) >= _LEAST_CHANCE
+    bound = split.missed_failures.bound
+    seen_as_missed = bound * checked / (bound * checked + 1 - bound)
+    return not missed or float(betainc(missed, found + 1, seen_as_missed)) >= _LEAST_CHANCE

@@ -19,7 +19,7 @@ from calibration.core.criteria import FAIL, NO_CLAIMS, PASS
 from calibration.core.errors import MiyarError, quoted
 from calibration.core.languages import language_name
 from calibration.core.results import reason_fields
-from calibration.core.wording import percent
+from calibration.core.wording import listed, percent
 from calibration.formats.files import check_own_file, write_file
 from calibration.formats.table import Cells
 from calibration.labelling import routed
@@ -109,16 +109,21 @@ def _answers(
     workspace: Workspace, certification: Certification, judged: JudgeVerdicts, request: RouteRequest
 ) -> tuple[str, pd.DataFrame]:
     """The run, and a row for each of its items. All go to people so far."""
-    criterion, rated_in = certification.study.criterion, set(judged.verdicts["run"].unique())
+    criterion, rated_in = (
+        certification.study.criterion,
+        {run for each in certification.study.judges for run in each.verdicts["run"].unique()},
+    )
     by_age = [*run_names(workspace), newest_run(workspace)]
     run = known_run(workspace, request.run) if request.run else next(each for each in by_age[::-1] if each in rated_in)
     placed = run_items(workspace, [run]).reset_index(drop=True)
     verdicts = run_verdicts(workspace, judged.judge, criterion, judged.mapping, placed).set_index("item_row")
     if verdicts.empty:
-        whose = "All the members of this panel need" if judged.judge.is_panel else "It needs"
+        members = certification.study.members_of(judged)
+        lacking = listed([each.judge.name for each in members if not (each.verdicts["run"] == run).any()])
+        whose = f"Its member {lacking} needs" if lacking else "It needs"
         raise MiyarError(
             f"{judged.judge.name} has no verdict in the run {quoted(run)}. {whose} verdicts there first: import them, "
-            "or run `miyar judge`."
+            "or run `miyar judge`. --run chooses another run."
         )
     answers = placed[["run", "item", "case", "language", "has_text"]].assign(
         verdict=verdicts["verdict"].astype("str").reindex(placed.index, fill_value=""),

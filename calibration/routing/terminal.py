@@ -29,6 +29,7 @@ def route_lines(result: RouteResult) -> Iterator[RenderableType]:
             yield paragraph(language_name(each.language), " ".join(each.reasons))
     if waiting := sum(each.to_label for each in result.languages):
         yield plain(f"Queued for people: {counted(waiting, 'answer')} of the run {result.run}.")
+        yield plain("Once they are labelled, route the run again, so that CI gets those labels too.")
     if split:
         yield unbroken(f"Recorded in {result.path}.")
     if result.out:

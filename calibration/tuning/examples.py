@@ -27,6 +27,7 @@ class Example(NamedTuple):
     value: str
     said: str
     remarks: str
+    question: int
 
 
 def development_examples(workspace: Workspace, study: Study, since: str, fit: Fit) -> list[Example]:
@@ -45,7 +46,9 @@ def development_examples(workspace: Workspace, study: Study, since: str, fit: Fi
             marks = [each.text for each in shown_label(label, item_text(item, study.criterion)).marks]
             value, remarks = label.value or "", " ".join(_remarks(label, marks, study))
             said = study.criterion.class_of(value)
-            examples.append(Example(item.id, label.content_key, item.content, item.language, value, said, remarks))
+            examples.append(
+                Example(item.id, label.content_key, item.content, item.language, value, said, remarks, label.question)
+            )
     return examples[:_MOST_EXAMPLES]
 
 

@@ -21,7 +21,7 @@ from calibration.core.progress import OnProgress
 from calibration.core.shell import shell_word
 from calibration.core.wording import counted
 from calibration.judges import calls
-from calibration.judges.declared import RunnableJudge, runnable_named
+from calibration.judges.declared import TUNED_ON, RunnableJudge, runnable_named
 from calibration.judges.run import check_priced
 from calibration.store.rows import insert, to_json
 from calibration.store.workspace import Workspace
@@ -72,9 +72,10 @@ def tune(workspace: Workspace, folder: Path, request: TuneRequest, on_progress: 
         tried, best, is_stopped = _tried(trials, examples, edited, request, workspace.config.seed)
         path = None
         if best != trials.first_prompt:
+            fit = fit.having_seen(each.question for each in examples)
             if edited is None:
                 _record_prompt(workspace, trials.with_prompt(best), since, fit)
-            path = _declare(workspace, folder, name, source, best, request.prompt)
+            path = _declare(workspace, folder, name, source, best, request.prompt, fit)
     before, after = (tried.get(each, []) for each in (trials.first_prompt, best))
     return TuneResult(
         judge=name,
@@ -188,9 +189,9 @@ def _record_prompt(workspace: Workspace, tuned: RunnableJudge, since: str, fit: 
 
 
 def _declare(
-    workspace: Workspace, folder: Path, name: str, source: RunnableJudge, prompt: str, edited: Path | None
+    workspace: Workspace, folder: Path, name: str, source: RunnableJudge, prompt: str, edited: Path | None, fit: Fit
 ) -> Path:
-    """Write the prompt, and a table like the source's that names it."""
+    """Write the prompt, the questions that it was tried on, and a table like the source's that names it."""
     path, table = folder / _prompt_path(name), source.table
     settings = table.model_dump(mode="json", include=table.model_fields_set, exclude_none=True)
     settings |= {"criterion": source.criterion.name, "prompt": _prompt_path(name)}
@@ -204,6 +205,8 @@ def _declare(
     if not (edited and path.exists() and edited.samefile(path)):
         with replacing(path) as stream:
             stream.write(prompt.encode() + b"\n")
+    with replacing(path.with_suffix(TUNED_ON)) as stream:
+        stream.write(fit.questions.replace(" ", "\n").encode() + b"\n")
     edit.save()
     return path
 

@@ -36,6 +36,11 @@ def phrases_in_scripts() -> Iterator[str]:
         yield from (phrase if isinstance(phrase, str) else phrase[0] for _, phrase, _, _ in found)
 
 
+def phrases_of_pages() -> Iterator[str]:
+    for path in APP.rglob("*.py"):
+        yield from (phrase for _, phrase, _, _ in extract_from_file("python", path, keywords={"t": None}))
+
+
 def phrases_of_criteria() -> Iterator[str]:
     yield from (ASKS_OF_UNNAMED, *ASKS_BY_KIND.values(), *map(title_of, (UNNAMED, PASS, FAIL, UNSCORED)))
     yield from ordinal_criterion("any", Scale(1.0, 5.0), None).meanings.values()
@@ -49,6 +54,7 @@ def phrases_of_criteria() -> Iterator[str]:
 def needed_phrases() -> set[str]:
     return {
         *phrases_in_scripts(),
+        *phrases_of_pages(),
         *phrases_of_criteria(),
         *map(title_of, (*BUILT_IN_CAUSES, *SKIP_REASONS, HANDED_OVER)),
         *(cause.description for cause in BUILT_IN_CAUSES.values()),

@@ -89,8 +89,9 @@ def test_an_audit_of_settled_answers_renews_a_split(team, days_pass):
 def test_an_audit_ends_the_split_of_a_judge_that_has_grown_lenient(team):
     made = night(team, good=0.4, lean=1.6)
     audited(team, made)
-    assert "audit_in_doubt" in team.project.audit().audits[0].reason_codes
-    team.label_the_queue(made)
+    for _ in range(2):
+        assert "audit_in_doubt" in team.project.audit().audits[0].reason_codes
+        team.label_the_queue(made)
     assert [each.state for each in team.project.status().splits] == ["suspended"]
     assert not gated(team, 0.6).passed
     assert [each.outcome for each in team.project.audit().audits] == ["ended"]
@@ -98,3 +99,31 @@ def test_an_audit_ends_the_split_of_a_judge_that_has_grown_lenient(team):
     rows = team.file(scores(answers(5000, 200, good=0.9)))
     in_clone = calibration.gate(rows, project=clone_of(team), judge="j", fail_under=0.5, **DECLARED)
     assert "split_ended" in in_clone.reason_codes
+
+
+def test_a_spot_check_of_settled_passes_that_refutes_the_split_stops_the_gate(team):
+    made = answers(1000, 600, good=0.55)
+    team.add(scores([each._replace(is_good=True) for each in made]), run="tonight")
+    _, routed = routes(team)
+    team.label_the_queue(made)
+    team.add(labels([each for each in made if routed[each.number] == "pass"][:30]), run="tonight")
+    result = gated(team, 0.65)
+    assert (result.passed, "judge_changed" in result.reason_codes) == (False, True)
+
+
+@pytest.mark.parametrize("way_back", ["threshold", "bounds"])
+def test_a_split_that_newer_labels_have_broken_is_not_brought_back(team, way_back):
+    if way_back == "bounds":
+        team.project.route("j", max_missed=0.001, max_false_alarms=0.001)
+    team.add(labels(night(team, good=0.4, lean=2.2)), run="tonight")
+    if way_back == "threshold":
+        team.project.set("judges.j.threshold", 0.55)
+    [row] = team.project.route("j").languages
+    assert (row.has_split, row.passed, row.reason_codes[-1]) == (False, 0, "split_needs_new_run")
+    assert [each.state for each in team.project.status().splits] == ["ended"]
+
+
+def test_with_no_bound_the_gate_says_that_a_split_needs_one(team):
+    night(team)
+    result = team.project.gate(judge="j")
+    assert (result.passed, result.reason_codes, result.next) == (False, ["split_needs_bound"], None)

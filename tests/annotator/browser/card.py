@@ -2,6 +2,14 @@
 
 from playwright.sync_api import expect
 
+MENUS = {
+    "Import": ("Import a file", "Criteria and rubrics", "Export and back up"),
+    "Label": ("Review", "Disputes", "Progress", "Practice", "Team"),
+    "Decide": ("Decision", "Bias", "Policy and gate"),
+    "Improve": ("Ways to a usable judge", "Judges"),
+    "Watch": ("Trends", "Compare runs", "What to mend"),
+}
+
 
 def open_card(page, app, reviewer="r1", path=""):
     page.goto(f"{app.url}{path}?reviewer={reviewer}")
@@ -28,3 +36,10 @@ def label_item(page, *keys):
 
 def wait_until_saved(page):
     expect(page.get_by_role("status").filter(has_text="All saved")).to_be_visible()
+
+
+def go_to(page, title):
+    """Open a page through the navigation, whose menus are the jobs."""
+    job = next(job for job, titles in MENUS.items() if title in titles)
+    page.get_by_test_id("stHeader").get_by_test_id("stTopNavSection").filter(has_text=job, visible=True).click()
+    page.get_by_test_id("stTopNavPopover").get_by_role("link", name=title).click()

@@ -1,0 +1,86 @@
+"""What a lead may change from a browser: judges at listed addresses, rubrics, and the blindness of labels."""
+
+import pytest
+
+from calibration import MiyarError
+from calibration.importing.blindness import declare_blind, undeclared
+from calibration.improving.criteria import new_criterion, reworded
+from calibration.improving.new_judges import add_judge, listed_addresses
+from calibration.improving.setting import change_settings
+from tests.helpers import configure, label, verdict
+
+LISTED = """
+[judges.paid]
+base_url = "https://paid.example/v1"
+api_key_env = "PAID_KEY"
+proxy_env = "OUR_PROXY"
+prompt = "secret.txt"
+
+[judges."free/one"]
+base_url = "https://free.example/v1"
+"""
+
+
+def added(project, name, like):
+    add_judge(project.workspace, project.folder, name, like, "m", "faithfulness", None)
+    return project.workspace.config.judge(name)
+
+
+def test_a_new_judge_takes_one_listed_connection_whole_and_nothing_else(project):
+    configure(project, LISTED)
+    assert list(listed_addresses(project.workspace.config)) == ["paid", "free/one"]
+    paid, free = added(project, "a", "paid"), added(project, "b", "free/one")
+    assert (paid.api_key_env, paid.proxy_env, paid.prompt) == ("PAID_KEY", "OUR_PROXY", None)
+    assert (free.base_url, free.api_key_env) == ("https://free.example/v1", None)
+
+
+@pytest.mark.parametrize(
+    ("name", "like"),
+    [
+        ("a", "https://elsewhere.example"),
+        ("paid/two", "free/one"),
+        ("free", "paid"),
+        ("PAID", "free/one"),
+        ("../a", "paid"),
+    ],
+)
+def test_no_key_can_be_sent_to_another_address(project, name, like):
+    configure(project, LISTED)
+    before = (project.folder / "miyar.toml").read_text()
+    with pytest.raises(MiyarError):
+        added(project, name, like)
+    assert (project.folder / "miyar.toml").read_text() == before
+
+
+@pytest.fixture
+def labelled(project, jsonl):
+    project.import_(jsonl([row for n in range(40) for row in (verdict(n, n % 2), label(n, bool(n % 2)))]), model="m")
+    return project
+
+
+def test_labels_outlast_each_rewording_that_asks_the_same_and_no_other(labelled):
+    counts = []
+    for rubric, is_same in (("One.", True), ("Two.", True), ("Three.", False)):
+        criterion = labelled.workspace.criterion("faithfulness")
+        changes = reworded(labelled.workspace, criterion, criterion.asks, rubric, asks_the_same=is_same)
+        change_settings(labelled.workspace, labelled.folder, changes, force=False)
+        counts.append(labelled.report().agreement[0].n)
+    assert counts == [40, 40, 0]
+
+
+def test_a_new_criterion_has_the_choices_that_were_typed(project):
+    changes = new_criterion(project.workspace, "Brand tone", "Right?", "", ["answer"], ["Warm", ""], ["Curt", "Rude"])
+    change_settings(project.workspace, project.folder, changes, force=False)
+    criterion = project.workspace.config.criterion("brand_tone")
+    assert (criterion.values, criterion.passing) == (("warm", "curt", "rude"), ("warm",))
+    with pytest.raises(MiyarError, match="already a criterion"):
+        new_criterion(project.workspace, "Faithfulness", "Right?", "", ["answer"], ["yes"], ["no"])
+
+
+def test_labels_that_are_said_to_be_blind_allow_a_decision_and_the_statement_can_be_taken_back(labelled):
+    found = undeclared(labelled.workspace, "faithfulness")
+    assert (len(found.labels), found.are_all) == (40, True)
+    declare_blind(labelled.workspace, "faithfulness", "dana")
+    assert [(each.outcome, each.n) for each in labelled.decide("j").decisions] == [("trusted", 40)]
+    labelled.withdraw(labelled.imports().imports[-1].id, labels=True)
+    assert len(undeclared(labelled.workspace, "faithfulness").labels) == labelled.report().agreement[0].n == 40
