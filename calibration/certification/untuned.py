@@ -29,7 +29,8 @@ def check_prompt(workspace: Workspace, criterion: Criterion, judge: Judge, texts
         given = [*labels.labels(db, criterion.name), *labels.retracted_labels(db, criterion.name, withdrawn=True)]
         labelled = items.items(db, {label.item for label in given if label.value is not None}) if prompt else {}
     for content in filter(None, (item.content for item in labelled.values())):
-        for text in (" ".join(normalised(each).split()) for each in (content.question, content.answer)):
+        said = (*content.said_by("user"), *content.said_by("assistant"))
+        for text in (" ".join(normalised(each).split()) for each in said):
             if len(text) >= _LEAST_TEXT and text in prompt:
                 raise MiyarError(
                     f"{judge.name} is not untuned: its prompt holds the labelled text {quoted(text)}. {_INSTEAD}"

@@ -81,8 +81,21 @@ class Turn(NamedTuple):
     content: str
 
 
-# An opening of so few words is a greeting, which many conversations share.
-_WORDS_OF_A_GREETING = 2
+def _turn_key(turn: Turn) -> str:
+    return _text_key(f"{turn.role}: {normalised(turn.content)}")
+
+
+# Many conversations open with only these words. One that is missing here makes several questions count as one.
+_GREETINGS = frozenset(
+    "hi hello hey there good morning afternoon evening day how are you "  # noqa: SIM905
+    "שלום היי הי אהלן בוקר ערב צהריים טוב טובים מה נשמע שלומך "
+    "مرحبا أهلا اهلا السلام عليكم صباح مساء الخير كيف حالك سلام درود صبح عصر وقت روز بخیر خوبی".split()
+)
+_MARKS = re.compile("[\u05b0-\u05bc\u064b-\u0652]")
+
+
+def _is_greeting(text: str) -> bool:
+    return len(text) < 100 and _GREETINGS.issuperset(re.findall(r"\w+", _MARKS.sub("", text).lower()))
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,7 +121,7 @@ class Content:
                 f'"answer":{_listed(sorted(map(_text_key, answers)))}',
                 f'"contexts":{_listed(map(_passage_key, self.contexts))}',
                 # An item with no history keeps the id that it had before there was any.
-                *([f'"history":{_listed(_text_key(": ".join(each)) for each in self.history)}'] * bool(self.history)),
+                *([f'"history":{_listed(map(_turn_key, self.history))}'] if self.history else []),
                 f'"question":"{_text_key(self.question)}"',
                 f'"reference":"{_text_key(self.reference) if self.reference else _NO_TEXT}"',
             )
@@ -123,7 +136,23 @@ class Content:
 
     @property
     def is_whole_conversation(self) -> bool:
-        return bool(self.history) and not self.question.strip() and not self.answer.strip()
+        return bool(self.history) and not (self.question + self.answer + (self.answer_b or "")).strip()
+
+    def has(self, name: str) -> bool:
+        """Whether a field has text. A whole conversation has its questions and answers in its turns."""
+        if self.is_whole_conversation and name in ("question", "answer"):
+            return bool("".join(self.said_by("user" if name == "question" else "assistant")).strip())
+        return bool("".join(getattr(self, name) or "").strip())
+
+    def said_by(self, role: Literal["user", "assistant"]) -> list[str]:
+        """All that one side said, in order, down to the question or the answer."""
+        last = self.question if role == "user" else self.answer
+        return [text for text in (*(each.content for each in self.history if each.role == role), last) if text]
+
+    @property
+    def rated_text(self) -> str:
+        """The answer or, in a whole conversation, all the assistant's turns."""
+        return "\n\n".join(self.said_by("assistant")) if self.is_whole_conversation else self.answer
 
     @property
     def opening(self) -> str:
@@ -132,8 +161,8 @@ class Content:
         >>> Content("And on Sundays?", history=(Turn("user", "Hi"), Turn("user", "When do you open?"))).opening
         'When do you open?'
         """
-        asked = [each.content for each in self.history if each.role == "user"] + [self.question] * bool(self.question)
-        return next((each for each in asked if len(each.split()) > _WORDS_OF_A_GREETING), "".join(asked[-1:]))
+        asked = self.said_by("user")
+        return next((each for each in asked if not _is_greeting(each)), "".join(asked[:1]))
 
     def _question_hash(self) -> str:
         return _text_key(self.opening) if self.history else self._hashes().partition('"question":"')[2]

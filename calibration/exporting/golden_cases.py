@@ -17,7 +17,7 @@ from calibration.core.names import key_of
 from calibration.core.records import Label, has_item_fault
 from calibration.core.refusals import CATEGORY_COLUMNS
 from calibration.core.score_mapping import score_mapping
-from calibration.exporting.golden_file import KEY, QUESTION
+from calibration.exporting.golden_file import HISTORY, KEY, QUESTION, question_hash
 from calibration.formats.table import Cells
 from calibration.ratings.attributes import as_text
 from calibration.ratings.labels import counted_labels
@@ -54,11 +54,14 @@ def gather(workspace: Workspace, run: str | None, *, failures: bool, judge: str 
     askings = [_Asking(*row) for row in placed[list(_Asking._fields)].itertuples(index=False)]
     askings.sort(key=lambda each: (-age.get(each.run, -1), each.case, each.item))
     with workspace.store.reading() as db:
-        asked = items.questions(db, placed["item"].unique())
-    hashes = {question: Content(question).default_case for question in set(asked.values()) if question.strip()}
+        asked = {
+            item: _last_question(each)
+            for item, each in items.questions_with_history(db, placed["item"].unique()).items()
+        }
+    hashes = {each: question_hash(each) for each in set(asked.values()) if each.question.strip()}
     by_question: dict[str, list[_Asking]] = defaultdict(list)
     for each in askings:
-        if key := hashes.get(asked.get(each.item, "")):
+        if key := hashes.get(asked.get(each.item, Content())):
             by_question[key].append(each)
 
     reviews = _Reviews(workspace, by_question, {item: hashes.get(question) for item, question in asked.items()})
@@ -82,6 +85,14 @@ def gather(workspace: Workspace, run: str | None, *, failures: bool, judge: str 
     return result
 
 
+def _last_question(content: Content) -> Content:
+    """A golden case is something to ask again, so a whole conversation is cut at its user's last turn."""
+    asked = [number for number, turn in enumerate(content.history) if turn.role == "user"]
+    if not content.is_whole_conversation or not asked:
+        return content
+    return Content(content.history[asked[-1]].content, history=content.history[: asked[-1]])
+
+
 def _bad_references(said: Iterable[tuple[str, Label]], contents: Mapping[str, Content]) -> set[str]:
     """A label may hold for a later item whose reference is corrected. It speaks of the one that its reviewer had."""
 
@@ -96,10 +107,12 @@ def _case(group: Sequence[_Asking], contents: Mapping[str, Content], bad: set[st
     gold = next((each.gold_ids for each in group if each.gold_ids), None)
     # The oldest run names the case, so that a new one never moves its line.
     first = min((each for each in group if each.run == group[-1].run), key=lambda each: (each.case, each.item))
+    asked = _last_question(contents[first.item])
     return {
         "case": first.case,
         "language": split_slice(first.language)[0],
-        QUESTION: contents[first.item].question,
+        **({HISTORY: [each._asdict() for each in asked.history]} if asked.history else {}),
+        QUESTION: asked.question,
         "reference": next((each for each in references if normalised(each) not in {"", *bad}), None),
         "reference_contexts": passages.texts([each for each in group if gold and each.gold_ids == gold]),
         "reference_context_ids": gold,

@@ -9,11 +9,12 @@ from calibration.core.files import replacing
 from calibration.core.identity import Content
 from calibration.exporting.results import Columns
 from calibration.formats.cells import parse_json
+from calibration.formats.messages import history_in
 from calibration.formats.table import Cells, Place
 
-QUESTION, KEY = "user_input", "question_hash"
+QUESTION, HISTORY, KEY = "user_input", "history", "question_hash"
 _ORDER = (
-    *("case", "language", QUESTION, "reference", "reference_contexts", "reference_context_ids"),
+    *("case", "language", HISTORY, QUESTION, "reference", "reference_contexts", "reference_context_ids"),
     *("category", "causes", "reviewed", KEY),
 )
 _DEEPEVALS = {"case": "name", QUESTION: "input", "reference": "expected_output", "reference_contexts": "context"}
@@ -51,7 +52,15 @@ def _case(line: str, place: Place) -> tuple[Cells, Columns]:
     causes = case.get("causes") or []
     if not isinstance(causes, list) or not all(isinstance(each, str) for each in causes):
         raise place.error(f'causes must be a list of names, such as ["incomplete"]. {_REMEDY}')
-    return case | {KEY: str(case.get(KEY) or Content(str(case[QUESTION])).default_case)}, columns
+    asked = Content(str(case[QUESTION]), history=history_in(case.get(HISTORY)) or ())
+    return case | {KEY: str(case.get(KEY) or question_hash(asked))}, columns
+
+
+def question_hash(asked: Content) -> str:
+    """The same words after other turns are another question."""
+    if not asked.history:
+        return asked.default_case
+    return "q_" + Content(asked.question, history=asked.history).item_id.removeprefix("mi_")[:16]
 
 
 def _from_deepeval(row: Cells) -> Cells:

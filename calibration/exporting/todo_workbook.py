@@ -11,8 +11,10 @@ from openpyxl.worksheet.datavalidation import DataValidation
 from calibration.core.config import Cause
 from calibration.core.criteria import Criterion
 from calibration.core.errors import CellError, MiyarError
+from calibration.core.identity import Turn
 from calibration.core.languages import UNKNOWN, direction
 from calibration.exporting.wrapping import CONTINUED_WIDTH, ONE_LINE, row_height, screenfuls
+from calibration.formats.messages import transcript
 from calibration.formats.table import Cells, columns_of
 from calibration.formats.xlsx import cell_text
 from calibration.formats.xlsx.tables import RUBRIC_SHEET
@@ -20,7 +22,7 @@ from calibration.formats.xlsx.writing import Look, SheetWriter, check_fits, scal
 
 # Widths are in characters. The texts share what the other columns leave of a laptop's screen.
 _SCREEN = 178
-_TEXT_SHARES = {"question": 3, "contexts": 9, "answer": 4, "answer_b": 4, "reference": 4}
+_TEXT_SHARES = {"history": 7, "question": 3, "contexts": 9, "answer": 4, "answer_b": 4, "reference": 4}
 _TO_FILL = {"value": 14, "causes": 16, "reason": 15, "reviewer": 12}
 _CRITERION_WIDTH, _BOOKKEEPING_WIDTH = 14, 16
 _RUBRIC_WIDTHS = (24, 44, 80)
@@ -43,6 +45,10 @@ _INSTRUCTIONS = (
     "cell's list. Leave it empty if you cannot decide. Put your name under reviewer.",
     "A text with a thick orange line under it is too long for its cell, and continues in the columns on the right.",
     "Leave the header and the grey columns as they are: they tie each row to its item.",
+)
+_OF_CONVERSATIONS = (
+    "The column history has the earlier turns of a conversation. Rate only the answer that follows them. Where a row "
+    "has a history and no question or answer, rate the assistant's turns as a whole."
 )
 
 
@@ -84,7 +90,8 @@ def write(
         cells = f"{letters['causes']}2:{letters['causes']}{len(rows) + 1}"
         items.sheet.data_validations.append(_drop_down(rubric.add_causes(offered), cells))
     notices = dict.fromkeys(str(row["data_notice"]) for row in rows if row.get("data_notice"))
-    rubric.add_notes("How to fill it in", *_INSTRUCTIONS, *notices)
+    of_turns = [_OF_CONVERSATIONS] if any("history" in row for row in rows) else []
+    rubric.add_notes("How to fill it in", *_INSTRUCTIONS, *of_turns, *notices)
     workbook.save(stream)
 
 
@@ -118,14 +125,16 @@ def _pieces(row: Cells, column: _Column) -> Sequence[object]:
     cell = row.get(column.name)
     if column.name == "contexts" and isinstance(cell, list | tuple):
         cell = "\n\n".join(f"{number}. {passage}" for number, passage in enumerate(cell, 1))
+    if column.name == "history" and isinstance(cell, tuple):
+        cell = transcript(Turn(**each) for each in cell)
     cell = scalar(cell)
     if not isinstance(cell, str):
         return [cell]
     if column.name in _TO_FILL and not cell:
         return [None]
     shown = screenfuls(cell, column.width) if column.name in _TEXT_SHARES else [cell]
-    # Only the passages may be added to: an import compares the answers with the item's.
-    if column.name == "contexts":
+    # The answers may not be added to: an import compares them with the item's.
+    if column.name in ("history", "contexts"):
         shown = [*(text + _GOES_ON for text in shown[:-1]), shown[-1]]
     try:
         return [piece for text in shown for piece in cell_text.pieces(text)]

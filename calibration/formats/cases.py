@@ -41,6 +41,8 @@ class Score:
     strict_value: float | None = None
     # Worked out by miyar from another metric's log.
     is_derived: bool = False
+    # The question that it answers, where `metric` only names the judge.
+    rates: str = ""
 
 
 @dataclass
@@ -50,6 +52,8 @@ class Case:
     place: Place
     cells: Cells
     scores: list[Score] = field(default_factory=list)
+    # Its cells are a named reviewer's label or else a bare item, whatever the flags say.
+    names_its_rater: bool = field(default=False, kw_only=True)
 
 
 class Shape(BaseModel):
@@ -167,7 +171,7 @@ def _drop_shared_ids(cases: list[Case]) -> None:
     """A test's name is its case only if no other question has it."""
     questions: dict[str, set[str]] = defaultdict(set)
     for case in cases:
-        questions[str(case.cells.get("id"))].add(str(case.cells.get("question")))
+        questions[str(case.cells.get("id"))].add(str(case.cells.get("question") or case.cells.get("history")))
     for case in cases:
         if "id" in case.cells and len(questions[str(case.cells["id"])]) > 1:
             case.cells.setdefault("test", case.cells.pop("id"))

@@ -2,7 +2,7 @@
 
 from calibration.core.names import key_of
 
-TEXT = ("question", "contexts", "answer", "answer_b", "reference")
+TEXT = ("history", "question", "contexts", "answer", "answer_b", "reference")
 GENERATORS = ("generator", "generator_family", "generator_b", "generator_b_family")
 PASSAGE_IDS = ("context_ids", "gold_ids")
 JUDGE_ONLY = ("judge_model", "judge_family", "judge_config", "lower_is_better", "error", "repeat", "reversed")
@@ -23,10 +23,11 @@ COLUMNS = (
 
 # Of several in one file, the first listed is taken.
 _OTHER_NAMES = {
-    "id": "item_id sample_id example_id מזהה معرف المعرف شناسه",
+    "id": "item_id sample_id example_id context.span_id מזהה معرف المعرف شناسه",
     "case": "case_id question_id query_id qid",
     "run": "run_name",
     "language": "lang locale language_code question_language שפה لغة اللغة زبان",
+    "history": "chat_history conversation_history messages conversation conversations dialogue turns",
     "question": "user_input query user_query user_question questions input prompt שאלה سؤال السؤال سوال پرسش",
     "contexts": "retrieved_contexts retrieval_context retrieved_context passages context passage retrieved_passages "
     "documents retrieved_documents chunks retrieved_chunks הקשר קטעים سياق السياق المقاطع زمینه",

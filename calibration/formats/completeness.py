@@ -55,7 +55,7 @@ def tell_rows_apart(ratings: Sequence[Rating], reading: Reading) -> None:
     firsts: dict[object, Rating] = {}
     for rating in rated:
         first = firsts.setdefault((_about(rating), rating.repeat), rating)
-        has_text = rating.content is not None and (rating.content.answer or rating.content.contexts)
+        has_text = rating.content is not None and (rating.content.rated_text or rating.content.contexts)
         if not has_text and _meaning(first) != _meaning(rating):
             raise rating.place.error(
                 f"it has the same id or question as {first.place}, and {quoted(rating.rater)} rates the two "

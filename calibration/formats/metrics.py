@@ -22,13 +22,13 @@ class Metric(NamedTuple):
 
 _NAMES = {
     Metric(FAITHFULNESS): "faithfulness faithfulness_with_hhem faithful groundedness grounded response_groundedness "
-    "nv_response_groundedness context_faithfulness",
+    "nv_response_groundedness context_faithfulness retrieval_groundedness",
     Metric("context_sufficiency"): "context_sufficiency context_recall contextual_recall llm_context_recall "
-    "non_llm_context_recall id_based_context_recall",
+    "non_llm_context_recall id_based_context_recall retrieval_sufficiency",
     Metric("context_precision"): "context_precision contextual_precision context_utilization "
     "context_precision_with_reference context_precision_without_reference llm_context_precision_with_reference "
     "llm_context_precision_without_reference non_llm_context_precision_with_reference id_based_context_precision",
-    Metric("answer_relevance"): "answer_relevance answer_relevancy response_relevancy",
+    Metric("answer_relevance"): "answer_relevance answer_relevancy response_relevancy relevance_to_query",
     Metric("correctness"): "correctness answer_correctness factual_correctness answer_accuracy nv_accuracy factuality "
     "model_graded_factuality",
     Metric("correctness", general=True): "model_graded_qa model_graded_fact",

@@ -16,6 +16,7 @@ from calibration.core.names import key_of, visible
 from calibration.core.scale import Scale
 from calibration.formats import cells, columns, lists
 from calibration.formats.cases import Case
+from calibration.formats.conversations import ConversationReader
 from calibration.formats.design import read_design
 from calibration.formats.headers import IGNORE, METADATA, column_key, columns_by_header, metadata_name
 from calibration.formats.raters import RaterColumn
@@ -70,6 +71,7 @@ class RatingsReader:
 
     def __init__(self, reading: Reading, raters: Mapping[str, RaterColumn], scores: ScoreReader | None) -> None:
         self._reading, self._flags, self._raters, self._scores = reading, reading.flags, raters, scores
+        self._conversations = ConversationReader(reading)
         self._layouts: dict[tuple[object, ...], dict[str, str]] = {}
         # Rows of one item share one `Content`, so its text is held and hashed once.
         self._contents: dict[Content, Content] = {}
@@ -127,6 +129,9 @@ class RatingsReader:
             self._reading.tally("Left out, since they only sum up the others", "row")
             return
         rating = self._rating(case.place, row, metadata)
+        if case.names_its_rater:
+            yield self._rated(rating, row) if "reviewer" in row else rating
+            return
         if self._scores:
             yield from (self._scores.rating(rating, score) for score in case.scores)
         if not values and not case.scores:
@@ -158,6 +163,7 @@ class RatingsReader:
     def _rating(self, place: Place, row: Cells, metadata: Cells) -> Rating:
         fields: dict[str, Any] = {}
         details: dict[str, object] = {}
+        self._conversations.sort_turns(row, metadata)
         for key, cell in row.items():
             if key in _READERS:
                 read = _remembered_field(key, cell) if type(cell) is str and len(cell) < 200 else _field(key, cell)
@@ -244,7 +250,11 @@ def _reference(cell: object) -> str:
     return "\n".join(lists.passages(cell)) if isinstance(cell, list) else cells.text(cell)
 
 
-_TEXT_READERS: dict[str, Callable[[object], object]] = {"contexts": lists.passages, "reference": _reference}
+_TEXT_READERS: dict[str, Callable[[object], object]] = {
+    "contexts": lists.passages,
+    "reference": _reference,
+    "history": lambda turns: turns,
+}
 
 
 def _field(column: str, cell: object) -> object:

@@ -28,7 +28,7 @@ class ScoreReader:
     """For the cases of one table."""
 
     def __init__(self, tool: str, cases: list[Case], reading: Reading) -> None:
-        self._tool, self._reading = tool.lower(), reading
+        self._tool, self._reading = tool.lower().replace(" ", "-"), reading
         self._scores = by_metric(cases)
         self._name = _without_metric(reading.flags.judge or self._tool, self._scores)
         self._known = {name: known_metric(name) or known_metric(each[0].kind) for name, each in self._scores.items()}
@@ -77,7 +77,11 @@ class ScoreReader:
             return stated
         # A rubric that the user has named rates what they named it.
         is_named = known.criterion == UNNAMED and not known_metric(name)
-        return bare_name(name) if is_named else known.criterion or bare_name(name)
+        own = bare_name(self._scores[name][0].rates or name)
+        return own if is_named else known.criterion or own
+
+    def criterion_of(self, metric: str) -> str:
+        return self._judges[metric].criterion
 
     def rating(self, base: Rating, score: Score) -> Rating:
         judge, value = self._judges[score.metric], cells.value(score.value)

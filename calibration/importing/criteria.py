@@ -94,7 +94,7 @@ def _check_content(batch: Batch, criterion: Criterion, rows: list[Match]) -> Non
     contents = {match.item.id: match.item.content for match in rows if match.item.content is not None}
     for field in ("question", *criterion.shows):
         is_optional = field == "contexts" and (criterion.kind == "preference" or not criterion.rubric)
-        if contents and not is_optional and not any(getattr(content, field) for content in contents.values()):
+        if contents and not is_optional and not any(content.has(field) for content in contents.values()):
             batch.warnings.append(
                 f"Reviewers of {criterion.name} are shown the column {field}, and it is missing or empty in "
                 f"{counted(len(contents), 'item')}. Check the file's column names."

@@ -17,6 +17,7 @@ from calibration.store import items as stored_items
 from calibration.store.workspace import Workspace
 
 _NOT_STORED = (UNKNOWN, False)
+_WORDS_THAT_TELL = 4
 
 
 def settle_languages(
@@ -74,9 +75,19 @@ def _is_in_another_script(item: Item, flag: str) -> bool:
     """Latin names turn up in every script, so they speak against a flag only where nothing speaks for it."""
     if item.content is None or flag == UNKNOWN:
         return False
-    words = {name: len(own) for name, own in words_by_script(f"{item.content.question}\n{item.content.answer}").items()}
+    text = _as_one_exchange(item.content)
+    words = {name: len(own) for name, own in words_by_script(f"{text.question}\n{text.answer}").items()}
     own = words.pop(script_of_language(split_slice(flag)[0]), 0)
     return 2 * sum(count for name, count in words.items() if name != LATIN or not own) > own
+
+
+def _as_one_exchange(content: Content) -> Content:
+    """A conversation as its language is found. A follow-up such as "OK" is in the language of the turns before it."""
+    if not content.history:
+        return content
+    says_enough = len(content.question.split()) >= _WORDS_THAT_TELL
+    question = content.question if says_enough else "\n".join(content.said_by("user"))
+    return Content(question, content.contexts, content.rated_text)
 
 
 def _language_of(item: Item) -> tuple[str, bool]:
@@ -104,12 +115,17 @@ def _detect(workspace: Workspace, batch: Batch, wanted: list[tuple[Item, str | N
     """Find what is not stated of each item. It comes with its passages' language, if that is."""
     if not wanted:
         return
-    asked = {item.content.question for item, _ in wanted if item.content and item.language == UNKNOWN}
+    texts = {item.id: _as_one_exchange(item.content) for item, _ in wanted if item.content}
+    asked = {texts[item.id].question for item, _ in wanted if item.content and item.language == UNKNOWN}
     with workspace.store.reading() as db:
         in_project = stored_items.stated_languages(db)
         pairs = stored_items.stated_for_questions(db, asked - {""}) if asked else []
     stated = [item for item in batch.items.values() if not item.detected]
-    pairs += [(item.content.question, item.language) for item in stated if item.content and item.content.question]
+    pairs += [
+        (_as_one_exchange(item.content).question, item.language)
+        for item in stated
+        if item.content and item.content.has("question")
+    ]
     # Teams rerun one set of questions, and a tool may drop the language that an earlier file gave.
     of_question: dict[str, set[str]] = defaultdict(set)
     for question, language in pairs if asked else ():
@@ -124,10 +140,10 @@ def _detect(workspace: Workspace, batch: Batch, wanted: list[tuple[Item, str | N
             continue
         language = item.language
         if language == UNKNOWN:
-            known = of_question[item.content.question]
-            language = min(known) if len(known) == 1 else detector.of_question(item.content)
+            known = of_question[texts[item.id].question]
+            language = min(known) if len(known) == 1 else detector.of_question(texts[item.id])
         if language != UNKNOWN:
-            found = slice_of(language, of_passages or _of_passages(detector, item.content, language))
+            found = slice_of(language, of_passages or _of_passages(detector, texts[item.id], language))
             item.language, item.detected = found, item.detected or found != item.language
 
 

@@ -162,7 +162,7 @@ def needed_text(criterion: Criterion) -> list[str]:
 
 def _has(content: Content, name: str) -> bool:
     # One answer of a pair may be empty, and then loses.
-    return name == "answer_b" or bool("".join(getattr(content, name)).strip())
+    return name == "answer_b" or content.has(name)
 
 
 def _has_other_order(content: Content, criterion: Criterion) -> bool:

@@ -28,6 +28,7 @@ from calibration.importing import phrases as importing_phrases
 from calibration.importing.run import import_ratings
 from calibration.ratings.attributes import REVIEWER, Attributes
 from calibration.ratings.runs import questions, run_items, run_names, run_verdicts
+from calibration.reports import unblinded
 from calibration.reports.results import Report
 from calibration.routing.pass_rates import by_split
 from calibration.routing.states import state_of
@@ -164,6 +165,8 @@ def report_on_files(
     imported = import_ratings(workspace, sources, None, flags, on_progress=on_progress, to_keep=False)
     # Where the files name their own judges, --judge chooses among them.
     result = report(workspace, judge=flags.judge if workspace.scorings() else None, by=by, control=control)
+    if imported.labels and not any(row.n for row in result.agreement):
+        _show_unblinded(result, workspace, flags.judge if workspace.scorings() else None)
     if flags.pass_at is not None and result.thresholds and any(row.outcome == "trusted" for row in result.agreement):
         result.warnings.append(
             "--pass-at is taken as chosen before these labels. If they chose it, use [thresholds] in miyar.toml."
@@ -172,6 +175,14 @@ def report_on_files(
     rows = [row.without_command() for row in result.agreement]
     warnings = list(dict.fromkeys([*imported.warnings, *importing_phrases.assumptions(imported), *result.warnings]))
     return result.model_copy(update={"agreement": rows, "warnings": warnings})
+
+
+def _show_unblinded(result: Report, workspace: Workspace, judge: str | None) -> None:
+    """A first look at a file would otherwise have no figure at all."""
+    rows = report(unblinded.counting_unblinded(workspace), judge=judge).agreement
+    if any(row.n for row in rows):
+        result.agreement[:] = [unblinded.with_figures(*pair) for pair in zip(result.agreement, rows, strict=True)]
+        result.warnings.append(unblinded.WARNING)
 
 
 def empty_report(workspace: Workspace) -> Report:

@@ -31,7 +31,7 @@ def stated_languages(db: Database) -> list[str]:
 def stated_for_questions(db: Database, asked: Iterable[str]) -> list[tuple[str, str]]:
     """Each of these questions with each language that someone has stated for it."""
     sql = f"""SELECT DISTINCT question, language FROM items JOIN texts ON texts.item = items.id
-              WHERE NOT detected AND items.batch IN committed AND question {_CHOSEN}"""
+              WHERE NOT detected AND items.batch IN committed AND history IS NULL AND question {_CHOSEN}"""
     return db.execute(sql, [to_json(list(asked))]).fetchall()
 
 
@@ -138,11 +138,19 @@ def aliases(db: Database, in_runs: Collection[str], *, withdrawn_too: bool = Fal
 
 
 def questions(db: Database, ids: Iterable[str]) -> dict[str, str]:
-    return dict(db.execute(f"SELECT item, question FROM texts WHERE item {_CHOSEN}", [to_json(list(ids))]).fetchall())
+    """What names each item in a list: its question, or the opening of a whole conversation."""
+    return {item: asked.question or asked.opening for item, asked in questions_with_history(db, ids).items()}
+
+
+def questions_with_history(db: Database, ids: Iterable[str]) -> dict[str, Content]:
+    rows = db.execute(f"SELECT item, question, history FROM texts WHERE item {_CHOSEN}", [to_json(list(ids))])
+    return {item: Content(question, history=_turns(history)) for item, question, history in rows}
 
 
 def answer_lengths(db: Database, ids: Iterable[str]) -> dict[str, tuple[int, int]]:
-    sql = f"SELECT item, length(answer), coalesce(length(answer_b), 0) FROM texts WHERE item {_CHOSEN}"
+    """A whole conversation has no one answer, and is left out."""
+    sql = f"""SELECT item, length(answer), coalesce(length(answer_b), 0) FROM texts
+              WHERE item {_CHOSEN} AND (history IS NULL OR answer != '')"""
     return {item: (first, second) for item, first, second in db.execute(sql, [to_json(list(ids))])}
 
 

@@ -16,6 +16,7 @@ from calibration.core.errors import CellError, MiyarError
 from calibration.core.names import key_of
 from calibration.formats.cases import Case, Score, Shape, as_text, by_metric, settled, shaped, with_own_fields
 from calibration.formats.cells import parse_json
+from calibration.formats.lists import passages
 from calibration.formats.metrics import bare_name, known_metric
 from calibration.formats.reading import Reading
 from calibration.formats.table import Cells, Place, Rows
@@ -48,6 +49,26 @@ class _Metric(Shape):
     verbose_logs: str = ""
 
 
+class _Turn(Shape):
+    role: str = ""
+    content: str = ""
+    retrieval_context: list[object] = []
+    tools_called: list[dict[str, object]] = []
+    # Before version 3, a turn was a test case: an input with its output.
+    input: str = ""
+    actual_output: str = ""
+
+    @property
+    def message(self) -> dict[str, object]:
+        if not self.role:
+            return {"input": self.input, "output": self.actual_output}
+        calls = [
+            {"name": each.get("name"), "args": each.get("inputParameters") or each.get("input_parameters")}
+            for each in self.tools_called
+        ]
+        return {"role": self.role, "content": self.content, "tool_calls": calls}
+
+
 class _TestCase(Shape):
     name: str = ""
     input: object = None
@@ -55,7 +76,8 @@ class _TestCase(Shape):
     expected_output: object = None
     retrieval_context: list[object] | str = []
     context: list[object] | str = []
-    turns: list[object] = []
+    turns: list[_Turn] = []
+    expected_outcome: str = ""
     tags: list[str] = []
     metadata: dict[str, object] = {}
     additional_metadata: dict[str, object] = {}
@@ -76,7 +98,7 @@ def cases(records: Rows, reading: Reading) -> list[Case]:
     found = settled(case for place, record in records for case in _cases(place, record, reading))
     if not found:
         raise MiyarError(
-            f"{reading.source} holds no single test case: only a link to Confident AI, averages or conversations. "
+            f"{reading.source} holds no test case: only a link to Confident AI, or averages. "
             "Set DEEPEVAL_RESULTS_FOLDER, run the tests again, and import the file that appears there."
         )
     unclear = {name for name, scores in by_metric(found).items() if not _settle_direction(name, scores, reading)}
@@ -93,24 +115,29 @@ def cases(records: Rows, reading: Reading) -> list[Case]:
 def _cases(place: Place, record: Cells, reading: Reading) -> Iterator[Case]:
     is_run = record.keys().isdisjoint(_OF_CASE)
     run = shaped(_Run, record.get("testRunData") or record, place, TITLE) if is_run else _Run(test_cases=[record])
-    conversations = len(run.conversational_test_cases)
-    for number, written in enumerate(run.test_cases, 1):
+    for number, written in enumerate((*run.test_cases, *run.conversational_test_cases), 1):
         own_place = Place(place.source, "test case", number) if is_run else place
         test = shaped(_TestCase, written, own_place, TITLE)
-        if test.turns:
-            conversations += 1
-            continue
         known: Cells = {
-            "id": None if re.fullmatch(r"test_case_\d+", test.name) else test.name,
+            "id": None if re.fullmatch(r"(conversational_)?test_case_\d+", test.name) else test.name,
             "question": as_text(test.input),
             "contexts": test.retrieval_context or test.context,
             "answer": as_text(test.actual_output),
             "reference": as_text(test.expected_output),
             "tags": ", ".join(test.tags),
         }
+        known |= _whole_conversation(test) if test.turns else {}
         cells = with_own_fields(known, test.metadata, test.additional_metadata, run.hyperparameters)
         yield Case(own_place, cells, list(map(_score, test.metrics)))
-    reading.tally("Left out, since miyar rates single answers", "conversation", conversations)
+
+
+def _whole_conversation(test: _TestCase) -> Cells:
+    retrieved = dict.fromkeys(text for turn in test.turns for text in passages(turn.retrieval_context))
+    return {
+        "history": [turn.message for turn in test.turns],
+        "contexts": list(retrieved) or test.context,
+        "reference": test.expected_outcome,
+    }
 
 
 def _score(metric: _Metric) -> Score:

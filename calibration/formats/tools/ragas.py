@@ -9,6 +9,7 @@ from calibration.formats import cells, lists, raters
 from calibration.formats.cases import Case, Score
 from calibration.formats.columns import VALUE_NAMES
 from calibration.formats.headers import METADATA, column_key, columns_by_header, mapped_columns
+from calibration.formats.messages import messages_in
 from calibration.formats.metrics import known_metric
 from calibration.formats.reading import Reading
 from calibration.formats.table import Cells, Rows, columns_of
@@ -56,6 +57,9 @@ def cases(records: Rows, reading: Reading) -> Iterator[Case]:
             scores = [
                 _score(each, row.pop(each, None), row.pop(reasons.get(column_key(each), ""), None)) for each in metrics
             ]
+            # Ragas rates a list of messages as a whole.
+            if messages_in(row.get("user_input")) and cells.is_blank(row.get("response")):
+                row["history"] = row.pop("user_input")
             yield Case(place, row, scores)
 
 

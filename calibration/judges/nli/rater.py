@@ -27,7 +27,7 @@ class OfflineRater:
 
     def _rate(self, shown: Content, language: str) -> Reply:
         started = time.monotonic()
-        result = self._model.check(shown.answer, shown.contexts)
+        result = self._model.check(shown.rated_text, shown.contexts)
         return Reply(
             value=NO_CLAIMS if result.score is None else None,
             score=result.score,
