@@ -1,5 +1,7 @@
 """Sorts a row's chat messages into its history, its question and its answer."""
 
+import shlex
+
 from calibration.core.errors import CellError, quoted
 from calibration.core.identity import Turn, is_item_id, normalised
 from calibration.formats import cells
@@ -18,7 +20,7 @@ class ConversationReader:
     """For the rows of one table."""
 
     def __init__(self, reading: Reading) -> None:
-        self._reading = reading
+        self._reading, self._header = reading, "history"
 
     def sort_turns(self, row: Cells, metadata: Cells) -> None:
         """Leaves turns in the row's `history`, and plain text in its question and answer."""
@@ -30,45 +32,49 @@ class ConversationReader:
             row["history"] = history
 
     @property
-    def _header(self) -> str:
-        return next((header for header, column in self._reading.renamed.items() if column == "history"), "history")
+    def _is_stated(self) -> bool:
+        """Whether the user called the column `history`, and miyar did not guess it."""
+        return self._header == "history" or column_key(self._header) in mapped_columns(self._reading.flags)
 
     def _history(self, row: Cells, metadata: Cells) -> Turns:
         cell = row.pop("history", None)
         if cell is None or cells.is_missing(cell):
             return ()
+        renamed = self._reading.renamed
+        header = self._header = next((each for each in renamed if renamed[each] == "history"), self._header)
         if (turns := history_in(cell)) is not None:
             return turns
-        header = self._header
-        is_stated = header == "history" or column_key(header) in mapped_columns(self._reading.flags)
         if is_item_id(str(row.get("item"))):
             # A spreadsheet may have changed the cell, and the id is enough to find the item.
             return ()
-        if is_stated or isinstance(cell, list) or str(cell).startswith("[{"):
+        if self._is_stated or isinstance(cell, list) or str(cell).startswith("[{"):
             raise CellError(
                 f"the column {header} holds {quoted(cell)}, which is not a list of turns. Write them as {_FORM}. "
-                f"If the column is no conversation, pass --map {header}=metadata."
+                f"If the column is no conversation, pass --map {shlex.quote(f'{header}=metadata')}."
             )
         # A column such as `turns` may as well hold a count.
         metadata[metadata_name(header)] = cell
+        self._reading.metadata[header] = None
+        renamed.pop(header, None)
         return ()
 
     def _sorted(self, row: Cells, history: Turns) -> Turns:
-        if replied := _messages(row.get("answer")):
-            row["answer"] = replied[-1].content
-            history = history or (replied[:-1] if not _messages(row.get("question")) else ())
+        for column in ("answer", "answer_b"):
+            if replied := _messages(row.get(column)):
+                row[column] = replied[-1].content
+                history = history or (() if _messages(row.get("question")) else replied[:-1])
         if asked := _messages(row.get("question")):
             history, row["question"] = history + asked, None
         if not history:
             return ()
         if cells.is_blank(row.get("question")) and cells.is_blank(row.get("answer")):
-            is_whole = not asked and column_key(self._header) != _ENDS_IN_THE_ANSWER
+            is_whole = not asked and (self._is_stated or column_key(self._header) != _ENDS_IN_THE_ANSWER)
             if is_whole or history[-1].role not in ("user", "assistant"):
                 return history
             if not asked and history[-1].role == "assistant":
                 self._reading.note(
                     f"The last reply in {self._header} is taken as the rated answer. If whole conversations were "
-                    "rated, rename that column to history."
+                    f"rated, pass --map {self._header}=history."
                 )
         return _before_last_exchange(history, row)
 

@@ -61,7 +61,9 @@ def _turns(message: object) -> list[Turn]:
     if not isinstance(message, dict):
         return []
     # LangChain keeps the fields one level down, and OpenInference gives them a prefix.
-    inner = next((message[key] for key in ("data", "kwargs", "message") if isinstance(message.get(key), dict)), {})
+    inner: dict[str, object] = next(
+        (message[key] for key in ("data", "kwargs", "message") if isinstance(message.get(key), dict)), {}
+    )
     fields = {str(key).removeprefix("message."): each for key, each in (message | inner).items()}
     role = next(filter(None, (_ROLES.get(str(fields.get(key)).lower()) for key in _WHO)), None)
     if role is not None and not fields.keys().isdisjoint((*_WHAT, "tool_calls")):

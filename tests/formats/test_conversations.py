@@ -73,6 +73,16 @@ def test_which_turn_is_rated(row, content):
     assert read(row).content == content
 
 
+def test_messages_are_whole_when_the_user_says_so():
+    assert read({"messages": chat(ALL)}, map={"messages": "history"}).content == WHOLE
+
+
+def test_a_pair_of_conversations_is_one_history_with_two_answers():
+    other = chat([*ALL[:3], Turn("assistant", "ביי.")])
+    content = read({"response_a": chat(ALL), "response_b": other}).content
+    assert content == Content(FOLLOW_UP, answer=ANSWER, answer_b="ביי.", history=EARLIER)
+
+
 def test_a_question_that_is_asked_again_keeps_its_first_asking():
     assert read({"history": chat(EARLIER), "question": ASKED, "answer": ANSWER}).content.history == EARLIER
 
@@ -181,4 +191,4 @@ def test_the_gate_counts_a_whole_conversation_by_its_label_and_not_as_an_empty_a
     known = {"criterion": "answer_relevance", "language": "en", "value": "pass"}
     verdicts = jsonl([each | known | {"judge": "j"} for each in talks])
     project.import_(verdicts, jsonl([each | known | {"reviewer": "dana", "blind": True} for each in talks]), as_is=True)
-    assert project.gate(verdicts, fail_under=0.9).exit_code == 0
+    assert project.gate(verdicts, judge="j", fail_under=0.9).exit_code == 0

@@ -110,7 +110,7 @@ def _assessment(score: _Score, reading: Reading) -> Assessment:
     value = score.value if kind in ("NUMERIC", "BOOLEAN") else score.string_value or score.value
     is_text = kind in ("TEXT", "CORRECTION")
     if source == "ANNOTATION" or (source == "API" and flagged_role(score.name, reading) == "reviewer"):
-        who, when = score.author_user_id or score.author_user_name, score.updated_at or score.timestamp
+        who, when = score.author_user_name or score.author_user_id, score.updated_at or score.timestamp
         return Assessment(score.name, "reviewer", value, who, score.comment, created_at=when, is_text=is_text)
     if source == "API":
         reading.note(

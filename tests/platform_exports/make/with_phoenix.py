@@ -92,7 +92,7 @@ def experiment(client, address: str) -> None:
 def evaluated() -> None:
     from phoenix.evals import create_evaluator, evaluate_dataframe
 
-    judge = create_evaluator("faithfulness", kind="llm")(lambda input: verdict(input))
+    judge = create_evaluator("faithfulness", kind="llm")(lambda input: verdict(question=input))
     rows = pd.DataFrame({"input": case.question, "context": case.passage, "output": case.answer} for case in CASES)
     scored = evaluate_dataframe(rows, [judge], exit_on_error=False, max_retries=0)
     scored.to_csv(OUT / f"{STEM}_evaluate_dataframe.csv", index=False)
