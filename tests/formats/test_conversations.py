@@ -186,7 +186,7 @@ def test_a_whole_conversation_can_be_judged(talks):
 
 def test_the_gate_counts_a_whole_conversation_by_its_label_and_not_as_an_empty_answer(project, jsonl):
     talks = [
-        {"history": chat([Turn("user", f"Where is shelf {n}?"), Turn("assistant", "Upstairs.")])} for n in range(4)
+        {"history": chat([Turn("user", f"Where is shelf {n}?"), Turn("assistant", "Upstairs.")])} for n in range(20)
     ]
     known = {"criterion": "answer_relevance", "language": "en", "value": "pass"}
     verdicts = jsonl([each | known | {"judge": "j"} for each in talks])
