@@ -722,7 +722,9 @@ def report(
     from calibration.reports.report import report_on_files
 
     with Workspace.throwaway(_path(project)) as workspace:
-        result = report_on_files(workspace, sources, Flags.checked(**options), as_names(by), control, on_progress)
+        result = report_on_files(
+            workspace, sources, Flags.checked(**options), as_names(by), control, on_progress, _path(project)
+        )
         publish(workspace, result, _path(html), _path(markdown))
     return result
 

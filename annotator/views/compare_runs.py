@@ -64,7 +64,7 @@ def _comparison(
     asked: Mapping[str, Any] | None,
     viewer: str | None,
 ) -> dict[str, object]:
-    by_criterion, notices = judges_by_criterion(result), project.workspace.notices()
+    by_criterion, notices = judges_by_criterion(result), project.workspace.notes()
     criterion = choice["criterion"] if choice.get("criterion") in by_criterion else next(iter(by_criterion), "")
     judges = by_criterion.get(criterion, [])
     judge = next((each for each in judges if each.exact_name == choice.get("judge")), next(iter(judges), None))

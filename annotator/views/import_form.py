@@ -7,8 +7,9 @@ from streamlit.typing import UploadedFile
 
 from calibration.core.wording import listed
 from calibration.formats.files import read_endings
+from calibration.formats.layouts import Layout
 from calibration.formats.limits import LARGEST_DOCUMENT
-from calibration.formats.options import ReadOptions, header_pairs
+from calibration.formats.options import ReadOptions, header_pairs, value_pairs
 
 LARGEST_UPLOAD_MB = LARGEST_DOCUMENT // 1_000_000
 
@@ -18,11 +19,20 @@ class Form(NamedTuple):
     run: str
     plain_options: ReadOptions
     map_lines: list[str]
+    value_lines: list[str]
     untuned: bool
     as_is: bool
+    chosen: Layout = Layout()
 
     def options(self) -> ReadOptions:
-        return {**self.plain_options, "map": header_pairs(self.map_lines)}
+        typed, chosen = self.plain_options, self.chosen
+        return {
+            **typed,
+            "map": {**chosen.map, **header_pairs(self.map_lines)},
+            "values": {**chosen.values, **value_pairs(self.value_lines)},
+            "judge_columns": [*chosen.judge_columns, *typed["judge_columns"]],
+            "reviewer_columns": [*chosen.reviewer_columns, *typed["reviewer_columns"]],
+        }
 
 
 def show_form(number: int, *, disabled: bool) -> Form:
@@ -40,10 +50,10 @@ def show_form(number: int, *, disabled: bool) -> Form:
         judge = fields.line("Judge's name", "--judge", "if the file does not say")
         model = fields.line("Judge's model", "--model", "if the file does not say")
     with st.expander("More options: language, scale, columns, worksheets, encoding", key=f"more-{number}"):
-        options, map_lines = _rarer_options(fields)
+        options, map_lines, value_lines = _rarer_options(fields)
         untuned = fields.tick("The judge was not written, tuned or chosen with the stored labels in sight", "--untuned")
         as_is = fields.tick("Store the files even if they look like a mistake", "--as-is")
-    return Form(uploads, run, {**options, "judge": judge, "model": model}, map_lines, untuned, as_is)
+    return Form(uploads, run, {**options, "judge": judge, "model": model}, map_lines, value_lines, untuned, as_is)
 
 
 class _Fields(NamedTuple):
@@ -73,7 +83,7 @@ class _Fields(NamedTuple):
         return f"{title} `{flag}`", f"{flag}-{self.form}"
 
 
-def _rarer_options(fields: _Fields) -> tuple[ReadOptions, list[str]]:
+def _rarer_options(fields: _Fields) -> tuple[ReadOptions, list[str], list[str]]:
     options: ReadOptions = {}
     with st.container(horizontal=True):
         options["reviewer"] = fields.line("Reviewer", "--reviewer", "for rows that name nobody")
@@ -91,5 +101,6 @@ def _rarer_options(fields: _Fields) -> tuple[ReadOptions, list[str]]:
     with st.container(horizontal=True):
         hint = "Prompt=question\nTeam=metadata\nNotes=ignore"
         map_lines = fields.lines("Read a column as, one a line", "--map", hint)
+        value_lines = fields.lines("Your own words, one a line", "--value", "factual=pass\nhallucinated=fail")
         options["sheets"] = fields.lines("Only these worksheets", "--sheet", "One name a line")
-    return options, map_lines
+    return options, map_lines, value_lines

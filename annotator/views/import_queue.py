@@ -18,15 +18,25 @@ _WHY = (
 _WHICH_JUDGE = "Choose the judge that you mean to rely on, if you know it: it then takes fewer labels to earn trust."
 
 
+def awaiting_a_draw(status: Status, criteria: list[str]) -> bool:
+    """Whether new verdicts on these criteria need labels next. Those of a trusted judge are audited instead."""
+    trusted = {each.criterion for each in status.decisions if each.outcome == "trusted" and not each.expired}
+    return any(name in status.unsampled and name not in trusted for name in criteria)
+
+
 def offer_queue(project: Project, state: ImportState, status: Status) -> None:
-    criteria = sorted(status.unsampled, key=lambda name: (name != FAITHFULNESS, name))
+    stored = state.stored.future if state.stored else None
+    brought = stored.result().criteria if stored and not stored.exception() else []
+    criteria = sorted(status.unsampled, key=lambda name: (name not in brought, name != FAITHFULNESS, name))
     with st.container(border=True, key="queue"):
         st.subheader("Queue items for labelling", anchor=False)
-        st.markdown(_WHY + (f" {_WHICH_JUDGE}" if len(status.judges) > 1 else ""))
+        why = st.empty()
         with st.container(horizontal=True):
             criterion = st.selectbox("Criterion to label", criteria) if len(criteria) > 1 else criteria[0]
-            judge = _chosen_judge(status.judges)
+            judges = sorted({each.judge.name for each in project.workspace.scorings(criterion)})
+            judge = _chosen_judge(judges)
             percent = st.number_input("Share to label, in percent", 1, 100, round(100 * DEFAULT_FRACTION))
+        why.markdown(_WHY + (f" {_WHICH_JUDGE}" if len(judges) > 1 else ""))
         st.text(f"Not drawn from yet: {counted(status.unsampled[criterion], 'item')} judged on {criterion}.")
         is_next_step = not (state.draft or state.drawing)
         # Each criterion has its own button, so a double click does not draw the next one too.

@@ -5,8 +5,9 @@ from typing import Any
 import streamlit as st
 
 from annotator import components
+from annotator.views.import_choices import show_choices
 from annotator.views.import_form import show_form
-from annotator.views.import_queue import drawn_lines, offer_queue
+from annotator.views.import_queue import awaiting_a_draw, drawn_lines, offer_queue
 from annotator.views.import_state import Draft, ImportState
 from annotator.views.jobs import Job, Outcome
 from annotator.views.keeping import kept
@@ -25,6 +26,9 @@ _STYLE = """<style>
 .st-key-import-page h3 { font-size: 17px; padding: 0; }
 .st-key-import-page label code { color: inherit; white-space: nowrap; }
 .st-key-import-page [data-testid=stHorizontalBlock] > * { flex: 1 1 13rem; }
+[class*=st-key-choice-column], [class*=st-key-choice-word] { border-top: 1px solid #8884; padding-top: 0.75rem; }
+[class*=st-key-choice-] [data-testid=stText] span { overflow-wrap: anywhere; unicode-bidi: plaintext; }
+[class*=st-key-choice-samples] [data-testid=stText] span { font-size: 13px; opacity: 0.75; }
 </style>"""
 
 
@@ -38,9 +42,13 @@ def show_imports(project: Project, review: st.Page, decision: st.Page) -> None:
     with st.container(key="import-page"):
         st.title("Import verdicts and labels", anchor=False)
         form = show_form(state.form_number, disabled=state.storing is not None)
-        state.follow_form(project, form, imports)
+        state.follow_uploads(form)
+        upper = st.container()
+        with st.container():
+            chosen = show_choices(state.questions, str(state.form_number), disabled=state.storing is not None)
+        state.follow_form(project, form._replace(chosen=chosen), imports)
         reading = state.storing or _unfinished(state.draft.preview if state.draft else None)
-        upper, middle = st.container(), st.container()
+        middle = st.container()
         _show_list(project, state, imports, is_busy=bool(state.storing or withdrawing or drawing))
         lower = st.container()
     # A bar holds up the script, so it comes last. It takes the place of all that stood there.
@@ -52,6 +60,8 @@ def show_imports(project: Project, review: st.Page, decision: st.Page) -> None:
                 st.markdown(f"**{title}**")
                 job.show_until_done()
             st.rerun()
+    if state.ask_what_is_open():
+        st.rerun()
     status = kept(project, "status", project.status)
     with upper.empty(), st.container():
         if state.stored and (result := _outcome(state.stored, "stored", "Nothing has been stored.")):
@@ -72,11 +82,13 @@ def _unfinished(job: Job[Outcome] | None) -> Job[Outcome] | None:
     return job if job and not job.future.done() else None
 
 
-def _outcome(job: Job[Outcome], key: str, if_failed: str) -> Outcome | None:
+def _outcome(job: Job[Outcome], key: str, if_failed: str, *, has_choices: bool = False) -> Outcome | None:
     try:
         return job.future.result()
     except MiyarError as error:
         hint = ["A name that starts with -- is one of the fields above. Most are under “More options”."]
+        if has_choices and any(flag in str(error) for flag in ("--map", "--value", "-column")):
+            hint = ["There is no need to type a flag: choose below."]
         _say(key, "bad", if_failed, lines=[str(error)], hints=hint if " --" in f" {error}" else [])
         return None
 
@@ -86,7 +98,10 @@ def _say(key: str, tone: str, headline: str, **parts: Any) -> None:
 
 
 def _show_preview(state: ImportState, draft: Draft) -> None:
-    result = _outcome(draft.preview, "preview", "This cannot be imported as it is. Nothing has been stored.")
+    refusal = "This cannot be imported as it is. Nothing has been stored."
+    result = _outcome(
+        draft.preview, "preview", refusal, has_choices=bool(state.questions.columns or state.questions.words)
+    )
     if result is None:
         return
     _say(
@@ -108,14 +123,14 @@ def _show_stored(status: Status, result: ImportResult, review: st.Page, decision
     headline, lines = f"Stored as import {result.id}.", phrases.counts(result)
     if not status.verdicts:
         _say("stored", "good", headline, lines=[*lines, "Next: upload a file with a judge's verdicts."])
-    elif result.labels or status.next == "miyar report":
+    elif not result.labels and awaiting_a_draw(status, result.criteria):
+        _say("stored", "good", headline, lines=[*lines, "Next: draw the queue below, or upload people's labels."])
+    elif result.labels or status.next != "miyar serve":
         _say("stored", "good", headline, lines=lines)
         link_to(decision, "Next: see whether the judge agrees with people")
-    elif status.next == "miyar serve":
+    else:
         _say("stored", "good", headline, lines=lines)
         link_to(review, "Next: label the items that are queued")
-    else:
-        _say("stored", "good", headline, lines=[*lines, "Next: draw the queue below, or upload people's labels."])
 
 
 def _show_drawn(result: SampleResult, review: st.Page) -> None:

@@ -10,20 +10,17 @@ from calibration.agreement.reviewers import outlier_reviewers
 from calibration.agreement.study import JudgeVerdicts, Study
 from calibration.core.config import CONFIG_FILE
 from calibration.core.languages import ALL
-from calibration.core.names import toml_key
 from calibration.core.records import has_item_fault
 from calibration.core.wording import counted, listed
 from calibration.stats.checkpoints import FIRST_TRUSTING
 
 
 def about_labels(study: Study) -> Iterator[str]:
-    people, name = study.people, study.criterion.name
+    people = study.people
     if any(label.drawn == "random" for label in people.counted.values()):
         yield "Imported labels are taken as drawn at random within language and verdict."
     if any(label.blind is None for label in people.counted.values()):
         yield "Imported labels that do not say are taken as blind: made with no verdict in sight."
-    if people.not_blind:
-        yield f"Not counted, since the verdict was in sight: {counted(people.not_blind, 'label')} on {name}."
     yield from about_unblinded_labels(study)
     if picked := sum(label.drawn == "picked" for label in people.counted.values()):
         yield f"Hand-picked or routed, and counted only once a sample reaches them: {counted(picked, 'label')}."
@@ -34,12 +31,6 @@ def about_labels(study: Study) -> Iterator[str]:
         )
     if flagged := sum(has_item_fault(label.flags) for label in people.counted.values()):
         yield f"Counted, though flagged as broken or in another language: {counted(flagged, 'labelled item')}."
-    for version, count in people.by_old_rubric.items():
-        yield (
-            f"Not counted, since the rubric of {name} has changed: {counted(count, 'label')}. If it "
-            f'still asks the same, add same_as = ["{version}"] under [criteria.{toml_key(name)}] in {CONFIG_FILE}, '
-            f'or name the languages in which it does: same_as = {{ "{version}" = ["en"] }}.'
-        )
 
 
 def about_unblinded_labels(study: Study) -> Iterator[str]:

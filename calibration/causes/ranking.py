@@ -45,7 +45,7 @@ def causes(
     if judge is not None:
         workspace.scorings(criteria[0].name if criterion else None, judge)
     run = None if run is None else known_run(workspace, run)
-    result = Causes(runs=run_names(workspace) if run is None else [run], warnings=workspace.notices())
+    result = Causes(runs=run_names(workspace) if run is None else [run], warnings=workspace.notes())
     placed = run_items(workspace)
     for each in criteria:
         if each.kind != "preference":

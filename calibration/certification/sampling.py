@@ -40,7 +40,7 @@ def sample(workspace: Workspace, request: SampleRequest) -> SampleResult:
 
 
 def _draw(workspace: Workspace, request: SampleRequest) -> tuple[SampleResult, Judge]:
-    warnings = workspace.notices()
+    warnings = workspace.notes()
     criterion = workspace.criterion(request.criterion or default_criterion(workspace, request.judge))
     chosen = {each.judge for each in workspace.scorings(criterion.name, request.judge)}
     certification = current.certify(workspace, criterion, to_draw=True)

@@ -49,7 +49,9 @@ def has_project() -> bool:
 
 
 def flag_of(option: str) -> str:
-    return "--" + option.replace("_", "-").replace("columns", "column").replace("sheets", "sheet")
+    return "--" + option.replace("_", "-").replace("columns", "column").replace("sheets", "sheet").replace(
+        "values", "value"
+    )
 
 
 def refuse_read_options(options: Mapping[str, object], *, but: Collection[str]) -> None:
@@ -58,11 +60,11 @@ def refuse_read_options(options: Mapping[str, object], *, but: Collection[str]) 
         raise click.UsageError(f"{flag_of(unused[0])} says how to read a file, and no file was given.")
 
 
-def _pairs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
-    from calibration.formats.options import header_pairs
+def _pairs(_: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    from calibration.formats.options import header_pairs, value_pairs
 
     try:
-        return header_pairs(given)
+        return header_pairs(given) if parameter.name == "map" else value_pairs(given)
     except MiyarError as error:
         raise click.BadParameter(str(error)) from None
 
@@ -118,7 +120,15 @@ _READ_OPTIONS = [
         multiple=True,
         callback=_pairs,
         metavar="HEADER=COLUMN",
-        help="Read a column as one of miyar's, or as metadata, or ignore it. Repeatable.",
+        help="Read a column as one of miyar's, or as metadata, or ignore it. a.b reaches a nested field. Repeatable.",
+    ),
+    click.option(
+        "--value",
+        "values",
+        multiple=True,
+        callback=_pairs,
+        metavar="WORD=VALUE",
+        help="What a word or number of your own means, as in factual=pass. Repeatable.",
     ),
     click.option("--sheet", "sheets", multiple=True, metavar="NAME", help="Read only this worksheet. Repeatable."),
 ]

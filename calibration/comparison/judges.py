@@ -31,7 +31,7 @@ def compare(workspace: Workspace, a: str, b: str, criterion: str | None) -> Comp
         raise MiyarError(f"{quoted(a)} and {quoted(b)} have rated no criterion in common, so no label scores both.")
     if any(firsts[name] == seconds[name] for name in shared):
         raise MiyarError(f"{quoted(a)} and {quoted(b)} are the same judge. Name two.")
-    result = Comparison(a=a, b=b, differences=[], items=[], warnings=workspace.notices())
+    result = Comparison(a=a, b=b, differences=[], items=[], warnings=workspace.notes())
     for name in shared:
         study = load_study(workspace, workspace.criterion(name))
         judged = {each.judge: each for each in study.judges}

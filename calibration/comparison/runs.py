@@ -60,7 +60,7 @@ def compare_runs(
         only_in_a=sizes[0] - len(pairing.shared),
         only_in_b=sizes[1] - len(pairing.shared),
         settings=_settings(pairing),
-        warnings=workspace.notices(),
+        warnings=workspace.notes(),
     )
     result.warnings.extend([*_about_questions(pairing, result), *_about_settings(result.settings)])
     _add_verdicts(result, pairing, judge, criterion)

@@ -40,7 +40,7 @@ def export(workspace: Workspace, path: Path, *, todo: bool, reviewer: str | None
     else:
         write_file(path, rows, empty_columns=("item", "reviewer", "value"))
     values = {name: list(criteria[name].values) for name in {str(row["criterion"]) for row in rows if todo}}
-    return ExportResult(path=str(path), rows=len(rows), values=values, warnings=workspace.notices())
+    return ExportResult(path=str(path), rows=len(rows), values=values, warnings=workspace.notes())
 
 
 def _with_rounds(workspace: Workspace, rows: list[Cells]) -> list[Cells]:

@@ -50,7 +50,7 @@ def golden(
         updated=sum(before != after for before, after in zip(kept, merged, strict=True)),
         unreviewed=sum(case.get("reviewed") is False for case in cases),
         without_reference=sum(not case.get("reference") for case in cases),
-        warnings=[*workspace.notices(), *_warnings(cases, gathered)],
+        warnings=[*workspace.notes(), *_warnings(cases, gathered)],
     )
 
 

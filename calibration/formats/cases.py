@@ -4,11 +4,12 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
 
+from calibration.core.criteria import FAIL, PASS
 from calibration.core.judges import is_secret
 from calibration.formats import columns
 from calibration.formats.columns import squeezed
@@ -41,6 +42,24 @@ class Score:
     strict_value: float | None = None
     # Worked out by miyar from another metric's log.
     is_derived: bool = False
+    # The tool's own pass or fail.
+    passed: bool | None = None
+
+    def yield_to_outcome(self) -> None:
+        """Where the score and its threshold would not give the outcome that the tool acted on, take that outcome."""
+        if self.passed is not None and self.threshold is not None and isinstance(self.value, int | float):
+            score, threshold = round(self.value, 6), round(self.threshold, 6)
+            if self.passed != (score <= threshold if self.lower_is_better else score >= threshold):
+                self.value = PASS if self.passed else FAIL
+
+
+class Override(NamedTuple):
+    """A person's own rating, given in the tool beside its verdicts. With no `metric`, it is of the whole case."""
+
+    reviewer: str
+    value: object
+    metric: str | None = None
+    note: str | None = None
 
 
 @dataclass
@@ -50,6 +69,7 @@ class Case:
     place: Place
     cells: Cells
     scores: list[Score] = field(default_factory=list)
+    overrides: list[Override] = field(default_factory=list)
 
 
 class Shape(BaseModel):

@@ -1,10 +1,13 @@
 """What a cell means, as people and programs write it. Each reader raises `CellError` with a remedy."""
 
+import ast
 import json
 import math
 import re
 import unicodedata
+import warnings
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from typing import NamedTuple
@@ -34,6 +37,12 @@ _TRUTH = _ANSWERS | _OUTCOMES
 
 _NUMBER_SIGNS = str.maketrans("٫,،．−٪", "....-%")
 _NUMBER = re.compile(r"(%?)\s*([+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)\s*(%?)")
+_WHOLE_FLOAT = re.compile(r"-?\d+\.0+")
+# The keys under which tools wrap a rating.
+_WRAPPERS = frozenset(
+    ("value", "rating", "score", "label", "labels", "choice", "choices", "verdict", "grade", "number")
+)
+_LONGEST_WRAPPED = 200
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _TOO_DEEP = f"the JSON is nested too deeply: the limit is {DEEPEST_NESTING} levels. Simplify it."
 _EXCEL_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
@@ -81,6 +90,8 @@ def text(cell: object) -> str:
     """Text exactly as it was given."""
     if isinstance(cell, str):
         return cell
+    if isinstance(cell, list) and len(cell) < 2 and not any(isinstance(each, list | dict) for each in cell):
+        return text(cell[0]) if cell else ""
     if isinstance(cell, list | dict):
         raise CellError("it holds a list or an object where text belongs. Give one string.")
     if isinstance(cell, float) and cell.is_integer():
@@ -92,8 +103,36 @@ def name(cell: object) -> str:
     return visible(text(cell))
 
 
+def own_id(cell: object) -> str:
+    """pandas writes the id 11 as 11.0 once its column has an empty cell."""
+    written = name(cell)
+    return written.partition(".")[0] if _WHOLE_FLOAT.fullmatch(written) else written
+
+
+def as_written(cell: object) -> Value:
+    return _value(json.dumps(cell, ensure_ascii=False) if isinstance(cell, list | dict) else name(cell))
+
+
 def value(cell: object) -> Value:
-    return _value(json.dumps(cell) if isinstance(cell, list | dict) else name(cell))
+    """A rating, which may be wrapped as in `["Yes"]` or `[{"rating": 5}]`."""
+    if isinstance(cell, str) and not cell.startswith(("[", "{")):
+        return _value(visible(cell))
+    return as_written(_unwrapped(cell))
+
+
+def _unwrapped(cell: object) -> object:
+    if isinstance(cell, str) and cell.startswith(("[", "{")) and len(cell) < _LONGEST_WRAPPED:
+        # A sheet has the list as JSON, or as Python prints it. Parsing a literal runs nothing.
+        for parse in (parse_json, ast.literal_eval):
+            with suppress(ValueError, SyntaxError, TypeError), warnings.catch_warnings(action="ignore"):
+                # numpy's ['a' 'b'] would be joined into one word.
+                if isinstance(parsed := parse(cell), list | dict) and not re.search(r"""['"]\s+['"]""", cell):
+                    return _unwrapped(json.loads(json.dumps(parsed)))
+    if isinstance(cell, list) and len(cell) < 2:
+        return _unwrapped(cell[0]) if cell else None
+    if isinstance(cell, dict) and len(cell) == 1 and key_of(str(*cell)) in _WRAPPERS:
+        return _unwrapped(*cell.values())
+    return cell
 
 
 @lru_cache(maxsize=4096)

@@ -1,9 +1,9 @@
-"""Checks a file that could be read: it must hold what an import needs, and no conflicting rows."""
+"""Checks that a file which could be read holds what an import needs."""
 
-from collections import defaultdict
+import shlex
 from collections.abc import Sequence
 
-from calibration.core.errors import NoRowsError, quoted
+from calibration.core.errors import MiyarError, NoRowsError, quoted
 from calibration.core.names import visible
 from calibration.formats import columns
 from calibration.formats.headers import column_key, mapped_columns
@@ -11,80 +11,57 @@ from calibration.formats.rating import Rating
 from calibration.formats.reading import Reading
 
 _OF_AVERAGES = ("mean", "average", "avg", "metric", "metrics", "std")
+_MOST_NAMED = 30
+
+
+def found_columns(reading: Reading) -> str:
+    names = [visible(name) for header in reading.headers for name in reading.nested.get(header) or [header]]
+    return f"Its columns are: {', '.join(list(dict.fromkeys(names))[:_MOST_NAMED])}."
 
 
 def check_complete(ratings: Sequence[Rating], reading: Reading) -> None:
-    if not ratings:
+    if not reading.headers:
         why = " ".join(note.removeprefix(f"{reading.source}: ") for note in reading.notes)
-        raise NoRowsError(f"{reading.source} has no rows. {why or 'Give a file with a row for each rating.'}")
-    flags, first, keys = reading.flags, ratings[0].place, set(map(column_key, reading.headers))
-    found = f"Its columns are: {', '.join(list(map(visible, reading.headers))[:20])}."
+        raise NoRowsError(
+            f"{reading.source} has no table that miyar can read. {why}"
+            if why
+            else f"{reading.source} has no rows. Give a file with a row for each rating."
+        )
+    flags, keys, found = reading.flags, set(map(column_key, reading.headers)), found_columns(reading)
+
+    def error(cause: str) -> MiyarError:
+        return ratings[0].place.error(cause) if ratings else MiyarError(f"{reading.source}: {cause}")
+
     wanted = {
         **{column_key(name): "--judge-column" for name in flags.judge_columns},
         **{column_key(name): "--reviewer-column" for name in flags.reviewer_columns},
     }
     for key, flag in wanted.items():
         if key not in keys:
-            raise first.error(f"there is no column {quoted(key)} for {flag}. {found}")
-    if unmapped := [key for key in mapped_columns(flags) if key not in keys]:
-        reading.note(f"There is no column {quoted(unmapped[0])} for --map. {found}")
+            raise error(f"there is no column {quoted(key)} for {flag}. {found}")
+    unmapped = [key for key in mapped_columns(flags) if key not in keys]
+    lacking = f"There is no column {quoted(unmapped[0])} for --map. " if unmapped else ""
+    if lacking:
+        reading.note(lacking + found)
     if reading.columns.isdisjoint((*columns.TEXT, "item", "id")):
-        if reading.tool or not keys.isdisjoint(_OF_AVERAGES):
-            raise first.error(
+        if (reading.tool and not reading.metadata) or not keys.isdisjoint(_OF_AVERAGES):
+            raise error(
                 "the file has only averages, or scores with no question, answer or id. miyar needs a row for each "
                 f"answer: in Ragas, save result.to_pandas(). {found}"
             )
-        raise first.error(
-            "the file has no question, answer or item column. Add the text that was rated or an id, "
-            f"or name its column with --map. {found}"
+        raise error(
+            f"the file has no question, answer or item column. {lacking}{found} Add one, or say which it is with "
+            "--map HEADER=question, --map HEADER=answer or --map HEADER=id."
         )
-    if "value" not in reading.columns and any(each.role for each in ratings):
-        raise first.error(
-            "the file has no value column. Name the column of ratings value, "
-            f"or point to it with --judge-column or --reviewer-column. {found}"
+    if not ratings:
+        raise error(f"none of its rows has a question, an answer, an id or a rating. {found} Fill them in.")
+    if "value" not in reading.columns and (rated := next((each for each in ratings if each.role), None)):
+        spare = [name for header in reading.metadata for name in reading.nested.get(header) or [header]]
+        header = shlex.quote(f"{spare[0]}=value") if len(spare) == 1 else "HEADER=value"
+        raise rated.place.error(
+            f"the file has no value column. {found} Say which holds the ratings with --map {header}. "
+            "If each rater has a column, use --judge-column or --reviewer-column."
         )
     for rating in ratings:
         if rating.content is None and not (rating.item or rating.id):
             raise rating.place.error("it has no text and no id. Fill in its question, or its item.")
-
-
-def tell_rows_apart(ratings: Sequence[Rating], reading: Reading) -> None:
-    """Merged, such rows would set one row's label against another row's verdict."""
-    rated = [each for each in ratings if each.is_of_column and not each.value.is_missing]
-    _name_reviewers_by_sheet([each for each in rated if each.role == "reviewer"], reading)
-    firsts: dict[object, Rating] = {}
-    for rating in rated:
-        first = firsts.setdefault((_about(rating), rating.repeat), rating)
-        has_text = rating.content is not None and (rating.content.answer or rating.content.contexts)
-        if not has_text and _meaning(first) != _meaning(rating):
-            raise rating.place.error(
-                f"it has the same id or question as {first.place}, and {quoted(rating.rater)} rates the two "
-                "differently. Give each row an id of its own or its answer, or put them in different runs."
-            )
-
-
-def _about(rating: Rating) -> object:
-    return (
-        rating.run,
-        rating.content or rating.item or rating.id,
-        rating.language,
-        rating.criterion,
-        rating.role,
-        rating.rater,
-    )
-
-
-def _meaning(rating: Rating) -> object:
-    value = rating.value
-    return next((float(each) for each in (value.number, value.truth) if each is not None), value.word)
-
-
-def _name_reviewers_by_sheet(labels: Sequence[Rating], reading: Reading) -> None:
-    """Sheets that rate the same items under the same header are each one person's copy."""
-    sheets: dict[object, set[str]] = defaultdict(set)
-    for label in labels:
-        sheets[_about(label)].add(label.place.source)
-    if any(len(sources) > 1 for sources in sheets.values()):
-        reading.note("Several sheets label the same items, so each sheet is taken as a reviewer of its own.")
-        for label in labels:
-            label.rater = f"{label.rater} ({reading.sheet_names[label.place.source]})"

@@ -1,32 +1,33 @@
 """A sheet's cells as rows under their header, which may stand below a title."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
-from calibration.core.errors import quoted
 from calibration.core.names import key_of
 from calibration.formats.cells import is_blank, name
 from calibration.formats.headers import is_known
 from calibration.formats.limits import MOST_COLUMNS
 from calibration.formats.reading import Reading
 from calibration.formats.table import Place, Rows
+from calibration.formats.twins import numbered
 
 HEADER_WITHIN = 30
-NAME_THE_COLUMNS = (
-    "Name the columns as in question,contexts,answer,language,judge,value, or say which is which with --map"
-)
+NAME_THE_COLUMNS = "Name the columns as in question,contexts,answer,language,judge,value, or say which is which with "
+    "--map HEADER=question and the like"
 
 GridRow = tuple[Place, Sequence[object]]
 
 
 def find_header(top: Iterable[Sequence[object]], reading: Reading) -> tuple[int, int]:
     """How many known names the likeliest header has, and its index."""
-    counts = [
-        len({key_of(cell) for cell in record[:200] if isinstance(cell, str) and is_known(cell, reading.flags)})
-        for record in top
-    ]
+    counts = [_known_names(record[:200], reading) for record in top]
     return max(((count, index) for index, count in enumerate(counts)), key=lambda pair: pair[0], default=(0, 0))
+
+
+def _known_names(record: Sequence[object], reading: Reading) -> int:
+    takes_all = reading.takes_any_header or reading.knows_shape(record)
+    names = (cell for cell in record if isinstance(cell, str) and not is_blank(cell))
+    return len({key_of(cell) for cell in names if takes_all or is_known(cell, reading.flags)})
 
 
 def under_header(records: Iterator[GridRow], reading: Reading) -> Rows:
@@ -34,9 +35,8 @@ def under_header(records: Iterator[GridRow], reading: Reading) -> Rows:
     place, header = next(records)
     if len(header) > MOST_COLUMNS:
         raise place.error(f"it is over the limit of {MOST_COLUMNS:,} columns. Remove those that are not needed.")
-    names = [name(cell) for cell in header]
-    if repeated := [key for key, count in Counter(key_of(each) for each in names if each).items() if count > 1]:
-        raise place.error(f"two columns are named {quoted(repeated[0])}. Rename or remove one.")
+    reading.recall(header)
+    names = numbered(map(name, header), place, reading)
     last_filled = place.number
     for place, record in records:
         filled = sum(not is_blank(cell) for cell in record)

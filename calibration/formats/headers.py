@@ -13,6 +13,8 @@ from calibration.formats.options import Flags
 from calibration.formats.reading import Reading
 
 METADATA, IGNORE = "metadata", "ignore"
+# Several columns may make one of these together, as a conversation's id and a turn's number do.
+KEYS = ("id", "item", "case", "run")
 _TARGETS = frozenset((*columns.COLUMNS, METADATA, IGNORE))
 # What pandas calls an index that was saved, and read back as a column.
 _ROW_NUMBERS = re.compile(r"unnamed:_\d+(\.\d+)?|")
@@ -34,12 +36,25 @@ def mapped_columns(flags: Flags) -> dict[str, str]:
     return mapped
 
 
+def flagged_keys(flags: Flags) -> list[str]:
+    """The key of every header that a flag names."""
+    return [*map(column_key, (*flags.judge_columns, *flags.reviewer_columns)), *mapped_columns(flags)]
+
+
+def flagged_paths(flags: Flags) -> list[str]:
+    return [key for key in flagged_keys(flags) if "." in key]
+
+
+def is_reached_into(key: str, flags: Flags) -> bool:
+    return any(path.startswith(key + ".") for path in flagged_paths(flags))
+
+
 def is_known(header: str, flags: Flags) -> bool:
     """Whether a cell could be the name of a column."""
-    named = (*flags.judge_columns, *flags.reviewer_columns, *mapped_columns(flags))
     return len(header) < 200 and (
         squeezed(header) in columns.COLUMN_OF
-        or key_of(header) in (*columns.VALUE_NAMES, *map(key_of, named))
+        or key_of(header) in (*columns.VALUE_NAMES, *flagged_keys(flags))
+        or is_reached_into(key_of(header), flags)
         or known_metric(header) is not None
     )
 
@@ -52,22 +67,23 @@ def columns_by_header(
     A column's own name goes before its other names. In an export, those are the user's metadata.
     """
     mapped = mapped_columns(reading.flags)
-    by_key: dict[str, str] = {}
-    for header in headers:
-        if by_key.setdefault(column_key(header), header) != header:
-            raise CellError(f"two columns are named {quoted(column_key(header))}. Rename or remove one.")
-    found = {key: key for key in by_key if key in kept} | {key: mapped[key] for key in by_key if key in mapped}
+    keys = {header: column_key(header) for header in headers}
+    by_key = {key: header for header, key in keys.items()}
+    # What is left of a column once a flag has taken a field out of it is not the question, whatever its name.
+    found = {key: METADATA for key in by_key if is_reached_into(key, reading.flags)}
+    found |= {key: key for key in by_key if key in kept} | {key: mapped[key] for key in by_key if key in mapped}
     taken = [column for column in found.values() if column not in (METADATA, IGNORE)]
-    if twice := [column for column in taken if taken.count(column) > 1]:
+    if twice := [column for column in taken if taken.count(column) > 1 and column not in KEYS]:
         raise CellError(f"--map gives two columns the name {twice[0]}. Map one of them to {METADATA}.")
     free = {squeezed(key): key for key in sorted(by_key, key=lambda key: key in columns.COLUMNS) if key not in found}
     for column, names in columns.NAMES.items():
         usable = [column] if is_export else [free[name] for name in names if name in free]
         if column not in taken and usable and usable[0] in by_key and usable[0] not in found:
             found[usable[0]] = column
-    return {
-        header: found.get(key, IGNORE if _ROW_NUMBERS.fullmatch(key) else METADATA) for key, header in by_key.items()
-    }
+    for header, key in keys.items():
+        if by_key[key] != header and found.get(key, METADATA) not in (METADATA, IGNORE):
+            raise CellError(f"two columns are named {quoted(key)}. Rename or remove one.")
+    return {header: found.get(key, IGNORE if _ROW_NUMBERS.fullmatch(key) else METADATA) for header, key in keys.items()}
 
 
 def metadata_name(header: str) -> str:

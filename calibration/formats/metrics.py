@@ -43,12 +43,27 @@ _NAMES = {
     "exact_match string_present non_llm_string_similarity",
 }
 _METRICS = {name.replace("_", ""): metric for metric, names in _NAMES.items() for name in names.split()}
+_COSINES = frozenset(
+    (
+        "answer_relevance",
+        "answer_relevancy",
+        "response_relevancy",
+        "answer_similarity",
+        "semantic_similarity",
+        "answer_correctness",
+    )
+)
 # As in `factual_correctness(mode=f1)`, `Groundedness [GEval]` and `Faithfulness#2`.
 _SUFFIX = re.compile(r"\(\w+=.*\)|[(\[](?:g-?eval|dag|ragas)[)\]]|#\d+", re.IGNORECASE)
 
 
 def bare_name(name: str) -> str:
     return key_of(_SUFFIX.sub("", name)) or key_of(name)
+
+
+def is_cosine(name: str) -> bool:
+    """Whether the score is made of a similarity of embeddings, which can fall a little outside 0..1."""
+    return bare_name(name).removesuffix("_score") in _COSINES
 
 
 def known_metric(name: str) -> Metric | None:

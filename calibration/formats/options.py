@@ -28,6 +28,7 @@ class ReadOptions(TypedDict, total=False):
     judge_columns: Sequence[str]
     lower_is_better: bool
     map: Mapping[str, str] | None
+    values: Mapping[str, str] | None
     sheets: Sequence[str]
 
 
@@ -48,6 +49,7 @@ class Flags:
     judge_columns: tuple[str, ...]
     lower_is_better: bool
     map: Mapping[str, str]
+    values: Mapping[str, str]
     sheets: tuple[str, ...]
 
     @classmethod
@@ -72,6 +74,7 @@ class Flags:
                 judge_columns=as_names(options.get("judge_columns", ())),
                 lower_is_better=options.get("lower_is_better", False),
                 map=dict(options.get("map") or {}),
+                values={str(word): str(value) for word, value in (options.get("values") or {}).items()},
                 sheets=as_names(options.get("sheets", ())),
             )
         except CellError as error:
@@ -85,12 +88,22 @@ def as_names(columns: Sequence[str]) -> tuple[str, ...]:
 
 def header_pairs(typed: Iterable[str]) -> dict[str, str]:
     """Each `HEADER=COLUMN`. A header may hold "=" itself."""
-    pairs = {}
+    return _pairs(typed, "HEADER=COLUMN", "Prompt=question")
+
+
+def value_pairs(typed: Iterable[str]) -> dict[str, str]:
+    """Each `WORD=VALUE`."""
+    return _pairs(typed, "WORD=VALUE", "factual=pass")
+
+
+def _pairs(typed: Iterable[str], form: str, example: str) -> dict[str, str]:
+    pairs: dict[str, str] = {}
     for text in typed:
-        header, _, column = (part.strip() for part in text.rpartition("="))
-        if not header or not column:
-            raise MiyarError(f"{quoted(text)} is not HEADER=COLUMN. Write it as in Prompt=question.")
-        pairs[header] = column
+        left, _, right = (part.strip() for part in text.rpartition("="))
+        if not left or not right:
+            raise MiyarError(f"{quoted(text)} is not {form}. Write it as in {example}.")
+        if pairs.setdefault(left, right) != right:
+            raise MiyarError(f"{quoted(left)} is given as both {quoted(pairs[left])} and {quoted(right)}. Keep one.")
     return pairs
 
 

@@ -7,6 +7,7 @@ from calibration.core.identity import Content
 from calibration.core.scale import Scale
 from calibration.formats.cells import Value
 from calibration.formats.design import Design
+from calibration.formats.meanings import Meanings
 from calibration.formats.table import Place
 
 RaterRole = Literal["judge", "reviewer"]
@@ -50,6 +51,13 @@ class Rating:
     lower_is_better: bool | None = None
     # From a sheet with a column for each rater, where a row is an item.
     is_of_column: bool = False
+    # The header that the value stands under, unless that is `value`.
+    column: str = ""
+    meanings: Meanings | None = None
+    # Whether --value has said which way this rater's numbers, or yes and no, run.
+    is_explained: bool = False
+    # The tool's own pass or fail, where it states one beside the score.
+    passed: bool | None = None
     metric: FromMetric | None = None
     error: str | None = None
     repeat: str | None = None

@@ -1,6 +1,7 @@
 """The ratings file: one row is one rating, as the rater saw it."""
 
 import re
+import shlex
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -17,7 +18,8 @@ from calibration.core.scale import Scale
 from calibration.formats import cells, columns, lists
 from calibration.formats.cases import Case
 from calibration.formats.design import read_design
-from calibration.formats.headers import IGNORE, METADATA, column_key, columns_by_header, metadata_name
+from calibration.formats.headers import IGNORE, METADATA, column_key, columns_by_header, mapped_columns, metadata_name
+from calibration.formats.nesting import inner_paths
 from calibration.formats.raters import RaterColumn
 from calibration.formats.rating import RaterRole, Rating
 from calibration.formats.reading import Reading
@@ -27,7 +29,7 @@ from calibration.formats.table import Cells, Place
 
 def _error_text(cell: object) -> str | None:
     """An `error` column may hold a message, an object, or just true and false."""
-    read = cells.value(cell)
+    read = cells.as_written(cell)
     return None if read.word in ("false", "no", "{}", "[]") or read.number == 0 else read.text
 
 
@@ -40,7 +42,8 @@ def _repeat(cell: object) -> str:
 _NAMES = ("item", "id", "run", "case")
 _TAKEN_AS_TYPED = (*_NAMES, "reason")
 _READERS: dict[str, Callable[[object], object]] = {
-    **dict.fromkeys((*_NAMES, "judge_model", "judge_family", "data_notice"), cells.name),
+    **dict.fromkeys(("item", "id", "case"), cells.own_id),
+    **dict.fromkeys(("run", "judge_model", "judge_family", "data_notice"), cells.name),
     **dict.fromkeys(columns.GENERATORS, cells.name),
     **dict.fromkeys(columns.PASSAGE_IDS, lists.names),
     **dict.fromkeys(("reversed", "blind", "lower_is_better", "language_detected"), cells.flag),
@@ -85,12 +88,23 @@ class RatingsReader:
         for case in cases:
             try:
                 ratings.extend(self._ratings(case))
+            except _WrongCellError as error:
+                raise case.place.error(self._with_way_in(error, case.cells)) from None
             except CellError as error:
                 raise case.place.error(error) from None
         if self._names_a_judge:
             for rating in self._blank_rows_of_flag_judge:
                 rating.role, rating.rater = None, ""
         return ratings
+
+    def _with_way_in(self, error: "_WrongCellError", row: Cells) -> str:
+        """The error, with the flag that reads a field of the cell, if it has any."""
+        layout = columns_by_header(row, self._reading, kept=self._raters)
+        header = next((header for header, column in layout.items() if column == error.column), "")
+        if not (paths := inner_paths(header, row.get(header))):
+            return str(error)
+        flag = shlex.quote(f"{paths[0] if len(paths) == 1 else 'FIELD'}={error.column}")
+        return f"{error} Or read one of its fields with --map {flag}. They are: {', '.join(paths[:20])}."
 
     def _by_column(self, row: Cells) -> tuple[Cells, Cells]:
         """The row's cells under miyar's names, and its metadata."""
@@ -105,8 +119,14 @@ class RatingsReader:
                 if not cells.is_blank(row[header]):
                     metadata[_metadata_name(header)] = row[header]
             elif column != IGNORE:
-                known[column] = row[header]
+                known[column] = self._joined(row, layout, column) if column in known else row[header]
         return known, metadata
+
+    def _joined(self, row: Cells, layout: dict[str, str], column: str) -> str:
+        """A key that spans several columns. Their order is that of --map, so files may have them in any."""
+        by_key = {column_key(header): row[header] for header, each in layout.items() if each == column}
+        parts = [_read(column, cells.own_id, by_key[key]) for key in mapped_columns(self._flags) if key in by_key]
+        return " | ".join(parts) if any(parts) else ""
 
     def _remember(self, layout: dict[str, str]) -> None:
         self._reading.columns.update(layout.values())
@@ -129,10 +149,12 @@ class RatingsReader:
         rating = self._rating(case.place, row, metadata)
         if self._scores:
             yield from (self._scores.rating(rating, score) for score in case.scores)
+            yield from (self._scores.label(rating, override) for override in case.overrides)
         if not values and not case.scores:
             yield rating if self._scores else self._rated(rating, row)
         for key, column in self._raters.items():
             own = replace(rating, value=cells.value(values[key]), criterion=column.criterion or rating.criterion)
+            own.column = key
             yield self._of_column(own, row, column) if column.role else self._rated(own, row)
 
     def _of_column(self, rating: Rating, row: Cells, column: RaterColumn) -> Rating:
@@ -261,4 +283,10 @@ def _read(column: str, reader: Callable[[object], Any], cell: object) -> Any:
     try:
         return reader(cell)
     except CellError as error:
-        raise CellError(f"in the column {column}, {error}") from None
+        raise _WrongCellError(column, error) from None
+
+
+class _WrongCellError(CellError):
+    def __init__(self, column: str, cause: CellError) -> None:
+        super().__init__(f"in the column {column}, {cause}")
+        self.column = column

@@ -1,13 +1,16 @@
 """One file while it is read: what the user said of it, and what has been found out."""
 
 from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from calibration.core.config import Config
 from calibration.core.progress import OnProgress, unwatched
 from calibration.core.results import Record
 from calibration.core.wording import counted
+from calibration.formats.layouts import Layout, shape_of
 from calibration.formats.options import Flags
+from calibration.formats.table import Place
 
 _MOST_LISTED = 50
 
@@ -33,6 +36,12 @@ class Reading:
     flags: Flags
     config: Config
     on_progress: OnProgress = unwatched
+    # What earlier imports said of their files, by the files' shape.
+    layouts: Mapping[str, Layout] = field(default_factory=dict)
+    # For a look at a file none of whose headers is known.
+    takes_any_header: bool = False
+    shape: str = ""
+    has_ratings: bool = False
     container: str = ""
     tool: str = ""
     renamed: dict[str, str] = field(default_factory=dict)
@@ -44,8 +53,28 @@ class Reading:
     headers: dict[str, None] = field(default_factory=dict)
     metadata: dict[str, None] = field(default_factory=dict)
     ignored: dict[str, None] = field(default_factory=dict)
+    # The paths inside each column that has fields, going by the first row.
+    nested: dict[str, list[str]] = field(default_factory=dict)
+    # The second column of each name: the name, and where the header stands.
+    twins: dict[str, tuple[str, Place]] = field(default_factory=dict)
     _notes: dict[str, None] = field(default_factory=dict)
     _tallies: Counter[tuple[str, str]] = field(default_factory=Counter)
+
+    def knows_shape(self, headers: Iterable[object]) -> bool:
+        return bool(self.layouts) and shape_of(headers, self.flags) in self.layouts
+
+    def recall(self, headers: Iterable[object]) -> None:
+        """Take the file's first header as its shape, and add the flags that the last such file was imported with."""
+        if self.shape:
+            return
+        self.shape = shape_of(headers, self.flags)
+        earlier = self.layouts.get(self.shape, Layout()).beside(self.flags)
+        if earlier.as_flags:
+            self.flags = earlier.added_to(self.flags)
+            self.note(
+                f"It has the columns of an earlier import, so it is read as that was: {earlier.as_flags}. "
+                "In CI, where there is no miyar.db, give these flags."
+            )
 
     def note(self, sentence: str) -> None:
         self._notes[sentence] = None

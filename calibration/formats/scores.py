@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from calibration.core.criteria import UNNAMED
+from calibration.core.criteria import FAIL, PASS, UNNAMED
 from calibration.core.judges import canonical_config, without_secrets
 from calibration.core.names import key_of, visible
 from calibration.core.scale import UNIT, Scale
 from calibration.core.wording import listed
 from calibration.formats import cells
-from calibration.formats.cases import OWN_WORDING, Case, Score, by_metric
+from calibration.formats.cases import OWN_WORDING, Case, Override, Score, by_metric
 from calibration.formats.metrics import Metric, bare_name, known_metric
 from calibration.formats.rating import FromMetric, Rating
 from calibration.formats.reading import Reading
@@ -96,7 +96,32 @@ class ScoreReader:
             judge_config=self._config(score, base.judge_config),
             reason=score.reason,
             claims=score.claims,
+            column=score.metric,
+            passed=score.passed,
             error=score.error or (base.error if value.is_missing else None),
+        )
+
+    def label(self, base: Rating, override: Override) -> Rating:
+        """A rating of the whole case is about the criterion that was judged, where there is only one."""
+        judged = {judge.criterion for judge in self._judges.values()}
+        if override.metric in self._judges:
+            criterion = self._judges[override.metric].criterion
+        elif override.metric:
+            known = known_metric(override.metric)
+            criterion = (known and known.criterion) or bare_name(override.metric)
+        else:
+            criterion = judged.pop() if len(judged) == 1 else self._reading.flags.criterion or UNNAMED
+        return replace(
+            base,
+            role="reviewer",
+            rater=visible(override.reviewer) or self._reading.flags.reviewer or f"{self._tool} user",
+            criterion=criterion,
+            value=cells.value(
+                (PASS if override.value else FAIL) if isinstance(override.value, bool) else override.value
+            ),
+            reason=override.note,
+            blind=False,
+            error=None,
         )
 
     def _config(self, score: Score, own: str | None) -> str:

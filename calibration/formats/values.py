@@ -1,15 +1,26 @@
 """What a written rating means under its criterion."""
 
-from calibration.core.criteria import FAIL, PASS, Criterion
+from calibration.core.criteria import FAIL, PASS, PREFERENCES, Criterion
 from calibration.core.errors import CellError, quoted
 from calibration.core.scale import Scale
 from calibration.formats.cells import Value
 
+_SIDES = ("answer_{}", "model_{}", "response_{}", "output_{}", "assistant_{}", "system_{}", "{}_is_better", "{}_wins")
 _PREFERENCE_WORDS = {
-    **dict.fromkeys(("first", "answer", "answer_a"), "a"),
-    **dict.fromkeys(("second", "answer_b"), "b"),
-    **dict.fromkeys(("draw", "equal", "same"), "tie"),
+    **dict.fromkeys(("first", "left", "answer", "a>b", "a>>b", "[[a]]", "א", "أ", "الف"), "a"),
+    **dict.fromkeys(("second", "right", "b>a", "b>>a", "[[b]]", "ב", "ب"), "b"),
+    **{form.format(side): side for side in "ab" for form in _SIDES},
+    **dict.fromkeys(("draw", "equal", "same", "both", "neither", "a=b", "תיקו", "تعادل", "مساوی"), "tie"),
+    **dict.fromkeys(("tie_(bothbad)", "both_bad", "both_good", "bothbad"), "tie"),
 }
+
+
+class UnknownValueError(CellError):
+    """A rating that its criterion does not have. The remedy depends on the file's other ratings."""
+
+
+def is_preference(value: Value) -> bool:
+    return value.word in _PREFERENCE_WORDS or value.word in PREFERENCES
 
 
 def number_on(value: Value, scale: Scale) -> float | None:
@@ -48,15 +59,4 @@ def label_value(value: Value, criterion: Criterion, scale: Scale | None, pass_at
             return PASS if number >= (criterion.default_threshold(scale) if pass_at is None else pass_at) else FAIL
         if scale is None and number in (0, 1):
             return PASS if number else FAIL
-    raise CellError(f"{quoted(value.text)} is not a value of {criterion.name}. {remedy(value, criterion)}")
-
-
-def remedy(value: Value, criterion: Criterion) -> str:
-    if value.text.startswith("="):
-        return "It is a formula with no stored result. Open the workbook in a spreadsheet program, and save it."
-    if criterion.kind == "ordinal":
-        return f"Use a whole number on {criterion.scale}."
-    choices = f"Use one of: {', '.join(criterion.values)}."
-    if value.number is not None and criterion.kind == "choice":
-        return f"{choices} For grades, give their range with --scale, as in --scale 1..5."
-    return f"{choices} If it rates something else, name that with --criterion."
+    raise UnknownValueError(f"{quoted(value.text)} is not a value of {criterion.name}.")

@@ -17,6 +17,7 @@ from calibration.formats.sources import Source
 from calibration.gating.answers import Run
 from calibration.gating.evidence import GateContext
 from calibration.gating.ruling import Gate
+from calibration.importing.layouts import stored_layouts
 from calibration.importing.run import import_ratings
 from calibration.panels.formula import Formula
 from calibration.panels.voting import rate_with_panels
@@ -49,13 +50,21 @@ def opened(folder: Path, request: GateRequest, on_progress: OnProgress = unwatch
         has_database = (folder / DATABASE_FILE).exists()
         home = Workspace.open(folder) if has_database else stack.enter_context(Workspace.throwaway(folder))
         evidence = GateContext(folder, home)
-        warnings = [] if request.sources else home.notices()
+        warnings = home.about_labels() if request.sources else home.notes()
 
         def read(sources: Sequence[Source], run: str | None) -> Run:
             empty = stack.enter_context(Workspace.throwaway(folder))
             workspace = replace(empty, config=_with_known_scales(empty.config, evidence))
             warnings.extend(
-                import_ratings(workspace, sources, run, request.flags, to_keep=False, on_progress=on_progress).warnings
+                import_ratings(
+                    workspace,
+                    sources,
+                    run,
+                    request.flags,
+                    to_keep=False,
+                    layouts=stored_layouts(home),
+                    on_progress=on_progress,
+                ).warnings
             )
             warnings.extend(rate_with_panels(workspace, evidence.panels))
             return Run(workspace, [known_run(workspace, run)] if run else run_names(workspace), is_stored=False)

@@ -67,7 +67,7 @@ def queue_for_gate(
     first = next(iter([*added, *(gated for gated, _ in checked)]), None)
     if first is None:
         raise MiyarError(" ".join(result.reasons))
-    warnings = [*workspace.notices(), *_remarks(needs, result.passed, result.reasons)]
+    warnings = [*workspace.notes(), *_remarks(needs, result.passed, result.reasons)]
     others = {gated: count for gated, count in added.items() if gated.criterion != first.criterion}
     warnings += [
         f"Also queued for {gated.criterion.name}: {counted(count, 'answer')}." for gated, count in others.items()

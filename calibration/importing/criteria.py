@@ -1,11 +1,13 @@
 """Decides which criterion each row rates, and what an undeclared one is."""
 
+import shlex
 from collections import defaultdict
 from collections.abc import Sequence
 from difflib import get_close_matches
 
 from calibration.core.built_in_criteria import BUILT_IN_CRITERIA
 from calibration.core.criteria import (
+    FAITHFULNESS,
     PREFERENCE,
     UNNAMED,
     Criterion,
@@ -14,10 +16,11 @@ from calibration.core.criteria import (
     preference_criterion,
 )
 from calibration.core.errors import MiyarError
-from calibration.core.records import Batch
+from calibration.core.records import Batch, Item
 from calibration.core.wording import counted, listed
 from calibration.formats.options import Flags
 from calibration.importing.items import Match
+from calibration.store.verdicts import judged_content_keys
 from calibration.store.workspace import Workspace
 
 
@@ -27,16 +30,19 @@ def group_by_criterion(
     """The rated rows of each criterion. The criteria themselves are added to the batch."""
     stored = workspace.criteria()
     rated = [match for match in matches if match.rating.role]
-    judged = {_name(match, flags, UNNAMED) for match in rated if match.rating.role == "judge"} or set(stored)
+    in_files = {_name(match, flags, UNNAMED) for match in rated if match.rating.role == "judge"}
+    unnamed = [match.item for match in rated if not (match.rating.criterion or flags.criterion or _is_pair(match))]
+    judged = in_files or _likely_criteria(workspace, unnamed)
     # Labels that name no criterion are about the one that was judged, where there is only one.
     only_judged = next(iter(judged)) if len(judged) == 1 else UNNAMED
     groups: dict[str, list[Match]] = defaultdict(list)
     for match in rated:
         groups[_name(match, flags, only_judged if match.rating.role == "reviewer" else UNNAMED)].append(match)
-    if len(judged) > 1 and UNNAMED not in judged and UNNAMED in groups:
-        raise groups[UNNAMED][0].rating.place.error(
-            f"this label does not say what it rates, and the judges rated {listed(sorted(judged))}. "
-            "Choose one with --criterion."
+    unsure = [match for match in groups.get(UNNAMED, ()) if not (match.rating.criterion or flags.criterion)]
+    if len(judged) > 1 and UNNAMED not in in_files and unsure:
+        raise unsure[0].rating.place.error(
+            f"this label does not say what it rates, and the judges rate {listed(sorted(judged))}. "
+            f"Choose one, as in --criterion {shlex.quote(FAITHFULNESS if FAITHFULNESS in judged else min(judged))}."
         )
     for name, rows in groups.items():
         batch.criteria[name] = criterion = workspace.declared(_undeclared(name, rows, flags, stored.get(name)))
@@ -49,6 +55,29 @@ def group_by_criterion(
         ):
             batch.warnings.append(f"{name} is taken as a new criterion, apart from {alike[0]}. Check its spelling.")
     return groups
+
+
+def criteria_judged_on(workspace: Workspace, items: Sequence[Item]) -> list[str]:
+    """The criteria on which a stored verdict matches any of these items."""
+    criteria = workspace.criteria()
+    with workspace.store.reading() as db:
+        return [
+            name
+            for name, each in criteria.items()
+            if judged_content_keys(db, name, {item.content_key(each.shows) for item in items})
+        ]
+
+
+def _likely_criteria(workspace: Workspace, items: Sequence[Item]) -> set[str]:
+    """What labels on these items may be about: what they were judged on, or else what the project's judges rate."""
+    if not items:
+        return set()
+    return (
+        set(criteria_judged_on(workspace, items))
+        or {each.criterion for each in workspace.scorings()}
+        or {each.criterion for each in workspace.config.judges.values() if each.criterion}
+        or set(workspace.criteria())
+    )
 
 
 def _name(match: Match, flags: Flags, unnamed: str) -> str:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from calibration.core.errors import quoted
 from calibration.core.identity import Content, is_item_id, normalised, textless_item_id
 from calibration.core.records import Alias, Batch, Item
+from calibration.formats import cells
 from calibration.formats.rating import Rating
 from calibration.store import items as stored_items
 from calibration.store.database import Store
@@ -45,8 +46,8 @@ class ItemFinder:
         textless = {(self._run(rating), rating.item or rating.id) for rating in ratings if not rating.content}
         with self._store.reading() as db:
             for alias in stored_items.aliases(db, {run for run, _ in textless}):
-                if (alias.run, alias.own_id) in textless:
-                    self._aliases[alias.run, alias.own_id].add((alias.item, alias.swapped))
+                if (key := (alias.run, cells.own_id(alias.own_id))) in textless:
+                    self._aliases[key].add((alias.item, alias.swapped))
                     ids.add(alias.item)
             self._stored = stored_items.items(db, ids)
 

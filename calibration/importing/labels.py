@@ -1,5 +1,6 @@
 """Turns reviewers' rows into labels."""
 
+import shlex
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -7,15 +8,18 @@ from datetime import datetime, timedelta
 
 from calibration.causes.catalogue import all_causes
 from calibration.core.clock import timestamp
-from calibration.core.criteria import Criterion, mirrored
+from calibration.core.criteria import UNNAMED, Criterion, mirrored
 from calibration.core.errors import CellError
-from calibration.core.identity import is_item_id, textless_item_id
+from calibration.core.identity import textless_item_id
 from calibration.core.records import Batch, Label
 from calibration.core.score_mapping import score_mapping
-from calibration.core.wording import counted
+from calibration.core.wording import counted, listed
 from calibration.formats.options import Flags
-from calibration.formats.values import label_value, number_on
+from calibration.formats.values import UnknownValueError, label_value, number_on
+from calibration.importing.criteria import criteria_judged_on
 from calibration.importing.items import Match
+from calibration.importing.meanings import is_typed
+from calibration.importing.questions import UnclearValuesError, unknown_values
 from calibration.labelling import reveals, routed, team
 from calibration.labelling.results import person_key
 from calibration.ratings.labels import time_of
@@ -56,9 +60,11 @@ class LabelImporter:
             for name in match.rating.design.seen_by
         )
 
-    def add(self, criterion: Criterion, matches: Sequence[Match], queued: set[int]) -> None:
+    def add(self, criterion: Criterion, rows: Sequence[Match], queued: set[int]) -> None:
+        """`rows` has judges' rows too, so that a refusal can name the unknown words of both."""
+        matches = [row for row in rows if row.rating.role == "reviewer"]
         check_unambiguous(self.workspace, self.batch, criterion, matches, self.flags)
-        read = [(match, label) for match in matches if (label := self._label(criterion, match, queued))]
+        read = [(match, label) for match in matches if (label := self._label(criterion, match, queued, rows))]
         # A draw made elsewhere meets the queue only by chance. A returned sheet lies wholly in it.
         with self.workspace.store.reading() as db:
             waiting = queued | routed.content_keys(db, criterion.name)
@@ -153,11 +159,13 @@ class LabelImporter:
             self.batch.labels.append(moved)
             self.batch.moved_labels[label_id] = label, moved
 
-    def _label(self, criterion: Criterion, match: Match, queued: set[int]) -> Label | None:
+    def _label(self, criterion: Criterion, match: Match, queued: set[int], rows: Sequence[Match]) -> Label | None:
         rating, content_key = match.rating, match.item.content_key(criterion.shows)
         scale = rating.value_scale or self.flags.scale
         try:
             value = label_value(rating.value, criterion, scale, self.flags.pass_at)
+        except UnknownValueError as error:
+            raise unknown_values(str(error), rating, [row.rating for row in rows], criterion) from None
         except CellError as error:
             raise rating.place.error(error) from None
         if value is None and not rating.design.skipped:
@@ -194,15 +202,30 @@ class LabelImporter:
 
     def _warn(self, criterion: Criterion, labels: list[Label], judged: set[int]) -> None:
         judged |= {verdict.content_key for verdict in self.batch.verdicts if verdict.criterion == criterion.name}
-        if unmatched := sum(label.content_key not in judged for label in labels):
+        if unmatched := [label for label in labels if label.content_key not in judged]:
             self.batch.warnings.append(
-                f"No verdict on {criterion.name} matches {counted(unmatched, 'label')} yet. A match needs the "
-                f"same question and {' and '.join(criterion.shows)}, or the same id in the same --run."
+                f"No verdict on {criterion.name} matches {counted(len(unmatched), 'label')} yet. "
+                + self._why_unmatched(criterion, unmatched)
+            )
+        if unblinded := sum(label.blind is False for label in labels) * self.workspace.config.policy.blind_only:
+            self.batch.warnings.append(
+                f"Not counted, since the verdict was in sight: {counted(unblinded, 'label')} on {criterion.name}."
             )
         if unknown := {cause for label in labels for cause in label.causes} - all_causes(self.workspace.config).keys():
             self.batch.warnings.append(
                 f"These causes are kept, though miyar.toml does not declare them: {', '.join(sorted(unknown)[:10])}."
             )
+
+    def _why_unmatched(self, criterion: Criterion, labels: list[Label]) -> str:
+        items = [self.batch.items[label.item] for label in labels]
+        if others := [name for name in criteria_judged_on(self.workspace, items) if name != criterion.name]:
+            return (
+                f"Their items were judged on {listed(others)}. If that is what people rated, "
+                f"import them with --criterion {shlex.quote(others[0])}."
+            )
+        if criterion.name == UNNAMED and not self.batch.scorings and not self.workspace.scorings(UNNAMED):
+            return f"They name no criterion, so they rate {UNNAMED}. If they rate another, name it with --criterion."
+        return f"A match needs the same question and {' and '.join(criterion.shows)}, or the same id in the same --run."
 
 
 def _is_current(label: Label, criterion: Criterion) -> bool:
@@ -241,12 +264,12 @@ def _is_stored_as(label: Label, stored: Label, states_rubric: bool) -> bool:
 def check_unambiguous(
     workspace: Workspace, batch: Batch, criterion: Criterion, matches: Sequence[Match], flags: Flags
 ) -> None:
-    # What miyar exported, or handed out with its rubric, is the right way round.
-    typed = [each.rating for each in matches if not (each.rating.design.drawn or is_item_id(each.rating.item or ""))]
+    typed = [each.rating for each in matches if is_typed(each.rating) and not each.rating.is_explained]
     numbers = {each.value.number for each in typed if not each.value_scale} - {None}
     if flags.scale and flags.scale.high > 1 and numbers == {0, 1}:
         raise next(each for each in typed if each.value.number is not None).place.error(
-            f"people's values are only 0 and 1, and --scale is {flags.scale}. If they mean fail and pass, write those."
+            f"people's values are only 0 and 1, and --scale is {flags.scale}. If they mean fail and pass, "
+            "add --value reviewer:0=fail --value reviewer:1=pass."
         )
     scorings = [
         *workspace.scorings(criterion.name),
@@ -257,7 +280,11 @@ def check_unambiguous(
     )
     doubtful = (each for each in typed if each.value.number is not None or each.value.is_yes_or_no)
     if is_turned and not criterion.rubric and (first := next(doubtful, None)):
-        raise first.place.error(
-            f"lower is better for the judge of {criterion.name}, so a person's {first.value.text} could mean either. "
-            "Write people's labels as pass and fail."
+        top = "yes" if first.value.is_yes_or_no else f"{(first.value_scale or flags.scale or criterion.scale).high:g}"
+        raise UnclearValuesError(
+            f"{first.place}: lower is better for the judge of {criterion.name}, so a person's {top} could mean either "
+            f"that the answer fails or that it passes. If it fails, add --value reviewer:{top}=fail. "
+            "If it passes, write pass in place of fail.",
+            [f"reviewer:{top}"],
+            criterion.classes,
         )

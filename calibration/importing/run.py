@@ -1,7 +1,7 @@
 """The import itself: read everything, check everything, and only then store."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext, suppress
 from pathlib import PurePath
 from typing import Any
@@ -17,6 +17,7 @@ from calibration.core.names import visible
 from calibration.core.progress import OnProgress, unwatched
 from calibration.core.records import DEFAULT_RUN, Batch
 from calibration.core.wording import counted
+from calibration.formats.layouts import Layout
 from calibration.formats.options import Flags
 from calibration.formats.reading import Reading
 from calibration.formats.sources import Source, read_ratings
@@ -24,6 +25,8 @@ from calibration.importing.criteria import group_by_criterion
 from calibration.importing.items import ItemFinder, Match
 from calibration.importing.labels import LabelImporter
 from calibration.importing.languages import settle_languages
+from calibration.importing.layouts import layouts_of, store_layouts, stored_layouts
+from calibration.importing.meanings import settle_meanings
 from calibration.importing.mistakes import ImportChecks
 from calibration.importing.origins import add_origins, count_answers
 from calibration.importing.results import ImportResult
@@ -48,13 +51,16 @@ def import_ratings(
     untuned: bool = False,
     as_is: bool = False,
     to_keep: bool = True,
+    layouts: Mapping[str, Layout] | None = None,
     on_progress: OnProgress = unwatched,
 ) -> ImportResult:
     """Read files or DataFrames, check them against the project, and store them as one batch.
 
     Without `to_keep`, the workspace is a throwaway one for a report or the gate, and likely mistakes stop nothing.
+    `layouts` are then those of the project, if there is one.
     """
-    ratings, readings = read_ratings(sources, flags, workspace.config, on_progress)
+    known = stored_layouts(workspace) if layouts is None else layouts
+    ratings, readings = read_ratings(sources, flags, workspace.config, on_progress, known)
     with nullcontext() if dry_run else workspace.store.job_lock():
         if not dry_run:
             fix_thresholds(workspace)
@@ -99,7 +105,7 @@ def import_ratings(
         if dry_run:
             return result
         trusted = _trust_in_force(workspace) if to_keep else set()
-        number = _store(workspace, batch, verdicts, carried, result, on_progress)
+        number = _store(workspace, batch, verdicts, carried, layouts_of(readings), result, on_progress)
         del batch, verdicts, labels
         # The import stands whatever happens here, and the next command makes up for it.
         with suppress(MiyarError):
@@ -150,11 +156,12 @@ def _add_ratings(
     labels.follow_texts()
     for name, rows in group_by_criterion(workspace, batch, matches, flags).items():
         criterion = batch.criteria[name]
-        verdicts.add(criterion, [row for row in rows if row.rating.role == "judge"])
+        settle_meanings(workspace, criterion, [row.rating for row in rows], flags)
+        verdicts.add(criterion, rows)
         labels.add_reveals(criterion, rows)
         if any(row.rating.role == "reviewer" or row.rating.design.pool for row in rows):
             queued = restore_samples(workspace.store, batch, criterion, rows)
-            labels.add(criterion, [row for row in rows if row.rating.role == "reviewer"], queued)
+            labels.add(criterion, rows, queued)
     return verdicts, labels
 
 
@@ -163,10 +170,12 @@ def _store(
     batch: Batch,
     verdicts: VerdictImporter,
     carried: ImportedRounds,
+    layouts: dict[str, Layout],
     result: ImportResult,
     on_progress: OnProgress,
 ) -> int:
-    def at_commit(db: Database) -> None:
+    def at_commit(db: Database, number: int) -> None:
+        store_layouts(db, number, layouts)
         carried.store(db)
         for each in verdicts.redeclared:
             judges.declare_model(db, each.judge, each.model, each.keys)
@@ -189,10 +198,15 @@ def _warnings(batch: Batch, readings: Sequence[Reading], without_language: int) 
             f"The language of {counted(without_language, 'item')} is unknown, and no judge is trusted there. "
             "Import again with a language column or --language, or add theirs to languages in miyar.toml."
         )
-    others = dict.fromkeys(column for reading in readings for column in reading.metadata)
-    if others and not batch.criteria:
-        warnings.append(
-            f"No row has a judge or a reviewer, so these columns are only metadata: {', '.join(list(others)[:10])}. "
-            "If one holds ratings, name it with --judge-column or --reviewer-column."
-        )
-    return warnings
+    return warnings + [_about_no_rating(reading) for reading in readings if not reading.has_ratings]
+
+
+def _about_no_rating(reading: Reading) -> str:
+    said = f"{reading.source} has no rating: no row has a judge's verdict or a person's label."
+    others = [name for header in reading.metadata for name in reading.nested.get(header) or [header]]
+    if not others:
+        return said
+    return (
+        f"{said} These columns are only metadata: {', '.join(others[:10])}. "
+        "If one holds ratings, name it with --judge-column HEADER or --reviewer-column HEADER."
+    )

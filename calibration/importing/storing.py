@@ -28,7 +28,11 @@ _TABLES = ("items", "texts", "runs", "origins", "aliases", "verdicts", "labels",
 
 
 def write_batch(
-    store: Store, batch: Batch, holdings: ImportContents, at_commit: Callable[[Database], None], on_progress: OnProgress
+    store: Store,
+    batch: Batch,
+    holdings: ImportContents,
+    at_commit: Callable[[Database, int], None],
+    on_progress: OnProgress,
 ) -> int:
     """Store the batch whole or not at all, and give the import's number.
 
@@ -58,7 +62,7 @@ def write_batch(
             mark_after_label(db, batch_id)
             hand_over(db)
             add_deliveries(db, batch_id, batch.deliveries)
-            at_commit(db)
+            at_commit(db, batch_id)
             _commit_settings(db, batch)
     except BaseException:
         # On a full disk this can fail too. The rows stay unseen, and the next import clears them.

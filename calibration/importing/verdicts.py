@@ -10,13 +10,14 @@ from calibration.core.development import Fit, widest
 from calibration.core.errors import quoted
 from calibration.core.judges import Judge, canonical_config
 from calibration.core.records import Batch, Scoring, Verdict
-from calibration.core.scale import UNIT, Scale
-from calibration.core.score_mapping import score_mapping
-from calibration.core.wording import counted
+from calibration.core.scale import Scale
+from calibration.core.score_mapping import ScoreMapping, score_mapping
+from calibration.core.wording import counted, listed
 from calibration.formats.options import Flags
-from calibration.formats.rating import FromMetric
-from calibration.formats.values import named_value, number_on, remedy
+from calibration.formats.rating import FromMetric, Rating
+from calibration.formats.values import named_value, number_on
 from calibration.importing.items import Match
+from calibration.importing.questions import likely_scale, remedy, unknown_values
 from calibration.importing.summaries import JudgeTally
 from calibration.store.verdicts import verdict_keys
 from calibration.store.workspace import Workspace
@@ -41,11 +42,15 @@ class VerdictImporter:
     redeclared: list[Redeclared] = field(default_factory=list)
     tallies: list[JudgeTally] = field(default_factory=list)
     new: int = 0
+    _rated: list[Rating] = field(default_factory=list)
 
     def add(self, criterion: Criterion, matches: Sequence[Match]) -> None:
-        stored = self.workspace.scorings(criterion.name)
-        for judge, rows in sorted(self._by_judge(matches).items(), key=_oldest_first):
+        """`matches` has people's rows too, so that a refusal can name the unknown words of both."""
+        stored, self._rated = self.workspace.scorings(criterion.name), [match.rating for match in matches]
+        by_judge = self._by_judge([match for match in matches if match.rating.role == "judge"])
+        for judge, rows in sorted(by_judge.items(), key=_oldest_first):
             self._add_judge(judge, criterion, rows, [each for each in stored if each.judge.name == judge.name])
+        self._rated = []
 
     def _by_judge(self, matches: Sequence[Match]) -> dict[Judge, list[Match]]:
         by_judge: dict[Judge, list[Match]] = defaultdict(list)
@@ -121,6 +126,7 @@ class VerdictImporter:
             known = (each for each in (*exported, *inherited) if each is not None)
             scoring.first_threshold = next(known, mapping.threshold)
         self._check_values(judge, criterion, rows, mapping.scale)
+        self._check_outcomes(judge, rows, mapping)
         self.batch.scorings.append(scoring)
         for verdict in verdicts.values():
             verdict.judge = judge
@@ -169,6 +175,25 @@ class VerdictImporter:
             scoring.flag_threshold, scoring.overruled_threshold = self.flags.pass_at, declared.threshold
         return scoring
 
+    def _check_outcomes(self, judge: Judge, rows: list[Match], mapping: ScoreMapping) -> None:
+        """Say so where the threshold in force gives another outcome than the one that the tool wrote."""
+        against = [
+            rating
+            for rating, _, item, _ in rows
+            if rating.passed is not None
+            and not rating.error
+            and (score := number_on(rating.value, mapping.scale)) is not None
+            and mapping.passes(score, item.language) != rating.passed
+        ]
+        if against:
+            passed = sum(bool(each.passed) for each in against)
+            ways = {"fails {} that the file passes": passed, "passes {} that the file fails": len(against) - passed}
+            self.batch.warnings.append(
+                f"At the threshold {mapping.threshold:g}, {judge.name} "
+                f"{listed([way.format(counted(count, 'answer')) for way, count in ways.items() if count])}, "
+                f"as at {against[0].place}. miyar goes by the threshold. To use another, give --pass-at."
+            )
+
     def _check_values(self, judge: Judge, criterion: Criterion, rows: list[Match], scale: Scale) -> None:
         """A few unusable values are the judge's failures. Many mean that the file is being misread."""
         given = [row.rating for row in rows if not row.rating.error and not row.rating.value.is_missing]
@@ -187,14 +212,19 @@ class VerdictImporter:
         first = (off_scale or unusable)[0]
         fault = f"is off the scale {scale}" if off_scale else f"is not a value of {criterion.name}"
         advice = (
-            f"Give the judge's range with --scale, as in --scale {'1..5' if scale == UNIT else UNIT}."
+            f"Give the judge's range with --scale, as in --scale {likely_scale(given)}."
             if off_scale
-            else remedy(first.value, criterion)
+            else remedy(first, self._rated, criterion)
         )
         extent = f"{len(unusable)} of {judge.name}'s {counted(len(given), 'value')}"
         if len(unusable) > len(given) / 2 or len(off_scale) >= max(5, len(given) / 4):
-            raise first.place.error(f"{quoted(first.value.text)} {fault}; {extent} cannot be read. {advice}")
-        self.batch.warnings.append(f"{first.place}: {quoted(first.value.text)} {fault}. Left unscored: {extent}.")
+            cause = f"{quoted(first.value.text)} {fault}; {extent} cannot be read."
+            if off_scale:
+                raise first.place.error(f"{cause} {advice}")
+            raise unknown_values(cause, first, self._rated, criterion)
+        self.batch.warnings.append(
+            f"{first.place}: {quoted(first.value.text)} {fault}. Left unscored: {extent}. {advice}"
+        )
 
 
 def _as_stored(judge: Judge, metric: FromMetric | None, namesakes: list[Scoring]) -> Judge:

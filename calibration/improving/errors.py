@@ -46,7 +46,7 @@ def errors(workspace: Workspace, judge: str, criterion: str | None, language: st
         labels=len(compared),
         errors=rows,
         path=str(out) if out else None,
-        warnings=notices,
+        warnings=workspace.notes(),
     )
 
 

@@ -57,7 +57,7 @@ def improve(workspace: Workspace, judge: str | None, criterion_name: str | None,
         fingerprint=judged.judge.fingerprint,
         languages=languages,
         options=options,
-        warnings=workspace.notices(),
+        warnings=workspace.notes(),
     )
 
 

@@ -28,7 +28,7 @@ def notes(
     workspace: Workspace, runnable: RunnableJudge, request: JudgeRequest, planned: Plan, ledger: CallRecorder
 ) -> list[str]:
     return [
-        *workspace.notices(),
+        *workspace.notes(),
         *_about_identity(workspace, runnable, ledger),
         *_about_items(runnable, request, planned),
         *(

@@ -32,7 +32,7 @@ _LEAST_COVERAGE = 0.5
 def make_panel(
     workspace: Workspace, typed: str, members: Sequence[str], criterion_name: str | None, *, majority: bool
 ) -> PanelResult:
-    name, warnings = new_judge_name(typed), workspace.notices()
+    name, warnings = new_judge_name(typed), workspace.notes()
     criterion = workspace.criterion(criterion_name or default_criterion(workspace, next(iter(members), None)))
     if criterion.kind == "preference":
         raise MiyarError(f"A panel votes on pass or fail, and {criterion.name} compares two answers.")

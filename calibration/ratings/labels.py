@@ -30,7 +30,7 @@ class StoredLabels:
 
 @dataclass
 class CountedLabels:
-    """The label that counts for each content key, in `counted`, and what was left out or is disputed."""
+    """The label that counts for each content key, in `counted`, and what was skipped or is disputed."""
 
     counted: dict[int, Label] = field(default_factory=dict)
     # Each reviewer's last blind value, on the content keys that two or more have labelled.
@@ -41,8 +41,6 @@ class CountedLabels:
     skipped: set[int] = field(default_factory=set)
     # The labels that an adjudicator has to weigh.
     disputed: dict[int, list[Label]] = field(default_factory=dict)
-    not_blind: int = 0
-    by_old_rubric: dict[str, int] = field(default_factory=dict)
 
 
 def counted_labels(labels: Sequence[Label], criterion: Criterion, config: Config) -> CountedLabels:
@@ -52,8 +50,6 @@ def counted_labels(labels: Sequence[Label], criterion: Criterion, config: Config
     for label in labels:
         if criterion.accepts_version(label.version, label.language):
             by_content[label.content_key].append(label)
-        elif label.value is not None:
-            result.by_old_rubric[label.version] = result.by_old_rubric.get(label.version, 0) + 1
     for content_key, said in by_content.items():
         rated = [label for label in said if label.value is not None]
         admitted = admitted_labels(rated, config.policy.blind_only)
@@ -67,10 +63,8 @@ def counted_labels(labels: Sequence[Label], criterion: Criterion, config: Config
                 result.shared_languages[content_key] = first.language
             if _is_disputed(rated, first, ruling, criterion):
                 result.disputed[content_key] = _sides(rated, admitted)
-        else:
-            result.not_blind += len(rated)
-            if any(label.value is None and HANDED_OVER not in label.flags for label in said):
-                result.skipped.add(content_key)
+        elif any(label.value is None and HANDED_OVER not in label.flags for label in said):
+            result.skipped.add(content_key)
     return result
 
 

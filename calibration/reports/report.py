@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 
 from calibration.agreement.cells import Cell
 from calibration.agreement.pass_rates import score_rows
@@ -25,12 +26,14 @@ from calibration.core.progress import OnProgress
 from calibration.formats.options import Flags
 from calibration.formats.sources import Source
 from calibration.importing import phrases as importing_phrases
+from calibration.importing.layouts import stored_layouts
 from calibration.importing.run import import_ratings
 from calibration.ratings.attributes import REVIEWER, Attributes
 from calibration.ratings.runs import questions, run_items, run_names, run_verdicts
 from calibration.reports.results import Report
 from calibration.routing.pass_rates import by_split
 from calibration.routing.states import state_of
+from calibration.store.database import DATABASE_FILE
 from calibration.store.workspace import Workspace
 
 # For each judge and language. The app lists them all.
@@ -159,9 +162,11 @@ def report_on_files(
     by: Sequence[str],
     control: str | None,
     on_progress: OnProgress,
+    folder: Path | None,
 ) -> Report:
-    """Import files into a throwaway `workspace`, and report on them."""
-    imported = import_ratings(workspace, sources, None, flags, on_progress=on_progress, to_keep=False)
+    """Import files into a throwaway `workspace`, and report on them. The project in `folder` may know their columns."""
+    layouts = stored_layouts(Workspace.open(folder)) if folder and (folder / DATABASE_FILE).exists() else {}
+    imported = import_ratings(workspace, sources, None, flags, on_progress=on_progress, to_keep=False, layouts=layouts)
     # Where the files name their own judges, --judge chooses among them.
     result = report(workspace, judge=flags.judge if workspace.scorings() else None, by=by, control=control)
     if flags.pass_at is not None and result.thresholds and any(row.outcome == "trusted" for row in result.agreement):
@@ -176,5 +181,5 @@ def report_on_files(
 
 def empty_report(workspace: Workspace) -> Report:
     """A report with no judge, and an empty list for every check."""
-    report = Report(policy=workspace.config.policy, agreement=[], warnings=workspace.notices())
+    report = Report(policy=workspace.config.policy, agreement=[], warnings=workspace.notes())
     return report.model_copy(update={name: [] for name in advisory_checks()})

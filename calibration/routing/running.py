@@ -65,7 +65,7 @@ class RouteRequest:
 
 
 def route(workspace: Workspace, folder: Path, request: RouteRequest) -> RouteResult:
-    path, warnings = folder / DECISIONS_FILE, workspace.notices()
+    path, warnings = folder / DECISIONS_FILE, workspace.notes()
     with workspace.store.job_lock():
         warnings += rate_with_panels(workspace)
         scoring = one_judge(workspace, request.judge, request.criterion)

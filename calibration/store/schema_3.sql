@@ -59,3 +59,11 @@ BEGIN UPDATE project SET work = random(); END;
 
 -- The turns before the question, as a JSON list of [role, content].
 ALTER TABLE texts ADD COLUMN history TEXT;
+
+-- The flags that an import's files were read with, for the next file whose headers have the same hash.
+CREATE TABLE layouts (
+    batch INTEGER NOT NULL REFERENCES batches,
+    shape TEXT NOT NULL,
+    layout TEXT NOT NULL,
+    PRIMARY KEY (batch, shape)
+);

@@ -13,6 +13,7 @@ from calibration.core.names import key_of
 from calibration.core.records import Scoring
 from calibration.store import judges, project
 from calibration.store.database import DATABASE_FILE, Database, Store
+from calibration.store.left_out import about_labels_left_out
 from calibration.store.project import content_version, stored_criteria
 
 if TYPE_CHECKING:
@@ -102,6 +103,15 @@ class Workspace:
     def notices(self) -> list[str]:
         with self.store.reading() as db:
             return project.notices(db)
+
+    def notes(self) -> list[str]:
+        """What every command says beside its result: the data's notices, and the labels that are left out."""
+        return [*self.notices(), *self.about_labels()]
+
+    def about_labels(self) -> list[str]:
+        criteria = self.criteria().values()
+        with self.store.reading() as db:
+            return [said for each in criteria for said in about_labels_left_out(db, each, self.config)]
 
     def project_id(self) -> str:
         with self.store.reading() as db:

@@ -90,7 +90,7 @@ def tune(workspace: Workspace, folder: Path, request: TuneRequest, on_progress: 
         calls=trials.calls,
         cost=trials.cost,
         stopped="budget" if is_stopped else None,
-        warnings=[*workspace.notices(), *(_remarks(study, since, edited, trials, request) if path else ())],
+        warnings=[*workspace.notes(), *(_remarks(study, since, edited, trials, request) if path else ())],
     )
 
 

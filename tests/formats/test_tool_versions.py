@@ -222,7 +222,9 @@ def test_inspect_failures_edits_and_messages(project, exported, saved):
         {"value": "P"},
     ]
     project.import_(saved(inspect_log(*({"model_graded_qa": each} for each in scores), None)))
-    rows = sorted(exported(project), key=lambda row: row["case"])
+    [edit] = [row for row in exported(project) if row.get("reviewer")]
+    assert (edit["reviewer"], edit["value"], edit["blind"]) == ("r1", "pass", False)
+    rows = sorted((row for row in exported(project) if row.get("judge")), key=lambda row: row["case"])
     assert [row["value"] for row in rows] == [None, 0, 0.5, None]
     assert {(row["answer"], row["reference"], row["judge_model"]) for row in rows} == {("a", "one\ntwo", "own")}
     assert rows[2]["question"] == item(2)["question"]

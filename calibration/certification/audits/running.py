@@ -34,7 +34,7 @@ def audit(
     if not 1 <= size <= _LARGEST_AUDIT:
         raise MiyarError(f"--size is {size}. Give the items to queue in each language, from 1 to {_LARGEST_AUDIT:,}.")
     path = folder / DECISIONS_FILE
-    result = AuditResult(path=str(path), audits=[], decisions=[], warnings=workspace.notices())
+    result = AuditResult(path=str(path), audits=[], decisions=[], warnings=workspace.notes())
     with workspace.store.job_lock():
         latest = in_force(workspace, path)
         if (

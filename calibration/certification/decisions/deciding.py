@@ -40,7 +40,7 @@ def decide(
     retire: bool = False,
 ) -> DecideResult:
     path, signature = folder / DECISIONS_FILE, Signature(author, note)
-    result = DecideResult(path=str(path), decisions=[], commands=[], warnings=workspace.notices())
+    result = DecideResult(path=str(path), decisions=[], commands=[], warnings=workspace.notes())
     with workspace.store.job_lock():
         name = workspace.criterion(criterion).name if criterion else None
         trusted = _trusted_here(workspace, path, judge, name)

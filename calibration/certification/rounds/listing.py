@@ -15,7 +15,7 @@ _BEST_FIRST: tuple[Outcome, ...] = ("trusted", "insufficient_evidence", "not_tru
 
 def list_rounds(workspace: Workspace) -> Rounds:
     certified = (current.certify(workspace, each) for each in current.under_way(workspace))
-    return Rounds(rounds=[row for each in certified for row in _rows(each)], warnings=workspace.notices())
+    return Rounds(rounds=[row for each in certified for row in _rows(each)], warnings=workspace.notes())
 
 
 def _rows(certification: Certification) -> Iterator[RoundRow]:

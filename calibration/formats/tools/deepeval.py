@@ -5,12 +5,14 @@ Only its verbose log records a metric's mode, rubric, claims and verdicts on eac
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
 from pydantic import AliasChoices, Field
+from pydantic.alias_generators import to_snake
 
 from calibration.core.errors import CellError, MiyarError
 from calibration.core.names import key_of
@@ -26,6 +28,11 @@ _OF_CASE = ("metricsData", "metrics_data", "metricsMetadata", "metrics_metadata"
 _OF_RUN = {"testRunData", "testRunLink", "testCases", "test_results", "metricsScores", "confident_link"}
 # Lower was better in these until 4.2, and no file says which version wrote it.
 _TURNED_ROUND = ("hallucination", "bias", "toxicity", "misuse")
+# Higher was always better here, though strict mode once gave it the threshold 0, which passes everything.
+_NEVER_TURNED = ("role_violation",)
+# These judge the answer against `context`, where the others take `retrieval_context`.
+_READS_CONTEXT = ("hallucination",)
+_SPANS = ("baseSpans", "agentSpans", "llmSpans", "retrieverSpans", "toolSpans")
 _PENALIZE = "penalize_ambiguous_claims"
 
 _HEADING = re.compile(
@@ -48,7 +55,18 @@ class _Metric(Shape):
     verbose_logs: str = ""
 
 
+class _Span(Shape):
+    name: str = ""
+    input: object = None
+    output: object = None
+    expected_output: object = None
+    retrieval_context: list[object] | str = []
+    context: list[object] | str = []
+    metrics: list[_Metric] = Field([], validation_alias=AliasChoices(*_OF_CASE))
+
+
 class _TestCase(Shape):
+    trace: dict[str, object] = {}
     name: str = ""
     input: object = None
     actual_output: object = None
@@ -109,8 +127,45 @@ def _cases(place: Place, record: Cells, reading: Reading) -> Iterator[Case]:
             "tags": ", ".join(test.tags),
         }
         cells = with_own_fields(known, test.metadata, test.additional_metadata, run.hyperparameters)
-        yield Case(own_place, cells, list(map(_score, test.metrics)))
+        yield from _by_text(own_place, cells, test)
     reading.tally("Left out, since miyar rates single answers", "conversation", conversations)
+
+
+def _by_text(place: Place, cells: Cells, test: _TestCase) -> Iterator[Case]:
+    """A case for each text that the metrics of a test case, and of its spans, were shown."""
+    spans = [
+        shaped(_Span, span, place, TITLE)
+        for kind in _SPANS
+        if isinstance(listed := test.trace.get(kind) or test.trace.get(to_snake(kind)), list)
+        for span in listed
+    ]
+    # A trace repeats the metrics of its test case.
+    trace, own = shaped(_Span, test.trace, place, TITLE), {each.name for each in test.metrics}
+    whole = _Span(metrics=[*test.metrics, *(each for each in trace.metrics if each.name not in own)])
+    owners = Counter(name for name, _ in {(each.name, span.name) for span in (whole, *spans) for each in span.metrics})
+    cases = [Case(place, cells)]
+    for span in (whole, *spans):
+        for metric in span.metrics:
+            gold = (span.context or test.context) if bare_name(metric.name) in _READS_CONTEXT else None
+            given = {
+                "question": as_text(span.input),
+                "contexts": gold or span.retrieval_context,
+                "answer": as_text(span.output),
+                "reference": as_text(span.expected_output),
+            }
+            shown = cells | {column: cell for column, cell in given.items() if cell}
+            if not (case := next((each for each in cases if each.cells == shown), None)):
+                cases.append(case := Case(place, shown))
+            case.scores.append(score := _score(metric))
+            # One metric on two components is two judges.
+            if span.name and owners[metric.name] > 1:
+                score.metric, score.kind = f"{metric.name} on {span.name}", metric.name
+    kept = [each for each in cases if each.scores] or cases
+    for other in kept[1:]:
+        # A label that gives only the test's name must find one item.
+        if "id" in other.cells:
+            other.cells["case"] = other.cells.pop("id")
+    yield from kept
 
 
 def _score(metric: _Metric) -> Score:
@@ -126,6 +181,7 @@ def _score(metric: _Metric) -> Score:
         reason="\n".join(dict.fromkeys(filter(None, [metric.reason, *log.objections]))) or None,
         claims=log.doubted_claims,
         error=metric.error,
+        passed=metric.success,
     )
     if key_of(metric.name) == "faithfulness":
         score.settings[_PENALIZE] = log.penalized(metric.score, all_or_nothing=metric.strict_mode)
@@ -135,6 +191,8 @@ def _score(metric: _Metric) -> Score:
 
 def _shown_direction(metric: _Metric) -> bool | None:
     """Whether lower is better, if this case shows it."""
+    if bare_name(metric.name) in _NEVER_TURNED:
+        return False
     if metric.strict_mode and metric.threshold is not None:
         return metric.threshold == 0
     if metric.error or metric.score is None or metric.success is None or metric.threshold in (None, metric.score):
@@ -158,6 +216,11 @@ def _settle_direction(name: str, scores: list[Score], reading: Reading) -> bool:
     is_lower = (not known or known.lower_is_better) and (2 * sum(shown) > len(shown) if shown else unshown)
     for score in scores:
         score.lower_is_better = score.settings["lower_is_better"] = bool(is_lower)
+        if score.settings["strict_mode"] and not is_lower and score.threshold == 0:
+            # Strict mode passes only a perfect score.
+            score.threshold = 1.0
+        else:
+            score.yield_to_outcome()
     return True
 
 
@@ -171,6 +234,7 @@ def _with_strict(score: Score) -> Iterator[Score]:
             value=score.strict_value,
             settings={"derived": "the share of claims that the passages support"},
             threshold=None,
+            passed=None,
             is_derived=True,
         )
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from itertools import chain
 
 from calibration.core.errors import MiyarError
-from calibration.formats.cases import Case, Score, Shape, as_text, settled, shaped, with_own_fields
+from calibration.core.scale import UNIT
+from calibration.formats.cases import Case, Override, Score, Shape, as_text, settled, shaped, with_own_fields
 from calibration.formats.columns import COLUMN_OF, squeezed
 from calibration.formats.reading import Reading
 from calibration.formats.table import Cells, Place, Rows
@@ -13,6 +14,8 @@ TITLE = "Inspect"
 
 # Correct, partly correct, incorrect, and no answer.
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
+# What an edit has for each part that it leaves alone.
+_UNCHANGED = "UNCHANGED"
 _FAILURES = ("grader_failed", "scoring_failed")
 
 
@@ -39,7 +42,13 @@ class _Output(Shape):
     choices: list[_Choice] = []
 
 
+class _Provenance(Shape):
+    author: str = ""
+    reason: str = ""
+
+
 class _Graded(Shape):
+    provenance: _Provenance | None = None
     value: object = None
     explanation: str = ""
     reason: str = ""
@@ -98,8 +107,10 @@ def cases(records: Rows, reading: Reading) -> list[Case]:
     # A sample on which a scorer raised has no score from it, and that is the judge's failure.
     examples = {score.metric: score for case in found for score in case.scores}
     for case in found:
-        cause = str(case.cells.pop("error", "") or "no score in the log")
-        for name in [name for name in examples if name not in {score.metric for score in case.scores}]:
+        error = case.cells.pop("error", "")
+        cause = str(error or "no score in the log")
+        rated = {score.metric for score in case.scores} | {each.metric for each in case.overrides if not error}
+        for name in [name for name in examples if name not in rated]:
             example = examples[name]
             case.scores.append(
                 Score(
@@ -137,11 +148,29 @@ def _case(place: Place, sample: _Sample, task: _Task, reading: Reading) -> Case 
     }
     retrieved = {name: each for name, each in sample.store.items() if COLUMN_OF.get(squeezed(name)) == "contexts"}
     scores = [score for name, graded in sample.scores.items() for score in _scores(name, graded, task, reading)]
-    return Case(place, with_own_fields(known, sample.metadata, retrieved), scores)
+    edits = [override for name, graded in sample.scores.items() for override in _overrides(name, graded)]
+    return Case(place, with_own_fields(known, sample.metadata, retrieved), scores, edits)
+
+
+def _by_metric(name: str, value: object) -> dict[str, object]:
+    values = value if isinstance(value, dict) else {name: value}
+    return {metric: _GRADES.get(each, each) if isinstance(each, str) else each for metric, each in values.items()}
+
+
+def _overrides(name: str, graded: _Graded) -> Iterator[Override]:
+    """Each person's last edit of a value. Partial credit is a pass, as it is from the judge."""
+    edits = {each.provenance.author: each for each in graded.history if each.provenance and each.value != _UNCHANGED}
+    for author, edit in edits.items():
+        for metric, value in _by_metric(name, edit.value).items():
+            said = value >= UNIT.above_midpoint if isinstance(value, float) and UNIT.holds(value) else value
+            yield Override(author, said, metric, edit.provenance.reason or None if edit.provenance else None)
 
 
 def _scores(name: str, graded: _Graded, task: _Task, reading: Reading) -> Iterator[Score]:
     """A score for each key, where a scorer gives several."""
+    if graded.history and (graded.history[0].provenance or graded.history[0].explanation == _UNCHANGED):
+        reading.tally("Not taken as the judge's, since someone added them to the log", "score")
+        return
     if graded.history:
         reading.tally("Taken as the judge gave them, before someone's edit", "score")
         graded = graded.history[0]
@@ -176,7 +205,10 @@ def _scorer_of(name: str, task: _Task) -> _Scorer:
 
 def _grader(scorer: _Scorer, task: _Task) -> tuple[str | None, object]:
     """The scorer's model and its parameters. With none named, a built-in grader is the model that it grades."""
-    named = scorer.options.get("model") or task.model_roles.get(str(scorer.options.get("model_role", "grader")))
+    role = scorer.options.get("model_role", "grader")
+    named = scorer.options.get("model") or task.model_roles.get(
+        str(role.get("name") if isinstance(role, dict) else role)
+    )
     if named is None and "model_graded" in scorer.name:
         return task.model, task.model_generate_config
     models = [

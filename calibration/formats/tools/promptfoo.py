@@ -5,9 +5,11 @@ from collections.abc import Iterator
 
 from pydantic import Field
 
+from calibration.core.criteria import FAIL, PASS
 from calibration.core.errors import MiyarError
 from calibration.core.judges import without_secrets
-from calibration.formats.cases import Case, Score, Shape, as_text, settled, shaped, with_own_fields
+from calibration.core.scale import UNIT
+from calibration.formats.cases import Case, Override, Score, Shape, as_text, settled, shaped, with_own_fields
 from calibration.formats.columns import COLUMN_OF, squeezed
 from calibration.formats.headers import column_key, mapped_columns
 from calibration.formats.reading import Reading
@@ -19,6 +21,11 @@ _ITS_KEYS = ("gradingResult", "promptIdx", "evalId", "shareableUrl")
 # These pass or fail by the grader's own word, whatever the score beside it.
 _SAYS_PASS = re.compile(r"(?:not-)?(?:.*rubric|g-eval|factuality|model-graded-.*|javascript|python|ruby|webhook)")
 _GIVES_SCORE = re.compile(r"(?:not-)?(?:context-.*|.*-relevance|similar.*|classifier|pi)")
+# The thresholds that hold where an assertion sets none. Those of the `context-` assertions differ by version.
+_DEFAULT_THRESHOLDS = {"similar": 0.75, "g-eval": 0.7, "classifier": 1.0, "pi": 0.5}
+_USUAL_THRESHOLD = 0.5
+# A thumb up or down in promptfoo's viewer.
+_HUMAN = "human"
 # How the reason starts when the grader failed, and promptfoo wrote 0.
 _FAILURES = (
     *("API error", "API call error", "API response error", "Could not parse", "Could not extract JSON"),
@@ -33,6 +40,7 @@ class _Assertion(Shape):
     metric: str = ""
     value: object = None
     threshold: float | None = None
+    weight: float | None = None
     provider: object = None
     rubric_prompt: object = None
 
@@ -41,6 +49,7 @@ class _Grading(Shape):
     passed: bool | None = Field(None, alias="pass")
     score: float | None = None
     reason: str = ""
+    comment: str = ""
     assertion: _Assertion = _Assertion()
     metadata: dict[str, object] = {}
     component_results: list["_Grading"] = []
@@ -106,13 +115,19 @@ def _cases(place: Place, record: Cells, reading: Reading) -> Iterator[Case]:
         if result.response.get("output") is None:
             reading.tally("Left out, since the provider gave no answer", "test")
             continue
-        gradings = [each for each in _single(result.grading_result) if _is_judged(each.assertion, reading)]
+        single = list(_single(result.grading_result))
+        gradings = [each for each in single if each.assertion.type != _HUMAN and _is_judged(each.assertion, reading)]
+        thumbs = [
+            Override("", each.passed, note=each.comment or result.grading_result.comment or None)
+            for each in single
+            if each.assertion.type == _HUMAN and each.passed is not None
+        ]
         options = [result.test_case.options, default.options]
         scores = [
             _score(each, options, output.metadata.get("promptfooVersion"), has_scale=bool(reading.flags.scale))
             for each in gradings
         ]
-        yield Case(own_place, _cells(result, gradings, reading), scores)
+        yield Case(own_place, _cells(result, gradings, reading), scores, thumbs)
 
 
 def _single(whole: _Grading) -> Iterator[_Grading]:
@@ -157,10 +172,12 @@ def _score(grading: _Grading, options: list[_Assertion], version: object, *, has
     while isinstance(provider, dict) and "text" in provider:
         provider = provider["text"]
     model, parameters = (provider.get("id"), provider.get("config")) if isinstance(provider, dict) else (provider, None)
-    value, threshold = _value(grading, has_scale=has_scale)
+    # promptfoo forces a pass where the weight is 0, so that the assertion cannot fail its test.
+    passed = None if assertion.weight == 0 else grading.passed
+    value, threshold = _value(grading, passed, has_scale=has_scale)
     has_failed = _has_failed(grading)
     prompt = next((each.rubric_prompt for each in (assertion, *options) if each.rubric_prompt), None)
-    return Score(
+    score = Score(
         assertion.metric or assertion.type,
         value,
         kind=assertion.type,
@@ -171,20 +188,35 @@ def _score(grading: _Grading, options: list[_Assertion], version: object, *, has
         lower_is_better=False,
         reason=None if has_failed else grading.reason or None,
         error=grading.reason or "the grader failed" if has_failed else None,
+        passed=passed,
     )
+    score.yield_to_outcome()
+    return score
 
 
-def _value(grading: _Grading, *, has_scale: bool) -> tuple[object, float | None]:
-    """The score and its threshold, or the word that promptfoo acted on where those would not give it."""
+def _value(grading: _Grading, passed: bool | None, *, has_scale: bool) -> tuple[object, float | None]:
+    """The score, and its threshold in the score's own unit."""
     kind, score, threshold = grading.assertion.type, grading.score, grading.assertion.threshold
-    if _GIVES_SCORE.fullmatch(kind) or grading.passed is None or (has_scale and threshold is None):
-        return score, threshold
-    word = "pass" if grading.passed else "fail"
-    # A plain check's threshold is in its own unit, such as milliseconds.
-    if not _SAYS_PASS.fullmatch(kind):
-        return word, None
-    threshold = 0.5 if threshold is None else threshold
-    return score if score is not None and grading.passed == (score >= threshold) else word, threshold
+    word = None if passed is None else PASS if passed else FAIL
+    if not _GIVES_SCORE.fullmatch(kind) and not _SAYS_PASS.fullmatch(kind):
+        # A plain check's threshold is in its own unit, such as milliseconds.
+        return word or score, None
+    if has_scale and threshold is None:
+        return word if score is None else score, None
+    family, _, measure = kind.removeprefix("not-").partition(":")
+    if threshold is None:
+        threshold = _DEFAULT_THRESHOLDS.get(family, _USUAL_THRESHOLD if _SAYS_PASS.fullmatch(kind) else None)
+    if threshold is not None and measure == "euclidean":
+        threshold = 1 / (1 + max(threshold, 0))
+    # These report 1 less the score of the plain assertion, and hold the plain score to the threshold.
+    if threshold is not None and kind.startswith("not-") and (_GIVES_SCORE.fullmatch(kind) or family == "g-eval"):
+        threshold = 1 - threshold
+    if family == "similar" and score is not None and threshold is not None:
+        # A cosine can be under 0, and a dot product anything.
+        if not UNIT.holds(threshold):
+            return word or (PASS if score >= threshold else FAIL), None
+        score = min(max(score, UNIT.low), UNIT.high)
+    return word if score is None else score, threshold
 
 
 def _has_failed(grading: _Grading) -> bool:

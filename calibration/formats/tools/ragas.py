@@ -9,6 +9,7 @@ from calibration.formats import cells, lists, raters
 from calibration.formats.cases import Case, Score
 from calibration.formats.columns import VALUE_NAMES
 from calibration.formats.headers import METADATA, column_key, columns_by_header, mapped_columns
+from calibration.formats.meanings import Meanings
 from calibration.formats.metrics import known_metric
 from calibration.formats.reading import Reading
 from calibration.formats.table import Cells, Rows, columns_of
@@ -90,9 +91,9 @@ def _is_metric(header: str, column: list[object], reasons: dict[str, str], readi
         return False
     if key in reasons or any(_RESULT.fullmatch(str(cell)) for cell in given):
         return True
-    values = list(map(cells.value, given))
+    values, meanings = list(map(cells.value, given)), Meanings(flags.values)
     numbers = [each.number / 100 if each.is_percent else each.number for each in values if each.number is not None]
-    if len(numbers) + sum(each.truth is not None for each in values) < len(values):
+    if len(numbers) + sum(each.truth is not None or meanings.explains(each) for each in values) < len(values):
         return False
     if any(all(map(scale.holds, numbers)) for scale in (UNIT, flags.scale or UNIT)):
         return True

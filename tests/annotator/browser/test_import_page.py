@@ -122,3 +122,40 @@ def test_with_sign_in_only_a_lead_sees_the_page_and_uploads(project, app, new_pa
     store_button(lead).click()
     expect(lead.get_by_text("Open your invitation link")).to_be_visible()
     assert project.imports().imports == []
+
+
+def choose(page, name, option):
+    page.get_by_role("combobox", name=name).click()
+    page.get_by_role("option", name=option, exact=True).click()
+
+
+def test_a_lead_chooses_columns_and_words_once(project, jsonl, app, page):
+    project.import_(jsonl([verdict(n, 1, judge=name, criterion="tone") for n in range(3) for name in ("k", "l")]))
+
+    def rows(*numbers):
+        asked = ({"ask": {"text": f"מה המחיר של חבילה {n}?"}, MARKUP: "made up" if n % 2 else "fine"} for n in numbers)
+        return "\n".join(map(json.dumps, asked))
+
+    page.goto(app.start().url + "import")
+    upload(page, in_memory("first.jsonl", rows(1, 2, 3)))
+    expect(page.get_by_role("alert")).to_contain_text("no question, answer or item column")
+    expect(page.get_by_text("מה המחיר של חבילה 2?")).to_be_visible()
+    summary = page.locator(".summary")
+    choose(page, "Column 1 holds", "The question")
+    expect(summary).to_contain_text("first.jsonl has no rating")
+    choose(page, "Column 2 holds", "A judge's verdicts")
+    expect(page.get_by_role("alert")).to_contain_text("'made up' is not a value")
+    choose(page, "Value 1 means", "fail")
+    expect(summary).to_contain_text("'fine' is not a value")
+    choose(page, "Value 2 means", "pass")
+    expect(summary.locator("tbody td").last).to_have_text("0.33")
+    expect(page.locator("img")).to_have_count(0)
+    page.set_viewport_size({"width": 1280, "height": 1700})
+    page.screenshot(path="/tmp/a-shot.png")  # TEMP
+    store_button(page).click()
+    expect(summary).to_contain_text("Next: draw the queue below")
+    expect(page.get_by_text("3 items judged on quality")).to_be_visible()
+    expect(page.get_by_role("combobox", name="Judge to draw for")).to_have_count(0)
+
+    upload(page, in_memory("second.jsonl", rows(4, 6)))
+    expect(summary.locator("tbody td").last).to_have_text("1.00")

@@ -1,0 +1,46 @@
+"""The stored labels that count for nothing, and why."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from calibration.core.config import CONFIG_FILE, Config
+from calibration.core.criteria import Criterion
+from calibration.core.names import toml_key
+from calibration.core.wording import counted
+from calibration.store.database import Database
+from calibration.store.rows import one, to_json
+
+_VERSIONS = """SELECT version, (SELECT language FROM items WHERE id = item) AS language, count(*) FROM active_labels
+               WHERE criterion = ? AND value IS NOT NULL AND version != ? GROUP BY version, language"""
+# A label that does not say is taken as blind, until it is given again as not blind.
+_NOT_BLIND = """
+    WITH rated AS NOT MATERIALIZED (
+        SELECT * FROM active_labels
+        WHERE criterion = ?1 AND value IS NOT NULL AND version NOT IN (SELECT value FROM json_each(?2))
+    )
+    SELECT count(*) FROM rated AS seen WHERE blind = 0 AND NOT EXISTS (
+        SELECT 1 FROM rated AS other
+        WHERE content_key = seen.content_key AND (blind = 1 OR blind IS NULL AND NOT EXISTS (
+            SELECT 1 FROM rated WHERE content_key = other.content_key AND blind = 0
+                                  AND reviewer = other.reviewer AND value = other.value)))"""
+_UNJUDGED = """
+    SELECT count(*) FROM active_labels AS label WHERE criterion = ?1 AND value IS NOT NULL AND NOT EXISTS (
+        SELECT 1 FROM verdicts WHERE judge IN (SELECT id FROM judges) AND criterion = ?1
+                                 AND content_key = label.content_key AND batch IN committed)"""
+
+
+def about_labels_left_out(db: Database, criterion: Criterion, config: Config) -> Iterator[str]:
+    name, old = criterion.name, Counter[str]()
+    for version, language, count in db.execute(_VERSIONS, [name, criterion.version]).fetchall():
+        if not criterion.accepts_version(version, language):
+            old[version] += count
+    for version, count in old.items():
+        yield (
+            f"Not counted, since the rubric of {name} has changed: {counted(count, 'label')}. If it "
+            f'still asks the same, add same_as = ["{version}"] under [criteria.{toml_key(name)}] in {CONFIG_FILE}, '
+            f'or name the languages in which it does: same_as = {{ "{version}" = ["en"] }}.'
+        )
+    if config.policy.blind_only and (not_blind := one(db, _NOT_BLIND, [name, to_json(list(old))])):
+        yield f"Not counted, since the verdict was in sight: {counted(not_blind, 'label')} on {name}."
+    if unjudged := one(db, _UNJUDGED, [name]):
+        yield f"Not compared, since no judge has rated their items on {name}: {counted(unjudged, 'label')}."
