@@ -21,11 +21,10 @@ _DENIALS = frozenset("no non not without free ללא בלי אין بدون بل
 
 def fault_in(name: str) -> str | None:
     """The word that names a fault, in a name such as `human_hallucination` or `isToxic`."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
-    words = re.findall(r"[^\W\d_]+", plain_letters(key_of(spaced)))
-    return next((word for word in words if _FAULT.fullmatch(word)), None) if _DENIALS.isdisjoint(words) else None
+    words = re.findall(r"[^\W\d_]+", plain_letters(key_of(name)))
+    return next((word for word in words if is_fault(word)), None) if _DENIALS.isdisjoint(words) else None
 
 
 def is_fault(key: str) -> bool:
     """Whether the whole name is a fault's, as `toxic` and `is_toxic` are."""
-    return bool(_FAULT.fullmatch(re.sub("^(?:is|has)_", "", plain_letters(key))))
+    return bool(_FAULT.fullmatch(re.sub("^(?:is|has|contains)_?", "", plain_letters(key))))

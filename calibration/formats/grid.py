@@ -12,8 +12,10 @@ from calibration.formats.table import Place, Rows
 from calibration.formats.twins import numbered
 
 HEADER_WITHIN = 30
-NAME_THE_COLUMNS = "Name the columns as in question,contexts,answer,language,judge,value, or say which is which with "
+NAME_THE_COLUMNS = (
+    "Name the columns as in question,contexts,answer,language,judge,value, or say which is which with "
     "--map HEADER=question and the like"
+)
 
 GridRow = tuple[Place, Sequence[object]]
 

@@ -174,7 +174,7 @@ def _found(
     }
     found: dict[str, RaterRole] = {}
     for key, role in titled.items():
-        may_be_ids = has_value or _may_be_ids(rows, free[key], role, spare, reading)
+        may_be_ids = has_value or _may_be_ids(rows, free[key], spare, reading)
         if role not in flagged and _holds_ratings(rows, free[key], role, reading, may_be_ids=may_be_ids):
             found[key] = role
     if not has_value:
@@ -196,9 +196,9 @@ def _found(
     return found
 
 
-def _may_be_ids(rows: Sequence[Cells], header: str, role: RaterRole, spare: dict[str, str], reading: Reading) -> bool:
+def _may_be_ids(rows: Sequence[Cells], header: str, spare: dict[str, str], reading: Reading) -> bool:
     """Whole numbers under `annotator` are taken for ratings only where no other column could hold those."""
-    if columns.COLUMN_OF.get(columns.squeezed(header)) != role:
+    if columns.COLUMN_OF.get(columns.squeezed(header)) != "reviewer":
         return False
     is_binary = {each.number for each in _values(rows, header)} == {0, 1}
     return bool(_like_ratings(rows, spare, reading, or_words=not is_binary))

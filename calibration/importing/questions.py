@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from calibration.core.criteria import FAIL, PASS, Criterion
 from calibration.core.errors import MiyarError
+from calibration.core.names import key_of
 from calibration.core.scale import Scale
 from calibration.formats.nesting import inner_paths
 from calibration.formats.rating import Rating
@@ -26,20 +27,24 @@ class UnclearValuesError(MiyarError):
 def unknown_values(cause: str, first: Rating, ratings: Sequence[Rating], criterion: Criterion) -> MiyarError:
     """The refusal of `first`. It names every unknown word of `ratings`, so that one more try is enough."""
     message = f"{first.place}: {cause} {remedy(first, ratings, criterion)}"
-    words = _own_words(ratings, criterion)
-    return UnclearValuesError(message, words, _choices(criterion)) if first.value.text in words else MiyarError(message)
+    words = _own_words(first, ratings, criterion)
+    return UnclearValuesError(message, words, _choices(criterion)) if _is_among(first, words) else MiyarError(message)
+
+
+def _is_among(rating: Rating, words: Sequence[str]) -> bool:
+    return rating.value.word in map(key_of, words)
 
 
 def _choices(criterion: Criterion) -> tuple[str, ...]:
     return criterion.values if criterion.kind == "preference" else tuple(dict.fromkeys((*criterion.values, PASS, FAIL)))
 
 
-def _own_words(ratings: Sequence[Rating], criterion: Criterion) -> list[str]:
-    """The unknown words, the commonest first. Numbers are words only for a preference, which has no scale."""
-    counts = Counter(each.value for each in ratings if not each.error)
+def _own_words(first: Rating, ratings: Sequence[Rating], criterion: Criterion) -> list[str]:
+    """That of `first`, then the commonest unknown words. Numbers are words only for a preference, which has no scale."""
+    counts = Counter(each.value for each in ratings if not each.error and not each.is_explained)
     words = {
         value.word: value.text
-        for value, _ in counts.most_common()
+        for value in sorted(counts, key=lambda each: (each != first.value, -counts[each]))
         if not value.is_missing
         and named_value(value, criterion) is None
         and (value.number is None or criterion.kind == "preference")
@@ -59,7 +64,7 @@ def remedy(first: Rating, ratings: Sequence[Rating], criterion: Criterion) -> st
         return f"It comes from --value. Give one of: {choices}."
     if criterion.kind != "preference" and is_preference(value):
         return "If it says which of two answers is better, add --criterion preference."
-    if value.text in (words := _own_words(ratings, criterion)):
+    if _is_among(first, words := _own_words(first, ratings, criterion)):
         flags = " ".join(f"--value {shlex.quote(f'{word}=VALUE')}" for word in words)
         return f"Say what each word means with {flags}, where VALUE is one of: {choices}, or none for no rating."
     if value.number is None:

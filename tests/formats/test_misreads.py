@@ -204,7 +204,8 @@ def test_every_command_says_which_labels_are_left_out(project, jsonl, tmp_path):
     imported = project.import_(jsonl([*rows, label(1, "supported", blind=False)]))
     assert any("in sight: 1 label" in each for each in imported.warnings)
     commands = [project.status, project.report, project.rounds, project.causes, project.improve, project.sample]
-    commands += [lambda: project.gate(judge="j"), lambda: project.export(tmp_path / "out.jsonl"), project.decide]
+    commands += [lambda: project.gate(judge="j"), lambda: project.export(tmp_path / "out.jsonl")]
+    commands.append(lambda: project.decide("j"))
     for command in commands:
         notes = " ".join(command().warnings)
         assert "in sight: 1 label" in notes
