@@ -40,12 +40,14 @@ class Questions(NamedTuple):
 
 def show_choices(questions: Questions, key: str, *, disabled: bool) -> Layout:
     """Names and cells are the file's own, so they go in `st.text`: a label would be read as Markdown."""
-    values = _chosen_values(questions.words, key, disabled=disabled) if questions.words else {}
     held: dict[str, str] = {}
     if questions.columns:
         title = "Say what each column holds"
         with st.expander(title, expanded=questions.are_columns_unclear):
-            st.caption("Choose only where miyar has it wrong. The next file with these columns is read the same way.")
+            st.caption(
+                "Choose only where the preview below has it wrong. "
+                "The next file with these columns is read the same way."
+            )
             for number, column in enumerate(questions.columns, 1):
                 with st.container(horizontal=True, vertical_alignment="center", key=f"choice-column-{number}"):
                     st.text(column.header)
@@ -63,6 +65,7 @@ def show_choices(questions: Questions, key: str, *, disabled: bool) -> Layout:
                         disabled=disabled,
                     )
                 held |= {column.header: chosen} if chosen else {}
+    values = _chosen_values(questions.words, key, disabled=disabled) if questions.words else {}
     return Layout(
         map={header: each for header, each in held.items() if each not in (_JUDGE, _REVIEWER)},
         values=values,
@@ -72,7 +75,7 @@ def show_choices(questions: Questions, key: str, *, disabled: bool) -> Layout:
 
 
 def _chosen_values(words: Mapping[str, Sequence[str]], key: str, *, disabled: bool) -> dict[str, str]:
-    values = {}
+    values: dict[str, str] = {}
     with st.container(border=True):
         st.subheader("Say what each value means", anchor=False)
         for number, (word, choices) in enumerate(words.items(), 1):

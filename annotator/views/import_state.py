@@ -22,6 +22,8 @@ class Draft:
     """The preview and the storing share one form, so what is stored is what was shown."""
 
     def __init__(self, project: Project, form: Form, basis: object, columns: Sequence[ColumnSample]) -> None:
+        self.columns: Sequence[ColumnSample] = columns
+
         def look(on_progress: OnProgress) -> ImportResult:
             self.columns = self.columns or _sampled(project, form)
             return read(on_progress, dry_run=True)
@@ -38,7 +40,7 @@ class Draft:
                 **options,
             )
 
-        self.basis, self.key, self.columns = basis, uuid4().hex, columns
+        self.basis, self.key = basis, uuid4().hex
         self.preview = Job(look).start()
         self.storing = Job(lambda on_progress: read(on_progress, dry_run=False))
 

@@ -43,12 +43,12 @@ def show_imports(project: Project, review: st.Page, decision: st.Page) -> None:
         st.title("Import verdicts and labels", anchor=False)
         form = show_form(state.form_number, disabled=state.storing is not None)
         state.follow_uploads(form)
-        upper = st.container()
+        # Above the preview, whose height changes with each choice and would move the next one.
         with st.container():
             chosen = show_choices(state.questions, str(state.form_number), disabled=state.storing is not None)
         state.follow_form(project, form._replace(chosen=chosen), imports)
         reading = state.storing or _unfinished(state.draft.preview if state.draft else None)
-        middle = st.container()
+        upper, middle = st.container(), st.container()
         _show_list(project, state, imports, is_busy=bool(state.storing or withdrawing or drawing))
         lower = st.container()
     # A bar holds up the script, so it comes last. It takes the place of all that stood there.
@@ -88,7 +88,7 @@ def _outcome(job: Job[Outcome], key: str, if_failed: str, *, has_choices: bool =
     except MiyarError as error:
         hint = ["A name that starts with -- is one of the fields above. Most are under “More options”."]
         if has_choices and any(flag in str(error) for flag in ("--map", "--value", "-column")):
-            hint = ["There is no need to type a flag: choose below."]
+            hint = ["There is no need to type a flag: choose above."]
         _say(key, "bad", if_failed, lines=[str(error)], hints=hint if " --" in f" {error}" else [])
         return None
 

@@ -200,7 +200,10 @@ def test_inspect_s_grader_role_and_a_score_that_a_person_added(project, tmp_path
 
 
 def test_every_command_says_which_labels_are_left_out(project, jsonl, tmp_path):
-    rows = [*(verdict(n, n % 2, judge_model="m") for n in range(8)), *(label(n, "supported") for n in (0, 20))]
+    rows = [
+        *(verdict(n, n % 2, judge_model="m") for n in range(8)),
+        *(label(n, "supported", blind=True) for n in (0, 20)),
+    ]
     imported = project.import_(jsonl([*rows, label(1, "supported", blind=False)]))
     assert any("in sight: 1 label" in each for each in imported.warnings)
     commands = [project.status, project.report, project.rounds, project.causes, project.improve, project.sample]

@@ -136,6 +136,8 @@ def test_a_lead_chooses_columns_and_words_once(project, jsonl, app, page):
         asked = ({"ask": {"text": f"מה המחיר של חבילה {n}?"}, MARKUP: "made up" if n % 2 else "fine"} for n in numbers)
         return "\n".join(map(json.dumps, asked))
 
+    # Scrolling closes an open list of options.
+    page.set_viewport_size({"width": 1280, "height": 1500})
     page.goto(app.start().url + "import")
     upload(page, in_memory("first.jsonl", rows(1, 2, 3)))
     expect(page.get_by_role("alert")).to_contain_text("no question, answer or item column")
@@ -150,8 +152,6 @@ def test_a_lead_chooses_columns_and_words_once(project, jsonl, app, page):
     choose(page, "Value 2 means", "pass")
     expect(summary.locator("tbody td").last).to_have_text("0.33")
     expect(page.locator("img")).to_have_count(0)
-    page.set_viewport_size({"width": 1280, "height": 1700})
-    page.screenshot(path="/tmp/a-shot.png")  # TEMP
     store_button(page).click()
     expect(summary).to_contain_text("Next: draw the queue below")
     expect(page.get_by_text("3 items judged on quality")).to_be_visible()
