@@ -21,6 +21,9 @@ COLUMNS = (
     *("design", "data_notice"),
 )
 
+# Metadata that the items of one test case share, where its metrics were shown different texts.
+SAME_TEST = "test_case_hash"
+
 # Of several in one file, the first listed is taken.
 _OTHER_NAMES = {
     "id": "item_id sample_id example_id מזהה معرف المعرف شناسه",

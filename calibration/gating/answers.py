@@ -13,7 +13,7 @@ from calibration.core.criteria import FAIL, NO_CLAIMS, Criterion
 from calibration.core.identity import digest
 from calibration.core.records import DEFAULT_RUN
 from calibration.gating.bounds import STRAY
-from calibration.ratings.runs import STATED, run_items
+from calibration.ratings.runs import STATED, run_items, unjudged_rows
 from calibration.store import items, runs
 from calibration.store.runs import Delivery, most_times
 from calibration.store.workspace import Workspace
@@ -62,7 +62,7 @@ class Run:
         self, verdicts: pd.DataFrame, rated: pd.DataFrame, criterion: Criterion, known: KnownLabels
     ) -> pd.DataFrame:
         """A row for each item of `verdicts`, and for each that no version of the judge has `rated`."""
-        unjudged = np.setdiff1d(np.arange(len(self.placed)), rated["item_row"])
+        unjudged = unjudged_rows(self.placed, rated["item_row"])
         rows = np.concatenate([verdicts["item_row"], unjudged])
         found = self.placed[_OF_ANSWER].take(rows).reset_index(drop=True)
 

@@ -15,6 +15,7 @@ from calibration.core.records import Scoring
 from calibration.core.refusals import BARE, REFUSAL_COLUMNS, UNREAD, holds_any
 from calibration.core.score_mapping import ScoreMapping
 from calibration.formats import cells
+from calibration.formats.columns import SAME_TEST
 from calibration.ratings.categories import coded, derived, from_codes
 from calibration.ratings.verdicts import VerdictRule, daily_verdicts, verdict_classes
 from calibration.store import items, runs
@@ -80,6 +81,23 @@ def _stated_refusal(metadata: str) -> str | None:
     except CellError:
         return None
     return (STATED if any(said) else "") if said else None
+
+
+def unjudged_rows(placed: pd.DataFrame, rated_rows: "pd.Series[int]") -> np.ndarray:
+    """The rows of `run_items` that a judge has not rated. Of a test case that is several items, it owes only one."""
+    unjudged = np.setdiff1d(np.arange(len(placed)), rated_rows)
+    if not len(unjudged):
+        return unjudged
+    tests = derived(
+        lambda each: str(json.loads(each).get(SAME_TEST, "")) if SAME_TEST in each else "", placed["metadata"]
+    )
+    keys = list(zip(placed["run"].tolist(), tests.tolist(), strict=True))
+    covered, owed = {keys[row] for row in rated_rows.tolist()}, []
+    for row in unjudged.tolist():
+        if not keys[row][1] or keys[row] not in covered:
+            covered.add(keys[row])
+            owed.append(row)
+    return np.array(owed, dtype=unjudged.dtype)
 
 
 def run_verdicts(

@@ -187,6 +187,14 @@ def test_each_deepeval_metric_has_the_text_that_it_was_shown(project, exported, 
     ]
 
 
+@pytest.mark.parametrize(("skipped", "is_unjudged"), [(0, False), (2, True)])
+def test_the_gate_expects_one_verdict_on_a_test_case_of_several_texts(project, tmp_path, skipped, is_unjudged):
+    both = [{"name": name, "score": 1, "threshold": 0.5, "success": True} for name in ("Hallucination", "Tone")]
+    run = deepeval(*[both] * 4, *[both[:1]] * skipped, context=["gold"], retrievalContext=["found"])
+    result = calibration.gate(saved(tmp_path, run), project=project.folder, judge="deepeval/Tone", fail_under=0.5)
+    assert ("max_unjudged" in result.reason_codes) == is_unjudged
+
+
 def test_inspect_s_grader_role_and_a_score_that_a_person_added(project, tmp_path):
     added = {"value": "I", "history": [{"value": "I", "provenance": {"author": "r1"}}]}
     log = inspect_log(

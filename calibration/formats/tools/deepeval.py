@@ -15,9 +15,11 @@ from pydantic import AliasChoices, Field
 from pydantic.alias_generators import to_snake
 
 from calibration.core.errors import CellError, MiyarError
+from calibration.core.identity import digest
 from calibration.core.names import key_of
 from calibration.formats.cases import Case, Score, Shape, as_text, by_metric, settled, shaped, with_own_fields
 from calibration.formats.cells import parse_json
+from calibration.formats.columns import SAME_TEST
 from calibration.formats.metrics import bare_name, known_metric
 from calibration.formats.reading import Reading
 from calibration.formats.table import Cells, Place, Rows
@@ -161,6 +163,10 @@ def _by_text(place: Place, cells: Cells, test: _TestCase) -> Iterator[Case]:
             if span.name and owners[metric.name] > 1:
                 score.metric, score.kind = f"{metric.name} on {span.name}", metric.name
     kept = [each for each in cases if each.scores] or cases
+    if len(kept) > 1:
+        mark = {SAME_TEST: digest("test-case/1", as_text(cells))[:12]}
+        for case in kept:
+            case.cells = case.cells | mark
     for other in kept[1:]:
         # A label that gives only the test's name must find one item.
         if "id" in other.cells:
