@@ -12,7 +12,9 @@ from calibration.core.scale import UNIT, Scale
 from calibration.core.wording import listed
 from calibration.formats import cells, columns
 from calibration.formats.cases import Case, Score, as_text
+from calibration.formats.faults import fault_in
 from calibration.formats.headers import IGNORE, METADATA, column_key, mapped_columns
+from calibration.formats.meanings import Meanings
 from calibration.formats.metrics import bare_name, known_metric
 from calibration.formats.rating import RaterRole
 from calibration.formats.reading import Reading
@@ -87,7 +89,7 @@ def cases_of(tool: str, subjects: Iterable[Subject], reading: Reading) -> list[C
                 "blind": False if label.saw_a_verdict else None,
             }
             row |= of_question[column_key(label.name)]
-            cases.append(Case(subject.place, subject.cells | row, names_its_rater=True))
+            cases.append(Case(subject.place, subject.cells | row, names_its_rater=True, asked=column_key(label.name)))
     if of_people := [own[0].name for key, own in questions.items() if key in notes and own[0].role == "reviewer"]:
         reading.note(f"People's answers to {listed(of_people)} are no ratings, and are kept as their labels' notes.")
     return cases
@@ -98,6 +100,8 @@ def is_rating(cell: object, reading: Reading) -> bool:
     value = cells.value(cell)
     if value.number is not None:
         return any(scale.holds(value.number) for scale in (UNIT, _STARS, reading.flags.scale or UNIT))
+    if reading.flags.values and Meanings(reading.flags.values).explains(value):
+        return True
     criteria = map(reading.config.criterion, (*BUILT_IN_CRITERIA, *reading.config.criteria))
     return value.truth is not None or any(each and value.word in each.values for each in criteria)
 
@@ -218,7 +222,7 @@ def _question_cells(
         declared = reading.config.criterion(criterion or reading.flags.criterion or "")
         is_open = not (reading.flags.scale or (declared and declared.kind == "ordinal"))
         # Where low may be good, the import asks what the numbers mean.
-        scale = _plain_scale(own) if is_open and not (known and known.lower_is_better) else None
+        scale = _plain_scale(own) if is_open and not fault_in(key) and not (known and known.lower_is_better) else None
         if scale:
             reading.note(f"People's numbers for {key} are taken to run {scale}. If they do not, pass --scale.")
         found[key] = {"criterion": criterion, "value_scale": scale and str(scale)}

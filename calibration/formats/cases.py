@@ -74,6 +74,8 @@ class Case:
     overrides: list[Override] = field(default_factory=list)
     # Its cells are a named reviewer's label or else a bare item, whatever the flags say.
     names_its_rater: bool = field(default=False, kw_only=True)
+    # The name of the question that such a label answers, which may say that a yes is a fault.
+    asked: str = field(default="", kw_only=True)
 
 
 class Shape(BaseModel):

@@ -150,6 +150,7 @@ class RatingsReader:
             return
         rating = self._rating(case.place, row, metadata)
         if case.names_its_rater:
+            rating.column = case.asked
             yield self._rated(rating, row) if "reviewer" in row else rating
             return
         if self._scores:

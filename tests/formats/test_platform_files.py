@@ -5,7 +5,6 @@ import json
 import re
 from pathlib import Path
 
-import pandas as pd
 import pytest
 
 import calibration
@@ -80,8 +79,7 @@ def test_text_verdicts_and_labels_need_no_flag(project, exported, patterns, verd
 
 
 def test_phoenix_spans_and_annotations_meet_by_id(project, exported):
-    spans = pd.read_csv(file("phoenix*spans.csv"), dtype=str).drop(columns="context.span_id.1")
-    result = project.import_(spans, file("phoenix*annotations.csv"))
+    result = project.import_(file("phoenix*spans.csv"), file("phoenix*annotations.csv"))
     assert (result.items, result.verdicts, result.labels) == (6, 5, 8)
     assert {(row["question"], *row["contexts"]) for row in exported(project)} == {case[:2] for case in CASES}
 
@@ -152,6 +150,19 @@ def test_a_question_that_is_no_rating_is_named_and_stops_nothing(jsonl):
     assert "topic is left out" in notes
     _, labels, _ = read(path, reviewer_columns=re.findall(r"--reviewer-column (\w+)", notes))
     assert [each.value.text for each in labels] == ["No", "Rooms"]
+
+
+def test_a_yes_to_a_question_that_names_a_fault_is_asked_about(project, exported, jsonl):
+    path = jsonl([task(("hallucinated", {"choices": ["Yes"]}))])
+    with pytest.raises(MiyarError, match="--value"):
+        project.import_(path, criterion="faithfulness")
+    project.import_(path, criterion="faithfulness", values={"yes": "fail"})
+    assert [row["value"] for row in exported(project)] == ["fail"]
+
+
+def test_a_question_in_a_teams_own_words_is_read_once_they_are_explained(jsonl):
+    path = jsonl([task(("correct", {"choices": ["No"]}), ("tone", {"choices": ["Curt"]}))])
+    assert [len(read(path, **flags)[1]) for flags in ({}, {"values": {"Curt": "fail"}})] == [1, 2]
 
 
 def test_the_judge_flag_makes_no_verdict_of_a_task(jsonl):
