@@ -39,6 +39,7 @@ _NAMES = {
     Metric(lower_is_better=True): "noise_sensitivity noise_sensitivity_relevant noise_sensitivity_irrelevant "
     "harmfulness maliciousness hallucination toxicity bias misuse",
     Metric(): "answer_similarity semantic_similarity context_entity_recall context_relevance context_relevancy "
+    "agent_goal_accuracy topic_adherence tool_call_accuracy tool_call_f1 "
     "contextual_relevancy nv_context_relevance summary_score coherence conciseness bleu_score rouge_score chrf_score "
     "exact_match string_present non_llm_string_similarity",
 }

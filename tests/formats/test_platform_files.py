@@ -175,6 +175,12 @@ def test_a_label_studio_table_asks_which_column_people_filled_in(tmp_path):
     assert {each.criterion for each in (*verdicts, *labels)} == {"tone"}
 
 
+def test_a_choice_with_a_full_stop_is_still_a_label():
+    rows = [{"id": 1, "annotation_id": n, "annotator": n, "lead_time": 3, **QA} for n in (1, 2)]
+    _, labels, _ = read(pd.DataFrame(rows).assign(ok=["Yes.", "No."]))
+    assert [each.value.text for each in labels] == ["Yes.", "No."]
+
+
 def test_langfuse_scores_from_the_api_are_a_judges_unless_named(jsonl):
     score = {"id": "s", "traceId": "t", "name": "thumbs", "source": "API", "dataType": "BOOLEAN", "value": 1}
     path = jsonl([score, score | {"name": "seconds", "dataType": "NUMERIC", "value": 31}])

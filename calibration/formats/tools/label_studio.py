@@ -207,13 +207,18 @@ def _answer_columns(tasks: list[list[Cells]], reading: Reading) -> dict[str, boo
         elif any(_wrapped(row.get(header)) is not None for row in rows):
             asked[header] = False
         elif column == "reason" or any(len({str(row.get(header) or "") for row in task}) > 1 for task in tasks):
-            asked[header] = None if all(_is_choice(each) for each in given) else True
+            asked[header] = None if 2 * sum(map(_is_choice, given)) >= len(given) else True
         elif not is_a_judges(header) and len(given) <= _MOST_CHOICES and all(map(_is_choice, given)):
             is_rated = all(is_rating(each, reading) for each in given)
             if is_rated or len(given) > 1:
                 doubtful[header] = is_rated
     has_rating = any(is_text is not True and named[header] != "reason" for header, is_text in asked.items())
     if reading.flags.reviewer_columns or (has_rating and not any(doubtful.values())):
+        if doubtful and not reading.flags.reviewer_columns:
+            reading.note(
+                f"Taken as part of the task: {listed(list(doubtful))}. If people filled one in, name it with "
+                "--reviewer-column."
+            )
         return asked
     if len(doubtful) + has_rating > 1:
         names = [*(header for header, is_text in asked.items() if not is_text and named[header] != "reason"), *doubtful]
@@ -225,6 +230,7 @@ def _answer_columns(tasks: list[list[Cells]], reading: Reading) -> dict[str, boo
 
 
 def _is_choice(written: str) -> bool:
-    """A form's choices are short, and none is a fraction."""
+    """A form's choices are short, and none is a fraction or a sentence."""
     number = cells.value(written).number
-    return number.is_integer() if number is not None else len(written) < 40 and not written.endswith(".")
+    is_sentence = " " in written and written.endswith(".")
+    return number.is_integer() if number is not None else len(written) < 40 and not is_sentence

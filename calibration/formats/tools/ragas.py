@@ -52,14 +52,16 @@ def cases(records: Rows, reading: Reading) -> Iterator[Case]:
     metrics = _without_labels(metrics, [row for _, row in rows], reading)
     if metrics and "user_input" in headers and (reasons or "id" in headers):
         reading.note("A Ragas experiment leaves out each row on which a metric raised. Check that none is missing.")
+    by_key = {column_key(header): header for header in headers}
+    asked, answered = by_key.get("user_input", ""), by_key.get("response", "")
     for place, row in rows:
         if not all(map(cells.is_blank, row.values())):
             scores = [
                 _score(each, row.pop(each, None), row.pop(reasons.get(column_key(each), ""), None)) for each in metrics
             ]
             # Ragas rates a list of messages as a whole.
-            if messages_in(row.get("user_input")) and cells.is_blank(row.get("response")):
-                row["history"] = row.pop("user_input")
+            if messages_in(row.get(asked)) and cells.is_blank(row.get(answered)):
+                row["history"] = row.pop(asked)
             yield Case(place, row, scores)
 
 
