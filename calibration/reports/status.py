@@ -24,7 +24,7 @@ def status(workspace: Workspace) -> Status:
         progress = [row for each in queues for row in queue.progress(db, each)]
         unsampled = {each.criterion: count for each in queues if (count := queue.unsampled(db, each))}
         people = team.teammates(db)
-    warnings, trust = workspace.notes(), current.statuses(workspace)
+    warnings, trust = workspace.notices(), current.statuses(workspace)
     states, splits = [each.decision for each in trust if each.decision], split_states(workspace)
     warnings += about_the_file(trust, is_stale=has_unfiled_decisions(workspace))
     if elsewhere := about_decisions_from_elsewhere(workspace):
@@ -46,5 +46,5 @@ def status(workspace: Workspace) -> Status:
         next=for_project(progress, unsampled, len(criteria), {each.criterion for each in scorings}, trust, splits)
         if totals["verdicts"]
         else for_empty_project(workspace, totals["items"]),
-        warnings=warnings,
+        warnings=[*warnings, *workspace.about_labels()],
     )
