@@ -6,6 +6,7 @@ from typing import NamedTuple
 import streamlit as st
 
 from calibration.formats.layouts import Layout
+from calibration.formats.meanings import is_own_word
 from calibration.formats.peeking import ColumnSample
 
 _JUDGE, _REVIEWER, _NO_RATING = "--judge-column", "--reviewer-column", "none"
@@ -74,13 +75,21 @@ def show_choices(questions: Questions, key: str, *, disabled: bool) -> Layout:
     )
 
 
+def _in_words(typed: str) -> str:
+    """`human_toxic:1` is the 1 of one column."""
+    rater, _, word = typed.rpartition(":")
+    if not rater or is_own_word(typed):
+        return typed
+    return f"{word}, from {({'reviewer': 'a person', 'judge': 'the judge'}).get(rater, rater)}"
+
+
 def _chosen_values(words: Mapping[str, Sequence[str]], key: str, *, disabled: bool) -> dict[str, str]:
     values: dict[str, str] = {}
     with st.container(border=True):
         st.subheader("Say what each value means", anchor=False)
         for number, (word, choices) in enumerate(words.items(), 1):
             with st.container(horizontal=True, vertical_alignment="center", key=f"choice-word-{number}"):
-                st.text(word)
+                st.text(_in_words(word))
                 chosen = st.selectbox(
                     f"Value {number} means",
                     [*choices, _NO_RATING],

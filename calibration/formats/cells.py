@@ -120,14 +120,25 @@ def value(cell: object) -> Value:
     return as_written(_unwrapped(cell))
 
 
+def opened(cell: object) -> object:
+    """The list or object that a sheet's cell spells out, as JSON or as Python prints it. Nothing in it is run."""
+    if not isinstance(cell, str) or not cell.startswith(("[", "{")):
+        return cell
+    with suppress(CellError):
+        return parse_json(cell)
+    # numpy's ['a' 'b'] would be joined into one word.
+    if not re.search(r"""['"]\s+['"]""", cell):
+        with (
+            suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError),
+            warnings.catch_warnings(action="ignore"),
+        ):
+            return parse_json(json.dumps(ast.literal_eval(cell)))
+    return cell
+
+
 def _unwrapped(cell: object) -> object:
-    if isinstance(cell, str) and cell.startswith(("[", "{")) and len(cell) < _LONGEST_WRAPPED:
-        # A sheet has the list as JSON, or as Python prints it. Parsing a literal runs nothing.
-        for parse in (parse_json, ast.literal_eval):
-            with suppress(ValueError, SyntaxError, TypeError), warnings.catch_warnings(action="ignore"):
-                # numpy's ['a' 'b'] would be joined into one word.
-                if isinstance(parsed := parse(cell), list | dict) and not re.search(r"""['"]\s+['"]""", cell):
-                    return _unwrapped(json.loads(json.dumps(parsed)))
+    if isinstance(cell, str) and len(cell) < _LONGEST_WRAPPED:
+        cell = opened(cell)
     if isinstance(cell, list) and len(cell) < 2:
         return _unwrapped(cell[0]) if cell else None
     if isinstance(cell, dict) and len(cell) == 1 and key_of(str(*cell)) in _WRAPPERS:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from calibration.core.errors import CellError
-from calibration.formats.cells import parse_json
+from calibration.formats.cells import opened
 from calibration.formats.headers import column_key
 from calibration.formats.lists import entries
 from calibration.formats.table import Cells
@@ -38,10 +38,8 @@ def _at(cell: object, path: str) -> object:
 
 
 def _opened(cell: object) -> object:
-    """In a sheet, a nested field is JSON text, or a list as Python prints one."""
-    if isinstance(cell, str) and cell.lstrip().startswith(("{", "[")):
-        with suppress(CellError):
-            return parse_json(cell)
+    cell = opened(cell)
+    if isinstance(cell, str) and cell.startswith("["):
         with suppress(CellError):
             return cell if (found := entries(cell)) == (cell,) else list(found)
     return cell

@@ -4,6 +4,7 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from calibration.core.built_in_criteria import BUILT_IN_CRITERIA
@@ -32,6 +33,7 @@ _HEADERS: dict[RaterRole, re.Pattern[str]] = {
 }
 # A column with more different values than this holds text, and no ratings.
 _MOST_WORDS = 10
+_CELLS_LOOKED_AT = 200
 _GRADES = Scale(0.0, 10.0)
 _NO_RATINGS = re.compile(
     r"(?:.*_)?(?:id|index|idx|number|no|#|latency|time|duration|seconds|ms|cost|tokens|temperature|k|weight|count|"
@@ -130,7 +132,8 @@ def _like_ratings(rows: Sequence[Cells], spare: dict[str, str], reading: Reading
     """The columns whose cells could be ratings, the likeliest first. `or_words` takes a team's own words too."""
     plain, worded = [], []
     for key, header in spare.items():
-        values = Counter[cells.Value]() if _NO_RATINGS.fullmatch(key) else _values(rows, header)
+        filled = (row for row in rows if not cells.is_blank(row.get(header)))
+        values = _values([] if _NO_RATINGS.fullmatch(key) else list(islice(filled, _CELLS_LOOKED_AT)), header)
         numbers = [each.number for each in values if each.number is not None and not each.is_percent]
         ratings = sum(count for each, count in values.items() if _is_rating(each, reading))
         if 2 * ratings > values.total() and all(map((reading.flags.scale or _GRADES).holds, numbers)):

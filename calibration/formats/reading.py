@@ -42,6 +42,8 @@ class Reading:
     takes_any_header: bool = False
     shape: str = ""
     has_ratings: bool = False
+    # Whether its headers alone say which ratings are a judge's, and what they are about.
+    has_fixed_raters: bool = False
     container: str = ""
     tool: str = ""
     renamed: dict[str, str] = field(default_factory=dict)

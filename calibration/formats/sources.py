@@ -125,6 +125,9 @@ def _read(tables: Iterable[Rows], reading: Reading) -> list[Rating]:
     reading.has_ratings = any(
         each.role == "judge" or each.design.skipped or (each.role and not each.value.is_missing) for each in ratings
     )
+    reading.has_fixed_raters = "criterion" not in reading.columns and all(
+        each.is_of_column or each.metric for each in ratings if each.role
+    )
     if reading.flags.values:
         meanings = Meanings(reading.flags.values)
         for rating in ratings:

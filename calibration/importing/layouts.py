@@ -17,31 +17,21 @@ def stored_layouts(workspace: Workspace) -> dict[str, Layout]:
 
 
 def layouts_of(readings: Iterable[Reading]) -> dict[str, Layout]:
+    """Each is kept whole or not at all: with the columns and without `1=fail`, the next file would be upside down."""
     found = {}
     for reading in readings:
-        flags, headers = reading.flags, reading.columns
-        # The next file may name another rater or criterion in these columns, whose 1 runs the other way.
-        rates_anything = bool(flags.judge or flags.reviewer) or not headers.isdisjoint(
-            ("criterion", "judge", "reviewer")
-        )
+        flags = reading.flags
         layout = Layout(
-            map=dict(flags.map),
-            values={
-                word: value
-                for word, value in flags.values.items()
-                if is_own_word(word) or not rates_anything or _is_of_column(word, reading)
-            },
+            map=flags.map,
+            values=flags.values,
             judge_columns=flags.judge_columns,
             reviewer_columns=flags.reviewer_columns,
         )
+        # Where the rows say who rates what, the next file's may name a judge or criterion whose 1 runs the other way.
+        carries_over = reading.has_fixed_raters or all(map(is_own_word, flags.values))
         if layout.as_flags:
-            found[reading.shape] = layout
+            found[reading.shape] = layout if carries_over else Layout()
     return found
-
-
-def _is_of_column(word: str, reading: Reading) -> bool:
-    """Whether it was given for a column that is named after what it rates."""
-    return "criterion" not in reading.columns and word.rpartition(":")[0] not in ("", "judge", "reviewer")
 
 
 def store_layouts(db: Database, batch: int, layouts: dict[str, Layout]) -> None:

@@ -42,7 +42,7 @@ def settle_meanings(workspace: Workspace, criterion: Criterion, ratings: Sequenc
 
 def is_typed(rating: Rating) -> bool:
     """What miyar exported, or handed out with its rubric, is the right way round."""
-    return not (rating.design.drawn or is_item_id(rating.item or ""))
+    return not (rating.design.drawn or rating.design.stored_at or is_item_id(rating.item or ""))
 
 
 def scope_of(rating: Rating) -> str:

@@ -40,7 +40,7 @@ def _choices(criterion: Criterion) -> tuple[str, ...]:
 
 
 def _own_words(first: Rating, ratings: Sequence[Rating], criterion: Criterion) -> list[str]:
-    """That of `first`, then the commonest unknown words. Numbers are words only for a preference, which has no scale."""
+    """That of `first`, then the commonest unknown words. Numbers count only for a preference, which has no scale."""
     counts = Counter(each.value for each in ratings if not each.error and not each.is_explained)
     words = {
         value.word: value.text

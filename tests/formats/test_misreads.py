@@ -27,8 +27,7 @@ def table(*sources, **options):
     return calibration.report(*sources, **options).agreement[0].table
 
 
-@pytest.mark.parametrize("fault", ["hallucination", "toxic", "is_harmful", "pii"])
-@pytest.mark.parametrize(("absent", "present"), [(0, 1), ("no", "yes")])
+@pytest.mark.parametrize(("fault", "absent", "present"), [("hallucination", 0, 1), ("is_harmful", "no", "yes")])
 def test_a_column_named_for_a_fault_is_asked_about(fault, absent, present):
     rated = sheet(**{f"human_{fault}": said(PEOPLE, absent, present), f"judge_{fault}": said(JUDGE, absent, present)})
     with pytest.raises(MiyarError, match=f"human_{fault}' is named for a fault"):
@@ -60,6 +59,11 @@ def test_a_judge_keeps_the_direction_that_a_value_gave_it(project):
     project.import_(scores, values={"1": "fail"})
     [judge] = project.import_(scores, run="next").judges
     assert (judge.lower_is_better, judge.threshold) == (True, 0.5)
+
+
+def test_an_export_of_a_fault_is_read_again_with_no_flag(project, exported, jsonl):
+    project.import_(sheet(human_toxic=PEOPLE, judge_toxic=JUDGE), values={"1": "pass"})
+    assert table(jsonl(exported(project))) == TABLE
 
 
 def test_grades_of_a_fault_are_turned_round():

@@ -56,7 +56,7 @@ def suggested(message, blanks):
 @pytest.mark.parametrize("name", REFUSED)
 def test_a_refusal_s_suggestion_gives_the_right_figures(miyar, name):
     rated, blanks = REFUSED[name]
-    rated.map(lambda cell: json.dumps(cell) if isinstance(cell, list | dict) else cell).to_csv("a.csv", index=False)
+    rated.to_csv("a.csv", index=False)
     arguments = ["report", "a.csv", "--json"]
     if name == "a nested question":
         rated.to_json(arguments[1].replace("csv", "json"), orient="records")
@@ -151,6 +151,12 @@ def test_a_project_reads_the_next_file_of_a_shape_as_it_read_the_last(project, t
     project.withdraw(1)
     with pytest.raises(MiyarError, match="--map HEADER"):
         project.import_(second)
+
+
+def test_a_turned_number_is_remembered_with_its_columns(project):
+    rated = sheet(annotator="r1", choice=said(PEOPLE, 0, 1), judge=JUDGE)
+    project.import_(rated, reviewer_columns=["choice"], values={"reviewer:1": "fail"})
+    assert table(rated, project=project.folder) == TABLE
 
 
 def test_a_turned_number_is_not_carried_to_another_criterion(project):
