@@ -21,7 +21,6 @@ from calibration.store.workspace import Workspace
 _TRIAL_FOR_PROJECTION = 10
 _WHOLE_NUMBERS = {"repeats": (1, 100), "trial": (0, 10**6), "daily": (1, 10**12), "concurrency": (1, 256)}
 # In a conversation that is rated as a whole, these turns stand for the fields.
-_SPEAKERS = {"question": "user", "answer": "assistant"}
 
 # Writers wait for a reader, so text is read a little at a time.
 _ITEMS_A_READ = 1000
@@ -167,10 +166,7 @@ def needed_text(criterion: Criterion) -> list[str]:
 
 def _has(content: Content, name: str) -> bool:
     # One answer of a pair may be empty, and then loses.
-    if name == "answer_b":
-        return True
-    turns = content.rated_turns(_SPEAKERS[name]) if name in _SPEAKERS else []
-    return bool("".join(turns or getattr(content, name)).strip())
+    return name == "answer_b" or content.has(name)
 
 
 def _has_other_order(content: Content, criterion: Criterion) -> bool:

@@ -46,5 +46,5 @@ def status(workspace: Workspace) -> Status:
         next=for_project(progress, unsampled, len(criteria), {each.criterion for each in scorings}, trust, splits)
         if totals["verdicts"]
         else for_empty_project(workspace, totals["items"]),
-        warnings=warnings,
+        warnings=[*warnings, *workspace.about_labels()],
     )

@@ -9,6 +9,8 @@ from calibration.formats import cells, lists, raters
 from calibration.formats.cases import Case, Score
 from calibration.formats.columns import VALUE_NAMES
 from calibration.formats.headers import METADATA, column_key, columns_by_header, mapped_columns
+from calibration.formats.meanings import Meanings
+from calibration.formats.messages import messages_in
 from calibration.formats.metrics import known_metric
 from calibration.formats.reading import Reading
 from calibration.formats.table import Cells, Rows, columns_of
@@ -51,11 +53,16 @@ def cases(records: Rows, reading: Reading) -> Iterator[Case]:
     metrics = _without_labels(metrics, [row for _, row in rows], reading)
     if metrics and "user_input" in headers and (reasons or "id" in headers):
         reading.note("A Ragas experiment leaves out each row on which a metric raised. Check that none is missing.")
+    by_key = {column_key(header): header for header in headers}
+    asked, answered = by_key.get("user_input", ""), by_key.get("response", "")
     for place, row in rows:
         if not all(map(cells.is_blank, row.values())):
             scores = [
                 _score(each, row.pop(each, None), row.pop(reasons.get(column_key(each), ""), None)) for each in metrics
             ]
+            # Ragas rates a list of messages as a whole.
+            if messages_in(row.get(asked)) and cells.is_blank(row.get(answered)):
+                row["history"] = row.pop(asked)
             yield Case(place, row, scores)
 
 
@@ -90,9 +97,9 @@ def _is_metric(header: str, column: list[object], reasons: dict[str, str], readi
         return False
     if key in reasons or any(_RESULT.fullmatch(str(cell)) for cell in given):
         return True
-    values = list(map(cells.value, given))
+    values, meanings = list(map(cells.value, given)), Meanings(flags.values)
     numbers = [each.number / 100 if each.is_percent else each.number for each in values if each.number is not None]
-    if len(numbers) + sum(each.truth is not None for each in values) < len(values):
+    if len(numbers) + sum(each.truth is not None or meanings.explains(each) for each in values) < len(values):
         return False
     if any(all(map(scale.holds, numbers)) for scale in (UNIT, flags.scale or UNIT)):
         return True

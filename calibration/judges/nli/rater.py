@@ -27,8 +27,7 @@ class OfflineRater:
 
     def _rate(self, shown: Content, language: str) -> Reply:
         started = time.monotonic()
-        answer = "\n\n".join(shown.rated_turns("assistant")) or shown.answer
-        result = self._model.check(answer, shown.contexts)
+        result = self._model.check(shown.rated_text, shown.contexts)
         return Reply(
             value=NO_CLAIMS if result.score is None else None,
             score=result.score,
