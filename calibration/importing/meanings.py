@@ -14,7 +14,7 @@ from calibration.core.wording import listed
 from calibration.formats import cells
 from calibration.formats.cells import Value
 from calibration.formats.faults import fault_in
-from calibration.formats.meanings import Token, token_of
+from calibration.formats.meanings import Token, is_own_word, token_of
 from calibration.formats.metrics import is_cosine
 from calibration.formats.options import Flags
 from calibration.formats.rating import Rating
@@ -38,6 +38,20 @@ def settle_meanings(workspace: Workspace, criterion: Criterion, ratings: Sequenc
         rater.clamp_cosines()
     if doubtful := [(rater, fault) for rater in raters if (fault := rater.doubt())]:
         raise _question([rater for rater, _ in doubtful], doubtful[0][1])
+
+
+def check_raters_named(ratings: Sequence[Rating], flags: Flags) -> None:
+    """A misspelt column in `COLUMN:1=fail` would leave its 1 a pass, and nothing else would show it."""
+    for typed in flags.values:
+        rater = key_of(typed.rpartition(":")[0])
+        if rater in ("", "judge", "reviewer") or is_own_word(typed):
+            continue
+        names = {key_of(name) for each in ratings for name in (each.column, each.rater)} - {""}
+        if rater not in names and all(each.value.word != key_of(typed) for each in ratings):
+            raise MiyarError(
+                f"--value {typed} is for {quoted(rater)}, and no column of ratings or rater has that name. "
+                f"Before the colon, write one of: {', '.join(sorted({*names, 'judge', 'reviewer'})[:20])}."
+            )
 
 
 def is_typed(rating: Rating) -> bool:

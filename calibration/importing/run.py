@@ -26,7 +26,7 @@ from calibration.importing.items import ItemFinder, Match
 from calibration.importing.labels import LabelImporter
 from calibration.importing.languages import settle_languages
 from calibration.importing.layouts import layouts_of, store_layouts, stored_layouts
-from calibration.importing.meanings import settle_meanings
+from calibration.importing.meanings import check_raters_named, settle_meanings
 from calibration.importing.mistakes import ImportChecks
 from calibration.importing.origins import add_origins, count_answers
 from calibration.importing.results import ImportResult
@@ -61,6 +61,7 @@ def import_ratings(
     """
     known = stored_layouts(workspace) if layouts is None else layouts
     ratings, readings = read_ratings(sources, flags, workspace.config, on_progress, known)
+    check_raters_named(ratings, flags)
     with nullcontext() if dry_run else workspace.store.job_lock():
         if not dry_run:
             fix_thresholds(workspace)

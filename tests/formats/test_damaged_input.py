@@ -124,7 +124,8 @@ def test_a_document_with_any_value_of_another_kind(name, data):
     node[last] = data.draw(st.sampled_from(ODD_VALUES))
     with suppress(MiyarError):
         result = preview(upload(name, json.dumps(document).encode()), run=None, on_progress=lambda *_: None)
-        assert 1 <= result.items <= 8
+        # A DeepEval case whose `context` no longer equals its `retrieval_context` is two items.
+        assert 1 <= result.items <= 9
         assert json.loads(result.to_json())["verdicts"] == result.verdicts
 
 

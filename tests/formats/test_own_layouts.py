@@ -69,6 +69,8 @@ def test_a_value_for_people_does_not_rewrite_a_judge_s_scores():
     rated = sheet(user_input=QUESTIONS, faithfulness=said(JUDGE, 1, 0.5), human=said(PEOPLE, 0, 1))
     with pytest.raises(MiyarError, match="write --value reviewer:1=fail in its place"):
         table(rated, values={"1": "fail"})
+    with pytest.raises(MiyarError, match="write one of: faithfulness, human"):
+        table(rated, values={"humn:1": "fail"})
     assert table(rated, values={"reviewer:1": "fail"}) == TABLE
 
 
