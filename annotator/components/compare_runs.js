@@ -66,7 +66,8 @@ function shownFlip({ a, b, same_text }, choice) {
       verdictBlock(said, item),
       item.contexts.length > 0 && el("details", {}, el("summary", {}, `Passages · ${item.contexts.length}`), passageList(item)),
     );
-  const isReworded = a.item.question !== b.item.question;
+  const asked = ({ item }) => JSON.stringify([item.history, item.question]);
+  const isReworded = asked(a) !== asked(b);
   return el(
     "article",
     { class: "flip" },

@@ -1,7 +1,7 @@
 // Showing what a person or a judge said of an item.
 
 import { el, quiet } from "./dom.js";
-import { answerFields, itemField, markSpans, passageList, remarkBlock, remarkLines, textBlock } from "./text.js";
+import { answerFields, itemField, markSpans, passageList, remarkBlock, remarkLines, textBlock, turnList } from "./text.js";
 import { languageName, t, titleOf, valueName, verdictName } from "./words.js";
 
 export function quotedMark(mark, item, kind) {
@@ -24,6 +24,7 @@ export function opinionBlock({ reviewer, value, causes, flags, marks, note, othe
     "opinion",
     reviewer,
     value === null ? t("Skipped") : valueName(value, item),
+    value !== null && scopeLine(item),
     tags.length > 0 && quiet(tags),
     marks.map((mark) => quotedMark(mark, item, "marked")),
     remarks(note, other_order, item),
@@ -39,12 +40,35 @@ export function judgeRemarks(said, item) {
 }
 
 export function verdictBlock(said, item) {
-  return rating("judge", said.judge, verdictName(said, item), judgeRemarks(said, item));
+  return rating("judge", said.judge, verdictName(said, item), scopeLine(item), judgeRemarks(said, item));
 }
 
-export function questionField(item, control) {
-  const title = [`${t("Question")} · ${languageName(item.language)}`, item.detected && el("span", { class: "detected" }, ` (${t("detected")})`), control];
-  return itemField(title, item.question, item, "question");
+function scopeLine(item) {
+  return item.is_whole_conversation && quiet(t("On the whole conversation"));
+}
+
+// The turns before the question. They open at their end, next to the question that follows from them.
+export function earlierTurns(item) {
+  if (!item.history.length || item.is_whole_conversation) return null;
+  const title = t("Earlier turns");
+  return el(
+    "section",
+    { class: "earlier" },
+    el("h3", { dir: item.direction }, el("bdi", {}, `${title} · ${item.history.length}`)),
+    el("div", { class: "from-end", tabindex: 0, role: "region", "aria-label": title }, turnList(item)),
+  );
+}
+
+// The question or, where a conversation is rated as a whole, all of it.
+export function askedField(item, control) {
+  const name = item.is_whole_conversation ? t("The whole conversation is rated") : t("Question");
+  const title = [`${name} · ${languageName(item.language)}`, item.detected && el("span", { class: "detected" }, ` (${t("detected")})`), control];
+  if (!item.is_whole_conversation) return itemField(title, item.question, item, "question");
+  return el("section", { class: "field conversation" }, el("h3", { dir: item.direction }, el("bdi", {}, title)), turnList(item));
+}
+
+export function questionField(item) {
+  return [earlierTurns(item), askedField(item)];
 }
 
 // An item beside its label and, on the Decision page, its verdict.

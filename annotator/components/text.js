@@ -1,18 +1,8 @@
 // Showing an item's text, as typed and in its direction.
 
+import { isolatedParts, lineDirection } from "./direction.js";
 import { el, quiet } from "./dom.js";
 import { t } from "./words.js";
-
-const RIGHT_TO_LEFT_LETTERS =
-  /(?=\p{L})[\p{sc=Hebrew}\p{sc=Arabic}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}\p{sc=Adlam}\p{sc=Hanifi_Rohingya}]/gu;
-
-// The item's language decides, since dir="auto" and counting letters both get "Ragas או DeepEval?" wrong.
-// A line with no right-to-left letter, such as code, stays left to right in any language.
-export function lineDirection(line, languageDirection) {
-  const rest = line.replace(RIGHT_TO_LEFT_LETTERS, "");
-  if (rest.length === line.length) return "ltr";
-  return languageDirection === "ltr" && /\p{L}/u.test(rest) ? "ltr" : "rtl";
-}
 
 // A line, cut wherever one of the spans begins or ends. Each piece has the kinds of those that cover it as classes.
 function pieces(text, start, end, spans) {
@@ -27,27 +17,43 @@ function pieces(text, start, end, spans) {
   });
 }
 
+// Elements isolate a part, since control characters would shift the marks and go into whatever is copied.
+function orderedPieces(text, start, end, direction, spans) {
+  const nodes = [];
+  let done = start;
+  for (const part of isolatedParts(text.slice(start, end), direction)) {
+    const [from, to] = [start + part.start, start + part.end];
+    const inner = part.isNumber ? pieces(text, from, to, spans) : orderedPieces(text, from, to, part.direction, spans);
+    nodes.push(pieces(text, done, from, spans), el("bdi", { dir: part.direction, class: part.isNumber && "digits" }, inner));
+    done = to;
+  }
+  return [nodes, pieces(text, done, end, spans)];
+}
+
 // `spans` are {start, end, kind}, in the UTF-16 units of `text`.
 export function textBlock(text, direction, language, spans = []) {
   const lines = [...text.matchAll(/(^|\r\n|\r|\n)([^\r\n]*)/g)].map(({ index, 1: lineEnd, 2: line }) => {
-    const start = index + lineEnd.length;
-    return el("p", { dir: lineDirection(line, direction), "data-start": start }, pieces(text, start, start + line.length, spans));
+    const [start, dir] = [index + lineEnd.length, lineDirection(line, direction)];
+    return el("p", { dir, "data-start": start }, orderedPieces(text, start, start + line.length, dir, spans));
   });
   return el("div", { class: "text", lang: language }, lines);
 }
 
-// A note or a judge's reason may be in any language, so each line goes by its own letters. One of the `claims` that
-// ends a line is marked there, and keeps the item's direction.
+// Text in one direction throughout, such as a rubric or a quoted claim.
+export function prose(tag, properties, text, expected) {
+  const dir = lineDirection(text, expected);
+  return el(tag, { ...properties, dir }, orderedPieces(text, 0, text.length, dir, []));
+}
+
+// A note or a judge's reason. One of the `claims` that ends a line is marked there, and keeps its own direction.
 export function remarkBlock(text, item, claims = []) {
-  const isRightToLeft = (line) => 4 * (line.match(RIGHT_TO_LEFT_LETTERS)?.length ?? 0) > (line.match(/\p{L}/gu)?.length ?? 0);
-  const direction = (line) => (isRightToLeft(line) || (item.direction === "rtl" && line.length < 40) ? "rtl" : "ltr");
   const block = (line) => {
     const claim = claims.find((each) => line.endsWith(each));
-    if (!claim) return textBlock(line, direction(line), item.language);
+    if (!claim) return textBlock(line, item.direction, item.language);
     const words = line.slice(0, -claim.length);
-    const marked = el("mark", { class: "judged", dir: lineDirection(claim, item.direction) }, claim);
-    const dir = lineDirection(words.trim() || claim, direction(words));
-    return el("div", { class: "text", lang: item.language }, el("p", { dir }, words, marked));
+    const dir = lineDirection(words.trim() || claim, item.direction);
+    const marked = prose("mark", { class: "judged" }, claim, item.direction);
+    return el("div", { class: "text", lang: item.language }, el("p", { dir }, orderedPieces(words, 0, words.length, dir, []), marked));
   };
   return el("div", { class: "remark" }, remarkLines(text).map(block));
 }
@@ -74,6 +80,28 @@ export function itemField(title, text, item, className, spans) {
   return el("section", { class: `field ${className}` }, heading, body);
 }
 
+// A conversation may change language, so each turn stands on the side that its own first line starts from.
+export function turnList({ history, direction, language }) {
+  const speakers = new Map([["user", t("User")], ["assistant", t("Assistant")], ["system", t("System")], ["tool", t("Tool")]]);
+  const turn = ({ role, content }) =>
+    el(
+      "li",
+      { "data-role": role, dir: lineDirection(remarkLines(content)[0] ?? "", direction) },
+      el("bdi", { class: "speaker" }, speakers.get(role) ?? role),
+      content.trim() ? textBlock(content, direction, language) : quiet(t("Empty.")),
+    );
+  return el("ol", { class: "turns" }, history.map(turn));
+}
+
+// What stands for an item where there is room for two lines.
+export function openingOf(item) {
+  return item.is_whole_conversation ? saidBy(item, "user") : item.question;
+}
+
+export function saidBy({ history }, speaker) {
+  return history.filter(({ role }) => role === speaker).map(({ content }) => content).join("\n");
+}
+
 export function answerFields(item, spansOf = () => []) {
   const answer = (title, field) => {
     const section = itemField(title, item[field], item, "answer", spansOf(field));
@@ -81,7 +109,7 @@ export function answerFields(item, spansOf = () => []) {
     return section;
   };
   if (item.answer === null) return null;
-  if (item.answer_b === null) return answer(t("Answer"), "answer");
+  if (item.answer_b === null) return answer(item.history.length ? t("The answer that is rated") : t("Answer"), "answer");
   return el("div", { class: "pair" }, answer(t("Answer A"), "answer"), answer(t("Answer B"), "answer_b"));
 }
 

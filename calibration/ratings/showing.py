@@ -12,7 +12,7 @@ from calibration.ratings.shown import AnswerField, Highlight, ItemText, ShownLab
 def item_text(item: Item, criterion: Criterion, *, swapped: bool = False) -> ItemText:
     """The fields that the criterion shows, and the reference, which can be opened while tagging causes."""
     content = item.content or Content()
-    has_answer = "answer" in criterion.shows
+    has_answer = "answer" in criterion.shows and not (content.is_whole_conversation and content.answer_b is None)
     # Equal answers have no other order, and an export could record none.
     swapped = swapped and has_answer and content.with_answers_swapped().is_swapped
     content = content.with_answers_swapped() if swapped else content

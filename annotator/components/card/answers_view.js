@@ -1,8 +1,9 @@
 // An item's answers, with the sentence in hand and the reviewer's marks.
 
+import { lineDirection } from "../direction.js";
 import { el, fill } from "../dom.js";
 import { quotedMark } from "../ratings.js";
-import { answerFields, lineDirection, markOf, markSpans } from "../text.js";
+import { answerFields, markOf, markSpans } from "../text.js";
 import { spoken, t } from "../words.js";
 import { sentences } from "./matching.js";
 import { button } from "./widgets.js";

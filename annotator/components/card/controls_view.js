@@ -1,6 +1,7 @@
 // The values, causes, flags and note, and the buttons that end an item.
 
-import { el, fill } from "../dom.js";
+import { lineDirection } from "../direction.js";
+import { el, fill, quiet } from "../dom.js";
 import { t, titleOf, valueName } from "../words.js";
 import { digitFor, FLAG_KEYS } from "./keys.js";
 import { button, choice } from "./widgets.js";
@@ -30,8 +31,9 @@ export class ControlsView {
     const { criterion, task } = card;
     this.root.inert = !task;
     this.note.value = card.entered.note;
+    const isWhole = task?.item.is_whole_conversation;
     // From item to item they stay as they are, and keep their place if scrolled.
-    const state = JSON.stringify([criterion.name, card.causes.map(({ key }) => key), ...[task?.said, task?.own, task?.adjudicates].map(Boolean)]);
+    const state = JSON.stringify([criterion.name, card.causes.map(({ key }) => key), ...[task?.said, task?.own, task?.adjudicates, isWhole].map(Boolean)]);
     if (state === this.state) return;
     this.state = state;
     const values = criterion.values.map((value, index) => {
@@ -44,7 +46,7 @@ export class ControlsView {
     const asks = t(criterion.asks);
     fill(
       this.root,
-      el("div", { class: "verdict" }, el("h2", {}, el("bdi", {}, asks)), el("fieldset", { class: "values", "data-kind": criterion.kind, "aria-label": asks }, values)),
+      el("div", { class: "verdict" }, el("h2", {}, el("bdi", {}, asks)), isWhole && quiet(t("Give one label to the whole conversation.")), el("fieldset", { class: "values", "data-kind": criterion.kind, "aria-label": asks }, values)),
       el("div", { class: "causes" }, this.causeGroups()),
       el("div", { class: "ending" }, el("fieldset", { class: "flags", "aria-label": t("Flags") }, flags), this.note, el("div", { class: "actions" }, this.saveButton, other)),
     );
@@ -73,7 +75,7 @@ export class ControlsView {
       input.checked = isChecked;
       if (isNew && input.name === "causes") input.scrollIntoView({ block: "nearest" });
     }
-    this.note.dir = entered.note ? "auto" : "";
+    this.note.dir = entered.note ? lineDirection(entered.note, this.card.task?.item.direction) : "";
     this.saveButton.disabled = entered.value === null;
   }
 }

@@ -2,7 +2,7 @@
 
 import { el, fill, quiet } from "../dom.js";
 import { opinionBlock } from "../ratings.js";
-import { textBlock } from "../text.js";
+import { openingOf, prose, textBlock } from "../text.js";
 import { spoken, t } from "../words.js";
 import { criterionValueName, meaningOf } from "./controls_view.js";
 import { troubleOf } from "./session.js";
@@ -41,15 +41,15 @@ export class Dialogs {
 
   rubric() {
     const { criterion } = this.card;
-    const prose = (text, className) => el("p", { dir: "auto", class: className }, t(text));
+    const paragraph = (text, className) => prose("p", { class: className }, t(text), spoken().direction);
     const examples = new Map(Object.entries(criterion.examples));
     const values = criterion.values
       .filter((value) => meaningOf(criterion, value) || examples.has(value))
       .map((value) => {
         const heading = el("p", {}, el("strong", {}, el("bdi", {}, criterionValueName(criterion, value))), " ", el("bdi", {}, meaningOf(criterion, value)));
-        return el("section", {}, heading, examples.get(value)?.map((example) => prose(example, "example")));
+        return el("section", {}, heading, examples.get(value)?.map((example) => paragraph(example, "example")));
       });
-    const rubric = criterion.rubric ? prose(criterion.rubric) : quiet(t("No rubric has been written for this criterion."));
+    const rubric = criterion.rubric ? paragraph(criterion.rubric) : quiet(t("No rubric has been written for this criterion."));
     this.open("rubric", el("bdi", {}, t(criterion.asks)), { I: () => this.root.close() }, rubric, values);
   }
 
@@ -106,5 +106,5 @@ function historyEntry({ item, own, created_at }, open) {
   const when = created_at && new Date(created_at).toLocaleString(spoken().tag, { dateStyle: "short", timeStyle: "short" });
   const text = (content, className) => content && el("div", { class: className }, textBlock(content, item.direction, item.language));
   const label = opinionBlock({ ...own, reviewer: when || own.reviewer }, item);
-  return button([el("div", {}, text(item.question, "question"), text(own.value === "b" ? (item.answer_b ?? item.answer) : item.answer, "start")), label], null, open, { class: "entry" });
+  return button([el("div", {}, text(openingOf(item), "question"), text(own.value === "b" ? (item.answer_b ?? item.answer) : item.answer, "start")), label], null, open, { class: "entry" });
 }

@@ -1,8 +1,8 @@
 // The item in hand, or what to do when there is none.
 
 import { el, fill, quiet } from "../dom.js";
-import { opinionBlock, questionField, verdictBlock } from "../ratings.js";
-import { itemField, textBlock } from "../text.js";
+import { askedField, earlierTurns, opinionBlock, verdictBlock } from "../ratings.js";
+import { itemField, saidBy, textBlock } from "../text.js";
 import { t } from "../words.js";
 import { AnswersView } from "./answers_view.js";
 import { offersLanguages, openLanguageDialog, UNKNOWN } from "./language.js";
@@ -19,23 +19,24 @@ export class ItemView {
     const { card } = this;
     const { task, criterion } = card;
     this.root.dataset.item = task?.item.id ?? "";
-    this.asked = this.answers = this.passages = this.reference = null;
+    this.earlier = this.asked = this.answers = this.passages = this.reference = null;
     if (!task) return fill(this.root, emptyQueue(card));
     const { item } = task;
     const isRated = criterion.shows.includes("reference");
     // Pairs often have no passages at all. Elsewhere, that none was retrieved bears on the label.
     if (criterion.shows.includes("contexts") && (item.contexts.length || item.answer_b === null)) this.passages = new PassagesView(item);
-    if (item.answer === null) this.passages?.compareWith(item.question);
+    if (item.answer === null) this.passages?.compareWith(item.is_whole_conversation ? saidBy(item, "assistant") : item.question);
     else this.answers = new AnswersView(card, (sentence) => this.passages?.compareWith(sentence));
     this.reference = referenceDetails(item, isRated ? null : item.reference);
+    this.earlier = earlierTurns(item);
     this.asked = el(
       "div",
       { class: "asked" },
-      questionField(item, offersLanguages(task) && languageButton(card)),
+      askedField(item, offersLanguages(task) && languageButton(card)),
       this.answers?.root,
       isRated && itemField(t("Reference answer"), item.reference ?? "", item, "answer"),
     );
-    fill(this.root, task.own && correctionBanner(task, card.setup), changeBanner(task), this.asked, this.answers?.tools, ratings(task), this.passages?.root, this.reference);
+    fill(this.root, task.own && correctionBanner(task, card.setup), changeBanner(task), this.earlier, this.asked, this.answers?.tools, ratings(task), this.passages?.root, this.reference);
   }
 
   drawDraft() {
@@ -44,9 +45,9 @@ export class ItemView {
     if (this.reference) this.reference.hidden = this.card.entered.value === null;
   }
 
-  // In reading order: a long answer to its end, then the passages.
+  // In reading order: the earlier turns, a long answer to its end, then the passages.
   scroll(screens) {
-    const panes = [this.asked, this.passages?.scroller].filter(Boolean);
+    const panes = [this.earlier?.lastChild, this.asked, this.passages?.scroller].filter(Boolean);
     for (const pane of screens > 0 ? panes : panes.reverse()) {
       const before = pane.scrollTop;
       pane.scrollBy({ top: screens * pane.clientHeight });

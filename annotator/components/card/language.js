@@ -1,7 +1,7 @@
 // An item's language as a reviewer corrects it: what they have chosen, and the dialog to choose in.
 
 import { el, fill, quiet } from "../dom.js";
-import { textBlock } from "../text.js";
+import { openingOf, textBlock } from "../text.js";
 import { languageName, t } from "../words.js";
 import { button, choice } from "./widgets.js";
 
@@ -44,7 +44,7 @@ export function openLanguageDialog(card, isSkipping) {
     });
     return el("fieldset", { class: "values" }, el("legend", {}, title), openings[field], options);
   };
-  const { question, contexts } = task.item;
+  const { contexts } = task.item;
   const groups = el("div", { class: "groups" }, group("language", t("Question")), contexts.length > 0 && group("context_language", t("Passages")));
 
   const close = () => dialogs.root.close();
@@ -58,7 +58,7 @@ export function openLanguageDialog(card, isSkipping) {
   const handing = card.canSkip && button(t("Hand it over"), isSkipping ? "Enter" : "K", handOver, { class: isSkipping && "primary" });
   const draw = () => {
     const { item } = task;
-    fill(openings.language, textBlock(question, item.direction, item.language));
+    fill(openings.language, textBlock(openingOf(item), item.direction, item.language));
     fill(openings.context_language, textBlock(contexts.join("\n"), item.context_direction, item.context_language));
     for (const input of groups.querySelectorAll("input")) input.checked = input.value === item[input.name];
     // Passages have a language of their own only beside a question that has one.

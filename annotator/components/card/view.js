@@ -2,7 +2,8 @@
 
 import { el, fill, quiet } from "../dom.js";
 import { judgeRemarks } from "../ratings.js";
-import { languageName, t, titleOf, valueName, verdictName } from "../words.js";
+import { prose } from "../text.js";
+import { languageName, spoken, t, titleOf, valueName, verdictName } from "../words.js";
 import { ControlsView } from "./controls_view.js";
 import { Dialogs } from "./dialogs.js";
 import { ItemView } from "./item_view.js";
@@ -106,7 +107,7 @@ export class CardView {
     this.last.hidden = Boolean(card.task?.own);
     this.last.dataset.agrees = last?.said?.agrees ?? "";
     if (!last) {
-      const rubric = criterion.rubric && el("p", { dir: "auto" }, t(criterion.rubric));
+      const rubric = criterion.rubric && prose("p", {}, t(criterion.rubric), spoken().direction);
       fill(this.last, rubric, quiet(t("A digit picks a value, letters add causes, and Enter saves.")));
       return;
     }

@@ -28,3 +28,12 @@ def label_item(page, *keys):
 
 def wait_until_saved(page):
     expect(page.get_by_role("status").filter(has_text="All saved")).to_be_visible()
+
+
+def open_criterion(page, app, criterion, reviewer="r1", path=""):
+    """On a server that other tests share."""
+    page.goto(f"{app.url}{path}?reviewer={reviewer}")
+    expect(page.locator(".card")).to_be_visible()
+    if (picker := page.get_by_label("Criterion", exact=True)).count():
+        picker.select_option(criterion)
+    expect(page.locator(".item .field").first).to_be_visible()

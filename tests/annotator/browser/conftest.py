@@ -1,15 +1,15 @@
 """The real app in real Chromium."""
 
 import os
-import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from calibration import Project
 from tests.annotator.browser.card import wait_until_saved
-from tests.annotator.browser.servers import App
+from tests.annotator.browser.servers import App, installed
 
-OWN_ADDRESSES = ("http://127.0.0.1:", "blob:", "data:")
+OWN_ADDRESSES = ("http://127.0.0.1:", "https://127.0.0.1:", "blob:", "data:")
 expect.set_options(timeout=20_000)
 
 
@@ -25,14 +25,24 @@ def app(project):
 @pytest.fixture(scope="package")
 def browser():
     names = (os.environ.get("MIYAR_CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
-    path = next(filter(None, map(shutil.which, names)), None)
-    if path is None:
-        give_up = pytest.fail if os.environ.get("MIYAR_REQUIRE_BROWSER") else pytest.skip
-        give_up("install Chromium, or name its program in MIYAR_CHROMIUM")
+    path = installed(names, "install Chromium, or name its program in MIYAR_CHROMIUM")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path)
         yield browser
         browser.close()
+
+
+@pytest.fixture(scope="package")
+def shared_app(tmp_path_factory):
+    """One server for many tests, each of which keeps to criteria and reviewers of its own."""
+    app = App(Project.init(tmp_path_factory.mktemp("shared") / "project").folder)
+    yield app.start()
+    app.kill()
+
+
+@pytest.fixture
+def shared_project(shared_app):
+    return Project(shared_app.folder)
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import http.client
 import multiprocessing
+import os
 import re
 import runpy
 import shutil
@@ -11,12 +12,22 @@ import time
 from contextlib import closing, suppress
 from pathlib import Path
 
+import pytest
+
 from calibration.core.addresses import LOOPBACK, app_command, app_url
 
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(
     ["annotator.server", "calibration.reports.report", "calibration.store.rating_frames", "sklearn.model_selection"]
 )
+
+
+def installed(names, advice):
+    """The first of these programs that is there. In CI, a test that finds none fails instead of skipping."""
+    path = next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        (pytest.fail if os.environ.get("MIYAR_REQUIRE_BROWSER") else pytest.skip)(advice)
+    return path
 
 
 def _run_module(module, *arguments):
