@@ -15,7 +15,7 @@ from starlette.routing import Route
 
 from annotator.access import Access
 from calibration import MiyarError
-from calibration.labelling.messages import Submission, Wanted
+from calibration.labelling.messages import Attempt, Submission, Wanted
 from calibration.labelling.session import ReviewSession
 
 _LARGEST_BODY = 2**22
@@ -43,6 +43,10 @@ class _Save(_FromCard):
 
     def is_for_leads(self) -> bool:
         return self.label.adjudicates
+
+
+class _Check(_FromCard):
+    attempt: Attempt
 
 
 class _AboutLabel(_FromCard):
@@ -95,6 +99,7 @@ def card_routes(access: Access) -> list[Route]:
         route("next", _Next, lambda session, body: session.lease(body.wanted)),
         route("disputes", _NextDisputes, lambda session, body: session.lease_disputes(body.wanted)),
         route("save", _Save, lambda session, body: session.save(body.label)),
+        route("check", _Check, lambda session, body: session.check(body.attempt)),
         route("undo", _AboutLabel, lambda session, body: session.undo(body.event)),
         route("reveal", _AboutLabel, lambda session, body: session.reveal(body.event)),
         route("suggest", _AboutLabel, lambda session, body: session.suggest(body.event)),

@@ -15,6 +15,12 @@ lease = session.lease(Wanted(criterion=CRITERION))
 item = lease.tasks[0].item
 for text in (item.question, item.answer, *item.contexts):
     st.text(text)
+
+
+def save(label: Submission) -> None:
+    session.save(label)
+
+
 for digit, value in enumerate(("supported", "unsupported", "contradicted"), 1):
     label = Submission(event=uuid.uuid4().hex, criterion=CRITERION, version=lease.version, item=item.id, value=value)
-    st.button(value, shortcut=str(digit), on_click=session.save, args=[label])
+    st.button(value, shortcut=str(digit), on_click=save, args=[label])

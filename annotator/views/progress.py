@@ -18,7 +18,8 @@ _LEGEND = (
 
 
 def show_progress(project: Project, import_page: st.Page) -> None:
-    criteria = list(review_setup(project.workspace).criteria)
+    queued = review_setup(project.workspace).criteria
+    criteria = sorted(project.workspace.criteria(), key=lambda name: name not in queued)
     if not criteria:
         st.info("Nothing is queued yet. On the Import page, upload a judge's verdicts and draw the queue.")
         offer_import(import_page)
@@ -31,22 +32,30 @@ def show_progress(project: Project, import_page: st.Page) -> None:
     components.progress()(
         key="progress",
         data={
-            "headline": f"{done:,} of {size:,} items are labelled.",
-            "notes": _notes(progress),
+            "headline": f"{done:,} of {size:,} items are labelled."
+            if size
+            else "Nothing is queued for this criterion.",
+            "notes": _notes(progress, done, has_queue=size > 0),
             "tables": _tables(progress),
             "legend": _LEGEND,
             "flaggedTitle": f"Flagged items: {progress.flagged_total:,}{shown}",
             "flagged": [each.model_dump(mode="json") for each in progress.flagged],
         },
     )
+    if not size:
+        offer_import(import_page)
 
 
-def _notes(progress: Progress) -> list[str]:
+def _notes(progress: Progress, done: int, *, has_queue: bool) -> list[str]:
     notes = [
-        f"Nobody on the team is given {language_name(row.language)}. Set someone's languages with miyar team."
+        f"No reviewer reads {language_name(row.language)}, so those items will wait. Give someone that language."
         for row in progress.languages
         if not row.is_read and row.done < row.size
     ]
+    if progress.labelled > done:
+        notes.append(f"Items with a label that are not in the queue: {progress.labelled - done:,}.")
+    if not has_queue:
+        notes.append("To get labels from reviewers, draw a queue on the Import page.")
     if disputes := sum(row.disputes for row in progress.languages):
         notes.append(f"Waiting for a ruling on the Disputes page: {disputes:,}.")
     return notes

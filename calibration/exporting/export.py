@@ -20,6 +20,7 @@ from calibration.formats.options import Flags
 from calibration.formats.rating import Rating
 from calibration.formats.sources import read_ratings
 from calibration.formats.table import Cells
+from calibration.labelling import sheets
 from calibration.labelling.results import person_key
 from calibration.store.workspace import Workspace
 
@@ -40,7 +41,8 @@ def export(workspace: Workspace, path: Path, *, todo: bool, reviewer: str | None
     else:
         write_file(path, rows, empty_columns=("item", "reviewer", "value"))
     values = {name: list(criteria[name].values) for name in {str(row["criterion"]) for row in rows if todo}}
-    return ExportResult(path=str(path), rows=len(rows), values=values, warnings=workspace.notices())
+    shared = sheets.about_the_rest(workspace, reviewer, len(rows)) if todo and reviewer else []
+    return ExportResult(path=str(path), rows=len(rows), values=values, warnings=[*workspace.notices(), *shared])
 
 
 def _with_rounds(workspace: Workspace, rows: list[Cells]) -> list[Cells]:

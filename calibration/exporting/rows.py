@@ -11,10 +11,11 @@ from calibration.core.score_mapping import ScoreMapping, score_mapping
 from calibration.formats.design import Design, PoolPlace
 from calibration.formats.table import Cells
 from calibration.importing.origins import in_other_order
-from calibration.labelling import queue, reveals
+from calibration.labelling import queue, reveals, sheets
 from calibration.labelling.queue import queue_of
 from calibration.labelling.team import teammate
 from calibration.ratings.item_cells import filled, language_cells, text_cells
+from calibration.ratings.labels import are_replaced
 from calibration.store import items, labels, pools
 from calibration.store import runs as store_runs
 from calibration.store.runs import most_times
@@ -35,8 +36,8 @@ def todo_rows(workspace: Workspace, reviewer: str | None) -> list[Cells]:
     notice = " ".join(workspace.notices())
     person = teammate(workspace, reviewer) if reviewer else None
     for criterion in workspace.criteria().values():
+        open_ids = sheets.take_sheet(workspace, queue_of(criterion, workspace.config), person)
         with workspace.store.reading() as db:
-            open_ids = queue.open_items(db, queue_of(criterion, workspace.config), person)
             found, drawn = items.items(db, open_ids), queue.drawn_content_keys(db, criterion.name)
         shown = {"history", "question", *criterion.shows, *(["answer_b"] if "answer" in criterion.shows else [])}
         for item_id in open_ids:
@@ -100,9 +101,10 @@ class _Export:
                     yield self._verdict_row(verdict, of_judge | {"threshold": threshold}, design)
             # A judge whose model was declared after it was seen has another fingerprint in the file.
             renamed = {name.exact_name: each.judge.exact_name for each in scorings for name in each.names}
-            for label in stored_labels:
+            for label, is_replaced in zip(stored_labels, are_replaced(stored_labels), strict=True):
                 seen = renamed.get(label.judge_seen or "", label.judge_seen)
-                yield self._label_row(replace(label, judge_seen=seen), criterion, places.get(label.content_key))
+                place = places.get(label.content_key)
+                yield self._label_row(replace(label, judge_seen=seen), criterion, place, is_replaced)
         for by_run in self._origins.values():
             for origin in by_run.values():
                 if (origin.run, origin.item) not in self._written:
@@ -156,14 +158,14 @@ class _Export:
         }
         return {**filled(cells), "value": _as_seen(verdict) if verdict.score is None else verdict.score}
 
-    def _label_row(self, label: Label, criterion: Criterion, place: PoolPlace | None) -> Cells:
+    def _label_row(self, label: Label, criterion: Criterion, place: PoolPlace | None, is_replaced: bool) -> Cells:
         rubric = None if criterion.accepts_version(label.version, label.language) else label.version
         as_stored = {name: getattr(label, name) for name in _OF_LABEL}
         # Without the rest of its pool, a label from the queue cannot be weighed.
         if label.drawn == "queue" and place is None:
             as_stored["drawn"] = "picked"
         origin = next(iter(self._origins[label.item].values()), None) or self._withdrawn[label.item]
-        design = Design(pool=place, skipped=label.value is None, rubric=rubric, **as_stored)
+        design = Design(pool=place, skipped=label.value is None, replaced=is_replaced, rubric=rubric, **as_stored)
         cells = {
             **self._item_cells(origin, swapped=label.swapped),
             **label.metadata,

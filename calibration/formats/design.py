@@ -48,6 +48,8 @@ class Design(_Strict):
     drawn: Drawn | None = None
     pool: PoolPlace | None = None
     skipped: bool = False
+    # Its reviewer gave a later label in its place. An import works that out again from the dates.
+    replaced: bool = False
     # The number that became a label's pass or fail.
     grade: float | None = Field(default=None, allow_inf_nan=False)
     # On a verdict whose threshold was chosen with the labels in sight: the one that stood before.

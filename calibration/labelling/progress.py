@@ -8,7 +8,14 @@ from calibration.causes.examples import label_without_verdict
 from calibration.core.records import Label, has_item_fault
 from calibration.labelling import queue, team
 from calibration.labelling.queue import queue_of
-from calibration.labelling.results import Flagged, LanguageProgress, Progress, ReviewerProgress, is_unread
+from calibration.labelling.results import (
+    Flagged,
+    LanguageProgress,
+    Progress,
+    QueueProgress,
+    ReviewerProgress,
+    is_unread,
+)
 from calibration.ratings.labels import counted_labels
 from calibration.ratings.showing import item_text
 from calibration.store import items, labels
@@ -21,13 +28,13 @@ def labelling_progress(workspace: Workspace, criterion_name: str) -> Progress:
     criterion = workspace.criterion(criterion_name)
     line = queue_of(criterion, workspace.config)
     with workspace.store.reading() as db:
-        stored = labels.labels(db, criterion.name)
+        stored = labels.labels_in_use(db, criterion.name)
         stored = [each for each in stored if criterion.accepts_version(each.version, each.language)]
         language_of = items.item_languages(db, {each.item for each in stored})
         queued, people = queue.progress(db, line), team.teammates(db)
     stored.sort(key=lambda each: each.created_at or "")
     left: Counter[tuple[str, str]] = Counter()
-    for person in people:
+    for person in (each for each in people if not each.revoked):
         with workspace.store.reading() as db:
             left.update((person.name, language) for language in queue.open_items(db, line, person).values())
 
@@ -37,6 +44,14 @@ def labelling_progress(workspace: Workspace, criterion_name: str) -> Progress:
     for label in stored:
         if not label.adjudicated:
             work[label.reviewer, language_of[label.item]].append(label)
+    labelled = {each.content_key: language_of[each.item] for each in stored if each.value is not None}
+    queued += [
+        QueueProgress(criterion=criterion.name, language=language, size=0, done=0, skipped=0, second_wanted=0)
+        for language in sorted(set(labelled.values()) - {row.language for row in queued})
+    ]
+    unruled = {
+        (each.reviewer, each.content_key): each for each in stored if each.adjudicated and each.content_key in disputed
+    }
     firsts = {key: _first_words(own) for key, own in work.items()}
     last_words = {(each.reviewer, each.content_key): each for each in stored}.values()
     flagged = [each for each in last_words if has_item_fault(each.flags)]
@@ -53,11 +68,15 @@ def labelling_progress(workspace: Workspace, criterion_name: str) -> Progress:
             )
             for row in queued
         ],
+        labelled=len(labelled),
         reviewers=[
             _reviewer_row(*key, firsts.get(key, []), left[key], disputed.keys()) for key in sorted({*firsts, *left})
         ],
         skip_reasons=Counter(
-            next(iter(each.flags), "") for own in firsts.values() for each in own if each.value is None
+            next(iter(each.flags), "")
+            for own in (*firsts.values(), unruled.values())
+            for each in own
+            if each.value is None
         ),
         flagged=[
             Flagged(

@@ -71,10 +71,13 @@ _OPEN_TO_REVIEWER = f"""given < wanted
                                         WHERE (reviewer, criterion, content_key)
                                             = (:reviewer, :criterion, queued.content_key)
                                           AND set_aside)
+                        AND NOT EXISTS (SELECT 1 FROM practice
+                                        WHERE (reviewer, criterion, content_key)
+                                            = (:reviewer, :criterion, queued.content_key))
                         AND (:takes_unblinded OR NOT {SEEN.format(content_key="queued.content_key")})"""
 _IN_LANGUAGES = "language IN (SELECT value FROM json_each(:languages))"
 _OWN_SKIPS = f"""(SELECT content_key FROM active_labels AS labels WHERE reviewer = :reviewer AND criterion = :criterion
-                  AND value IS NULL AND {_IS_CURRENT})"""
+                  AND value IS NULL AND NOT adjudicated AND {_IS_CURRENT})"""
 # Someone who has labelled an item may hold it a moment longer, and must not count twice.
 _HELD = f"""(SELECT count(*) FROM leases WHERE criterion = :criterion AND content_key = queued.content_key
              AND NOT EXISTS (SELECT 1 {_LABELS} AND labels.reviewer = leases.reviewer AND value IS NOT NULL))"""
@@ -148,6 +151,19 @@ def open_items(db: Database, queue: Queue, person: Teammate | None) -> dict[str,
     return {item: language for item, language in rows if person is None or person.reads(language)}
 
 
+def labels_wanted(db: Database, queue: Queue) -> dict[str, int]:
+    """How many more labels each open item wants."""
+    sql = f"SELECT item, wanted - given FROM {_tallies(db, queue)} AND given < wanted"
+    return dict(db.execute(sql, queue.parameters()).fetchall())
+
+
+def wanting_labels(db: Database, queue: Queue, content_keys: Collection[int]) -> set[int]:
+    """Those of these content keys that the queue wants another label on."""
+    sql = f"""SELECT content_key FROM {_tallies(db, queue)} AND given < wanted
+              AND content_key IN (SELECT value FROM json_each(:among))"""
+    return {content_key for (content_key,) in db.execute(sql, queue.parameters(among=list(content_keys)))}
+
+
 def is_queued(db: Database, criterion: str, content_key: int) -> bool:
     sql = "SELECT position FROM members WHERE criterion = ? AND content_key = ?"
     return one(db, sql, [criterion, content_key]) is not None
@@ -187,6 +203,14 @@ def free_items(
     return [OpenItem(item, content_key, bool(is_labelled)) for item, content_key, is_labelled in dict.fromkeys(rows)][
         :count
     ]
+
+
+def free_by_language(db: Database, queue: Queue, person: Teammate) -> dict[str, int]:
+    """How many items this person could be given now, in each language that they read."""
+    sql = f"""SELECT language, count(*) FROM {_tallies(db, queue)} AND content_key NOT IN {_OWN_SKIPS}
+                AND {_OPEN_TO_REVIEWER} AND given + {_HELD} < wanted GROUP BY language"""
+    rows = db.execute(sql, queue.parameters(reviewer=person.name))
+    return {language: count for language, count in rows if person.reads(language)}
 
 
 def own_skips(db: Database, queue: Queue, reviewer: str, languages: Collection[str]) -> int:

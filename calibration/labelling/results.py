@@ -77,6 +77,8 @@ class Progress(Record):
     """How far a criterion's labelling has got. `flagged` has the newest of `flagged_total`."""
 
     languages: list[LanguageProgress]
+    # The items that have a label, whether or not they were queued.
+    labelled: int
     reviewers: list[ReviewerProgress]
     skip_reasons: dict[str, int]
     flagged: list[Flagged]
@@ -100,22 +102,31 @@ def reviewer_name(typed: str) -> str:
 class Teammate(Record):
     """Someone who reviews.
 
-    With no `languages`, someone is given them all. `invited` says that they have a link that works.
+    With no `languages`, someone is given them all. `invited` says that they have a link that works, and
+    `revoked` that their link was ended.
     """
 
     name: str
     role: Role = "reviewer"
     languages: tuple[str, ...] = ()
     invited: bool = False
+    revoked: bool = False
 
     def reads(self, language_slice: str) -> bool:
         """A Hebrew question over English passages takes both. Anyone may look at an item of unknown language."""
         return not self.languages or set(split_slice(language_slice)) <= {*self.languages, UNKNOWN}
 
 
+def readers_of(language_slice: str, people: Sequence[Teammate]) -> list[Teammate]:
+    """Who can be counted on to label a language. A lead may open every one, and is counted only for those named."""
+    labellers = (each for each in people if not each.revoked and (each.role == "reviewer" or each.languages))
+    return [each for each in labellers if each.reads(language_slice)]
+
+
 def is_unread(language_slice: str, people: Sequence[Teammate]) -> bool:
-    """Before anyone is on the team, whoever comes first reads everything."""
-    return bool(people) and not any(person.reads(language_slice) for person in people)
+    """Until there is a reviewer or someone has languages, whoever comes first reads everything."""
+    has_team = any(each.role == "reviewer" or each.languages for each in people)
+    return has_team and not readers_of(language_slice, people)
 
 
 class Team(Result):

@@ -37,5 +37,9 @@ def replace(
     return keys
 
 
+def has_any(db: Database, criterion: str) -> bool:
+    return bool(one(db, "SELECT 1 FROM routed WHERE criterion = ?", [criterion]))
+
+
 def content_keys(db: Database, criterion: str) -> set[int]:
     return set(column(db, "SELECT content_key FROM routed WHERE criterion = ?", [criterion]))

@@ -1,13 +1,26 @@
 """One reviewer's work: taking items, saving labels, and going back to them."""
 
+from collections.abc import Iterable
+
 from calibration.causes.suggestions import Suggestion, suggestion_for
 from calibration.core.clock import timestamp
-from calibration.core.criteria import mirrored
+from calibration.core.criteria import Criterion, mirrored
 from calibration.core.errors import MiyarError, quoted
 from calibration.core.records import Label
-from calibration.labelling import disputes, leases, queue, reveals, team
+from calibration.labelling import disputes, leases, practice, queue, reveals, team
 from calibration.labelling.languages import LanguageCorrections
-from calibration.labelling.messages import LabelHistory, Lease, PastLabel, Submission, Task, Wanted
+from calibration.labelling.messages import (
+    Attempt,
+    Feedback,
+    LabelHistory,
+    Lease,
+    PastLabel,
+    Receipt,
+    Submission,
+    Task,
+    Waiting,
+    Wanted,
+)
 from calibration.labelling.queue import queue_of
 from calibration.labelling.tasks import ITEMS_AHEAD, shown_to, verdict_on
 from calibration.labelling.team import teammate
@@ -35,6 +48,8 @@ class ReviewSession:
 
     def lease(self, wanted: Wanted) -> Lease:
         """Hold the reviewer's next items for them, so that nobody else is given the same ones."""
+        if wanted.practice:
+            return practice.lease(self._workspace, self.person, wanted)
         criterion, name = self._workspace.criterion(wanted.criterion), self.person.name
         line = queue_of(criterion, self._workspace.config)
         with self._store.writing() as db:
@@ -43,6 +58,8 @@ class ReviewSession:
             progress = [each for each in queue.progress(db, line) if self.person.reads(each.language)]
             languages = [each.language for each in progress if wanted.language in (None, each.language)]
             leases.release(db, name)
+            in_hand = {item.id: item.content_key(criterion.shows) for item in items.items(db, wanted.holding).values()}
+            labelled = {each.content_key for each in self._given(db, criterion, in_hand.values()) if each.value}
             free = queue.free_items(
                 db,
                 line,
@@ -50,7 +67,7 @@ class ReviewSession:
                 count=ITEMS_AHEAD,
                 languages=languages,
                 skipped=wanted.skipped,
-                holding=[item.content_key(criterion.shows) for item in items.items(db, wanted.holding).values()],
+                holding=in_hand.values(),
                 passed_over=wanted.passed_over,
             )
             leases.hold(db, criterion.name, (each.content_key for each in free), name)
@@ -58,6 +75,7 @@ class ReviewSession:
                 reveals.record(db, criterion.name, (each.content_key for each in free), name)
             found = items.items(db, (each.item for each in free))
             texts = [shown_to(db, name, found[each.item], criterion, self._workspace.config.seed) for each in free]
+            skips = {each.content_key: each for each in self._given(db, criterion, (each.content_key for each in free))}
             own_skips = queue.own_skips(db, line, name, languages)
             corrections = self._corrections(db)
             choices = {item.id: corrections.choices(item) for item in found.values()}
@@ -65,6 +83,7 @@ class ReviewSession:
             Task(
                 item=text,
                 is_labelled=each.is_labelled,
+                own_skip=shown_label(skips[each.content_key], text) if each.content_key in skips else None,
                 said=verdict_on(self._workspace, criterion, each.content_key, text)
                 if self._verdicts == "first"
                 else None,
@@ -72,7 +91,22 @@ class ReviewSession:
             )
             for each, text in zip(free, texts, strict=True)
         ]
-        return Lease(version=criterion.version, tasks=tasks, progress=progress, own_skips=own_skips)
+        return Lease(
+            version=criterion.version,
+            tasks=tasks,
+            progress=progress,
+            own_skips=own_skips,
+            labelled=[item for item, content_key in in_hand.items() if content_key in labelled],
+            waiting=[] if tasks else self._waiting(),
+        )
+
+    def _waiting(self) -> list[Waiting]:
+        lines = [queue_of(each, self._workspace.config) for each in self._workspace.criteria().values()]
+        with self._store.reading() as db:
+            return Waiting.listed({line.criterion: queue.free_by_language(db, line, self.person) for line in lines})
+
+    def check(self, attempt: Attempt) -> Feedback:
+        return practice.check(self._workspace, self.person, attempt)
 
     def lease_disputes(self, wanted: Wanted) -> Lease:
         return disputes.lease(self._workspace, self.person, wanted)
@@ -81,7 +115,7 @@ class ReviewSession:
         with self._store.writing() as db:
             leases.release(db, self.person.name)
 
-    def save(self, submission: Submission) -> None:
+    def save(self, submission: Submission) -> Receipt:
         """Store a label. Once this returns it is on disk, even if the reviewer's lease had lapsed."""
         criterion, value = self._workspace.criterion(submission.criterion), submission.value
         if value not in (None, *criterion.values):
@@ -91,12 +125,20 @@ class ReviewSession:
             if item is None:
                 raise MiyarError(f"The item {quoted(submission.item)} is not in this project.")
             if labels.label_of_event(db, submission.event):
-                return
+                return Receipt()
             content_key, corrections = item.content_key(criterion.shows), self._corrections(db)
             if submission.judge_seen is not None:
                 # The card knows what it showed, even if this database was restored from before then.
                 reveals.record(db, criterion.name, [content_key], self.person.name)
             is_blind = not reveals.has_seen_verdict(db, criterion.name, content_key, self.person.name)
+            # A blind label simply replaces the earlier one. Anything else would dispute it, or hide it behind a skip.
+            could_replace = is_blind and value is not None
+            if (
+                submission.is_first
+                and not could_replace
+                and any(each.value for each in self._given(db, criterion, [content_key]))
+            ):
+                return Receipt(is_repeat=True)
             label = Label(
                 criterion.name,
                 submission.version,
@@ -112,7 +154,7 @@ class ReviewSession:
                 swapped=submission.swapped,
                 flags=corrections.flags(submission, item, criterion),
                 seconds=submission.seconds,
-                adjudicated=submission.adjudicates and value is not None,
+                adjudicated=submission.adjudicates,
                 judge_seen=submission.judge_seen,
                 created_at=timestamp(),
             )
@@ -122,6 +164,7 @@ class ReviewSession:
                 corrections.apply(submission, item, criterion)
             remember_criteria(db, [criterion])
             queue.keep_tallies(db, queue_of(criterion, self._workspace.config), content_key)
+        return Receipt()
 
     def undo(self, event: str) -> None:
         """Take back a slip. Once its reviewer has seen the verdict, a blind label stands."""
@@ -188,6 +231,16 @@ class ReviewSession:
             adjudicates=label.adjudicated,
             languages=choices,
         )
+
+    def _given(self, db: Database, criterion: Criterion, content_keys: Iterable[int]) -> list[Label]:
+        """This reviewer's labels and skips under the current rubric, the oldest first. Rulings are not among them."""
+        return [
+            each
+            for each in labels.labels_on(db, criterion.name, content_keys)
+            if each.reviewer == self.person.name
+            and not each.adjudicated
+            and criterion.accepts_version(each.version, each.language)
+        ]
 
     def _corrections(self, db: Database) -> LanguageCorrections:
         return LanguageCorrections(db, self._workspace.config, stored_criteria(db).values(), self.person.name)

@@ -6,6 +6,7 @@ from calibration.core.identity import seeded_hash
 from calibration.core.languages import slice_of
 from calibration.core.records import Item, Label
 from calibration.core.score_mapping import score_mapping
+from calibration.labelling import routed
 from calibration.labelling.messages import ReviewSetup
 from calibration.ratings.labels import disputed_labels
 from calibration.ratings.showing import item_text, shown_verdict
@@ -60,7 +61,7 @@ def review_setup(workspace: Workspace, *, disputes: bool = False) -> ReviewSetup
     """The criteria that have a queue or, with `disputes`, those that have a dispute."""
     criteria = workspace.criteria()
     with workspace.store.reading() as db:
-        queued = {name for name in criteria if pools.pools(db, name)}
+        queued = {name for name in criteria if pools.pools(db, name) or routed.has_any(db, name)}
         project, notices = project_id(db), store_project.notices(db)
     if disputes:
         disputed = {name: each for name, each in criteria.items() if disputed_labels(workspace, each)}

@@ -52,7 +52,7 @@ def invite(
         warnings.append(f"If people reach the app elsewhere, put that address for {address}. --url does so for you.")
     elif urlsplit(address).scheme == "http" and not is_loopback(urlsplit(address).hostname or ""):
         warnings.append("Over http, the link and the items can be read on the way. Put the app behind TLS.")
-    invited = person.model_copy(update={"invited": True})
+    invited = person.model_copy(update={"invited": True, "revoked": False})
     return Invitation(person=invited, link=f"{address}/join/{token}", warnings=warnings)
 
 
@@ -64,6 +64,7 @@ def revoke(workspace: Workspace, name: str) -> Team:
             raise MiyarError(f"{quoted(person.name)} has no invitation. Invited: {invited}.")
         set_invitation(db, person.name, None)
         leases.release(db, person.name)
+        db.execute("DELETE FROM sheet_rows WHERE reviewer = ?", [person.name])
         return Team(people=teammates(db), warnings=[])
 
 
@@ -102,16 +103,20 @@ def _app_address(url: str) -> str:
     # urlsplit raises on a broken bracket, and on a port that is no number.
     with suppress(ValueError):
         parts = urlsplit(url)
-        if re.fullmatch(r"https?://[^\s/?#@]+/?", url, re.IGNORECASE) and parts.hostname and parts.port != 0:
+        if (
+            re.fullmatch(r"https?://[^\s/?#@]+(/[\w.~-]+)*/?", url, re.IGNORECASE)
+            and parts.hostname
+            and parts.port != 0
+        ):
             return url.rstrip("/")
-    raise MiyarError(f"--url is {quoted(url)}. Give the app's address with no path, as in https://miyar.example.")
+    raise MiyarError(f"--url is {quoted(url)}. Give the app's address, as in https://miyar.example.")
 
 
 def _where(db: Database, condition: str, *parameters: str) -> list[Teammate]:
-    rows = db.execute(f"SELECT name, role, languages, invitation FROM team WHERE {condition} ORDER BY key", parameters)
+    sql = f"SELECT name, role, languages, invitation NOTNULL, revoked FROM team WHERE {condition} ORDER BY key"
     return [
-        Teammate(name=name, role=role, languages=json.loads(languages), invited=invitation is not None)
-        for name, role, languages, invitation in rows
+        Teammate(name=name, role=role, languages=json.loads(languages), invited=invited, revoked=revoked)
+        for name, role, languages, invited, revoked in db.execute(sql, parameters)
     ]
 
 
@@ -145,4 +150,4 @@ def save_teammate(db: Database, person: Teammate, *, replace: bool) -> None:
 
 
 def set_invitation(db: Database, name: str, token_hash: str | None) -> None:
-    db.execute("UPDATE team SET invitation = ? WHERE key = ?", [token_hash, person_key(name)])
+    db.execute("UPDATE team SET invitation = ?1, revoked = ?1 ISNULL WHERE key = ?2", [token_hash, person_key(name)])

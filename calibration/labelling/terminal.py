@@ -30,7 +30,12 @@ def sample_lines(result: SampleResult, *, for_gate: bool) -> Iterator[Renderable
 
 def team_lines(team: Team) -> Iterator[RenderableType]:
     rows = [
-        [each.name, each.role, ", ".join(each.languages) or ALL, "yes" if each.invited else "no"]
+        [
+            each.name,
+            each.role,
+            ", ".join(each.languages) or ALL,
+            "yes" if each.invited else "revoked" if each.revoked else "no",
+        ]
         for each in team.people
     ]
     yield table(["Name", "Role", "Languages", "Has a link"], rows) if rows else plain("Nobody is on the team yet.")

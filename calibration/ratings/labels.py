@@ -122,12 +122,12 @@ def _is_disputed(rated: list[Label], first: Label, ruling: Label | None, criteri
     settled = {(label.reviewer, label.value) for label in heard}
     active = (ruling or first).value or ""
     return any(
-        _differ(label.value or "", active, criterion) and (label.reviewer, label.value) not in settled
+        differ(label.value or "", active, criterion) and (label.reviewer, label.value) not in settled
         for label in latest_labels(rated)
     )
 
 
-def _differ(one: str, other: str, criterion: Criterion) -> bool:
+def differ(one: str, other: str, criterion: Criterion) -> bool:
     """A plain `fail` from a file has no quarrel with `unsupported`."""
     if one in criterion.values and other in criterion.values:
         return one != other
@@ -142,6 +142,22 @@ def _sides(rated: list[Label], admitted: list[Label]) -> list[Label]:
 
 def time_of(label: Label) -> str:
     return label.created_at or ""
+
+
+def are_replaced(labels: Sequence[Label]) -> list[bool]:
+    """For each label or skip, whether its reviewer gave a label in its place. Only a blind one replaces a blind one."""
+    given: dict[tuple[int, str, bool], list[Label]] = defaultdict(list)
+    for label in labels:
+        if label.value is not None:
+            given[label.content_key, label.reviewer, label.adjudicated].append(label)
+    return [
+        any(
+            time_of(later) > time_of(label)
+            and (later.blind is not False or label.blind is False or label.value is None)
+            for later in given[label.content_key, label.reviewer, label.adjudicated]
+        )
+        for label in labels
+    ]
 
 
 def _last_of_each(labels: Sequence[Label], reviewers: set[str]) -> list[Label]:

@@ -30,7 +30,10 @@ def status(workspace: Workspace) -> Status:
     if elsewhere := about_decisions_from_elsewhere(workspace):
         warnings.append(elsewhere)
     if unread := [language_name(each.language) for each in progress if each.open and is_unread(each.language, people)]:
-        warnings.append(f"Nobody on the team reads {listed(sorted(set(unread)))}. `miyar team` sets who reads what.")
+        warnings.append(
+            f"No reviewer reads {listed(sorted(set(unread)))}, so those items will wait. "
+            "Give someone the language with `miyar team NAME --languages ...`."
+        )
     return Status(
         items=totals["items"],
         verdicts=totals["verdicts"],

@@ -16,6 +16,10 @@ _AS_STORED = (
 _COLUMNS = """labels.*, (SELECT language FROM items WHERE id = item) AS language,
               (SELECT question_key FROM items WHERE id = item) AS question_key,
               (SELECT created_at FROM batches WHERE id = labels.batch) AS batch_created_at"""
+# A label outlives a withdrawn item. It is work for nobody then, unless a verdict that stands matches it.
+_IS_IN_USE = """((SELECT batch FROM items WHERE id = labels.item) IN committed OR EXISTS (
+                    SELECT 1 FROM verdicts WHERE judge IN (SELECT id FROM judges) AND batch IN committed
+                    AND criterion = labels.criterion AND content_key = labels.content_key))"""
 
 
 def label_row(label: Label) -> Row:
@@ -58,6 +62,18 @@ def labels(db: Database, criterion: str) -> list[Label]:
     return [_label(row) for row in named_rows(db, sql, [criterion])]
 
 
+def labels_in_use(db: Database, criterion: str) -> list[Label]:
+    """Those on items that have not been withdrawn."""
+    sql = f"SELECT {_COLUMNS} FROM active_labels AS labels WHERE criterion = ? AND {_IS_IN_USE} ORDER BY id"
+    return [_label(row) for row in named_rows(db, sql, [criterion])]
+
+
+def labels_on(db: Database, criterion: str, content_keys: Iterable[int]) -> list[Label]:
+    sql = f"""SELECT {_COLUMNS} FROM active_labels AS labels
+              WHERE criterion = ? AND content_key IN (SELECT value FROM json_each(?)) ORDER BY id"""
+    return [_label(row) for row in named_rows(db, sql, [criterion, to_json(list(content_keys))])]
+
+
 def retracted_labels(db: Database, criterion: str, *, withdrawn: bool) -> list[Label]:
     """The labels that were `withdrawn` or set aside, or else those that were undone or moved to a text."""
     sql = f"""SELECT {_COLUMNS} FROM retractions CROSS JOIN labels ON labels.id = label
@@ -66,11 +82,11 @@ def retracted_labels(db: Database, criterion: str, *, withdrawn: bool) -> list[L
 
 
 def differing_labels(db: Database, criterion: str) -> list[Label]:
-    """Every label on the content keys that have been given more than one value."""
+    """Every label on the content keys that have been given more than one value, and have not been withdrawn."""
     sql = f"""SELECT {_COLUMNS} FROM active_labels AS labels WHERE criterion = :criterion AND content_key IN (
                   SELECT content_key FROM active_labels WHERE criterion = :criterion
                   GROUP BY content_key HAVING min(value) != max(value)
-              ) ORDER BY id"""
+              ) AND {_IS_IN_USE} ORDER BY id"""
     return [_label(row) for row in named_rows(db, sql, {"criterion": criterion})]
 
 

@@ -40,10 +40,12 @@ def remember_criteria(db: Database, used: Iterable[Criterion]) -> None:
 def totals(db: Database) -> dict[str, int]:
     # With no condition, SQLite counts pages of an index and reads no row.
     active = "WHERE batch IN committed" if has_hidden_rows(db) else ""
+    # A label that its reviewer has corrected is one label, however many rows it took.
+    labelled = "SELECT DISTINCT reviewer, criterion, content_key FROM active_labels WHERE value IS NOT NULL"
     return {
         "items": one(db, f"SELECT count(*) FROM items {active}"),
         "verdicts": one(db, f"SELECT count(*) FROM verdicts {active}"),
-        "labels": one(db, "SELECT count(*) FROM active_labels WHERE value IS NOT NULL"),
+        "labels": one(db, f"SELECT count(*) FROM ({labelled})"),
     }
 
 

@@ -59,3 +59,27 @@ BEGIN UPDATE project SET work = random(); END;
 
 -- The turns before the question, as a JSON list of [role, content].
 ALTER TABLE texts ADD COLUMN history TEXT;
+
+-- A reviewer's tries at items with a settled label, both in the order shown. They are no labels, and count for nothing.
+CREATE TABLE practice (
+    reviewer TEXT NOT NULL,
+    criterion TEXT NOT NULL,
+    content_key INTEGER NOT NULL,
+    version TEXT NOT NULL,
+    value TEXT NOT NULL,
+    settled TEXT NOT NULL,
+    created_at TEXT NOT NULL,
+    PRIMARY KEY (reviewer, criterion, content_key)
+) WITHOUT ROWID;
+
+-- The items on each person's last sheet, which other people's sheets leave out.
+CREATE TABLE sheet_rows (
+    criterion TEXT NOT NULL,
+    reviewer TEXT NOT NULL,
+    item TEXT NOT NULL,
+    expires_at TEXT NOT NULL,
+    PRIMARY KEY (criterion, reviewer, item)
+) WITHOUT ROWID;
+
+-- Their link was ended. Someone who never had one may still label on this machine, or in a sheet.
+ALTER TABLE team ADD COLUMN revoked INTEGER NOT NULL DEFAULT 0;

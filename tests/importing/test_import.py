@@ -176,7 +176,7 @@ def test_the_first_reviewer_s_last_blind_label_stands(project, jsonl):
     ]
     project.import_(jsonl([verdict(1, 1), *labels[::-1]]))
     assert cell(project.report()).table["pass"]["pass"] == 1
-    assert (project.status().labels, project.status().disputes) == (4, 1)
+    assert (project.status().labels, project.status().disputes) == (2, 1)
 
 
 def test_a_corrected_sheet_replaces_its_earlier_value(project, jsonl):

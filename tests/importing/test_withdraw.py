@@ -124,7 +124,7 @@ def test_a_label_on_its_way_is_saved_after_its_item_is_withdrawn(project, jsonl)
     assert (counts(project), session.reveal("e" * 16)) == ((0, 0, 1), None)
     assert session.lease(Wanted(criterion="faithfulness")).tasks == []
     assert [each.item.id for each in session.history("faithfulness").labels] == [item]
-    assert labelling_progress(project.workspace, "faithfulness").reviewers[0].done == 1
+    assert labelling_progress(project.workspace, "faithfulness").reviewers == []
 
 
 def test_an_import_s_own_labels_go_only_when_asked_and_only_if_no_other_has_them(project, jsonl):

@@ -166,3 +166,27 @@ def test_marks_flags_and_rulings_survive_an_export(project, item, tmp_path, expo
         != []
     )
     assert project.import_(path).new_labels == 0
+
+
+def test_a_row_without_text_is_ruled_on_by_its_id_and_another_criterion_points_to_it(project, jsonl):
+    about = {"item": "ticket-7", "language": "he", "criterion": "tone"}
+    rows = [about | {"reviewer": name, "value": value} for name, value in (("r1", "pass"), ("r2", "fail"))]
+    project.import_(jsonl([verdict(0, 0), *rows]))
+    lead = ReviewSession(project.workspace, "lead")
+    assert [(each.criterion, each.count) for each in disputes(lead).waiting] == [("tone", 1)]
+    [task] = disputes(lead, "tone").tasks
+    assert task.known_as == "ticket-7"
+    rule(project, task.item, "fail", criterion="tone")
+    assert (project.status().disputes, disputes(lead).waiting) == (0, [])
+
+
+def test_a_skipped_dispute_keeps_its_reason_and_stays_open(project, item):
+    rule(project, item, None, flags=["needs_expert"], note="Ask legal.")
+    assert state(project) == ("pass", 1)
+    assert labelling_progress(project.workspace, FAITHFULNESS).skip_reasons == {"needs_expert": 1}
+    lead = ReviewSession(project.workspace, "lead")
+    assert disputes(lead).tasks[0].own_skip.note == "Ask legal."
+    assert lead.revisit(FAITHFULNESS, item.id).adjudicates
+    lead.release()
+    skip = disputes(ReviewSession(project.workspace, "other")).tasks[0].opinions[-1]
+    assert (skip.reviewer, skip.value, skip.flags, skip.note) == ("lead", None, ("needs_expert",), "Ask legal.")

@@ -63,7 +63,7 @@ def test_status_names_the_languages_that_nobody_reads(mixed):
     assert mixed.status().warnings == []
     mixed.team("r1", languages=["he", "ar"])
     mixed.team("r2", languages=["en"])
-    assert "Nobody on the team reads Hebrew on English passages." in mixed.status().warnings[0]
+    assert "No reviewer reads Hebrew on English passages," in mixed.status().warnings[0]
 
 
 def test_an_item_meant_for_two_is_held_by_two_and_no_third(project, jsonl):

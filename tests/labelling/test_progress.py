@@ -5,8 +5,8 @@ import pytest
 from calibration import Project
 from calibration.labelling.progress import labelling_progress
 from calibration.labelling.session import ReviewSession
-from tests.helpers import configure
-from tests.labelling.sessions import FAITHFULNESS, held, queue_up, save
+from tests.helpers import configure, label, verdict
+from tests.labelling.sessions import FAITHFULNESS, disputes, held, queue_up, save
 
 
 @pytest.fixture
@@ -83,3 +83,33 @@ def test_a_new_rubric_starts_the_count_again(worked):
     progress = labelling_progress(worked.workspace, FAITHFULNESS)
     assert table(progress.reviewers, "done", "left") == [(0, 4)] * 3
     assert table(progress.languages, "done", "disputes") == [(0, 0)] * 3
+
+
+def test_a_lead_or_a_revoked_reviewer_is_not_counted_on_for_a_language(project, jsonl):
+    def unread():
+        rows = labelling_progress(project.workspace, FAITHFULNESS).languages
+        return [row.language for row in rows if not row.is_read], len(project.status().warnings)
+
+    queue_up(project, jsonl, 1, languages=("he", "ar"))
+    project.team("lead", role="lead")
+    assert unread() == ([], 0)
+    project.invite("dana", languages=["he"])
+    assert unread() == (["ar"], 1)
+    project.revoke("dana")
+    assert unread() == (["ar", "he"], 1)
+    project.invite("dana")
+    project.team("lead", languages=["ar"])
+    assert unread() == ([], 0)
+
+
+def test_withdrawn_items_leave_the_disputes_and_the_progress(worked):
+    worked.withdraw(1)
+    progress, lead = labelling_progress(worked.workspace, FAITHFULNESS), ReviewSession(worked.workspace, "lead")
+    assert (progress.languages, progress.reviewers, progress.flagged, progress.skip_reasons) == ([], [], [], {})
+    assert (disputes(lead).tasks, disputes(lead).withheld, worked.status().disputes) == ([], 0, 0)
+
+
+def test_a_criterion_with_no_queue_has_its_labels_and_disputes(project, jsonl):
+    project.import_(jsonl([verdict(0, 0), label(0, "supported"), label(0, "unsupported", reviewer="r2")]))
+    progress = labelling_progress(project.workspace, FAITHFULNESS)
+    assert (progress.labelled, table(progress.languages, "language", "size", "disputes")) == (1, [("he", 0, 1)])

@@ -71,7 +71,7 @@ def test_revoking_ends_one_link_and_keeps_the_labels(miyar, here, jsonl):
 def test_languages_are_read_as_people_type_them(miyar, here, typed, tags):
     miyar("team", "r1", "--languages", "de")
     [person] = json.loads(miyar("team", "r1", "--languages", typed, "--json").stdout)["people"]
-    assert person == {"name": "r1", "role": "reviewer", "languages": tags, "invited": False}
+    assert person == {"name": "r1", "role": "reviewer", "languages": tags, "invited": False, "revoked": False}
 
 
 @pytest.mark.parametrize(
@@ -87,7 +87,7 @@ def test_languages_are_read_as_people_type_them(miyar, here, typed, tags):
         (["r1", "--languages", "he/en/ar"], "commas"),
         (["r1", "--languages", ","], "No language"),
         (["r1", "--url", "miyar.example"], "--url"),
-        (["r1", "--url", "https://miyar.example/app"], "--url"),
+        (["r1", "--url", "https://miyar.example/?app"], "--url"),
         (["r1", "--url", "http://[::1"], "--url"),
         (["r1", "--url", "http://miyar.example:port"], "--url"),
     ],
