@@ -14,6 +14,8 @@ from calibration.labelling.results import Teammate
 from calibration.labelling.team import invited_with
 
 JOIN = "/join/"
+# From an invitation link. It is relative, since a proxy may serve the app under a path.
+_HOME = "../"
 NOT_INVITED = "Open your invitation link to come in. If it no longer works, ask your lead for a new one."
 _SIGNED_IN_FOR = timedelta(days=180)
 
@@ -36,8 +38,8 @@ class Access:
             if person is None:
                 return not_invited_page()
             if not self.sign_in:
-                return RedirectResponse(f"/?{urlencode({'reviewer': person.name})}", 303)
-            response = RedirectResponse("/", 303, {"Cache-Control": "no-store"})
+                return RedirectResponse(f"{_HOME}?{urlencode({'reviewer': person.name})}", 303)
+            response = RedirectResponse(_HOME, 303, {"Cache-Control": "no-store"})
             is_tls = "https" in (request.url.scheme, request.headers.get("x-forwarded-proto"))
             life = int(_SIGNED_IN_FOR.total_seconds())
             response.set_cookie(self._cookie, token, max_age=life, httponly=True, samesite="lax", secure=is_tls)

@@ -25,8 +25,10 @@ def scripts_route() -> Mount:
 @cache
 def component(name: str, script: str, *styles: str) -> ComponentRenderer:
     # Streamlit runs a component from a blob, whose imports need a whole address. It takes one line for a path.
+    # A proxy may serve the app under a path. The address that was loaded has it, and Streamlit rewrites `location`.
     loader = f"""
-        const load = (path) => import(`${{location.origin}}{SCRIPTS}/${{path}}`);
+        const loaded = performance.getEntriesByType("navigation")[0]?.name ?? location.href;
+        const load = (path) => import(new URL(`.{SCRIPTS}/${{path}}`, loaded));
         const [script, words] = await Promise.all(["{script}", "words.js"].map(load));
         Object.assign(words.ownTitles, {json.dumps(OWN_TITLES)});
         export default script.default;"""

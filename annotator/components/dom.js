@@ -35,3 +35,8 @@ export function inStorage(action) {
     return null;
   }
 }
+
+// A page or a route of the app, which a proxy may serve under a path. This script is two folders below that.
+export function appAddress(path) {
+  return new URL(`../../${path}`, import.meta.url).href;
+}

@@ -1,11 +1,12 @@
 // The card's state, and what a reviewer can do to it.
 
 import { Session, troubleOf } from "./session.js";
-import { Draft } from "./draft.js";
+import { Draft, keepAsCorrection } from "./draft.js";
 import { closeFrameDialogs } from "./frame.js";
 import { handleKey, withKeys } from "./keys.js";
 import { inChosenLanguage, offersLanguages, openLanguageDialog, WRONG_LANGUAGE } from "./language.js";
 import { Outbox, randomId } from "./outbox.js";
+import { practise } from "./practice.js";
 import { Queue } from "./queue.js";
 import { CardView } from "./view.js";
 
@@ -19,9 +20,9 @@ export class Card {
   constructor(setup, languagePicker) {
     this.setup = setup;
     this.session = new Session(setup);
-    this.outbox = new Outbox(this.session, setup.signedIn);
+    this.outbox = new Outbox(this.session, setup.signedIn, (body, receipt) => this.noteSaved(body, receipt));
     this.view = new CardView(this, languagePicker);
-    this.last = this.trouble = this.exchange = null;
+    this.last = this.trouble = this.exchange = this.shutOut = null;
     this.activeAt = Date.now();
     this.stop = new AbortController();
     const { signal } = this.stop;
@@ -32,10 +33,13 @@ export class Card {
     }
     // Closing another tab of this reviewer's lets go of the items that this one holds.
     window.addEventListener("focus", () => this.sync(), { signal });
+    document.addEventListener("visibilitychange", () => this.followUp(), { signal });
+    this.otherTabs = new BroadcastChannel(this.session.storageKey("saved"));
+    this.otherTabs.onmessage = ({ data }) => [this.task, ...this.queue.ahead].some((task) => task?.item.id === data) && this.sync();
     window.addEventListener("pagehide", () => this.leave(), { signal });
     window.addEventListener("beforeunload", (event) => this.trouble && this.outbox.entries.size && event.preventDefault(), { signal });
     const chosen = (!setup.disputes && this.session.recall("queue")) || {};
-    this.open(chosen.criterion, chosen.language ?? null);
+    this.open(chosen.criterion, chosen.language ?? null, { practice: chosen.practice });
   }
 
   // In another language. The queue and what waits to be sent stay as they are.
@@ -46,6 +50,7 @@ export class Card {
 
   close() {
     this.stop.abort();
+    this.otherTabs.close();
     clearTimeout(this.syncTimer);
   }
 
@@ -59,17 +64,31 @@ export class Card {
     if (wasAway) this.sync();
   }
 
-  // Starts on a criterion's queue, in one language or all: on its open items, or on this reviewer's skips.
-  open(criterionName, language, skipped = false) {
+  // Starts on a criterion's queue, in one language or all: on its open items, on this reviewer's skips, or in practice.
+  open(criterionName, language, { skipped = false, practice = false } = {}) {
     const { criteria, causes, disputes } = this.setup;
     this.criterion = criteria.find(({ name }) => name === criterionName) ?? criteria[0];
     const needs = { retrieval: "contexts", generation: "answer" };
     this.allCauses = withKeys(causes).map((cause) => ({ ...cause, isInSight: !needs[cause.stage] || this.criterion.shows.includes(needs[cause.stage]) }));
-    this.queue = new Queue({ criterion: this.criterion.name, language, skipped });
+    this.queue = new Queue({ criterion: this.criterion.name, language, skipped, practice });
     if (!disputes) this.session.remember("queue", this.queue.wanted);
     this.last = null;
+    this.wasRepeat = false;
     this.show(null);
     this.sync();
+  }
+
+  // A criterion may have been queued since this page was loaded.
+  goTo(criterionName) {
+    this.open(criterionName, null);
+    if (this.criterion.name === criterionName) return;
+    if (!this.setup.disputes) this.session.remember("queue", { criterion: criterionName });
+    window.location.reload();
+  }
+
+  togglePractice() {
+    const { criterion, language, practice } = this.queue.wanted;
+    this.open(criterion, language, { practice: !practice });
   }
 
   // Why a judge erred can be said only with its verdict in sight. A suggested cause can always be taken off again.
@@ -89,6 +108,7 @@ export class Card {
     if (task) task.draft = this.draft;
     this.followLanguage();
     this.view.draw();
+    this.followUp();
   }
 
   // `given` is the item as the server sent it.
@@ -125,9 +145,14 @@ export class Card {
   }
 
   edit(changes) {
-    if (!this.task) return;
+    if (!this.task || this.task.isChecked) return;
     this.draft.edit(changes);
     this.view.drawDraft();
+  }
+
+  restoreUnsaved() {
+    this.draft.edit(this.draft.unsaved);
+    this.show(this.task);
   }
 
   // `list` is "causes" or "flags".
@@ -138,12 +163,13 @@ export class Card {
 
   save() {
     if (!this.task || this.entered.value === null) return;
-    if (this.task.own && !this.draft.isTouched) this.dropCorrection();
+    if (this.task.practises) practise(this);
+    else if (this.task.own && !this.draft.isTouched) this.dropCorrection();
     else this.submit(this.entered);
   }
 
   get canSkip() {
-    return Boolean(this.task) && !this.task.own;
+    return Boolean(this.task) && !this.task.own && !this.task.practises;
   }
 
   skip(reason) {
@@ -164,26 +190,47 @@ export class Card {
       swapped: task.item.swapped,
       seconds: Math.round(10 * draft.seconds) / 10,
       adjudicates: task.adjudicates,
+      is_first: !task.own && !task.adjudicates,
       judge_seen: task.said?.exact_name,
     };
-    // Passing over a dispute says nothing about its item.
-    if (label.value !== null || !task.adjudicates) this.outbox.add("save", label.item, { label });
-    else this.queue.passedOver.add(label.item);
+    this.outbox.add("save", label.item, { label });
+    if (label.value === null && task.adjudicates) this.queue.passedOver.add(label.item);
+    this.wasRepeat = false;
     draft.forget();
     this.queue.settle(task, label);
     const last = (this.last = { task, label, canUndo: true, isDue: false, said: null, maySuggest: false, suggestion: null });
     setTimeout(() => {
       last.maySuggest = label.value !== null && !task.own && !task.adjudicates;
       last.isDue = label.value !== null && !task.adjudicates && this.setup.verdicts !== "never";
-      this.reveal();
-      this.suggest();
+      this.followUp();
     }, UNDO_MS);
     this.show(this.queue.take());
     this.sync();
   }
 
+  noteSaved({ reviewer, label }, receipt) {
+    if (!this.stop.signal.aborted) this.otherTabs.postMessage(label.item);
+    if (!receipt?.is_repeat) return;
+    keepAsCorrection(new Session({ project: this.session.project, reviewer }), label.criterion, label.item, label);
+    if (this.last?.label.event === label.event) this.last = null;
+    this.wasRepeat = true;
+    this.view.drawLast();
+  }
+
+  // A correction hides the line about the last item, and nothing is done to that item until the line is back.
+  get lastInSight() {
+    return this.task?.own || this.shutOut ? null : this.last;
+  }
+
+  // To be sent a verdict is to have seen it, so it is not asked for while nobody could.
+  followUp() {
+    if (!this.lastInSight || this.view.dialogs.isOpen || document.hidden) return;
+    this.reveal();
+    this.suggest();
+  }
+
   undo() {
-    if (!this.last?.canUndo) return;
+    if (!this.lastInSight?.canUndo) return;
     const { task, label } = this.last;
     this.outbox.add("undo", label.item, { event: label.event });
     this.queue.unsettle(task, label);
@@ -220,10 +267,10 @@ export class Card {
 
   // The same label again, with one more cause.
   addSuggested() {
-    const { last } = this;
-    if (!last?.suggestion || last.label.causes.includes(last.suggestion.cause) || this.task?.own) return;
+    const last = this.lastInSight;
+    if (!last?.suggestion || last.label.causes.includes(last.suggestion.cause)) return;
     const causes = [...last.label.causes, last.suggestion.cause];
-    last.label = { ...last.label, causes, event: randomId(), judge_seen: last.said?.exact_name ?? last.label.judge_seen };
+    last.label = { ...last.label, causes, event: randomId(), is_first: false, judge_seen: last.said?.exact_name ?? last.label.judge_seen };
     this.outbox.add("save", last.label.item, { label: last.label });
     this.view.drawLast();
     this.view.drawStatus();
@@ -245,7 +292,7 @@ export class Card {
   }
 
   openLast() {
-    if (!this.last?.said || this.task?.own) return;
+    if (!this.lastInSight?.said) return;
     const { task, label, said } = this.last;
     this.turnTo({ item: task.item, own: label, said, opinions: [], is_labelled: true, adjudicates: false });
   }
@@ -261,8 +308,8 @@ export class Card {
     if (this.last?.label.item === item) this.last = null;
     const task = await this.session.ask("revisit", { criterion: this.criterion.name, item });
     if (!isStillWanted()) return;
-    this.view.dialogs.root.close();
     this.turnTo(task);
+    this.view.dialogs.root.close();
   }
 
   dropCorrection() {
@@ -287,14 +334,33 @@ export class Card {
         if (!this.stop.signal.aborted && Date.now() - this.activeAt < AWAY_MS) await this.fetchNext();
       } catch (error) {
         this.trouble = troubleOf(error);
+        if (error.endsAccess) this.shutOutWith(this.trouble);
       }
       this.view.drawStatus();
     } while (this.isSyncDue && !this.stop.signal.aborted);
     this.exchange = null;
     if (this.stop.signal.aborted) return;
-    this.reveal();
-    this.suggest();
+    this.followUp();
     this.syncTimer = setTimeout(() => this.sync(), this.trouble ? RETRY_MS : RENEW_MS);
+  }
+
+  // The server would take no more labels, so the card takes none. Those that wait stay in the outbox.
+  shutOutWith(reason) {
+    if (this.shutOut === reason) return;
+    this.shutOut = reason;
+    this.view.dialogs.root.close();
+    this.turnTo(null);
+  }
+
+  // An undo that is still on its way leaves the label on the server, and the item rightly in hand.
+  dropIfLabelledElsewhere() {
+    const { task, draft, queue } = this;
+    if (!task || task.own || !queue.lease.labelled.includes(task.item.id) || this.outbox.holds(task.item.id)) return;
+    if (draft.isTouched) keepAsCorrection(this.session, this.criterion.name, task.item.id, draft.entered);
+    draft.forget();
+    queue.drop(task.item.id);
+    this.last = this.task = null;
+    this.wasRepeat = true;
   }
 
   async fetchNext() {
@@ -305,8 +371,10 @@ export class Card {
     const { version, progress } = queue.lease;
     // The rubric has changed, and labels made under the one on screen would not count.
     if (version !== this.criterion.version) return window.location.reload();
-    const { language } = queue.wanted;
-    if (language && !this.task && !progress.some((row) => row.language === language)) return this.open(this.criterion.name, null);
+    const { language, practice } = queue.wanted;
+    this.shutOut = null;
+    this.dropIfLabelledElsewhere();
+    if (language && !practice && !this.task && !progress.some((row) => row.language === language)) return this.open(this.criterion.name, null);
     queue.isLoading = this.isSyncDue;
     // An item stays on screen even if its lease has gone to someone else: the next key is meant for it.
     if (!this.task) this.show(queue.take());

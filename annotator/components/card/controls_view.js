@@ -14,6 +14,11 @@ export function meaningOf(criterion, value) {
   return Object.hasOwn(criterion.meanings, value) && t(criterion.meanings[value]);
 }
 
+function saveTitle(task) {
+  if (task?.practises) return task.feedback ? t("Next") : t("Check");
+  return task?.adjudicates ? t("Save the ruling") : t("Save");
+}
+
 export class ControlsView {
   constructor(card) {
     this.card = card;
@@ -31,23 +36,25 @@ export class ControlsView {
     const { criterion, task } = card;
     this.root.inert = !task;
     this.note.value = card.entered.note;
+    // Practice keeps no note, so it asks for none.
+    this.note.hidden = Boolean(task?.practises);
     const isWhole = task?.item.is_whole_conversation;
     // From item to item they stay as they are, and keep their place if scrolled.
-    const state = JSON.stringify([criterion.name, card.causes.map(({ key }) => key), ...[task?.said, task?.own, task?.adjudicates, isWhole].map(Boolean)]);
+    const state = JSON.stringify([criterion.name, card.causes.map(({ key }) => key), ...[task?.said, task?.own, task?.adjudicates, task?.practises, task?.feedback, isWhole].map(Boolean)]);
     if (state === this.state) return;
     this.state = state;
     const values = criterion.values.map((value, index) => {
       const input = { type: "radio", name: "value", value, onchange: () => card.edit({ value }) };
       return choice(input, digitFor(criterion, index), criterionValueName(criterion, value), meaningOf(criterion, value));
     });
-    const flags = Object.entries(FLAG_KEYS).map(([flag, key]) => this.checkbox("flags", flag, key));
-    this.saveButton = button(task?.adjudicates ? t("Save the ruling") : t("Save"), "Enter", () => card.save(), { class: "primary" });
-    const other = task?.own ? button(t("Cancel"), "Esc", () => card.dropCorrection()) : button(t("Skip"), "K", () => card.view.dialogs.skip());
+    const flags = !task?.practises && Object.entries(FLAG_KEYS).map(([flag, key]) => this.checkbox("flags", flag, key));
+    this.saveButton = button(saveTitle(task), "Enter", () => card.save(), { class: "primary" });
+    const other = task?.own ? button(t("Cancel"), "Esc", () => card.dropCorrection()) : !task?.practises && button(t("Skip"), "K", () => card.view.dialogs.skip());
     const asks = t(criterion.asks);
     fill(
       this.root,
-      el("div", { class: "verdict" }, el("h2", {}, el("bdi", {}, asks)), isWhole && quiet(t("Give one label to the whole conversation.")), el("fieldset", { class: "values", "data-kind": criterion.kind, "aria-label": asks }, values)),
-      el("div", { class: "causes" }, this.causeGroups()),
+      el("div", { class: "verdict" }, el("h2", {}, el("bdi", {}, asks)), isWhole && quiet(t("Give one label to the whole conversation.")), el("fieldset", { class: "values", "data-kind": criterion.kind, "aria-label": asks, disabled: Boolean(task?.feedback) }, values)),
+      el("div", { class: "causes", inert: Boolean(task?.feedback) }, this.causeGroups()),
       el("div", { class: "ending" }, el("fieldset", { class: "flags", "aria-label": t("Flags") }, flags), this.note, el("div", { class: "actions" }, this.saveButton, other)),
     );
   }

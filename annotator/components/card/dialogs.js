@@ -13,7 +13,7 @@ import { button, choice, kbd } from "./widgets.js";
 export class Dialogs {
   constructor(card) {
     this.card = card;
-    this.root = el("dialog", { "aria-labelledby": "dialog-title", tabindex: -1, onclick: ({ target }) => target === this.root && this.root.close() });
+    this.root = el("dialog", { "aria-labelledby": "dialog-title", tabindex: -1, onclick: ({ target }) => target === this.root && this.root.close(), onclose: () => card.followUp() });
   }
 
   get isOpen() {

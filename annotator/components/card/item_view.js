@@ -5,23 +5,30 @@ import { askedField, earlierTurns, opinionBlock, verdictBlock } from "../ratings
 import { itemField, saidBy, textBlock } from "../text.js";
 import { t } from "../words.js";
 import { AnswersView } from "./answers_view.js";
+import { emptyQueue } from "./empty_view.js";
 import { offersLanguages, openLanguageDialog, UNKNOWN } from "./language.js";
 import { PassagesView } from "./passages_view.js";
+import { practiceBanner } from "./practice.js";
 import { button, kbd } from "./widgets.js";
 
 export class ItemView {
   constructor(card) {
     this.card = card;
-    this.root = el("article", { class: "item" });
+    this.root = el("article", { class: "item", onscroll: () => (this.isScrolled = true) });
   }
 
   draw() {
     const { card } = this;
     const { task, criterion } = card;
+    // Only when it has moved, since setting the place makes the browser lay the page out.
+    if (this.isScrolled) this.root.scrollTop = 0;
+    this.isScrolled = false;
     this.root.dataset.item = task?.item.id ?? "";
-    this.earlier = this.asked = this.answers = this.passages = this.reference = null;
+    this.correction = this.earlier = this.asked = this.answers = this.passages = this.reference = null;
     if (!task) return fill(this.root, emptyQueue(card));
+    if (task.known_as) return fill(this.root, changeBanner(task), withoutText(task), ratings(task));
     const { item } = task;
+    if (task.own) this.correction = el("p", { class: "banner" });
     const isRated = criterion.shows.includes("reference");
     // Pairs often have no passages at all. Elsewhere, that none was retrieved bears on the label.
     if (criterion.shows.includes("contexts") && (item.contexts.length || item.answer_b === null)) this.passages = new PassagesView(item);
@@ -36,18 +43,19 @@ export class ItemView {
       this.answers?.root,
       isRated && itemField(t("Reference answer"), item.reference ?? "", item, "answer"),
     );
-    fill(this.root, task.own && correctionBanner(task, card.setup), changeBanner(task), this.earlier, this.asked, this.answers?.tools, ratings(task), this.passages?.root, this.reference);
+    fill(this.root, this.correction, task.practises && practiceBanner(task, card), changeBanner(task), this.earlier, this.asked, this.answers?.tools, ratings(task), this.passages?.root, this.reference);
   }
 
   drawDraft() {
     this.answers?.drawMarks();
+    if (this.correction) fill(this.correction, correctionBanner(this.card));
     // The reference helps to name a cause. Seen first, it would sway a label that rests on the passages.
     if (this.reference) this.reference.hidden = this.card.entered.value === null;
   }
 
   // In reading order: the earlier turns, a long answer to its end, then the passages.
   scroll(screens) {
-    const panes = [this.earlier?.lastChild, this.asked, this.passages?.scroller].filter(Boolean);
+    const panes = [this.earlier?.lastChild, this.asked, this.root, this.passages?.scroller].filter(Boolean);
     for (const pane of screens > 0 ? panes : panes.reverse()) {
       const before = pane.scrollTop;
       pane.scrollBy({ top: screens * pane.clientHeight });
@@ -80,34 +88,19 @@ function ratings({ item, opinions, said }) {
   return blocks.some(Boolean) && el("div", { class: "ratings", tabindex: 0, role: "region", "aria-label": t("What others said") }, blocks);
 }
 
-function correctionBanner({ said }, { verdicts }) {
-  const isAfterVerdict = said && verdicts === "after";
-  const warning = t("You have seen the verdict, so a changed value goes to a lead, who rules without it. Keep it out of your note.");
-  return el("p", { class: "banner" }, el("strong", {}, t("An item that you have labelled.")), " ", isAfterVerdict && warning);
+function correctionBanner(card) {
+  const { task, draft, setup } = card;
+  const warning = task.said && setup.verdicts === "after" && t("You have seen the verdict, so a changed value goes to a lead, who rules without it. Keep it out of your note.");
+  const state = draft.isTouched ? t("Your change is not saved yet. Enter saves it, and Esc cancels it.") : t("An item that you have labelled.");
+  const restore = draft.unsaved && button(t("Restore the change that you did not save"), null, () => card.restoreUnsaved());
+  return [el("strong", {}, state), " ", warning, " ", restore];
 }
 
 function changeBanner({ opinions }) {
-  const hasChanged = new Set(opinions.map(({ reviewer }) => reviewer)).size < opinions.length;
-  return hasChanged && el("p", { class: "banner" }, t("A reviewer changed their value. Which came first is not shown, and nor are their remarks."));
+  const reviewers = opinions.filter(({ value }) => value !== null).map(({ reviewer }) => reviewer);
+  return new Set(reviewers).size < reviewers.length && el("p", { class: "banner" }, t("A reviewer changed their value. Which came first is not shown, and nor are their remarks."));
 }
 
-function emptyQueue(card) {
-  const { queue, setup, criterion } = card;
-  const { size, done } = queue.counts;
-  const { own_skips: skips, withheld } = queue.lease;
-  if (queue.isLoading) return el("p", { class: "empty quiet" }, t("Fetching the next items…"));
-  const elsewhere = size - done - skips - queue.passedOver.size;
-  const finished = setup.disputes ? t("No dispute is waiting for you.") : t("This queue is done.");
-  const again = () => card.open(criterion.name, queue.wanted.language, !setup.disputes);
-  const skipped = skips + queue.passedOver.size;
-  return el(
-    "div",
-    { class: "empty" },
-    el("h2", {}, size === done && (size > 0 || setup.disputes) ? finished : t("Nothing more is waiting for you.")),
-    size === 0 && !setup.disputes && quiet(t("Nothing is queued in your languages.")),
-    elsewhere > 0 && quiet(t("Left for other reviewers, or open in their browsers: {count}.", { count: elsewhere })),
-    withheld > 0 && quiet(t("Items in another language, or whose verdict you have seen: {count}.", { count: withheld })),
-    skipped > 0 && button(el("span", {}, t("Go back to what you skipped ({count})", { count: skipped })), null, again),
-    setup.leads && el("a", { href: `/decision?${new URLSearchParams(setup.signedIn ? {} : { reviewer: setup.reviewer })}` }, t("See the agreement")),
-  );
+function withoutText({ known_as: id }) {
+  return el("section", { class: "field no-text" }, el("h2", {}, el("bdi", {}, id)), quiet(t("This item was imported without its text. Look it up by this id in your own files, and then rule.")));
 }

@@ -90,7 +90,7 @@ function actionFor(key, card) {
   if (key in SCROLL_KEYS) return () => view.item.scroll(SCROLL_KEYS[key]);
   if (key === "ArrowLeft" || key === "ArrowRight") return () => view.item.answers?.moveToSide(key === "ArrowRight");
   if (key === "Enter") return () => card.save();
-  if (key === "Escape" && !card.draft.isTouched) return () => card.dropCorrection();
+  if (key === "Escape") return () => card.dropCorrection();
   const cause = card.causes.find(({ press }) => press === key);
   if (cause) return () => card.toggle("causes", cause.key);
   const value = criterion.values.find((_, index) => digitFor(criterion, index) === key);

@@ -8,8 +8,10 @@ export function randomId() {
 }
 
 export class Outbox {
-  // What someone else left in this browser is sent too, unless only they may send it.
-  constructor(session, isSignedIn) {
+  // What someone else left in this browser is sent too, unless only they may send it. `onSaved` is told of each
+  // label that the server has answered.
+  constructor(session, isSignedIn, onSaved) {
+    this.onSaved = onSaved;
     this.session = session;
     this.prefix = `miyar:${session.project}:outbox:`;
     this.isSignedIn = isSignedIn;
@@ -36,6 +38,10 @@ export class Outbox {
     inStorage((storage) => storage.setItem(key, JSON.stringify(entry)));
   }
 
+  holds(item) {
+    return [...this.entries.values()].some((entry) => entry.item === item);
+  }
+
   get labels() {
     return [...this.entries.values()].filter((entry) => entry.route === "save").map((entry) => entry.body.label);
   }
@@ -48,7 +54,8 @@ export class Outbox {
     for (const [key, { route, item, body }] of this.entries) {
       if (refused.has(item)) continue;
       try {
-        await this.session.ask(route, body);
+        const receipt = await this.session.ask(route, body);
+        if (route === "save") this.onSaved(body, receipt);
         this.entries.delete(key);
         inStorage((storage) => storage.removeItem(key));
       } catch (error) {

@@ -1,11 +1,11 @@
 // The next few items, held in the browser so that saving never waits for the server.
 
 export class Queue {
-  // `wanted` is a criterion, a language or null, and whether to go through this reviewer's skips.
+  // `wanted` is a criterion, a language or null, and whether to go through this reviewer's skips or to practise.
   constructor(wanted) {
     this.wanted = wanted;
     this.ahead = [];
-    this.lease = { tasks: [], progress: [], own_skips: 0, withheld: 0 };
+    this.lease = { tasks: [], progress: [], own_skips: 0, withheld: 0, labelled: [], waiting: [], practice: null };
     // Items dealt with here, which a reply that was already on its way may still list.
     this.handled = new Set();
     // Disputes that this person leaves to another.
@@ -31,11 +31,15 @@ export class Queue {
     if (task && !task.own) this.ahead.unshift(task);
   }
 
-  settle(task, label) {
-    this.handled.add(label.item);
-    this.ahead = this.ahead.filter(({ item }) => item.id !== label.item);
-    if (label.value !== null && !task.is_labelled) this.uncounted.add(label);
+  drop(id) {
+    this.handled.add(id);
+    this.ahead = this.ahead.filter(({ item }) => item.id !== id);
     this.isLoading = true;
+  }
+
+  settle(task, label) {
+    this.drop(label.item);
+    if (label.value !== null && !task.is_labelled) this.uncounted.add(label);
   }
 
   unsettle(task, label) {

@@ -1,10 +1,15 @@
 // One reviewer's line to the server, and their corner of this browser's storage.
 
-import { inStorage } from "../dom.js";
+import { appAddress, inStorage } from "../dom.js";
 import { t } from "../words.js";
 
 // The server has answered, and its answer is no.
-export class Refusal extends Error {}
+export class Refusal extends Error {
+  constructor(message, status) {
+    super(message);
+    this.endsAccess = status === 403;
+  }
+}
 
 export function troubleOf(error) {
   return error instanceof Refusal ? t(error.message) : t("No connection to miyar.");
@@ -16,7 +21,7 @@ export class Session {
   }
 
   async ask(route, body, options = { signal: AbortSignal.timeout(70_000) }) {
-    const response = await fetch(`/_card/${route}`, {
+    const response = await fetch(appAddress(`_card/${route}`), {
       method: "POST",
       headers: { "Content-Type": "application/json" },
       body: JSON.stringify({ project: this.project, reviewer: this.reviewer, ...body }),
@@ -26,7 +31,7 @@ export class Session {
     // A proxy says so when it cannot reach the server.
     if (response.status >= 502) throw new Error(response.statusText);
     const { error } = await response.json().catch(() => ({}));
-    throw new Refusal(error ?? `HTTP ${response.status}.`);
+    throw new Refusal(error ?? `HTTP ${response.status}.`, response.status);
   }
 
   storageKey(name) {

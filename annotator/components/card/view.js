@@ -7,6 +7,7 @@ import { languageName, spoken, t, titleOf, valueName, verdictName } from "../wor
 import { ControlsView } from "./controls_view.js";
 import { Dialogs } from "./dialogs.js";
 import { ItemView } from "./item_view.js";
+import { differenceLines, scoreLine } from "./practice.js";
 import { button, picker } from "./widgets.js";
 
 const DOUBLE_CLICK_MS = 500;
@@ -23,9 +24,11 @@ export class CardView {
     this.last = el("footer", { class: "last", "aria-live": "polite" });
     const { reviewer, signedIn, notices } = card.setup;
     const name = el(signedIn ? "span" : "a", { class: "reviewer", href: !signedIn && "?", title: !signedIn && t("Change name") }, el("bdi", {}, reviewer));
+    this.practice = !card.setup.disputes && button(t("Practice"), null, () => card.togglePractice(), { class: "practice" });
     const tools = el(
       "div",
       { class: "pickers" },
+      this.practice,
       button(t("Rubric"), "I", () => this.dialogs.rubric()),
       button(t("History"), "Y", () => this.dialogs.history()),
       button(t("Keys"), "?", () => this.dialogs.help()),
@@ -72,7 +75,10 @@ export class CardView {
     const { queue, outbox, trouble, setup, task } = this.card;
     const { size, done } = queue.counts;
     this.drawPickers();
-    fill(
+    if (this.practice) fill(this.practice, queue.wanted.practice ? t("End practice") : t("Practice"));
+    this.root.classList.toggle("practising", queue.wanted.practice);
+    if (queue.wanted.practice) fill(this.progress, el("span", {}, scoreLine(this.card)));
+    else fill(
       this.progress,
       !setup.disputes && el("progress", { max: size || 1, value: done, "aria-label": t("Progress") }),
       el("span", {}, setup.disputes ? t("Disputes left: {count}", { count: size - done }) : t("{done} of {size} labelled", { done, size })),
@@ -87,28 +93,31 @@ export class CardView {
   // Only on a change, or a list that someone has open would close.
   drawPickers() {
     const { card } = this;
-    const { criterion, language } = card.queue.wanted;
+    const { criterion, language, practice } = card.queue.wanted;
     const tags = [...new Set([...card.queue.lease.progress.map((row) => row.language), language])].filter(Boolean);
-    const state = JSON.stringify([criterion, language, tags]);
+    const state = JSON.stringify([criterion, language, practice, tags]);
     if (state === this.pickersState) return;
     this.pickersState = state;
     const criteria = card.setup.criteria.map(({ name }) => [name, titleOf(name)]);
     const languages = [["", t("All languages")], ...tags.map((tag) => [tag, languageName(tag)])];
     fill(
       this.pickers,
-      criteria.length > 1 && picker(t("Criterion"), criteria, criterion, (name) => card.open(name, language)),
-      picker(t("Language of the items"), languages, language ?? "", (tag) => card.open(criterion, tag || null)),
+      criteria.length > 1 && picker(t("Criterion"), criteria, criterion, (name) => card.open(name, language, { practice })),
+      picker(t("Language of the items"), languages, language ?? "", (tag) => card.open(criterion, tag || null, { practice })),
     );
   }
 
   drawLast() {
     const { card } = this;
     const { last, criterion } = card;
-    this.last.hidden = Boolean(card.task?.own);
-    this.last.dataset.agrees = last?.said?.agrees ?? "";
+    this.last.hidden = Boolean(card.task?.own || card.shutOut);
+    this.last.dataset.agrees = last?.said && !isNearMiss(last, criterion) ? (last.said.agrees ?? "") : "";
+    const repeat = card.wasRepeat && el("p", { role: "alert" }, el("strong", {}, t("You had labelled that item in another tab, and that label stands. To change it, open History.")));
+    const differences = differenceLines(card);
+    if (!last && (repeat || differences.length)) return fill(this.last, repeat, differences);
     if (!last) {
       const rubric = criterion.rubric && prose("p", {}, t(criterion.rubric), spoken().direction);
-      fill(this.last, rubric, quiet(t("A digit picks a value, letters add causes, and Enter saves.")));
+      fill(this.last, rubric, !card.queue.wanted.practice && quiet(t("A digit picks a value, letters add causes, and Enter saves.")));
       return;
     }
     const { task: { item }, label, said } = last;
@@ -118,10 +127,10 @@ export class CardView {
       { class: "summary" },
       el("span", {}, yours),
       last.canUndo && button(t("Undo"), "U", () => card.undo()),
-      said && el("strong", {}, relation(said, item)),
+      said && el("strong", {}, relation(last, criterion)),
       said && button(said.agrees === false ? t("Say why it erred") : t("Open"), "J", () => card.openLast()),
     );
-    fill(this.last, summary, last.suggestion && suggestionLine(last, card), said && judgeRemarks(said, item));
+    fill(this.last, repeat, summary, last.suggestion && suggestionLine(last, card), said && judgeRemarks(said, item));
   }
 }
 
@@ -136,8 +145,16 @@ function suggestionLine({ suggestion, label }, card) {
   );
 }
 
-function relation(said, item) {
-  const values = { judge: said.judge, verdict: verdictName(said, item) };
+// Agreement is counted on pass and fail. Grades of 1 and 3 may both fail, and nobody would call them the same.
+function isNearMiss({ said, label }, { kind, values }) {
+  const own = String(said.score ?? said.word);
+  return said.agrees && own !== label.value && (kind === "ordinal" || (said.score === null && values.includes(own)));
+}
+
+function relation(last, criterion) {
+  const { said, task: { item } } = last;
+  const values = { judge: said.judge, verdict: verdictName(said, item), side: valueName(said.verdict, item) };
+  if (isNearMiss(last, criterion)) return ["≈ ", t("The judge, {judge}, said “{verdict}”. That is not your value, but both count as “{side}”.", values)];
   if (said.agrees === null) return t("The judge, {judge}, said “{verdict}”.", values);
   if (said.agrees) return ["✓ ", t("The judge agrees: {judge} said “{verdict}”.", values)];
   return ["≠ ", t("The judge disagrees: {judge} said “{verdict}”.", values)];

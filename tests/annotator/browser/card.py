@@ -37,3 +37,9 @@ def open_criterion(page, app, criterion, reviewer="r1", path=""):
     if (picker := page.get_by_label("Criterion", exact=True)).count():
         picker.select_option(criterion)
     expect(page.locator(".item .field").first).to_be_visible()
+
+
+def pass_the_moment_to_undo(page):
+    """The page's clock has to be installed before it opens."""
+    wait_until_saved(page)
+    page.clock.fast_forward(3100)

@@ -14,7 +14,7 @@ HEBREW, PERSIAN, ENGLISH = "Digit1", "Digit3", "Digit4"
 def card(project, jsonl, app, page):
     """Open on Hebrew items that were taken for English."""
     rows = [verdict(n, 1, context_language="en", language_detected=True) | {"language": "en"} for n in range(3)]
-    project.import_(jsonl([row | {"question": "Ragas או " + row["question"]} for row in rows]), model="m")
+    project.import_(jsonl([row | {"question": f"Ragas או DeepEval {n}?"} for n, row in enumerate(rows)]), model="m")
     project.sample(1, overlap=0)
     open_card(page, app.start())
     return page

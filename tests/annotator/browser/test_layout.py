@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from calibration.core.identity import Turn
 from calibration.importing import run
-from tests.annotator.browser.card import label_item, open_criterion, press, wait_until_saved
+from tests.annotator.browser.card import label_item, open_criterion, pass_the_moment_to_undo, press, wait_until_saved
 from tests.helpers import verdict
 
 TURNS = [
@@ -76,10 +76,12 @@ def test_a_long_item_leaves_room_for_its_passages_and_its_verdict(shared_project
                 assert page.locator(part).bounding_box()["height"] >= least, (part, width)
             expect(page.locator(".actions")).to_be_in_viewport(ratio=0.9)
 
+    page.clock.install()
     open_criterion(page, shared_app, "long")
     check({".asked": 130, ".scroller": 150})
     expect(page.locator(".scroller")).to_be_in_viewport(ratio=0.99)
     label_item(page, "Digit2")
+    pass_the_moment_to_undo(page)
     expect(page.locator(".last")).to_contain_text("The judge disagrees")
     press(page, "KeyJ")
     check({".asked": 130, ".scroller": 150, ".ratings": 70})

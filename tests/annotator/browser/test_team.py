@@ -107,6 +107,8 @@ def test_with_sign_in_a_visitor_sees_nothing_and_a_reviewer_no_report(project, j
     made = item_id(reviewer)
     press(reviewer, "Digit1", "Enter")
     expect(reviewer.locator(".saving")).to_contain_text("Open your invitation link")
+    expect(reviewer.get_by_text("You cannot label here any more.")).to_be_visible()
+    press(reviewer, "KeyU", "Digit1", "Enter")
     reviewer.on("dialog", lambda dialog: dialog.accept())
     reviewer.goto(project.invite("r1", url=app.url).link)
     expect(reviewer.locator(".progress")).to_have_text("1 of 5 labelled")
