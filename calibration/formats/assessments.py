@@ -1,7 +1,6 @@
 """What the tools that hold people's labels come down to: subjects, each assessed by judges and people."""
 
 import re
-import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -9,6 +8,7 @@ from dataclasses import dataclass, field
 from calibration.core.built_in_criteria import BUILT_IN_CRITERIA
 from calibration.core.names import visible
 from calibration.core.scale import UNIT, Scale
+from calibration.core.shell import shell_word
 from calibration.core.wording import listed
 from calibration.formats import cells, columns
 from calibration.formats.cases import Case, Score, as_text
@@ -173,7 +173,7 @@ def _ratable(questions: dict[str, list[Assessment]], reading: Reading) -> dict[s
             seen = list(dict.fromkeys(cells.value(each.value).text for each in own))[:3]
             reading.note(
                 f"{visible(own[0].name)} is left out, since its values, such as {listed(seen)}, are no ratings that "
-                f"miyar knows. To read it, pass --{own[0].role}-column {shlex.quote(key)}."
+                f"miyar knows. To read it, pass --{own[0].role}-column {shell_word(key)}."
             )
     return rated or questions
 

@@ -1,10 +1,10 @@
 """Checks that a file which could be read holds what an import needs."""
 
-import shlex
 from collections.abc import Sequence
 
 from calibration.core.errors import MiyarError, NoRowsError, quoted
 from calibration.core.names import visible
+from calibration.core.shell import shell_word
 from calibration.formats import columns
 from calibration.formats.headers import column_key, mapped_columns
 from calibration.formats.rating import Rating
@@ -57,7 +57,7 @@ def check_complete(ratings: Sequence[Rating], reading: Reading) -> None:
         raise error(f"none of its rows has a question, an answer, an id or a rating. {found} Fill them in.")
     if "value" not in reading.columns and (rated := next((each for each in ratings if each.role), None)):
         spare = [name for header in reading.metadata for name in reading.nested.get(header) or [header]]
-        header = shlex.quote(f"{spare[0]}=value") if len(spare) == 1 else "HEADER=value"
+        header = shell_word(f"{spare[0]}=value") if len(spare) == 1 else "HEADER=value"
         raise rated.place.error(
             f"the file has no value column. {found} Say which holds the ratings with --map {header}. "
             "If each rater has a column, use --judge-column or --reviewer-column."

@@ -1,9 +1,8 @@
 """Sorts a row's chat messages into its history, its question and its answer."""
 
-import shlex
-
 from calibration.core.errors import CellError, quoted
 from calibration.core.identity import Turn, is_item_id, normalised
+from calibration.core.shell import shell_word
 from calibration.formats import cells
 from calibration.formats.headers import column_key, mapped_columns, metadata_name
 from calibration.formats.messages import history_in, messages_in
@@ -50,7 +49,7 @@ class ConversationReader:
         if self._is_stated or isinstance(cell, list) or str(cell).startswith("[{"):
             raise CellError(
                 f"the column {header} holds {quoted(cell)}, which is not a list of turns. Write them as {_FORM}. "
-                f"If the column is no conversation, pass --map {shlex.quote(f'{header}=metadata')}."
+                f"If the column is no conversation, pass --map {shell_word(f'{header}=metadata')}."
             )
         # A column such as `turns` may as well hold a count.
         metadata[metadata_name(header)] = cell

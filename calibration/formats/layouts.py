@@ -1,12 +1,12 @@
 """What a user said of a file's columns and words, kept for the next file with the same columns."""
 
-import shlex
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from calibration.core.identity import digest
 from calibration.core.names import key_of
 from calibration.core.results import Record
+from calibration.core.shell import shell_command
 from calibration.formats.meanings import is_own_word
 from calibration.formats.options import Flags
 
@@ -27,7 +27,7 @@ class Layout(Record):
             "--reviewer-column": self.reviewer_columns,
             "--value": map("=".join, self.values.items()),
         }
-        return shlex.join(word for flag, values in given.items() for value in values for word in (flag, value))
+        return shell_command(word for flag, values in given.items() for value in values for word in (flag, value))
 
     def beside(self, flags: Flags) -> "Layout":
         """What is left of it once these flags have had their say."""

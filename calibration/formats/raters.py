@@ -1,7 +1,6 @@
 """Where a sheet keeps its ratings: in one column of values, or in one for each rater or criterion."""
 
 import re
-import shlex
 from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
@@ -11,6 +10,7 @@ from calibration.core.built_in_criteria import BUILT_IN_CRITERIA
 from calibration.core.errors import CellError
 from calibration.core.names import visible
 from calibration.core.scale import Scale
+from calibration.core.shell import shell_word
 from calibration.core.wording import listed
 from calibration.formats import cells, columns
 from calibration.formats.faults import is_fault
@@ -104,14 +104,14 @@ def _of_other_side(
         return {values[0]: RaterColumn(role, values[0])}
     likely = [visible(spare[key]) for key in values or _like_ratings(rows, spare, reading, or_words=names is not None)]
     what = "people's labels" if role == "reviewer" else "a judge's verdicts"
-    flag = f"--{role}-column {shlex.quote(likely[0]) if likely else 'HEADER'}"
+    flag = f"--{role}-column {shell_word(likely[0]) if likely else 'HEADER'}"
     if names and likely:
         holds_numbers = any(each.number is not None for each in _values(rows, names))
         raise CellError(
             f"the column {visible(names)} seems to say who rated each row, and {' or '.join(likely[:10])} could hold "
             f"{what}. Choose the column of ratings, as in {flag}."
-            + (f" If {visible(names)} holds the ratings, use --{role}-column {shlex.quote(names)}." * holds_numbers)
-            + f" If there is none, use --map {shlex.quote(names + '=metadata')}."
+            + (f" If {visible(names)} holds the ratings, use --{role}-column {shell_word(names)}." * holds_numbers)
+            + f" If there is none, use --map {shell_word(names + '=metadata')}."
         )
     if likely and (values or not reading.tool):
         reading.note(f"No column is read as {what}. If {' or '.join(likely[:10])} holds them, name it as in {flag}.")

@@ -1,7 +1,6 @@
 """The ratings file: one row is one rating, as the rater saw it."""
 
 import re
-import shlex
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -15,6 +14,7 @@ from calibration.core.judges import canonical_config
 from calibration.core.languages import language_tag, parse_slice
 from calibration.core.names import key_of, visible
 from calibration.core.scale import Scale
+from calibration.core.shell import shell_word
 from calibration.formats import cells, columns, lists
 from calibration.formats.cases import Case
 from calibration.formats.conversations import ConversationReader
@@ -105,7 +105,7 @@ class RatingsReader:
         header = next((header for header, column in layout.items() if column == error.column), "")
         if not (paths := inner_paths(header, row.get(header))):
             return str(error)
-        flag = shlex.quote(f"{paths[0] if len(paths) == 1 else 'FIELD'}={error.column}")
+        flag = shell_word(f"{paths[0] if len(paths) == 1 else 'FIELD'}={error.column}")
         return f"{error} Or read one of its fields with --map {flag}. They are: {', '.join(paths[:20])}."
 
     def _by_column(self, row: Cells) -> tuple[Cells, Cells]:

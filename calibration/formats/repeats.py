@@ -1,11 +1,11 @@
 """Rows that look alike, and rate different answers. Merged, one's label would meet another's verdict."""
 
 import re
-import shlex
 from collections import defaultdict
 from collections.abc import Sequence
 
 from calibration.core.errors import MiyarError, quoted
+from calibration.core.shell import shell_word
 from calibration.formats import cells
 from calibration.formats.headers import column_key
 from calibration.formats.rating import Rating
@@ -128,7 +128,7 @@ def _refusal(first: Rating, other: Rating, column: str | None, reading: Reading)
     else:
         key, present = "item" if other.item else "id", other.item or other.id
     own = [header for header, name in reading.renamed.items() if name == key] or [key] * bool(present)
-    flags = " ".join(f"--map {shlex.quote(f'{header}={key}')}" for header in (*own, column))
+    flags = " ".join(f"--map {shell_word(f'{header}={key}')}" for header in (*own, column))
     return other.place.error(
         f"{same}, and only the column {quoted(column)} tells the two apart. Keep them apart with {flags}."
     )

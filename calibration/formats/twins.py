@@ -1,11 +1,11 @@
 """Columns that share a name. That matters only where the name is one that miyar reads."""
 
-import shlex
 from collections import Counter
 from collections.abc import Iterable
 
 from calibration.core.errors import quoted
 from calibration.core.names import key_of, visible
+from calibration.core.shell import shell_word
 from calibration.formats.headers import flagged_keys
 from calibration.formats.reading import Reading
 from calibration.formats.table import Place
@@ -33,5 +33,5 @@ def check_twins(reading: Reading) -> None:
         if key_of(name) not in unused and key_of(twin) not in flagged_keys(reading.flags):
             raise place.error(
                 f"two columns are named {quoted(visible(name))}, and miyar cannot tell which to read. Rename one, "
-                f"or read only the first with --map {shlex.quote(twin + '=ignore')}."
+                f"or read only the first with --map {shell_word(twin + '=ignore')}."
             )

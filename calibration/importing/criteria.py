@@ -1,6 +1,5 @@
 """Decides which criterion each row rates, and what an undeclared one is."""
 
-import shlex
 from collections import defaultdict
 from collections.abc import Sequence
 from difflib import get_close_matches
@@ -17,6 +16,7 @@ from calibration.core.criteria import (
 )
 from calibration.core.errors import MiyarError
 from calibration.core.records import Batch, Item
+from calibration.core.shell import shell_word
 from calibration.core.wording import counted, listed
 from calibration.formats.options import Flags
 from calibration.importing.items import Match
@@ -42,7 +42,7 @@ def group_by_criterion(
     if len(judged) > 1 and UNNAMED not in in_files and unsure:
         raise unsure[0].rating.place.error(
             f"this label does not say what it rates, and the judges rate {listed(sorted(judged))}. "
-            f"Choose one, as in --criterion {shlex.quote(FAITHFULNESS if FAITHFULNESS in judged else min(judged))}."
+            f"Choose one, as in --criterion {shell_word(FAITHFULNESS if FAITHFULNESS in judged else min(judged))}."
         )
     for name, rows in groups.items():
         batch.criteria[name] = criterion = workspace.declared(_undeclared(name, rows, flags, stored.get(name)))

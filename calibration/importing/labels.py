@@ -1,6 +1,5 @@
 """Turns reviewers' rows into labels."""
 
-import shlex
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -13,6 +12,7 @@ from calibration.core.errors import CellError
 from calibration.core.identity import textless_item_id
 from calibration.core.records import Batch, Label
 from calibration.core.score_mapping import score_mapping
+from calibration.core.shell import shell_word
 from calibration.core.wording import counted, listed
 from calibration.formats.options import Flags
 from calibration.formats.values import UnknownValueError, label_value, number_on
@@ -221,7 +221,7 @@ class LabelImporter:
         if others := [name for name in criteria_judged_on(self.workspace, items) if name != criterion.name]:
             return (
                 f"Their items were judged on {listed(others)}. If that is what people rated, "
-                f"import them with --criterion {shlex.quote(others[0])}."
+                f"import them with --criterion {shell_word(others[0])}."
             )
         if criterion.name == UNNAMED and not self.batch.scorings and not self.workspace.scorings(UNNAMED):
             return f"They name no criterion, so they rate {UNNAMED}. If they rate another, name it with --criterion."

@@ -1,6 +1,5 @@
 """Settles what each rater's words and numbers mean, and asks where they could be the wrong way round."""
 
-import shlex
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
@@ -10,6 +9,7 @@ from calibration.core.identity import is_item_id
 from calibration.core.names import key_of
 from calibration.core.records import Scoring
 from calibration.core.scale import UNIT, Scale
+from calibration.core.shell import shell_word
 from calibration.core.wording import listed
 from calibration.formats import cells
 from calibration.formats.cells import Value
@@ -155,7 +155,7 @@ class _Rater:
             clashes = bool(shared) and stated not in (None, by_ends)
         if clashes:
             pairs = [f"{token:g}={given[token].text}" for token in shared]
-            flags = " ".join("--value " + shlex.quote(f"reviewer:{pair}") for pair in pairs)
+            flags = " ".join("--value " + shell_word(f"reviewer:{pair}") for pair in pairs)
             raise self.first.place.error(
                 f"--value {pairs[0]} goes against the other scores of the judge {self.first.rater}, which are on "
                 f"{self.scale}. If it is only for people's labels, write "
@@ -209,7 +209,7 @@ def _question(raters: Sequence[_Rater], fault: str) -> MiyarError:
         for each in rater.unclear()
     )
     tops = listed(list(dict.fromkeys(word.rpartition(":")[2] for word in words)))
-    flags = " ".join(f"--value {shlex.quote(f'{word}={FAIL}')}" for word in words)
+    flags = " ".join(f"--value {shell_word(f'{word}={FAIL}')}" for word in words)
     return UnclearValuesError(
         f"{first.place}: {quoted(fault)} is named for a fault, so {tops} could mean either that the answer has the "
         f"fault or that it passes. If it has the fault, add {flags}. If it passes, write pass in place of fail.",

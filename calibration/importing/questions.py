@@ -1,6 +1,5 @@
 """Refusals of values that miyar cannot read, each with the flag that makes them readable."""
 
-import shlex
 from collections import Counter
 from collections.abc import Sequence
 
@@ -8,6 +7,7 @@ from calibration.core.criteria import FAIL, PASS, Criterion
 from calibration.core.errors import MiyarError
 from calibration.core.names import key_of
 from calibration.core.scale import Scale
+from calibration.core.shell import shell_word
 from calibration.formats.nesting import inner_paths
 from calibration.formats.rating import Rating
 from calibration.formats.values import is_preference, named_value
@@ -65,7 +65,7 @@ def remedy(first: Rating, ratings: Sequence[Rating], criterion: Criterion) -> st
     if criterion.kind != "preference" and is_preference(value):
         return "If it says which of two answers is better, add --criterion preference."
     if _is_among(first, words := _own_words(first, ratings, criterion)):
-        flags = " ".join(f"--value {shlex.quote(f'{word}=VALUE')}" for word in words)
+        flags = " ".join(f"--value {shell_word(f'{word}=VALUE')}" for word in words)
         return f"Say what each word means with {flags}, where VALUE is one of: {choices}, or none for no rating."
     if value.number is None:
         return f"Use one of: {choices}."
@@ -87,9 +87,9 @@ def _to_reach_inside(rating: Rating) -> str:
     paths = inner_paths(header, rating.value.text)
     path = "FIELD" if len(paths) > 1 else paths[0] if paths else f"{header}.0"
     flag = (
-        f"--{rating.role}-column {shlex.quote(path)}"
+        f"--{rating.role}-column {shell_word(path)}"
         if rating.is_of_column or rating.metric
-        else f"--map {shlex.quote(path + '=value')}"
+        else f"--map {shell_word(path + '=value')}"
     )
     if paths:
         return f"It holds the fields {', '.join(paths[:20])}. Name the one with the rating, with {flag}."

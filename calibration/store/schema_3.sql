@@ -67,3 +67,26 @@ CREATE TABLE layouts (
     layout TEXT NOT NULL,
     PRIMARY KEY (batch, shape)
 );
+-- A reviewer's tries at items with a settled label, both in the order shown. They are no labels, and count for nothing.
+CREATE TABLE practice (
+    reviewer TEXT NOT NULL,
+    criterion TEXT NOT NULL,
+    content_key INTEGER NOT NULL,
+    version TEXT NOT NULL,
+    value TEXT NOT NULL,
+    settled TEXT NOT NULL,
+    created_at TEXT NOT NULL,
+    PRIMARY KEY (reviewer, criterion, content_key)
+) WITHOUT ROWID;
+
+-- The items on each person's last sheet, which other people's sheets leave out.
+CREATE TABLE sheet_rows (
+    criterion TEXT NOT NULL,
+    reviewer TEXT NOT NULL,
+    item TEXT NOT NULL,
+    expires_at TEXT NOT NULL,
+    PRIMARY KEY (criterion, reviewer, item)
+) WITHOUT ROWID;
+
+-- Their link was ended. Someone who never had one may still label on this machine, or in a sheet.
+ALTER TABLE team ADD COLUMN revoked INTEGER NOT NULL DEFAULT 0;

@@ -1,12 +1,12 @@
 """Label Studio: an export of tasks as JSON, or of annotations as CSV or JSON-MIN."""
 
-import shlex
 from collections import defaultdict
 from collections.abc import Iterator
 
 from pydantic import AliasChoices, Field
 
 from calibration.core.errors import CellError
+from calibration.core.shell import shell_word
 from calibration.core.wording import listed
 from calibration.formats import cells
 from calibration.formats.assessments import Assessment, Subject, cases_of, flagged_role, is_a_judges, is_rating
@@ -224,7 +224,7 @@ def _answer_columns(tasks: list[list[Cells]], reading: Reading) -> dict[str, boo
         names = [*(header for header, is_text in asked.items() if not is_text and named[header] != "reason"), *doubtful]
         raise CellError(
             f"Label Studio's table does not say which of {listed(names)} people filled in, and which came with the "
-            f"task. Name each that people filled in, as in --reviewer-column {shlex.quote(names[0])}, or export JSON."
+            f"task. Name each that people filled in, as in --reviewer-column {shell_word(names[0])}, or export JSON."
         )
     return asked | dict.fromkeys(doubtful, False)
 

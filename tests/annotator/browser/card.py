@@ -43,3 +43,18 @@ def go_to(page, title):
     job = next(job for job, titles in MENUS.items() if title in titles)
     page.get_by_test_id("stHeader").get_by_test_id("stTopNavSection").filter(has_text=job, visible=True).click()
     page.get_by_test_id("stTopNavPopover").get_by_role("link", name=title).click()
+
+
+def open_criterion(page, app, criterion, reviewer="r1", path=""):
+    """On a server that other tests share."""
+    page.goto(f"{app.url}{path}?reviewer={reviewer}")
+    expect(page.locator(".card")).to_be_visible()
+    if (picker := page.get_by_label("Criterion", exact=True)).count():
+        picker.select_option(criterion)
+    expect(page.locator(".item .field").first).to_be_visible()
+
+
+def pass_the_moment_to_undo(page):
+    """The page's clock has to be installed before it opens."""
+    wait_until_saved(page)
+    page.clock.fast_forward(3100)
