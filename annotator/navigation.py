@@ -78,8 +78,17 @@ def _show_to_lead(project: Project, visitor: Visitor) -> None:
     forget_on_leaving(chosen.url_path)
     with st.container(key="language", width="content"):
         # The card has a picker of its own.
-        site.words.follow_the_browser(with_choice=chosen.url_path not in ("", "review", "disputes", "practice"))
+        site.words.follow_the_browser(with_choice=not _is_card(chosen, site))
     chosen.run()
+
+
+def _starts_on_card(site: Site) -> bool:
+    """With no sign-in everyone may open every page, but a reviewer's own address leads straight to the card."""
+    return site.viewer is not None and teammate(site.project.workspace, site.viewer).role != "lead"
+
+
+def _is_card(page: st.Page, site: Site) -> bool:
+    return page.url_path in ("review", "disputes") or (not page.url_path and _starts_on_card(site))
 
 
 def _menu(site: Site, visitor: Visitor, pages: dict[str, st.Page]) -> dict[str, list[st.Page]]:
@@ -103,10 +112,9 @@ def _menu(site: Site, visitor: Visitor, pages: dict[str, st.Page]) -> dict[str, 
     def review() -> None:
         show_card(project, visitor, pages["import"])
 
-    # With no sign-in everyone may open every page, but a reviewer's own address leads straight to the card.
-    is_reviewer = viewer is not None and teammate(project.workspace, viewer).role != "lead"
     home = in_column(show_home, has_figures=True)
-    start = st.Page(review if is_reviewer else home, title="miyar", url_path="start", default=True, visibility="hidden")
+    first = review if _starts_on_card(site) else home
+    start = st.Page(first, title="miyar", url_path="start", default=True, visibility="hidden")
     return {
         "": [start, page("home", t("Home"), home)],
         t("Import"): [

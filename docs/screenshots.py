@@ -22,6 +22,12 @@ TEXTS = {
 
 
 def take(page: Page, url: str) -> None:
+    page.set_viewport_size({"width": 1280, "height": 540})
+    page.goto(url + "home?reviewer=demo")
+    page.wait_for_selector(".jobs", timeout=120_000)
+    page.wait_for_selector("[data-test-script-state=notRunning]")
+    page.screenshot(path=IMAGES / "home.png")
+
     page.set_viewport_size({"width": 1280, "height": 1400})
     page.goto(url + "decision?reviewer=demo")
     page.wait_for_selector(".cell", timeout=120_000)

@@ -2,7 +2,9 @@
 
 import { chart } from "./chart.js";
 import { folded, labels, panel, prose } from "./decision_parts.js";
+import { lineDirection } from "./direction.js";
 import { el, inStorage, quiet } from "./dom.js";
+import { prose as freeText } from "./text.js";
 
 const PAST_SHOWN = 3;
 
@@ -24,11 +26,13 @@ export function forgetDraft(key) {
 function field(data, tag, name, properties) {
   const part = properties.type === "checkbox" ? "checked" : "value";
   const keep = () => {
+    input.dir = lineDirection(input.value, "ltr");
     draftOf(data)[name] = input[part];
     inStorage((storage) => storage.setItem(draftKey(data), JSON.stringify(draftOf(data))));
   };
-  const input = el(tag, { ...properties, "data-draft": name, dir: "auto", oninput: keep });
+  const input = el(tag, { ...properties, "data-draft": name, oninput: keep });
   input[part] = draftOf(data)[name] ?? "";
+  input.dir = lineDirection(input.value, "ltr");
   return input;
 }
 
@@ -80,7 +84,7 @@ function pastDecision({ day, outcome, words, author, note, reasons, evidence }) 
     "li",
     {},
     el("p", {}, `${day} `, el("span", { class: `badge ${outcome}` }, words), el("span", { class: "quiet" }, " by ", el("bdi", {}, author))),
-    note && el("p", { class: "note", dir: "auto" }, note),
+    note && freeText("p", { class: "note" }, note),
     quiet(prose(reasons), ` ${evidence}`),
   );
 }

@@ -21,7 +21,7 @@ class Answer(NamedTuple):
 
 
 def sentence_on(words: Words, kind: str, judge: str, languages: Sequence[str], share: str = "") -> str:
-    t, values = words.t, {"judge": judge, "languages": words.languages(languages), "share": share}
+    t, values = words.t, {"judge": f"“{judge}”", "languages": words.languages(languages), "share": share}
     return {
         "trusted": t("You can rely on {judge} in {languages}.", **values),
         "split": t("In {languages}, {judge} can settle about {share} of answers, and people check the rest.", **values),

@@ -37,7 +37,7 @@ def show_home(site: Site) -> None:
     name = name_of(command) if command else ""
     blocks.show("standing", *_standing(words, report), words=words)
     show_done("home")
-    with st.container(border=True):
+    with st.container(border=True, horizontal_alignment="right" if words.direction == "rtl" else "left"):
         blocks.show("next", blocks.heading(t("The next step")), blocks.line(_why(words, name)), words=words)
         if command:
             offer(site, "home", command)

@@ -35,6 +35,7 @@ class Job(Generic[Outcome]):
         bar, words = st.progress(0.0), st.empty()
         while not self.future.done():
             step, share = self._progress
+            step = "Stopping" if self._is_abandoned else step
             bar.progress(min(share, 1.0))
             # A step may name a file, and the bar's own text is read as Markdown.
             words.text(f"{step}…")

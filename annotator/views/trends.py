@@ -27,5 +27,5 @@ def show_trends(site: Site) -> None:
             blocks.table(each.cause_columns, each.cause_rows),
             blocks.notes([] if each.errors else [NO_AUDIT]),
         )
-    blocks.show("notes", blocks.notes(workspace.notices()))
+    blocks.show("notes", blocks.notes(workspace.notes()))
     offer_report(project, site.viewer)

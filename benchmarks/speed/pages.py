@@ -15,12 +15,13 @@ PAGES = {
     "Review": ".item .question",
     "Disputes": "text=No dispute is waiting",
     "Progress": "table",
-    "Decision": ".rated",
+    "Decision": ".reasons",
     "Compare runs": "h1, [data-testid=stAlert]",
     "What to mend": ".notes",
     "Bias": ".reasons",
-    "Import": ".past",
+    "Import a file": ".past",
 }
+_MENUS = dict(zip(PAGES, ("Label", "Label", "Label", "Decide", "Watch", "Watch", "Decide", "Import"), strict=True))
 
 
 def seconds_to_open(page: Page, name: str) -> float:
@@ -32,7 +33,8 @@ def seconds_to_open(page: Page, name: str) -> float:
 
 
 def _open(page: Page, name: str) -> None:
-    page.get_by_test_id("stHeader").get_by_role("link", name=name).click()
+    page.get_by_test_id("stTopNavSection").filter(has_text=_MENUS[name], visible=True).click()
+    page.get_by_role("menuitem", name=name).click()
     page.locator(PAGES[name]).first.wait_for(state="attached")
     page.wait_for_selector("[data-testid=stApp][data-test-script-state=notRunning]")
 

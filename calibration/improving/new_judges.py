@@ -53,7 +53,7 @@ def declare_model(workspace: Workspace, folder: Path, name: str, model: str) -> 
 def _is_taken(workspace: Workspace, name: str) -> bool:
     """A table also covers each `NAME/metric`, which would take the new one's key to its own address."""
     names = (*workspace.config.judges, *(each.judge.name for each in workspace.scorings()))
-    return judge_key(name) in {judge_key(each.partition("/")[0]) for each in names}
+    return name.casefold() in {each.partition("/")[0].casefold() for each in names}
 
 
 def free_name(workspace: Workspace, source: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from calibration.agreement.phrases import JudgeRows, share_text
-from calibration.agreement.rate_phrases import by_run, is_corrected, judge_rate
+from calibration.agreement.rate_phrases import by_run, is_assumed, is_corrected, judge_rate
 from calibration.agreement.results import ScoreRow
 from calibration.causes.results import Causes
 from calibration.certification.decisions.records import Decision
@@ -17,7 +17,7 @@ from calibration.reports import charts
 from calibration.reports.briefing import briefings
 from calibration.reports.results import Report
 
-NO_AUDIT = "The judge's errors are drawn here from its second decision or audit."
+NO_AUDIT = "The judge's errors over time will be drawn here once it has two decisions or audits."
 _RUNS_OF_CAUSES, _CAUSES = 6, 5
 
 
@@ -53,10 +53,12 @@ def _summary(newest: ScoreRow, bound: float | None) -> str:
             f"{start} the true pass rate is unknown. The judge says {judge_rate(newest)}. {newest.note or ''}".strip()
         )
     said = f"{start} people would pass about {share_text(rate)} of the answers."
+    if is_assumed(newest):
+        said += " It has too few labels of its own, so this takes the judge to err as often as before."
     if bound is None:
         return said
     side = "over" if (rate.low or 0) >= bound else "under" if (rate.high or 0) < bound else "too close to call against"
-    return f"{said} That is {side} the gate's bound of {bound:.0%}."
+    return f"{said} The rate is {side} the gate's bound of {bound:.0%}."
 
 
 def _causes(causes: Causes, criterion: str, language: str) -> tuple[list[str], list[list[str]]]:

@@ -24,12 +24,12 @@ def _commands():
 
 
 def _parameters(function):
-    """`*` stands before those that must be named."""
+    """`*` stands before those that must be named, and `/` before those that cannot be."""
     for name, each in inspect.signature(function).parameters.items():
         if each.kind is each.VAR_KEYWORD:
             yield from (f"*{option}=" for option in ReadOptions.__annotations__)
         elif name not in ("self", "cls"):
-            marks = {each.KEYWORD_ONLY: "*", each.VAR_POSITIONAL: "..."}
+            marks = {each.POSITIONAL_ONLY: "/", each.KEYWORD_ONLY: "*", each.VAR_POSITIONAL: "..."}
             yield marks.get(each.kind, "") + name + ("" if each.default is each.empty else "=")
 
 

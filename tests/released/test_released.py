@@ -46,6 +46,9 @@ def names_in(listed):
 def test_no_released_name_has_gone_and_no_parameter_has_moved(release):
     today = names_in(LISTED)
     for owner, listed in names_in(release / "surface.txt").items():
+        if listed and today[owner][0].startswith("/") and f"*{listed[0]}=" in today[owner]:
+            # It is still taken in its place and by its name, though as two parameters.
+            today[owner][0] = f"{listed[0]}="
         # A parameter may gain a default.
         names = [f"{name}=" if f"{name}=" in today[owner] else name for name in listed]
         assert set(names) <= set(today[owner]), owner

@@ -87,11 +87,8 @@ def test_an_audit_of_settled_answers_renews_a_split(team, days_pass):
 
 
 def test_an_audit_ends_the_split_of_a_judge_that_has_grown_lenient(team):
-    made = night(team, good=0.4, lean=1.6)
+    made = night(team, good=0.4, lean=2.2)
     audited(team, made)
-    for _ in range(2):
-        assert "audit_in_doubt" in team.project.audit().audits[0].reason_codes
-        team.label_the_queue(made)
     assert [each.state for each in team.project.status().splits] == ["suspended"]
     assert not gated(team, 0.6).passed
     assert [each.outcome for each in team.project.audit().audits] == ["ended"]

@@ -16,6 +16,16 @@ const RENEW_MS = 60_000;
 // Someone who has touched nothing for this long has walked away, and their lease is left to lapse.
 const AWAY_MS = 10 * 60_000;
 
+// The queue that another page has linked to. It is taken out of the address, so that a reload keeps a later choice.
+function askedQueue() {
+  const address = new URL(location.href);
+  const [criterion, language] = ["criterion", "language"].map((name) => address.searchParams.get(name));
+  if (!criterion) return null;
+  for (const name of ["criterion", "language"]) address.searchParams.delete(name);
+  history.replaceState(history.state, "", address);
+  return { criterion, language };
+}
+
 export class Card {
   constructor(setup, languagePicker) {
     this.setup = setup;
@@ -38,7 +48,7 @@ export class Card {
     this.otherTabs.onmessage = ({ data }) => [this.task, ...this.queue.ahead].some((task) => task?.item.id === data) && this.sync();
     window.addEventListener("pagehide", () => this.leave(), { signal });
     window.addEventListener("beforeunload", (event) => this.trouble && this.outbox.entries.size && event.preventDefault(), { signal });
-    const chosen = (!setup.disputes && this.session.recall("queue")) || {};
+    const chosen = (!setup.disputes && (askedQueue() ?? this.session.recall("queue"))) || {};
     this.open(chosen.criterion, chosen.language ?? null, { practice: chosen.practice });
   }
 

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 MENUS = {
     "Import": ("Import a file", "Criteria and rubrics", "Export and back up"),
-    "Label": ("Review", "Disputes", "Progress", "Practice", "Team"),
+    "Label": ("Review", "Disputes", "Progress", "Team"),
     "Decide": ("Decision", "Bias", "Policy and gate"),
     "Improve": ("Ways to a usable judge", "Judges"),
     "Watch": ("Trends", "Compare runs", "What to mend"),
@@ -42,7 +42,7 @@ def go_to(page, title):
     """Open a page through the navigation, whose menus are the jobs."""
     job = next(job for job, titles in MENUS.items() if title in titles)
     page.get_by_test_id("stHeader").get_by_test_id("stTopNavSection").filter(has_text=job, visible=True).click()
-    page.get_by_test_id("stTopNavPopover").get_by_role("link", name=title).click()
+    page.get_by_test_id("stTopNavPopover").get_by_role("menuitem", name=title).click()
 
 
 def open_criterion(page, app, criterion, reviewer="r1", path=""):

@@ -1,5 +1,6 @@
 """A lead goes from a cell's next step to a recorded decision, and sends the report."""
 
+import re
 from datetime import timedelta
 
 from playwright.sync_api import expect
@@ -31,25 +32,27 @@ def choose(page, language):
 
 
 def test_each_cell_s_next_step_and_the_report_to_send(project, jsonl, app, page, browser, tmp_path):
-    project.import_(jsonl(ratings()), run=NOTE, model="m")
+    project.import_(jsonl(ratings()), run=NOTE)
     page.goto(app.start().url + "decision")
     expect(page.locator(".plain")).to_contain_text("Do not rely on it in Persian.")
     expect(page.locator(".terms")).to_contain_text("Kappa: Agreement with people beyond")
     expect(page.locator(".unchecked")).to_contain_text("Family: not checked.")
     expect(page.locator(".rates tbody tr")).to_contain_text(f"{NOTE}100%50% (")
-    page.get_by_role("button", name="Read where the judge goes wrong").click()
-    expect(page.get_by_role("heading", name="disagree: 20")).to_be_in_viewport()
+    expect(page.get_by_role("button", name=f"{JUDGE}, All languages")).to_have_text("trusted in 1 of 3")
+    page.get_by_role("button", name="See the ways to a usable judge").click()
+    expect(page.locator(".blocks p.not_trusted")).to_contain_text("In Persian")
+    page.go_back()
 
     choose(page, "Hebrew")
     expect(page.locator(".summary .panel")).to_contain_text("People with each other on 40 items1.00")
     page.get_by_role("button", name="Record the decision").click()
-    page.keyboard.type(NOTE)
+    page.get_by_label("Note", exact=True).fill(NOTE)
     page.get_by_label("Decided by").fill("lead")
-    page.get_by_role("button", name="Record with this note").click()
-    expect(page.locator(".done[role=alert]")).to_contain_text("--blind")
-    expect(page.get_by_label("Note", exact=True)).to_have_value(NOTE)
-
-    project.import_(jsonl(ratings()), run=NOTE, model="m", blind=True)
+    expect(page).to_have_url(re.compile("cell=.*he$"))
+    page.reload()
+    expect(page.get_by_role("heading", name=f"{JUDGE} in Hebrew")).to_be_visible()
+    page.get_by_label("The judge's model").fill("m")
+    page.get_by_label("were made blind").check()
     page.get_by_role("button", name="Record with this note").dblclick()
     expect(page.locator(".done")).to_contain_text("The decision is recorded.")
     assert [(each.language, each.outcome, each.author, each.note) for each in decision_history(project.workspace)] == [
@@ -71,6 +74,8 @@ def test_each_cell_s_next_step_and_the_report_to_send(project, jsonl, app, page,
     with page.expect_download() as download:
         page.get_by_role("button", name="Download a report to send").click()
     download.value.save_as(sent := tmp_path / "sent.html")
+    project.sample(more=5, language="he")
+    page.reload()
     choose(page, "Arabic")
     page.get_by_role("button", name="Label the queued items in Arabic").click()
     expect(page.locator(".question [lang=ar]")).to_be_visible()
@@ -93,10 +98,15 @@ def test_many_judges_are_folded_and_a_step_that_is_out_of_date_is_not_taken(proj
     project.import_(jsonl([*rows, *(verdict(n, n % 2, "ar", judge="j5", criterion=UNNAMED) for n in range(40))]))
     page.goto(app.start().url + "decision?reviewer=lead")
     expect(page.locator(".cells th[scope=row]")).to_have_count(3)
+    page.get_by_label("Note", exact=True).fill("About the first judge")
     page.get_by_role("button", name="Show 3 more judges (none trusted in any language)").click()
     page.get_by_role("button", name="j5, Arabic").click()
     queue = page.get_by_role("button", name="Queue 30 more items in Arabic")
     expect(queue).to_be_visible()
+    expect(page.get_by_label("Note", exact=True)).to_have_value("")
+    expect(page.locator(".rated")).to_have_count(0)
+    page.set_viewport_size({"width": 390, "height": 800})
+    assert page.locator(".wide").first.evaluate("grid => grid.scrollWidth <= grid.clientWidth")
     project.sample(judge="j5", more=30, language="ar")
     queue.click()
     expect(page.locator(".done")).to_contain_text("nothing was done")

@@ -4,6 +4,7 @@ import json
 
 from playwright.sync_api import expect
 
+from tests.annotator.browser.card import go_to
 from tests.helpers import CASES, label, verdict
 
 MARKUP = "![x](x.png) **b** <img src=x.png> :red[r]"
@@ -22,7 +23,7 @@ def store_button(page):
 
 
 def test_a_lead_previews_stores_once_and_withdraws(project, app, page):
-    page.goto(app.start().url)
+    page.goto(app.start().url + "review")
     page.get_by_role("link", name="Upload a file on the Import page").click()
     upload(page, CASES / "sheet.csv")
     summary = page.locator(".summary")
@@ -57,7 +58,7 @@ def test_a_lead_draws_the_queue_for_a_criterion_and_a_judge(project, jsonl, app,
     project.import_(jsonl([*rows, *(verdict(n, 1, judge="wider", criterion="tone") for n in range(60))]))
     page.goto(app.start().url + "?reviewer=lead")
     expect(page.get_by_text("upload a judge's verdicts and draw the queue")).to_be_visible()
-    page.get_by_role("link", name="Import", exact=True).click()
+    go_to(page, "Import a file")
     page.get_by_role("combobox", name="Criterion to label").click()
     page.get_by_role("option", name="tone").click()
     expect(page.get_by_text("60 items judged on tone")).to_be_visible()
@@ -88,9 +89,9 @@ def test_errors_and_names_stay_text_and_storing_outlives_a_change_of_page(projec
         expect(page.get_by_text(f"Reading {MARKUP}.jsonl…")).to_be_visible()
         expect(page.get_by_role("progressbar")).to_be_visible()
         expect(store_button(page)).to_have_count(0)
-        page.get_by_role("link", name="Decision").click()
+        go_to(page, "Decision")
         expect(page.get_by_text("There are no verdicts yet")).to_be_visible()
-    page.get_by_role("link", name="Import", exact=True).click()
+    go_to(page, "Import a file")
     expect(page.locator(".summary")).to_contain_text("Stored as import 1.")
 
     page.get_by_role("button", name="Withdraw: import 1").click()
@@ -105,7 +106,7 @@ def test_with_sign_in_only_a_lead_sees_the_page_and_uploads(project, app, new_pa
     app.start(sign_in=True)
     lead, reviewer = new_page(), new_page()
     lead.goto(project.invite("l1", role="lead", url=app.url).link)
-    lead.get_by_role("link", name="Import", exact=True).click()
+    go_to(lead, "Import a file")
     with lead.expect_request(lambda sent: sent.method == "PUT") as uploading:
         upload(lead, CASES / "sheet.csv")
     expect(store_button(lead)).to_be_visible()

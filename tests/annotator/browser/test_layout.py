@@ -1,11 +1,8 @@
 """Conversations and long items, as the card and the other pages draw them."""
 
-from dataclasses import replace
-
 from playwright.sync_api import expect
 
 from calibration.core.identity import Turn
-from calibration.importing import run
 from tests.annotator.browser.card import label_item, open_criterion, pass_the_moment_to_undo, press, wait_until_saved
 from tests.helpers import verdict
 
@@ -23,22 +20,11 @@ def drawn_turns(within):
     return within.locator(".turns p").evaluate_all("lines => lines.map(line => [line.textContent, line.dir])")
 
 
-def import_with_turns(project, path, monkeypatch):
-    def read_ratings(*arguments, read=run.read_ratings):
-        ratings, readings = read(*arguments)
-        for rating in ratings:
-            blank = {"question": "", "answer": ""} if rating.criterion == "whole_chat" else {}
-            rating.content = replace(rating.content, history=tuple(TURNS), **blank)
-        return ratings, readings
-
-    monkeypatch.setattr(run, "read_ratings", read_ratings)
-    project.import_(path)
-
-
-def test_a_conversation_shows_its_turns_and_what_is_rated(shared_project, shared_app, jsonl, page, monkeypatch):
+def test_a_conversation_shows_its_turns_and_what_is_rated(shared_project, shared_app, jsonl, page):
     names = ("last_turn", "whole_chat")
-    rows = [verdict(1, "pass", criterion=name) for name in names]
-    import_with_turns(shared_project, jsonl(rows), monkeypatch)
+    history = [{"role": each.role, "content": each.content} for each in TURNS]
+    last, whole = (verdict(1, "pass", criterion=name, history=history) for name in names)
+    shared_project.import_(jsonl([last, whole | {"question": None, "answer": None}]))
     for name in names:
         shared_project.sample(1, criterion=name, overlap=0)
 

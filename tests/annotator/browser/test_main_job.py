@@ -4,7 +4,7 @@ import json
 
 from playwright.sync_api import expect
 
-from tests.annotator.browser.card import label_item, open_card, press, wait_until_saved
+from tests.annotator.browser.card import go_to, label_item, open_card, press, wait_until_saved
 from tests.helpers import CASES, label, verdict
 
 SECRETS = {"judge": "SECRET-judge", "judge_model": "SECRET-model", "generator": "SECRET-generator", "run": "SECRET-run"}
@@ -65,18 +65,19 @@ def test_the_main_job(miyar, project, jsonl, exported, app, page):
         "ar": ("unsupported", ["retrieval_miss", "ungrounded_claim"], "note 1 as", True),
         "fa": ("contradicted", ["contradiction"], "note 1 as", True),
     }
-    page.get_by_role("link", name="Decision").click()
+    go_to(page, "Decision")
     page.get_by_role("button", name="SECRET-judge, Hebrew").click()
     expect(page.locator(".detail h2").first).to_contain_text("SECRET-judge in Hebrew")
     expect(page.locator(".bar-row")).to_have_text("Ranked low1")
+    page.get_by_role("button", name="Show the items").click()
     expect(page.locator(".rated .question")).to_contain_text(labels["he"]["question"])
     expect(page.locator(".counts tr").nth(1)).to_have_text("People: pass010")
 
-    page.get_by_role("link", name="Review").click()
+    go_to(page, "Review")
     label_item(page, "Digit1")
     wait_until_saved(page)
-    page.get_by_role("link", name="Decision").click()
-    expect(page.get_by_role("button", name="SECRET-judge, All languages")).to_contain_text("4 labels")
+    go_to(page, "Decision")
+    expect(page.get_by_role("button", name="SECRET-judge, Persian")).to_contain_text("2 labels")
     report = json.loads(miyar("--project", project.folder, "report", "--json").stdout)
     assert {row["language"]: row["n"] for row in report["agreement"]} == {"ar": 1, "fa": 2, "he": 1, "all": 4}
 
@@ -84,7 +85,7 @@ def test_the_main_job(miyar, project, jsonl, exported, app, page):
 def test_an_empty_project_says_what_to_do_and_a_visitor_is_asked_a_name(project, jsonl, app, page):
     page.goto(app.start().url + "decision")
     expect(page.get_by_text("There are no verdicts yet")).to_be_visible()
-    page.goto(app.url)
+    page.goto(app.url + "review")
     expect(page.get_by_text("Nothing is queued yet")).to_be_visible()
     project.import_(jsonl([verdict(1, 1)]))
     project.sample()
@@ -105,6 +106,7 @@ def test_long_lists_of_disagreements_and_other_criteria(project, jsonl, app, pag
     expect(page.locator(".rated")).to_have_count(0)
     page.get_by_label("Your name").fill("lead")
     press(page, "Enter")
+    page.get_by_role("button", name="Show the items").click()
     expect(page.locator(".rated")).to_have_count(20)
     page.get_by_role("button", name="Show more (5 left)").click()
     expect(page.locator(".rated")).to_have_count(25)

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.annotator.browser.card import label_item, wait_until_saved
+from tests.annotator.browser.card import go_to, label_item, wait_until_saved
 from tests.annotator.browser.servers import installed
 from tests.helpers import verdict
 
@@ -65,5 +65,5 @@ def test_an_invitation_signs_in_at_a_host_s_root_and_under_a_path(project, jsonl
     expect(page.get_by_role("link", name="See the agreement")).to_have_attribute("href", f"{address}/decision?")
     page.goto(f"{address}/progress")
     expect(page.get_by_role("heading", name="2 of 2 items are labelled.")).to_be_visible()
-    page.get_by_role("link", name="Review").click()
+    go_to(page, "Review")
     expect(page.get_by_text("This queue is done.")).to_be_visible()

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.annotator.browser.card import item_id, label_item, open_card, press
+from tests.annotator.browser.card import go_to, item_id, label_item, open_card, press
 from tests.helpers import cell, configure, verdict
 
 
@@ -27,7 +27,7 @@ def test_one_key_opens_the_verdict_and_the_blind_label_still_counts(project, sto
     assert item_id(page) == second
     assert [(row.get("causes"), row["blind"]) for row in stored(page)][-1] == (["numbers_dates"], False)
     assert cell(project.report(), "en").table["pass"]["fail"] == 1
-    page.get_by_role("link", name="Decision").click()
+    go_to(page, "Decision")
     expect(page.locator(".panel", has_text="Why reviewers say the judge erred")).to_contain_text("Numbers and dates")
 
 

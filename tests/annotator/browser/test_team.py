@@ -6,7 +6,7 @@ from collections import Counter
 
 from playwright.sync_api import expect
 
-from tests.annotator.browser.card import item_id, label_item, open_card, press
+from tests.annotator.browser.card import go_to, item_id, label_item, open_card, press
 from tests.helpers import cell, label, verdict
 
 
@@ -55,7 +55,7 @@ def test_progress_shows_what_is_done_and_skipped(project, jsonl, stored, app, pa
     label_item(page, "Digit1")
     label_item(page, "KeyK", "Digit2")
     assert [row["value"] for row in stored(page)] == ["supported", None]
-    page.get_by_role("link", name="Progress").click()
+    go_to(page, "Progress")
     expect(page.get_by_role("heading", name="1 of 4 items are labelled.")).to_be_visible()
     assert page.get_by_role("table", name="By language").locator("tbody td").all_inner_texts()[:5] == list("13010")
     expect(page.get_by_role("table", name="Why items were skipped").locator("tbody")).to_have_text(
@@ -100,7 +100,7 @@ def test_with_sign_in_a_visitor_sees_nothing_and_a_reviewer_no_report(project, j
     assert project.workspace.project_id() not in reviewer.evaluate("document.cookie")
 
     lead.goto(project.invite("l1", role="lead", url=app.url).link)
-    lead.get_by_role("link", name="Decision").click()
+    go_to(lead, "Decision")
     expect(lead.locator(".cells")).to_contain_text("SECRET-judge")
 
     project.revoke("r1")
