@@ -39,6 +39,7 @@ from calibration.store.workspace import FrameCache, Workspace
 from calibration.tuning.results import TuneResult
 
 if TYPE_CHECKING:
+    import pandas as pd
     from pydantic import JsonValue
 
     from calibration.formats.sources import Source
@@ -684,6 +685,37 @@ class Project:
         from calibration.exporting.export import export
 
         return export(self.workspace, Path(out), todo=todo, reviewer=reviewer, force=force)
+
+    def items(self) -> "pd.DataFrame":
+        """Give a row for each item in each run, with its text.
+
+        >>> project.items().loc[0, ["run", "language", "answer"]].tolist()
+        ['monday', 'en', 'Yes.']
+        """
+        from calibration.exporting.frames import item_frame
+
+        return item_frame(self.workspace)
+
+    def labels(self) -> "pd.DataFrame":
+        """Give each reviewer's last label on each item. The column `item` joins it to `items()` and `verdicts()`.
+
+        >>> project.labels()["value"].value_counts().to_dict()
+        {'pass': 40, 'fail': 20}
+        """
+        from calibration.exporting.frames import label_frame
+
+        return label_frame(self.workspace)
+
+    def verdicts(self) -> "pd.DataFrame":
+        """Give each call of each judge. `verdict` is what its `value` or `score` counts as, at today's threshold.
+
+        >>> both = project.verdicts().merge(project.labels(), on=["item", "criterion"], suffixes=("", "_of_people"))
+        >>> len(both), bool((both["verdict"] == both["value_of_people"]).all())
+        (60, True)
+        """
+        from calibration.exporting.frames import verdict_frame
+
+        return verdict_frame(self.workspace)
 
     def backup(self, out: StrPath | None = None) -> BackupResult:
         """Copy the project to the new folder `out`, by default one in `miyar-backups`. People may go on labelling.

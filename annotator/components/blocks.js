@@ -25,8 +25,11 @@ const DRAW = {
 
 export default function ({ data, parentElement }) {
   speak();
+  const isNew = !parentElement.page;
   const page = (parentElement.page ??= parentElement.appendChild(el("div")));
   Object.assign(page, { className: `miyar blocks ${data.tone}`, lang: data.language, dir: data.direction });
   if (data.tone) page.setAttribute("role", data.tone === "bad" ? "alert" : "status");
   fill(page, data.blocks.map((block) => DRAW[block.kind](block, data.direction)));
+  // What came of an act may stand far from its button.
+  if (isNew && data.tone) requestAnimationFrame(() => page.scrollIntoView({ block: "nearest" }));
 }

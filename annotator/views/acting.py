@@ -19,9 +19,9 @@ class Done(NamedTuple):
     then: NextCommand | None = None
 
 
-def turn() -> int:
-    """A button's key holds this, so that a double click counts once."""
-    return int(st.session_state.get("turn", 0))
+def turn(place: str) -> str:
+    """Part of a widget's key. It changes with each act there, so a double click counts once, and that form is reset."""
+    return f"{place}-{st.session_state.get(f'turn-{place}', 0)}"
 
 
 def attempt(place: str, work: Callable[[], Done]) -> None:
@@ -35,7 +35,8 @@ def attempt(place: str, work: Callable[[], Done]) -> None:
     except MiyarError as error:
         refuse(place, str(error))
         return
-    st.session_state["turn"], st.session_state["done"] = turn() + 1, (place, done)
+    st.session_state[f"turn-{place}"] = st.session_state.get(f"turn-{place}", 0) + 1
+    st.session_state["done"] = place, done
     st.rerun()
 
 
@@ -48,7 +49,7 @@ def show_done(place: str) -> Done | None:
     where, done = st.session_state.get("done", (None, None))
     if where != place or done is None:
         return None
-    blocks.show(f"done-{place}", *done.said, tone="good")
+    blocks.show(f"done-{turn(place)}", *done.said, tone="good")
     return Done(*done)
 
 

@@ -11,7 +11,8 @@ from calibration import MiyarError
 from calibration.core.built_in_criteria import BUILT_IN_CRITERIA
 from calibration.core.criteria import Criterion
 from calibration.core.names import title_of
-from calibration.improving.criteria import labels_under, new_criterion, reworded
+from calibration.core.wording import counted
+from calibration.improving.criteria import counting_again, labels_by_wording, new_criterion, reworded
 
 _SHOWN = {"contexts": "The passages", "answer": "The answer", "reference": "The reference answer"}
 _SAME, _NEW = "It asks the same as before: keep the labels", "It asks something new: the labels stop counting"
@@ -34,11 +35,11 @@ def show_criteria(site: Site) -> None:
 
 def _offer_rewording(site: Site, criterion: Criterion) -> None:
     workspace, changes = site.project.workspace, None
-    labels = labels_under(workspace, criterion)
-    with st.form(f"reword-{turn()}-{criterion.name}", border=False):
+    labels, left_out = labels_by_wording(workspace, criterion)
+    with st.form(f"reword-{turn('criteria')}-{criterion.name}", border=False):
         asks = st.text_input("The question that people are asked", criterion.asks)
         rubric = st.text_area("The rubric", criterion.rubric, height="content")
-        label = f"Labels that were made under the old wording: {labels:,}. What does the new wording ask?"
+        label = f"This wording has {counted(labels, 'label')}. If you change it, what will it ask?"
         kept = st.radio(label, [_SAME, _NEW], index=None) if labels else _NEW
         is_saved = st.form_submit_button("Save the rubric", type="primary")
     if is_saved and kept is None:
@@ -47,12 +48,16 @@ def _offer_rewording(site: Site, criterion: Criterion) -> None:
         )
     elif is_saved:
         changes = reworded(workspace, criterion, asks, rubric, asks_the_same=kept == _SAME)
+    for version, count in left_out.items():
+        st.write(f"Not counted, since they were made under an earlier wording: {counted(count, 'label')}.")
+        if st.button("That wording asks the same: count them again", key=f"{turn('criteria')}-{version}"):
+            changes = counting_again(workspace, criterion, version)
     save_settings(site, "criteria", changes, asked_as=criterion.name)
 
 
 def _offer_new(site: Site) -> None:
     changes = None
-    with st.form(f"new-criterion-{turn()}", border=False):
+    with st.form(f"new-criterion-{turn('criteria')}", border=False):
         name = st.text_input("A short name", placeholder="Tone")
         asks = st.text_input("The question to ask", placeholder="Is the tone right for a customer?")
         rubric = st.text_area("Its rubric", placeholder="Judge the wording, not the facts.")

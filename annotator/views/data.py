@@ -43,7 +43,7 @@ def _section(key: str, title: str, what: str) -> DeltaGenerator:
 
 
 def _offer(place: str, title: str, work: Callable[[], Done]) -> None:
-    if st.button(title, key=f"{place}-{turn()}"):
+    if st.button(title, key=turn(place)):
         attempt(place, work)
     if show_done(place) and (ready := st.session_state.get(f"file-{place}")):
         name, content = ready

@@ -38,7 +38,12 @@ def show_home(site: Site) -> None:
     blocks.show("standing", *_standing(words, report), words=words)
     show_done("home")
     with st.container(border=True, horizontal_alignment="right" if words.direction == "rtl" else "left"):
-        blocks.show("next", blocks.heading(t("The next step")), blocks.line(_why(words, name)), words=words)
+        blocks.show(
+            "next",
+            blocks.heading(t("The next step")),
+            blocks.line(_why(words, "new-run" if name == "import" and status.verdicts else name)),
+            words=words,
+        )
         if command:
             offer(site, "home", command)
         elif st.button(t("Watch the daily runs"), type="primary"):
@@ -67,6 +72,7 @@ def _why(words: Words, command: str) -> str:
     t = words.t
     return {
         "import": t("miyar needs answers that a judge has graded. Upload the file that your evaluation tool wrote."),
+        "new-run": t("The judge can be tested only on newer answers. Import a new run of your system."),
         "judge": t("The answers are here, and the judge has not graded them yet."),
         "sample": t("People must label a random sample of the answers, so that the judge can be compared with them."),
         "serve": t("Items are waiting for people's labels."),

@@ -30,7 +30,8 @@ def show_improve(site: Site) -> None:
     if not report.agreement:
         show_no_verdicts(site.pages["import"])
         return
-    blocks.show("title", blocks.title("The ways to a usable judge"))
+    kappa = "Kappa is a judge's agreement with people beyond chance: 0 is none, and 1 is perfect."
+    blocks.show("title", blocks.title("The ways to a usable judge"), blocks.quiet(kappa))
     judge = choose_judge(report)
     name, criterion = exact_name_of(judge), judge.first.criterion
     if (done := show_done("improve")) and done.then and name_of(done.then.command) != "set":
@@ -44,8 +45,7 @@ def show_improve(site: Site) -> None:
         for option in (each for each in result.options if each.language == now.language):
             _show_option(site, option)
     estimates = [CROSS_VALIDATED] if any(each.cross_validated for each in result.options) else []
-    kappa = "Kappa is agreement with people beyond chance: 0 is none, and 1 is perfect."
-    blocks.show("notes", blocks.notes([kappa, *estimates, *result.warnings]))
+    blocks.show("notes", blocks.notes([*estimates, *result.warnings]))
 
 
 def _show_option(site: Site, option: Option) -> None:

@@ -14,6 +14,7 @@ from calibration.core.wording import counted
 from calibration.reports.disagreements import cell_detail
 
 _PAGE = 20
+_COST = "You will see the judge's verdicts, so your own later labels on these answers will not count as blind."
 
 
 def show_errors(site: Site, name: str) -> None:
@@ -28,16 +29,17 @@ def show_errors(site: Site, name: str) -> None:
     if not rows:
         st.write("Its errors are unknown, since people have labelled none of the answers that it rated.")
         return
-    row = rows[st.selectbox("Errors on", rows)]
+    asked = (index for index, row in enumerate(rows.values()) if row.language == st.query_params.get("language"))
+    row = rows[st.selectbox("Errors on", rows, next(asked, 0))]
     key = key_of_cell(row)
     limit = st.session_state.get(f"errors-{key}", 0)
     found = kept(project, (key, limit, site.viewer), lambda: cell_detail(project.workspace, row, limit, site.viewer))
     items = blocks.items(found.disagreements)
     said = f"It disagrees with people on {found.total + found.disputed:,} of {counted(row.n, 'label')}."
-    kept_back = [f"Not shown until someone rules on the dispute: {found.disputed:,}."] if found.disputed else []
+    kept_back = [f"Hidden until their disputes are settled: {counted(found.disputed, 'error')}."] * bool(found.disputed)
     is_more = len(found.disagreements) < found.total
     asking = [blocks.name_form("Go on")] if is_more and not site.viewer else []
-    blocks.show("errors", blocks.line(said, "strong"), blocks.notes(kept_back), items, *asking)
+    blocks.show("errors", blocks.line(said, "strong"), blocks.notes([*kept_back, _COST]), items, *asking)
     if is_more and site.viewer and st.button("Show more" if limit else "Show its errors"):
         st.session_state[f"errors-{key}"] = limit + _PAGE
         st.rerun()

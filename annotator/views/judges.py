@@ -24,6 +24,8 @@ from calibration.reports.next_step import after_judging
 from calibration.tuning.terminal import change_lines, outcome_lines
 
 _TRIAL = 3
+# By the command that leads there.
+_TABS = {"judge": "Run it", "errors": "Its errors", "tune": "Its prompt"}
 _NO_ADDRESS = (
     "No judge can be added here yet, since miyar.toml lists no address that answers may be sent to. Ask whoever runs "
     "miyar to add these lines to that file, with your provider's address and the variable that holds its key."
@@ -45,7 +47,7 @@ def show_judges(site: Site) -> None:
             "Judge", "judge", {each: each for each in names}, named if named in names else named.split("@")[0]
         )
         _show_judge(site, name, config.judge(name))
-    with st.expander("Add a judge", expanded=not names, key=f"adding-{turn()}"):
+    with st.expander("Add a judge", expanded=not names, key=f"adding-{turn('judges')}"):
         _offer_new(site)
 
 
@@ -57,7 +59,7 @@ def _show_judge(site: Site, name: str, table: JudgeTable) -> None:
         return
     where = "on this server" if table.kind == "nli" else f"at {table.base_url}"
     blocks.show("judge", blocks.heading(name), blocks.quiet(f"It calls the model {table.model}, {where}."))
-    running, errors, prompt = st.tabs(["Run it", "Its errors", "Its prompt"])
+    running, errors, prompt = st.tabs(list(_TABS.values()), default=_TABS.get(st.query_params.get("to", "")))
     with running:
         _offer_run(site, name, table)
     with errors:
@@ -76,11 +78,13 @@ def _budget(table: JudgeTable, label: str) -> float | None:
 
 def _offer_run(site: Site, name: str, table: JudgeTable) -> None:
     project = site.project
-    runs = kept(project, "status", project.status).runs
-    with st.form(f"run-{name}", border=False), st.container():
-        run = st.selectbox("Answers of", [None, *runs[::-1]], format_func=lambda each: each or "Every run")
-        language = st.selectbox("In", [ALL, *project.workspace.config.languages], format_func=language_name)
-        labelled = st.checkbox("Only the answers that are labelled or queued")
+    runs, asked = [None, *kept(project, "status", project.status).runs[::-1]], st.query_params.get("run")
+    with st.form(f"run-{name}", border=False):
+        run = st.selectbox(
+            "Answers of", runs, runs.index(asked) if asked in runs else 0, format_func=lambda each: each or "Every run"
+        )
+        language = st.selectbox("Language", [ALL, *project.workspace.config.languages], format_func=language_name)
+        labelled = st.checkbox("Only the answers that are labelled or queued", "labelled" in st.query_params)
         budget = _budget(table, "Stop before it costs more than")
         with st.container(horizontal=True):
             is_trial = st.form_submit_button(f"Try {_TRIAL} answers a language, to see the cost")
@@ -95,7 +99,7 @@ def _offer_run(site: Site, name: str, table: JudgeTable) -> None:
         return Done([*blocks.as_printed(run_lines(result)), blocks.notes(result.warnings)], then)
 
     if is_trial or is_run:
-        judge_jobs.start(site, work)
+        judge_jobs.start(site, name, work)
 
 
 def _offer_prompt(site: Site, name: str, table: JudgeTable) -> None:
@@ -109,7 +113,7 @@ def _offer_prompt(site: Site, name: str, table: JudgeTable) -> None:
             is_own = st.form_submit_button("Try my prompt", type="primary")
             is_rewritten = st.form_submit_button("Have a model rewrite it")
     if is_own or is_rewritten:
-        judge_jobs.start(site, lambda told: _tune(project, new, name, prompt if is_own else None, budget, told))
+        judge_jobs.start(site, name, lambda told: _tune(project, new, name, prompt if is_own else None, budget, told))
 
 
 def _tune(project: Project, name: str, source: str, prompt: str | None, budget: float | None, told: OnProgress) -> Done:
@@ -130,7 +134,7 @@ def _offer_new(site: Site) -> None:
         st.code(_EXAMPLE, language=None)
         return
     criteria = list(dict.fromkeys([*workspace.criteria(), *workspace.config.criteria, *BUILT_IN_CRITERIA]))
-    with st.form(f"new-judge-{turn()}", border=False):
+    with st.form(f"new-judge-{turn('judges')}", border=False):
         name = st.text_input("Its name", placeholder="my-judge")
         like = st.selectbox("The address that answers are sent to", addresses, format_func=addresses.__getitem__)
         model = st.text_input("The model, as the provider names it")

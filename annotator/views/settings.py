@@ -1,11 +1,12 @@
 """The Settings page: what trust demands of a judge, and what the gate demands of a run."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import streamlit as st
 
 from annotator.views import blocks
-from annotator.views.acting import show_done, turn
+from annotator.views.acting import refuse, show_done, turn
 from annotator.views.reports import current_report
 from annotator.views.settings_form import save_settings
 from annotator.views.site import Site
@@ -13,7 +14,8 @@ from calibration.core.config import Bounds, Config
 from calibration.core.languages import ALL, language_name
 from calibration.core.names import title_of
 
-_Changes = dict[tuple[str, ...], object]
+_Changes = dict[tuple[str, ...], Any]
+_LIKELY_A_FRACTION = 0.01
 _POLICY_SHARES = {
     "max_missed_failures": "Of the answers that people fail, the judge may pass at most (%)",
     "max_unscored": "Of all answers, the judge may leave unscored at most (%)",
@@ -23,6 +25,7 @@ _GATE_SHARES = {
     "fail_under": "People would pass at least this share of the answers (%)",
     "max_refusals": "The system may decline at most this share of the questions (%)",
 }
+_GATE = "The gate is the check in CI that stops a bad run of your system from shipping."
 _VERDICTS = {"after": "After they have labelled", "never": "Never", "first": "At once; such labels earn no trust"}
 
 
@@ -31,17 +34,20 @@ def show_settings(site: Site) -> None:
     said = "They are saved in the project's file miyar.toml, which CI reads too. Its comments are kept."
     blocks.show("title", blocks.title("The policy and the gate"), blocks.quiet(said))
     blocks.show("policy-title", blocks.heading("What a judge must show to be trusted"))
-    with st.form(f"policy-{turn()}"):
+    with st.form(turn("policy")):
         changes = _policy(config)
         is_saved = st.form_submit_button("Save the policy", type="primary")
     save_settings(site, "policy", changes if is_saved else None)
     show_done("policy")
 
-    blocks.show("gate-title", blocks.heading("What a run must show to pass the gate"))
+    blocks.show("gate-title", blocks.heading("What a run must show to pass the gate"), blocks.quiet(_GATE))
     table, now = _choose_table(site, config)
-    with st.form(f"gate-{turn()}-{table}"):
+    with st.form(f"{turn('gate')}-{table}"):
         changes = _gate(table, now, sorted({each.judge.name for each in site.project.workspace.scorings()}))
         is_saved = st.form_submit_button("Save the gate", type="primary")
+    if is_saved and 0 < (bound := changes.get((*table, "fail_under")) or 0) <= _LIKELY_A_FRACTION:
+        refuse("gate", f"A bound of {bound * 100:g}% would pass almost any run. It is in percent: type 80 for 80%.")
+        is_saved = False
     save_settings(site, "gate", changes if is_saved else None)
     show_done("gate")
 
@@ -65,7 +71,9 @@ def _policy(config: Config) -> _Changes:
     typed["days"] = st.number_input("Trust lasts this many days, unless an audit renews it", 1, 3650, policy.days)
     known = sorted({*config.languages, *policy.languages})
     label = "Languages in which a judge must be trusted"
-    required = st.multiselect(label, known, policy.languages, format_func=language_name, placeholder="None")
+    required = st.multiselect(
+        label, known, policy.languages, format_func=language_name, placeholder="No language is required"
+    )
     typed["languages"] = tuple(required)
     shown = list(_VERDICTS)
     label, index = "Reviewers see the judge's verdict", shown.index(config.review.verdicts)
@@ -79,8 +87,8 @@ def _choose_table(site: Site, config: Config) -> tuple[tuple[str, ...], Bounds]:
     rated = {row.language for row in current_report(site.project).agreement}
     languages = [ALL, *sorted({*rated, *config.languages, *config.gate.languages} - {ALL})]
     with st.container(horizontal=True):
-        criterion = st.selectbox("On", criteria, format_func=criteria.__getitem__)
-        language = st.selectbox("In", languages, format_func=language_name)
+        criterion = st.selectbox("Criterion", criteria, format_func=criteria.__getitem__)
+        language = st.selectbox("Language", languages, format_func=language_name)
     path = ("gate", *(("criteria", criterion) * (criterion != ALL)), *(("languages", language) * (language != ALL)))
     table = config.gate.model_dump()
     for key in path[1:]:

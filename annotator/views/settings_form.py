@@ -11,12 +11,13 @@ from calibration.improving.setting import WouldEndTrustError, change_settings
 
 def save_settings(site: Site, place: str, changes: Changes | None, *, asked_as: str = "") -> None:
     """Call it on every run: with `changes` when they are submitted, and with None to go on asking about them."""
-    key = f"unconfirmed-{place}-{turn()}-{asked_as}"
+    key = f"unconfirmed-{turn(place)}-{asked_as}"
 
     def save(wanted: Changes, *, force: bool) -> Done:
         warnings = change_settings(site.project.workspace, site.project.folder, wanted, force=force)
         said = "Saved in miyar.toml." if wanted else "Nothing was changed, so nothing was saved."
-        return Done([blocks.line(said, "strong"), blocks.notes(warnings)])
+        lines = [f"{'.'.join(key)}: {'the default' if value is None else value}" for key, value in wanted.items()]
+        return Done([blocks.line(said, "strong"), blocks.notes([*lines, *warnings])])
 
     if changes is not None:
         st.session_state.pop(key, None)

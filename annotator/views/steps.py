@@ -1,6 +1,7 @@
 """A command that miyar suggests, as a button that takes it or a link to the page for it."""
 
 import shlex
+from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
 
@@ -34,7 +35,7 @@ _PAGES = {
     "status": "home",
     "add": "data",
 }
-_CHOICES = ("--judge", "--criterion", "--language")
+_CHOICES = ("--judge", "--criterion", "--language", "--run")
 
 
 def name_of(command: str) -> str:
@@ -59,18 +60,23 @@ def title_of_step(site: Site, command: str) -> str:
 
 
 def offer(
-    site: Site, place: str, command: str, title: str | None = None, *, is_main: bool = True, unique: str = ""
+    site: Site,
+    place: str,
+    command: str,
+    title: str | None = None,
+    *,
+    is_main: bool = True,
+    unique: str = "",
+    on_leaving: Callable[[], object] = lambda: None,
 ) -> None:
     """`command` is always miyar's own advice, and never comes from the browser. `title` holds no text of a user's."""
     steps, title = _steps(command), title or title_of_step(site, command)
-    (name, *given), key = steps[0], f"{place}-{turn()}-{unique}-{command}"
+    (name, *given), key = steps[0], f"{turn(place)}-{unique}-{command}"
     is_clicked = st.button(title, key=key, type="primary" if is_main else "secondary")
     if len(steps) == 1 and name in _PAGES:
         if is_clicked:
-            chosen = {flag[2:]: value for flag, value in pairwise(given) if flag in _CHOICES}
-            st.switch_page(
-                site.pages[_PAGES[name]], query_params=chosen | ({"judge": given[0]} if name == "judge" else {})
-            )
+            on_leaving()
+            st.switch_page(site.pages[_PAGES[name]], query_params=_address_of(name, given))
     elif name == "set":
         save_settings(site, place, _changes(given) if is_clicked else None, asked_as=key)
     elif is_clicked:
@@ -83,6 +89,14 @@ def _steps(command: str) -> list[list[str]]:
     for word in shlex.split(command):
         steps.append([]) if word == "&&" else steps[-1].append(word)
     return [each[1:] for each in steps]
+
+
+def _address_of(name: str, given: list[str]) -> dict[str, str]:
+    """What the command's page opens on."""
+    chosen = {flag[2:]: value for flag, value in pairwise(given) if flag in _CHOICES}
+    chosen |= {"judge": given[0]} if name == "judge" else {}
+    chosen |= {"labelled": "yes"} if "--labelled" in given else {}
+    return chosen | ({"to": name} if _PAGES[name] == "judges" else {})
 
 
 def _changes(given: list[str]) -> dict[tuple[str, ...], object]:

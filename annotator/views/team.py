@@ -14,7 +14,7 @@ from calibration.improving.setting import trust_in_force
 from calibration.labelling.results import LONGEST_NAME, Role, Teammate, person_key
 from calibration.labelling.team import label_counts
 
-_ROLES: dict[Role, str] = {"reviewer": "Reviewer: only labels", "lead": "Lead: sees and changes everything"}
+_ROLES: dict[Role, str] = {"reviewer": "Reviewer: can only label", "lead": "Lead: sees and changes everything"}
 _NO_SIGN_IN = (
     "This app was started without sign-in, so anyone on its machine can open it, and nobody elsewhere. To let others "
     "in by their links, whoever runs it starts it with `miyar serve --sign-in`."
@@ -39,7 +39,7 @@ def show_team(site: Site) -> None:
     show_done("team")
     inviting, changing, labels = st.tabs(["Invite someone", "Change or revoke", "Set labels aside"])
     with inviting:
-        _offer_invitation(site)
+        _offer_invitation(site, people)
     with changing:
         _offer_changes(site, people)
     with labels:
@@ -60,12 +60,16 @@ def _role_and_languages(site: Site, person: Teammate) -> tuple[Role, list[str]]:
     return role, languages or [ALL]
 
 
-def _offer_invitation(site: Site) -> None:
-    with st.form(f"invite-{turn()}", border=False):
+def _offer_invitation(site: Site, people: list[Teammate]) -> None:
+    with st.form(turn("invited"), border=False):
         name = st.text_input("Name", max_chars=LONGEST_NAME)
         role, languages = _role_and_languages(site, Teammate(name=""))
-        if st.form_submit_button("Make their link", type="primary"):
-            _change(site, name, "invited", lambda: _invite(site, name, role, languages))
+        is_asked = st.form_submit_button("Make their link", type="primary")
+    known = next((each for each in people if person_key(each.name) == person_key(name)), None)
+    if is_asked and known:
+        refuse("invited", f"{known.name} is already on the team. “Change or revoke” makes a new link for them.")
+    elif is_asked:
+        attempt("invited", lambda: _invite(site, name, role, languages))
 
 
 def _invite(site: Site, name: str, role: Role, languages: list[str]) -> Done:
@@ -83,7 +87,7 @@ def _offer_changes(site: Site, people: list[Teammate]) -> None:
     by_name = {each.name: each for each in people}
     person = by_name[st.selectbox("Person", by_name)]
     name, project = person.name, site.project
-    with st.form(f"change-{turn()}-{name}", border=False):
+    with st.form(f"{turn('team')}-{name}", border=False):
         role, languages = _role_and_languages(site, person)
         with st.container(horizontal=True):
             is_saved = st.form_submit_button("Save", type="primary")
@@ -120,7 +124,7 @@ def _offer_setting_aside(site: Site, counts: dict[str, tuple[int, int]]) -> None
         return
     name = st.selectbox("Whose labels", counts)
     (counting, aside), project = counts[name], site.project
-    losses = listed(sorted(trust_in_force(project.workspace)))
+    losses = listed(sorted(trust_in_force(project.workspace, project.folder)))
     said = (
         f"{name} has {counted(counting, 'label')} in use, and {aside:,} set aside. Set them aside if this person "
         "misread the rubric: their items open again for others, and nothing is deleted."
@@ -133,7 +137,7 @@ def _offer_setting_aside(site: Site, counts: dict[str, tuple[int, int]]) -> None
         return Done([blocks.line(withdrawal(result), "strong"), blocks.notes(result.warnings)])
 
     with st.container(horizontal=True):
-        is_set_aside = st.button("Set their labels aside", disabled=not counting, key=f"aside-{turn()}")
-        is_restored = st.button("Restore their labels", disabled=not aside, key=f"restore-{turn()}")
+        is_set_aside = st.button("Set their labels aside", disabled=not counting, key=f"aside-{turn('team')}")
+        is_restored = st.button("Restore their labels", disabled=not aside, key=f"restore-{turn('team')}")
     if is_set_aside or is_restored:
         attempt("team", lambda: withdraw(restore=is_restored))

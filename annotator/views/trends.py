@@ -7,7 +7,7 @@ from annotator.views.reports import current_report, offer_report, show_no_verdic
 from annotator.views.site import Site
 from calibration.certification.decisions.history import decision_history
 from calibration.core.languages import language_name
-from calibration.reports.trends import NO_AUDIT, language_trends
+from calibration.reports.trends import AUDITS, NO_AUDIT, language_trends
 
 
 def show_trends(site: Site) -> None:
@@ -25,7 +25,7 @@ def show_trends(site: Site) -> None:
             blocks.line(each.summary),
             blocks.charts([each.pass_rate, *each.errors]),
             blocks.table(each.cause_columns, each.cause_rows),
-            blocks.notes([] if each.errors else [NO_AUDIT]),
+            blocks.notes([AUDITS if each.errors else NO_AUDIT]),
         )
     blocks.show("notes", blocks.notes(workspace.notes()))
     offer_report(project, site.viewer)

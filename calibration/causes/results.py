@@ -107,6 +107,7 @@ class Causes(Result):
     """
 
     _main_rows = "causes"
+    _main_columns = ("criterion", "run", "language", "cause", "share", "labels")
     runs: list[str]
     faults: list[FaultRow] = []
     stages: list[StageRow] = []

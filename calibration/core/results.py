@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Protocol
 
 from pydantic import BaseModel, ConfigDict
 
+from calibration.core.display import Glance, glance
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -27,6 +29,7 @@ class Result(Record):
     """What a command returns. `warnings` holds what a reader should know beside the figures."""
 
     _main_rows: ClassVar[str | None] = None
+    _main_columns: ClassVar[tuple[str, ...]] = ()
     warnings: list[str] = []
 
     def to_frame(self, part: str | None = None) -> "pd.DataFrame":
@@ -44,6 +47,18 @@ class Result(Record):
     def to_json(self) -> str:
         """Return what the command prints with `--json`."""
         return json.dumps({"schema": JSON_SCHEMA, **self.model_dump(mode="json")}, indent=2, allow_nan=False)
+
+    def __repr__(self) -> str:
+        return self._glance().as_text()
+
+    __str__ = __repr__
+
+    def _repr_html_(self) -> str:
+        return self._glance().as_html()
+
+    def _glance(self) -> Glance:
+        rows = getattr(self, self._main_rows) if self._main_rows else []
+        return glance(type(self).__name__, dict(self), rows, self._main_columns, self.warnings)
 
 
 class Reason(NamedTuple):

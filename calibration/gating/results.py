@@ -62,6 +62,7 @@ class GateResult(Result):
     """Whether a run may ship. `reasons` are those of the rows that block, and `next` is a command that helps."""
 
     _main_rows = "rows"
+    _main_columns = ("criterion", "judge", "language", "ruling", "corrected_pass_rate", "fail_under", "labels_needed")
     run: str
     passed: bool
     exit_code: int

@@ -1,5 +1,6 @@
 """The changes to miyar.toml that add a criterion, or reword one."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from calibration.core.config_editing import Changes
@@ -11,12 +12,25 @@ from calibration.store import labels
 from calibration.store.workspace import Workspace
 
 
-def labels_under(workspace: Workspace, criterion: Criterion) -> int:
-    """How many labels count under its present wording."""
+def labels_by_wording(workspace: Workspace, criterion: Criterion) -> tuple[int, Counter[str]]:
+    """How many labels count under its present wording, and how many do not, by the version that they were made under."""
     with workspace.store.reading() as db:
         stored = labels.labels(db, criterion.name)
-    counting = (each for each in stored if each.value and criterion.accepts_version(each.version, each.language))
-    return len({(each.content_key, each.reviewer) for each in counting})
+    last = {(each.content_key, each.reviewer): each for each in stored if each.value}
+    left_out = Counter(e.version for e in last.values() if not criterion.accepts_version(e.version, e.language))
+    return len(last) - left_out.total(), left_out
+
+
+def counting_again(workspace: Workspace, criterion: Criterion, version: str) -> Changes:
+    """Say that the wording of that version asks the same as the present one."""
+    table = workspace.config.criteria.get(criterion.name)
+    earlier = table.same_as if table else ()
+    same_as: object = [*earlier, version]
+    if isinstance(earlier, dict):
+        with workspace.store.reading() as db:
+            languages = sorted({each.language for each in labels.labels(db, criterion.name)})
+        same_as = {each: list(tags) for each, tags in earlier.items()} | {version: languages}
+    return {("criteria", criterion.name, "same_as"): same_as}
 
 
 def reworded(workspace: Workspace, criterion: Criterion, asks: str, rubric: str, *, asks_the_same: bool) -> Changes:
@@ -25,15 +39,8 @@ def reworded(workspace: Workspace, criterion: Criterion, asks: str, rubric: str,
     changed = {key: text or None for key, text in typed.items() if text != normalised(getattr(criterion, key))}
     if not changed:
         return {}
-    table = workspace.config.criteria.get(criterion.name)
-    earlier = table.same_as if table else ()
-    same_as: object = [*earlier, criterion.version]
-    if isinstance(earlier, dict):
-        with workspace.store.reading() as db:
-            languages = sorted({each.language for each in labels.labels(db, criterion.name)})
-        same_as = {version: list(tags) for version, tags in earlier.items()} | {criterion.version: languages}
-    settings = {**changed, "same_as": same_as if asks_the_same else None}
-    return {("criteria", criterion.name, key): value for key, value in settings.items()}
+    settings = {("criteria", criterion.name, key): value for key, value in {**changed, "same_as": None}.items()}
+    return {**settings, **(counting_again(workspace, criterion, criterion.version) if asks_the_same else {})}
 
 
 def new_criterion(

@@ -15,10 +15,12 @@ from calibration.store.workspace import Workspace
 
 
 def listed_addresses(config: Config) -> dict[str, str]:
-    """Each address of miyar.toml in words, by the first table that has it with the same key."""
-    tables = {name: config.judge(name) for name in config.judges}
+    """Each address of miyar.toml in words, by the first table that has it with the same key.
+
+    A table is taken by itself, since the key of `NAME` is not meant for another address under `NAME/metric`.
+    """
     found: dict[str, tuple[str, str]] = {}
-    for name, table in tables.items():
+    for name, table in config.judges.items():
         if table.base_url:
             words = f"{table.base_url}, as for {name}"
             found.setdefault(table.model_dump_json(include=set(CONNECTION)), (name, words))
@@ -36,7 +38,7 @@ def add_judge(
         raise MiyarError(f"{name} is already a judge. Choose a new name.")
     if not visible(model):
         raise MiyarError("The judge has no model. Give the name by which the provider knows it.")
-    connection = workspace.config.judge(like).model_dump(mode="json", include=set(CONNECTION), exclude_defaults=True)
+    connection = workspace.config.judges[like].model_dump(mode="json", include=set(CONNECTION), exclude_defaults=True)
     settings = {"criterion": criterion, "model": visible(model), **connection, "price": price and price.model_dump()}
     change_settings(workspace, folder, {("judges", name, key): value for key, value in settings.items()}, force=False)
     return name

@@ -90,7 +90,7 @@ class Ways:
                 row,
                 "labels",
                 "Label more for this judge",
-                "It has not been refused, and more labels may earn it trust.",
+                "It has not been refused, and more labels may earn it trust." + _about_queueing(row),
                 row.command or ("miyar serve" if is_queued else "miyar import FILE --run NAME"),
                 kappa=row.kappa.estimate,
                 labels_needed=row.labels_needed,
@@ -264,8 +264,18 @@ class Ways:
         elif not judge.is_panel:
             why = "Then change its prompt or model in your own tool. New labels must vouch for the new judge."
             yield self._option(
-                row, "prompt", "Read its errors", why, f"miyar errors --judge {name} --out errors.xlsx{self._flag}"
+                row,
+                "prompt",
+                "Read its errors",
+                why,
+                f"miyar errors --judge {name} --language {row.language} --out errors.xlsx{self._flag}",
             )
+
+
+def _about_queueing(row: AgreementRow) -> str:
+    more, needed = row.outstanding.to_queue, row.labels_needed or 0
+    why = ", since labels on one question count as one" if more > needed else ""
+    return f" This queues {counted(more, 'item')}{why}." if row.command and more else ""
 
 
 def _split(settled: float) -> str:

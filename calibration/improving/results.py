@@ -45,6 +45,7 @@ class Errors(Result):
     """Every disagreement of one judge, among the `labels` that it has scored. `path` is the file that holds them."""
 
     _main_rows = "errors"
+    _main_columns = ("disagreement", "language", "label", "verdict", "score", "question")
 
     judge: str
     criterion: str
@@ -93,6 +94,7 @@ class Improvements(Result):
     """The ways on from one judge, ranked in each language in which it is not trusted."""
 
     _main_rows = "options"
+    _main_columns = ("language", "rank", "title", "kappa", "settled", "labels_needed", "command")
 
     judge: str
     criterion: str

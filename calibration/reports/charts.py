@@ -18,7 +18,7 @@ from calibration.reports.glossary import TERMS
 
 # Half a year of weekly audits.
 _DECISIONS_DRAWN = 26
-_DATES_NAMED, _LONGEST_NAME = 3, 14
+_DATES_NAMED, _LONGEST_NAME = 3, 12
 _PLOT_TOP, _PLOT_HEIGHT, _PLOT_LEFT = 8, 96, 12
 
 

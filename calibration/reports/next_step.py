@@ -22,6 +22,7 @@ from calibration.judges.results import JudgeResult
 from calibration.labelling.results import QueueProgress, SampleResult
 from calibration.reports.results import Report, Status
 from calibration.routing.results import SplitState
+from calibration.store import items, verdicts
 from calibration.store.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -214,6 +215,16 @@ def flags_for(judge: str | None, criterion: str | None) -> str:
 def for_empty_project(workspace: Workspace, item_count: int) -> str:
     runnable = [name for name, table in workspace.config.judges.items() if table.can_run]
     return f"miyar judge {shell_word(runnable[0])}" if item_count and runnable else "miyar import FILE"
+
+
+def for_unjudged_run(workspace: Workspace) -> str | None:
+    """If no judge has rated the newest run, and one that miyar runs has rated earlier ones."""
+    runnable = [each.judge.name for each in workspace.scorings() if workspace.config.judge(each.judge.name).can_run]
+    with workspace.store.reading() as db:
+        run = next(iter(items.runs(db)[-1:]), None) if runnable else None
+        if run is None or verdicts.has_any_in(db, run):
+            return None
+    return shell_command(["miyar", "judge", runnable[-1], "--run", run])
 
 
 def for_project(

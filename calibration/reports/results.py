@@ -24,6 +24,7 @@ class Report(Result):
 
     model_config = ConfigDict(extra="allow")
     _main_rows = "agreement"
+    _main_columns = ("criterion", "judge", "language", "outcome", "n", "kappa", "missed_failures")
     policy: Policy
     agreement: list[AgreementRow]
     slices: list[SliceRow] = []

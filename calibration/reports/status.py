@@ -9,7 +9,7 @@ from calibration.labelling import queue, team
 from calibration.labelling.queue import queue_of
 from calibration.labelling.results import is_unread
 from calibration.ratings.labels import disputed_labels
-from calibration.reports.next_step import for_empty_project, for_project
+from calibration.reports.next_step import for_empty_project, for_project, for_unjudged_run
 from calibration.reports.results import Status
 from calibration.routing.states import split_states
 from calibration.store import items, project
@@ -46,7 +46,8 @@ def status(workspace: Workspace) -> Status:
         trust=trust,
         decisions=states,
         splits=splits,
-        next=for_project(progress, unsampled, len(criteria), {each.criterion for each in scorings}, trust, splits)
+        next=for_unjudged_run(workspace)
+        or for_project(progress, unsampled, len(criteria), {each.criterion for each in scorings}, trust, splits)
         if totals["verdicts"]
         else for_empty_project(workspace, totals["items"]),
         warnings=[*warnings, *workspace.about_labels()],

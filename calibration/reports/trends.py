@@ -17,6 +17,7 @@ from calibration.reports import charts
 from calibration.reports.briefing import briefings
 from calibration.reports.results import Report
 
+AUDITS = "In the charts of the judge's errors, a dot is a decision, and a ring is an audit on its own few labels."
 NO_AUDIT = "The judge's errors over time will be drawn here once it has two decisions or audits."
 _RUNS_OF_CAUSES, _CAUSES = 6, 5
 
@@ -47,7 +48,7 @@ def language_trends(
 
 
 def _summary(newest: ScoreRow, bound: float | None) -> str:
-    rate, start = newest.corrected_pass_rate, f"In the newest run, {newest.run},"
+    rate, start = newest.corrected_pass_rate, f"In the last run that it rated, {newest.run},"
     if not is_corrected(newest):
         return (
             f"{start} the true pass rate is unknown. The judge says {judge_rate(newest)}. {newest.note or ''}".strip()

@@ -68,6 +68,7 @@ class RouteResult(Result):
     """How a run is split between a judge and people. `path` is the decisions file, and `out` has each item's route."""
 
     _main_rows = "languages"
+    _main_columns = ("language", "has_split", "settled", "passed", "failed", "people", "to_label")
 
     judge: str
     criterion: str

@@ -163,3 +163,9 @@ def judged_content_keys(db: Database, criterion: str, among: Iterable[int]) -> s
              WHERE judge IN (SELECT id FROM judges) AND criterion = ? AND batch IN committed
                AND content_key IN (SELECT value FROM json_each(?))"""
     return set(column(db, sql, [criterion, to_json(list(among))]))
+
+
+def has_any_in(db: Database, run: str) -> bool:
+    """Whether any item of the run has a verdict, from this run or another."""
+    sql = "SELECT 1 FROM verdicts WHERE batch IN committed AND item IN (SELECT item FROM origins WHERE run = ?) LIMIT 1"
+    return one(db, sql, [run]) is not None

@@ -150,6 +150,7 @@ class DecideResult(Result):
     """The decisions that were recorded in the file `path`. `commands` queue the labels that are still needed."""
 
     _main_rows = "decisions"
+    _main_columns = ("criterion", "judge", "language", "outcome", "n", "kappa", "expires_at")
     path: str
     decisions: list[Decision]
     commands: list[str]

@@ -54,8 +54,13 @@ class Prompt:
 
     @property
     def own_text(self) -> str:
-        """The parts that the user wrote, and that can change while labels stay valid. The rubric cannot."""
+        """The parts that the user wrote, and that can change while labels stay valid.
+
+        The rubric is among them only once `same_as` has kept labels across a rewording.
+        """
         criterion, built_in = self._criterion, BUILT_INS.get(self._criterion.name)
+        if criterion.same_as:
+            return self._template or _own_wording(criterion, built_in.criterion if built_in else None, "")
         plain = built_in.criterion if built_in else criterion.model_copy(update={"meanings": {}, "examples": {}})
         usual = plain.model_copy(update={"asks": criterion.asks, "rubric": criterion.rubric})
         return self._template or _own_wording(criterion, usual, "")

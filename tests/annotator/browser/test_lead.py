@@ -50,6 +50,9 @@ def test_from_an_empty_project_to_a_split_and_its_trends(project, jsonl, app, pa
     expect(button(page, "Label the queued items")).to_be_visible()
 
     go_to(page, "Policy and gate")
+    page.get_by_label("People would pass at least").fill("0.4")
+    button(page, "Save the gate").click()
+    expect(page.get_by_role("alert")).to_contain_text("It is in percent")
     page.get_by_label("People would pass at least").fill("40")
     button(page, "Save the gate").click()
     expect(done(page)).to_contain_text("Saved in miyar.toml.")
