@@ -68,7 +68,7 @@ def test_links_lead_somewhere(path):
 
 def test_the_readme_s_way_from_a_file_to_a_report(miyar):
     Path("verdicts.jsonl").write_text(blocks("README.md", "json")[0], encoding="utf-8")
-    assert run_commands(miyar, "README.md", slice(2)).startswith("Not enough evidence yet: my-judge")
+    assert run_commands(miyar, "README.md", slice(2)).startswith("my-judge is not yet trusted")
     assert "Recorded in" in miyar("decide", "--judge", "my-judge").stdout
 
 

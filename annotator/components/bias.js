@@ -111,7 +111,7 @@ export default function ({ data, parentElement, setStateValue, setTriggerValue }
   const ask = (count) => setTriggerValue("asked", { choice, count });
   const legend =
     "A point is one verdict in 100. The dot is the effect that was measured, and its line the range in which the true one very likely lies (95%). " +
-    `The shaded band is the policy's margin of ${+(100 * margin).toFixed(1)} points: an effect inside it is too small to matter. Choose a cell to open it.`;
+    `An effect inside the shaded band, ${+(100 * margin).toFixed(1)} points either way, is too small to matter. Choose a cell to open it.`;
   const focused = page.getRootNode().activeElement?.dataset.focus;
   page.removeAttribute("aria-busy");
   fill(

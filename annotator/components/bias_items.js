@@ -4,7 +4,7 @@ import { el, nameInput, quiet } from "./dom.js";
 import { itemBeside, opinionBlock, verdictBlock } from "./ratings.js";
 
 const PAGE = 5;
-const COST = "These show the judge's verdicts. miyar notes that you have seen them, so your later labels on these items are not blind: they may be swayed. Items that already have a label come first.";
+const COST = "These show the judge's verdicts, which could sway you. So any label that you give these items afterwards cannot earn the judge trust. Items that already have a label come first.";
 
 function callTitle({ said, reversed }, { item, calls }) {
   if (calls.length === 1) return said.judge;

@@ -77,7 +77,7 @@ function judgeErrors({ errors, howToSayWhy }) {
   const unexplained = errors.filter(({ isExplained }) => !isExplained).map(({ judge }, index) => [index > 0 && ", ", el("bdi", {}, judge)]);
   return [
     el("h2", {}, "Why did the judge err?"),
-    el("p", {}, "An error is a verdict that a person's label goes against. These mend the judge, not the system. Shares are of each judge's errors."),
+    el("p", {}, "The judge errs when its verdict differs from a person's label. The remedies here are for the judge, and not for your system. Each share is of that judge's errors."),
     explained.length > 0 && el("div", { class: "panels" }, explained.map(panel)),
     quiet(unexplained.length > 0 && ["Nobody has given a reason for ", unexplained, ". "], howToSayWhy),
   ];

@@ -8,7 +8,7 @@ import { answerFields, markSpans, passageList } from "./text.js";
 const PAGE = 5;
 const MARKS = { better: "✓", worse: "✗", no_clear_change: "≈" };
 const TURNS = { now_fails: "Passed before, and fail now", now_passes: "Failed before, and pass now" };
-const COST = "These show the judge's verdicts. miyar notes that you have seen them, so your later labels on these items are not blind: they may be swayed.";
+const COST = "These show the judge's verdicts, which could sway you. So any label that you give these items afterwards cannot earn the judge trust.";
 
 function track({ size }, reach) {
   const at = (change) => 50 + (50 * change) / reach;
@@ -91,7 +91,7 @@ function flipsSection(data, choose, ask) {
   const turnButton = ([turn, words]) => el("button", { "aria-pressed": String(turn === choice.turn), "data-focus": turn, onclick: () => choose({ turn }) }, `${words}: ${counts[turn].toLocaleString("en")}`);
   const more = el("button", { "data-focus": "flips", onclick: () => ask(flips.length + next) }, shown ? `Show ${next} more` : `Show ${next} case${next === 1 ? "" : "s"}`);
   const facts = [
-    sameText > 0 && `On the very same text, which is the judge's own noise: ${sameText.toLocaleString("en")}. `,
+    sameText > 0 && `Cases where the text is the same, and only the judge changed its mind: ${sameText.toLocaleString("en")}. `,
     leftOut > 0 && `Left out, as refusals or with no verdict: ${leftOut.toLocaleString("en")}. `,
     counts[choice.turn] > 0 && COST,
   ];

@@ -63,8 +63,8 @@ function kappaPanel({ detail }) {
   const { people, onAll } = detail;
   return panel(
     "Kappa",
-    row(onAll ? "What decided it," : "The judge with people", detail, labels(detail.n)),
-    onAll && row("For information,", onAll, onAll.basis),
+    row(onAll ? "The result that decided trust," : "The judge with people", detail, labels(detail.n)),
+    onAll && row("For information only,", onAll, onAll.basis),
     people && row("People with each other", people, `${people.n} item${people.n === 1 ? "" : "s"}`),
     chart(detail.scale),
     quiet(people ? "A judge can hardly agree with people better than they do with each other." : "People's agreement with each other is not measured here: no item has labels from two of them."),

@@ -33,8 +33,8 @@ function thresholdPanel({ current, best, held_out_kappa, held_out_agreement, auc
   const percent = (share) => `${Math.round(100 * share)}%`;
   const verdict = best === current ? `The current one, ${current}, fits best.` : `${best} fits best; the current one is ${current}.`;
   const meaning = "The threshold is the score at which the judge's number counts as a pass.";
-  const heldOut = `On labels that did not choose it, kappa is ${held_out_kappa?.toFixed(2) ?? "undefined"} and agreement ${percent(held_out_agreement)}.`;
-  const ranking = `An item that people pass outscores one that they fail ${percent(auc)} of the time. What people pass, by score:`;
+  const heldOut = `Tried on labels that were not used to choose it, the best threshold gives kappa ${held_out_kappa?.toFixed(2) ?? "undefined"} and agreement ${percent(held_out_agreement)}.`;
+  const ranking = `The judge scores a good answer above a bad one ${percent(auc)} of the time. The share that people pass, at each score:`;
   const points = curve.map(({ score, pass_rate, n }) => barRow(`${+score.toFixed(2)} (${labels(n)})`, pass_rate, percent(pass_rate)));
   return [el("p", {}, `${meaning} ${verdict}`), el("p", { class: "quiet" }, `${heldOut} ${ranking}`), ...points];
 }
@@ -56,7 +56,7 @@ export function evidencePanels(detail) {
   return el(
     "div",
     { class: "panels" },
-    panel("Scaled up to all the items", figures, quiet("The brackets hold the range in which the true value lies, 95 times in 100.")),
+    panel("Estimated for all the items", figures, quiet("The brackets hold the range in which the true value lies, 95 times in 100.")),
     panel("Labelled items, as counted", countTable(detail.table), quiet(detail.apart)),
     panel("Causes that reviewers named", causeList(detail.causes)),
     detail.judgeErrors.length > 0 && panel("Why reviewers say the judge erred", causeList(detail.judgeErrors)),
@@ -72,6 +72,6 @@ export function disagreements({ detail, pages, longestName }, page) {
     detail.disputed > 0 && quiet(`Not shown until someone rules on them, on the Disputes page: ${detail.disputed}.`),
     detail.disagreements.map(ratedItem),
     left > 0 && (longestName ? nameForm(longestName, "Go on") : el("button", { onclick: () => page.choose(detail.id, pages + 1) }, pages ? `Show more (${left} left)` : "Show the items")),
-    left > 0 && !longestName && !pages && quiet("You will see the judge's verdicts, so your own later labels on these items will not count as blind."),
+    left > 0 && !longestName && !pages && quiet("These show the judge's verdicts, which could sway you. So any label that you give these items afterwards cannot earn the judge trust."),
   ];
 }

@@ -26,10 +26,10 @@ Checks = Mapping[str, Sequence[CheckRow]]
 _CHOICES = ("criterion", "judge", "control", "cell")
 # The most pressing comes first.
 _MEANINGS: dict[Finding, str] = {
-    "bias": "The effect is past the margin, and chance is too unlikely to explain it.",
-    "inconclusive": "This evidence neither shows a fault nor rules one out. That does not clear the judge.",
+    "bias": "The effect is large enough to matter, and too large to be chance.",
+    "inconclusive": "There is too little evidence to show a fault, or to rule one out.",
     "not_checked": "The project lacks what this check needs, so nothing is known either way.",
-    "no_bias": "Any effect is shown to be within the margin, which is too small to matter.",
+    "no_bias": "Any effect is too small to matter.",
 }
 
 
@@ -114,14 +114,17 @@ def _headline(report: Report, judge: JudgeRows, checks: Checks) -> str:
     if failed := bias_phrases.failed(report.checks(), judge):
         return f"{judge.title} fails on {'; on '.join(name + where for name, where in failed.items())}."
     if any(bias_phrases.biased(report.checks(), [judge])):
-        return f"{judge.title} has a position bias in one call, and is certified on the mean of both orders."
+        return (
+            f"{judge.title} has a position bias in a single call. It is tested on the mean of both orders, which "
+            "cancels that."
+        )
     if all(row.finding == "not_checked" for rows in checks.values() for row in rows):
         return f"{judge.title} has not been checked for bias."
     if unsettled := [
         name for name, rows in checks.items() if any(row.applies and row.finding != "no_bias" for row in rows)
     ]:
-        return f"No bias is shown in {judge.title}, but it is not yet cleared on {listed(unsettled)}."
-    return f"{judge.title} is cleared on every check that applies."
+        return f"No bias is shown in {judge.title}, but it is not yet ruled out for {listed(unsettled)}."
+    return f"{judge.title} passes every bias check that applies."
 
 
 def _check(name: str, rows: Sequence[CheckRow], margin: float) -> dict[str, object]:

@@ -160,7 +160,7 @@ def _evidence(cell: Briefing, items: CellDetail) -> dict[str, object]:
         "table": row.table,
         "apart": f"Of {counted(row.verdicts, 'item')}, {row.unscored:,} {'is' if row.unscored == 1 else 'are'} "
         "unscored: the judge gave no usable verdict."
-        + (f" {row.no_claims:,} labelled “no claims” are left out." if row.no_claims else "")
+        + (f" The figures leave out {row.no_claims:,} labelled “no claims”." if row.no_claims else "")
         + (f" Skipped: {row.skipped:,}." if row.skipped else ""),
         "tuning": tuning and tuning.model_dump(),
         "slices": [

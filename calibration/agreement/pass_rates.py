@@ -24,7 +24,7 @@ _ENOUGH_OWN_LABELS, _LEAST_LABELS = 20, 10
 # The share of a run that a figure may leave out and still be the run's.
 _NEGLIGIBLE = 0.05
 _WEAKEST_FIRST: tuple[RateBasis, ...] = ("error_rates", "split", "own_labels")
-_TOO_WEAK = "The judge is too weak to correct: these labels do not show that it tells good answers from bad."
+_TOO_WEAK = "The true rate cannot be estimated: the labels do not show that the judge tells good answers from bad."
 
 
 class VerdictCounts(NamedTuple):
@@ -93,12 +93,16 @@ def by_error_rates(tally: VerdictCounts, rates: ErrorRates, labels: int) -> Pass
     if tally.pass_rate is None:
         return PassRate(tally, note="No answer has a score.")
     if labels < _LEAST_LABELS or not rates.are_known:
-        return PassRate(tally, note="Too few labels to know the judge's errors. They need passes and failures.")
+        return PassRate(
+            tally, note="There are too few labels to know how often the judge errs. Label both good and bad answers."
+        )
     if not rates.can_correct:
         return PassRate(tally, note=_TOO_WEAK)
     if not rates.can_explain(tally.pass_rate, tally.size):
         return PassRate(
-            tally, note="The judge passes more than its known errors allow, so it has changed. Label this run."
+            tally,
+            note="The judge seems to have changed: it passes more answers than its past errors can explain. Label "
+            "this run.",
         )
     return PassRate(tally, rates.corrected(tally.pass_rate, tally.size), "error_rates", labels)
 
@@ -112,7 +116,7 @@ def in_all(scores: Mapping[str, PassRate]) -> PassRate:
     missing = listed([language_name(tag) for tag, each in scores.items() if each.tally.scored and not each.rate])
     if not rated or (covered := sum(weight for weight, _ in rated)) < (1 - _NEGLIGIBLE) * tally.scored:
         return PassRate(
-            tally, note=f"There is no corrected rate in {missing}." if missing else "No answer has a score."
+            tally, note=f"There is no estimated true rate in {missing}." if missing else "No answer has a score."
         )
     bases = {each.basis for each in scores.values() if each.rate}
     return PassRate(
@@ -123,7 +127,7 @@ def in_all(scores: Mapping[str, PassRate]) -> PassRate:
         ),
         next(each for each in _WEAKEST_FIRST if each in bases),
         sum(each.labels for each in scores.values()),
-        f"The corrected rate leaves out {missing}." if missing else None,
+        f"The estimated true rate leaves out {missing}." if missing else None,
     )
 
 
@@ -202,14 +206,16 @@ class _Scorer:
             return own
         if language in self._moved_in:
             return own or PassRate(
-                tally, note="An audit found that the judge's error rates have moved. Label this run."
+                tally, note="An audit found that the judge no longer errs as it used to. Label this run."
             )
         # An item that another one repeats word for word may be filed under the other's language.
         if language not in self._cells:
             return PassRate(tally, note="No item in this language has a label.")
         borrowed = by_error_rates(tally, self._rates[language], self._cells[language].compared)
         if own and borrowed.rate and _contradicts(own.estimate, borrowed.rate.point):
-            return own._replace(note="Its few labels go against the judge's known errors, so the rate is theirs alone.")
+            return own._replace(
+                note="This estimate uses the run's few labels alone, since they do not fit the judge's past errors."
+            )
         return borrowed if borrowed.rate else own or borrowed
 
     def _by_own_labels(self, language: str, verdicts: pd.DataFrame, tally: VerdictCounts) -> PassRate | None:

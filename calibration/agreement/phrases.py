@@ -9,6 +9,7 @@ from calibration.agreement.results import AgreementRow
 from calibration.core.judges import exact_name
 from calibration.core.languages import ALL, language_name
 from calibration.core.results import Estimate, Outcome, Record
+from calibration.core.shell import shell_command
 from calibration.core.wording import counted, listed
 
 Row = TypeVar("Row")
@@ -113,44 +114,36 @@ def headline(judges: Sequence[JudgeRows]) -> str:
     """The answer in a sentence or two. `judges` is in the order of `judges_by_criterion`."""
     judges = [judge for judge in judges if not judge.is_replaced]
     has_caveat = any(row.outcome == "trusted" and row.advice for row in judges[0].rows.values())
-    return _outcome_sentence(judges) + (" Read the caveat before you rely on it." if has_caveat else "")
+    return _outcome_sentence(judges) + (" Read the warning below before you rely on it." if has_caveat else "")
 
 
 def _outcome_sentence(judges: Sequence[JudgeRows]) -> str:
     best = judges[0]
     if len(judges) == 1:
-        outcome, where = best.overall.outcome, f"{_outcomes(best)}."
-        # "Not trusted" must not stand before a language in which it is.
-        if outcome != "trusted" and best.languages("trusted"):
-            return where
-        opening = "not enough evidence yet" if outcome == "insufficient_evidence" else OUTCOME_WORDS[outcome]
-        return f"{opening.capitalize()}: {where}"
-    trusted = [judge.title for judge in judges if judge.overall.outcome == "trusted"]
-    where = "in every language" if ALL in best.rows else f"in {language_name(best.first.language)}"
-    if trusted:
-        return f"Trusted {where}: {listed(trusted)} ({len(trusted)} of {len(judges)} judges)."
-    yet = "" if all(judge.overall.outcome == "not_trusted" for judge in judges) else " yet"
+        return f"{best.title} {_outcomes(best)}"
+    if trusted := [judge.title for judge in judges if judge.overall.outcome == "trusted"]:
+        where = "in every language" if ALL in best.rows else f"in {language_name(best.first.language)}"
+        return f"{listed(trusted)} {'is' if len(trusted) == 1 else 'are'} trusted {where}, out of {len(judges)} judges."
     if best.languages("trusted"):
-        return f"Trusted in some languages only. The best of {len(judges)} judges, {_outcomes(best, ',')}."
-    return f"No judge is trusted{yet}. The best of {len(judges)}, {_outcomes(best, ',')}."
+        return f"{best.title} {_outcomes(best)} It is the best of {len(judges)} judges."
+    yet = "" if all(judge.overall.outcome == "not_trusted" for judge in judges) else " yet"
+    return f"No judge is trusted{yet}. The best of {len(judges)}, {best.title}, {_outcomes(best)}"
 
 
-def _outcomes(judge: JudgeRows, after_name: str = "") -> str:
-    phrases: dict[Outcome, str] = {
-        "trusted": "trusted in",
-        "not_trusted": "not trusted in",
-        "insufficient_evidence": "not yet trusted in",
-    }
-    parts = [
-        f"{phrase} {listed([language_name(tag) for tag in tags])}"
-        for outcome, phrase in phrases.items()
-        if (tags := judge.languages(outcome))
-    ]
-    if judge.overall.outcome == "not_trusted" and not judge.languages("not_trusted"):
-        parts = ["under the bar with its languages taken together"]
-    elif judge.overall.outcome == "insufficient_evidence" and not judge.languages("insufficient_evidence"):
-        parts.append("untried in a language that the policy requires")
-    return f"{judge.title}{after_name} is {'; '.join(parts)}"
+def _outcomes(judge: JudgeRows) -> str:
+    """What follows the judge's name."""
+    yes, no, waiting = (listed([language_name(tag) for tag in judge.languages(each)]) for each in OUTCOME_WORDS)
+    if judge.overall.outcome == "not_trusted" and not no:
+        opening = f"is trusted in {yes}, but" if yes else "is not trusted: it"
+        return f"{opening} falls short with its languages taken together."
+    if not yes and not no:
+        return f"is not yet trusted in {waiting}: there is not enough evidence."
+    said = f"is trusted in {yes}{f', and not in {no}' if no else ''}." if yes else f"is not trusted in {no}."
+    if waiting:
+        return f"{said} In {waiting} there is not enough evidence yet."
+    if judge.overall.outcome == "insufficient_evidence":
+        return f"{said} It is untested in a language that the policy requires."
+    return said
 
 
 def trusted_in(judge: JudgeRows) -> str:
@@ -160,9 +153,9 @@ def trusted_in(judge: JudgeRows) -> str:
 
 def judge_facts(judge: JudgeRows) -> str:
     row = judge.first
-    facts = [f"model {row.model or 'unknown'}", f"fingerprint {row.fingerprint[:8]}"]
+    facts = [f"model {row.model or 'unknown'}", f"version (fingerprint) {row.fingerprint[:8]}"]
     if judge.thresholds:
-        facts.append(f"passes at {judge.thresholds}{' or less' if row.lower_is_better else ''}")
+        facts.append(f"passes a score of {judge.thresholds}{' or less' if row.lower_is_better else ' or more'}")
     if row.other_rules:
         facts.append(f"rule {row.rule}")
     return ", ".join(facts)
@@ -179,7 +172,7 @@ def deciding_kappa(row: AgreementRow) -> tuple[Estimate, int]:
 
 def all_labels(row: AgreementRow) -> str:
     """Says what a row's own figures are of, since those did not decide its outcome."""
-    development = f" ({row.development_labels:,} for development only)" if row.development_labels else ""
+    development = f" ({row.development_labels:,} of which cannot earn trust)" if row.development_labels else ""
     return f"{'all ' if row.n > 1 else ''}{counted(row.n, 'label')}{development}"
 
 
@@ -188,12 +181,14 @@ def explanation(row: AgreementRow) -> list[str]:
     return [*row.reasons, *row.advice]
 
 
-def settings_to_try(rows: Sequence[AgreementRow]) -> str:
-    """The rows' suggested settings as one piece of TOML."""
-    tables: dict[str, list[str]] = defaultdict(list)
-    for table, line in dict.fromkeys(tuple(row.setting.split("\n")) for row in rows if row.setting):
-        tables[table].append(line)
-    return "\n".join(line for table, lines in tables.items() for line in (table, *lines))
+def settings_to_try(rows: Sequence[AgreementRow]) -> list[str]:
+    """The commands that adopt the rows' suggested settings, each of which is a TOML table with one line."""
+    commands = []
+    for setting in dict.fromkeys(row.setting for row in rows if row.setting):
+        table, line = setting.split("\n")
+        key, value = line.rsplit(" = ", 1)
+        commands.append(shell_command(["miyar", "set", f"{table[1:-1]}.{key}", value.strip('"')]))
+    return commands
 
 
 def kappa_number(number: float) -> str:

@@ -6,13 +6,13 @@ from calibration.agreement import phrases
 from calibration.agreement.phrases import JudgeRows
 from calibration.agreement.results import ScoreRow
 
+JUDGE_SAYS, TRUE_RATE = "Judge says", "Estimated true rate"
 MEANING = (
-    "The judge's own pass rate carries its mistakes. The corrected rate allows for them, and estimates what people "
-    "would have passed, with the range in which that probably lies. It is the figure to quote, even while the judge "
-    "is not trusted."
+    "“Judge says” is the share of answers that the judge passed, mistakes included. “Estimated true rate” is the "
+    "share that people would pass, with its likely range. Quote that one, even while the judge is not trusted."
 )
-ASSUMED = "Too few labels of its own: assumes that the judge errs as often as before."
-NOT_CORRECTED = "cannot be corrected"
+ASSUMED = "The run has too few labels, so this assumes that the judge errs as often as before."
+NOT_CORRECTED = "cannot be estimated"
 
 
 def by_run(scores: Sequence[ScoreRow], judge: JudgeRows) -> dict[str, dict[str, ScoreRow]]:

@@ -18,26 +18,35 @@ from calibration.stats.checkpoints import FIRST_TRUSTING
 def about_labels(study: Study) -> Iterator[str]:
     people = study.people
     if any(label.drawn == "random" for label in people.counted.values()):
-        yield "Imported labels are taken as drawn at random within language and verdict."
+        yield "miyar assumes that the imported labels are on items chosen at random."
     if any(label.blind is None for label in people.counted.values()):
-        yield "Imported labels that do not say are taken as blind: made with no verdict in sight."
+        yield (
+            "miyar assumes that the imported labels were made without seeing the judge's verdict, unless they "
+            "say otherwise."
+        )
     yield from about_unblinded_labels(study)
     if picked := sum(label.drawn == "picked" for label in people.counted.values()):
-        yield f"Hand-picked or routed, and counted only once a sample reaches them: {counted(picked, 'label')}."
+        yield (
+            "The figures leave out labels on items that were not chosen at random, until a sample draws those "
+            f"items. This project has {counted(picked, 'label')} of that kind."
+        )
     if people.disputed:
         yield (
-            f"Labels differ on {counted(len(people.disputed), 'item')}. The first reviewer's blind one stands "
-            "until a lead rules on the app's Disputes page."
+            f"Reviewers disagree on {counted(len(people.disputed), 'item')}. The first label made without seeing "
+            "the verdict counts until a lead rules on the app's Disputes page."
         )
     if flagged := sum(has_item_fault(label.flags) for label in people.counted.values()):
-        yield f"Counted, though flagged as broken or in another language: {counted(flagged, 'labelled item')}."
+        yield (
+            f"The figures include {counted(flagged, 'labelled item')} that reviewers flagged as broken or in "
+            "another language."
+        )
 
 
 def about_unblinded_labels(study: Study) -> Iterator[str]:
     if unblinded := sum(label.blind is False for label in study.people.counted.values()):
         yield (
-            f"The policy counts {counted(unblinded, 'label')} made with the verdict in sight. "
-            "People yield to a verdict that they see, so these figures flatter the judge."
+            f"These figures flatter the judge: the policy counts {counted(unblinded, 'label')} made with the "
+            "verdict in sight, and people tend to follow a verdict that they see."
         )
 
 
@@ -52,7 +61,7 @@ def about_coverage(judged: JudgeVerdicts, cells: Mapping[str, Cell], rows: Seque
     if unweighted := sum(each.verdicts - sum(size.rated for size in each.pool.values()) for each in labelled):
         yield f"The figures leave out {counted(unweighted, 'verdict')} of {name}, from runs or samples with no label."
     if any(row.checkpoint and row.checkpoint.tried > 1 and row.checkpoint.labels >= FIRST_TRUSTING for row in rows):
-        yield "Trust takes more labels where several judges, thresholds or rules were tried on them."
+        yield "Trust takes more labels here: several judges or settings were tried, and one could do well by luck."
 
 
 def about_judges(study: Study) -> Iterator[str]:
@@ -67,7 +76,10 @@ def about_judges(study: Study) -> Iterator[str]:
             yield f"{CONFIG_FILE} says that {name} takes a mean. That is another judge: run or import it again."
     for key in study.config.thresholds.get(study.criterion.name, {}):
         if not any(name.is_called(key) for each in study.judges for name in each.names):
-            yield f"The thresholds for {key} in {CONFIG_FILE} are not in use: no judge has that name and fingerprint."
+            yield (
+                f"The thresholds for {key} in {CONFIG_FILE} are not in use: no judge has that exact name. `miyar "
+                "report` gives each judge's name and fingerprint (the code after the @)."
+            )
 
 
 def about_reviewers(study: Study) -> Iterator[str]:

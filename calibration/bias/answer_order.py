@@ -37,11 +37,14 @@ def rows(study: Study, judged: JudgeVerdicts, calls: pd.DataFrame | None) -> Ite
         finding, leans = findings.finding_of(effect, margin, tests), False
         summary = (
             f"Of {counted(len(own), 'pair')} judged in both orders, {consistent:,} get the same verdict. "
-            f"The first slot wins both times in {first:,}, and the second in {second:,}."
+            f"Whichever answer is shown first wins in {first:,}, and whichever is shown second in {second:,}."
         )
         leaning = [int((flipped[["verdict", "other"]] == slot).any(axis=1).sum()) for slot in "ab"]
         if leaning != [first, second]:
-            summary += f" Against a tie, they win {leaning[0] - first:,} and {leaning[1] - second:,} more."
+            summary += (
+                f" Where the other order gives a tie, the first wins {leaning[0] - first:,} more, and the second "
+                f"{leaning[1] - second:,}."
+            )
             # A judge that calls a tie whenever the better answer comes second never lets one slot win twice.
             lean = imbalance(leaning[0], leaning[1], len(own), seed=study.config.seed)
             if finding == "no_bias" and findings.finding_of(lean, margin, 1) != "no_bias":

@@ -68,7 +68,10 @@ def how_to_get_one(study: Study, judged: JudgeVerdicts, written_by: pd.DataFrame
         for name, table in tables.items()
         if remedies.can_judge(table, study) and family_key(table.known_family) not in unfit
     )
-    remedy = "Run a control on the labelled items: a judge whose declared family wrote none of the answers."
+    remedy = (
+        "Run a second judge on the labelled items, as a control to compare with. Its declared model family must "
+        "have written none of the answers."
+    )
     if name := next(runnable, None):
         return {"remedy": remedy, "command": f"miyar judge {shell_word(name)} --labelled"}
     if idle := next((each for each in reversed(study.judges) if family_key(each.family) not in unfit), None):

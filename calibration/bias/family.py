@@ -14,7 +14,10 @@ from calibration.bias.results import FamilyRow
 from calibration.core.families import family_key, suggested_family
 from calibration.ratings.categories import derived
 
-_REMEDY = "Use a judge of another family than the generator's. Until then, compare no generators with this one."
+_REMEDY = (
+    "Use a judge from another model family than the one that writes the answers. Until then, do not use this "
+    "judge to compare models."
+)
 _GROUPS = ("own family", "another family")
 
 
@@ -71,10 +74,13 @@ class _Check:
     def found(self, language: str, items: pd.DataFrame) -> dict[str, Any]:
         study, judged = self._study, self._judged
         if not items["own"].any() and not items["unknown"].any():
-            return {"applies": False, "summary": f"No answer is from its own family, {judged.family}."}
+            return {
+                "applies": False,
+                "summary": f"No answer was written by the judge's own model family, {judged.family}.",
+            }
         if not items["own"].any():
             remedy = "Import the items again with the column generator_family."
-            return {"summary": "The family that wrote the answers is unknown.", **remedies.by_import(remedy)}
+            return {"summary": "The model family that wrote the answers is unknown.", **remedies.by_import(remedy)}
         control, observed, contrast = self._measure(language)
         own = sum(each.first for each in observed)
         found: dict[str, Any] = {"own": own, "other": len(observed) - own}
@@ -86,11 +92,14 @@ class _Check:
         found["unfit_control"] = unfit = controls.why_not_the_named(study, judged, control, self._written_by)
         note = f" {unfit}" if unfit else ""
         if control is None:
-            summary = f"It {size}. With no control that is only a hint: the answers may differ in quality.{note}"
+            summary = (
+                f"The judge {size}. That is only a hint, since the answers may differ in quality, and there is no "
+                f"second judge (a control) to compare with.{note}"
+            )
             more = controls.how_to_get_one(study, judged, self._written_by)
             return found | {"finding": "inconclusive", "summary": summary, **more}
         finding = contrast.finding(study.config.policy.bias_margin, self._tests)
-        summary = f"Against {control.judge.name}, it {size}.{contrast.caveat(finding)}{note}"
+        summary = f"Compared with {control.judge.name}, the judge {size}.{contrast.caveat(finding)}{note}"
         advice = {"bias": {"remedy": _REMEDY}, "inconclusive": remedies.more_labels(study, judged, language)}
         return found | {"control": control.judge.name, "finding": finding, "summary": summary} | advice.get(finding, {})
 
@@ -116,13 +125,19 @@ class _Check:
 
     def _lacking(self, language: str, items: pd.DataFrame, *, both_labelled: bool) -> dict[str, Any]:
         if not items["other"].any():
-            remedy = "Add a run from a generator of another family, with its generator_family, and label it too."
+            remedy = (
+                "Import a run whose answers another model family wrote, with the column generator_family, and "
+                "label it too."
+            )
             summary = "No answer is known to be from another family, so there is nothing to compare with."
             return {"summary": summary, "remedy": remedy, "command": "miyar import FILE --run NAME"}
         if both_labelled and self._study.criterion.kind == "preference":
-            summary = "Its own family's answer always had the same slot, so family cannot be told from position."
+            summary = (
+                "The answer from the judge's own family was always shown in the same place, so favour to the "
+                "family cannot be told from favour to the place."
+            )
             return {"summary": summary, **remedies.more_calls(self._study, self._judged, "--swap", remedies.SWAP)}
-        summary = "It takes labels on answers from its own family and from another."
+        summary = "This check needs labels on answers from the judge's own model family and from another."
         return {"summary": summary, **remedies.more_labels(self._study, self._judged, language)}
 
 

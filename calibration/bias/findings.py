@@ -47,7 +47,11 @@ def hiding_no_language(rows: Sequence[_Row]) -> list[_Row]:
     if not uncleared or not (pooled.finding == "no_bias" or (biased and pooled.finding == "inconclusive")):
         return list(rows)
     languages = listed([language_name(row.language) for row in uncleared])
-    caveat = f"Pooling hides the fault in {languages}." if biased else f"That does not clear it in {languages}."
+    caveat = (
+        f"Taking the languages together hides the fault in {languages}."
+        if biased
+        else f"That does not rule out a fault in {languages}."
+    )
     advice = uncleared[0].model_dump(include={"remedy", "command"})
     update = {"finding": "inconclusive", "summary": f"{pooled.summary} {caveat}", **advice}
     return [*own, pooled.model_copy(update=update)]

@@ -30,7 +30,11 @@ def rows(study: Study, judged: JudgeVerdicts, calls: pd.DataFrame | None) -> Ite
     for language, own in findings.by_language(judged, items):
         known = findings.about(study, judged, language) | {"kind": "passages"}
         if not study.criterion.can_reverse_passages:
-            yield PositionRow(**known, applies=False, summary="It shows no passages, or rates their very order.")
+            yield PositionRow(
+                **known,
+                applies=False,
+                summary="This check does not apply: the judge is shown no passages, or is asked to rate their order.",
+            )
         elif own.empty:
             summary = "No item has been judged with its passages reversed. That takes two passages or more."
             yield PositionRow(**known, summary=summary, **more)
@@ -74,10 +78,10 @@ def _row(study: Study, items: pd.DataFrame, tests: int, known: dict[str, Any]) -
     summary = f"Reversing the passages flips {first + second:,} of {counted(len(pairs), 'verdict')}"
     summary += f": {first:,} from pass to fail, and {second:,} to pass." if flips.any() else "."
     if excess:
-        summary += f" A plain repeat flips {by_repeating[repeated].sum():,} of {repeated.sum():,}."
+        summary += f" Just asking again flips {by_repeating[repeated].sum():,} of {repeated.sum():,}."
     if flips.any() and weights.min() < weights.max():
         moves = "lowers" if shift.estimate >= 0 else "raises"
-        summary += f" Weighted to all items, reversing {moves} the pass rate by {findings.in_points(shift)}."
+        summary += f" Over all items, reversing {moves} the pass rate by {findings.in_points(shift)}."
     flipped = pairs[flips].sort_values("item")[["item", "case", "verdict", "score", "turned", "turned_score"]]
     listed = (
         (item, case, f"{said(verdict, score)} as given, {said(*turned)} in reverse")

@@ -10,6 +10,12 @@ from calibration.core.results import Finding
 from calibration.core.wording import listed
 
 _UNSETTLED: tuple[Finding, ...] = ("not_checked", "inconclusive")
+_FAULTS = {
+    "position": "the order of the text sways the verdict",
+    "family": "treating its own maker's answers differently",
+    "verbosity": "an answer's length sways the verdict",
+    "stability": "another verdict when asked again",
+}
 
 
 def _is_averaged_out(row: CheckRow) -> bool:
@@ -40,7 +46,7 @@ def shared_family_warning(*rows: FamilyRow) -> str:
     judges = list(dict.fromkeys(row.judge for row in rows))
     family = f", {rows[0].family}" if rows[0].family else ""
     grade = f"grades answers from its own family{family}" if len(judges) == 1 else "grade answers from their own family"
-    return f"{listed(judges)} {grade}. Judges tend to favour those."
+    return f"{listed(judges)} {grade}. Judges tend to favour answers that their own maker's models wrote."
 
 
 def about_shared_family(rows: Sequence[FamilyRow]) -> Iterator[str]:
@@ -68,7 +74,8 @@ def biased(checks: Checks, judges: Sequence[JudgeRows]) -> Iterator[str]:
         ]
         if found:
             fault = every_row[0].fault or f"{name.capitalize()} bias"
-            yield f"{fault}: {'; '.join(found)}."
+            meaning = f" ({_FAULTS[name]})" if name in _FAULTS else ""
+            yield f"{fault}{meaning} was found for {'; '.join(found)}."
 
 
 def failed(checks: Checks, judge: JudgeRows) -> dict[str, str]:
@@ -94,7 +101,7 @@ def overview(checks: Checks, judges: Sequence[JudgeRows]) -> list[str]:
             elif len(judges) == 1 and own and (finding == "bias" or own[0].language != ALL):
                 names_by_words[finding_words(own[0]) + _where(own, rows)].append(name)
     sentences = [f"{listed(names).capitalize()}: {words}." for words, names in names_by_words.items()]
-    return [*sentences, "See --checks."] if sentences else []
+    return [*sentences, "--checks explains these bias checks."] if sentences else []
 
 
 def figures(row: CheckRow) -> list[tuple[str, str]]:

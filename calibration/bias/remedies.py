@@ -11,7 +11,7 @@ from calibration.core.shell import shell_word
 from calibration.ratings.verdicts import averaging_of
 
 SWAP = "Judge the pairs again with their answers exchanged, and import those rows as the judge saw them."
-MORE_ITEMS = {"remedy": "More items, judged in the same way, will narrow it."}
+MORE_ITEMS = {"remedy": "Judge more items in the same way, to get a clear result."}
 _FIRST_TRIAL = 200
 
 
@@ -57,10 +57,10 @@ def more_labels(study: Study, judged: JudgeVerdicts, language: str) -> dict[str,
 
 def both_orders(study: Study, judged: JudgeVerdicts) -> dict[str, Any]:
     if averaging_of(judged.judge).both_orders:
-        return {"remedy": "Nothing: it is declared to run in both orders, and is certified on their mean."}
+        return {"remedy": "Nothing: the judge is run in both orders and tested on their mean, which cancels this bias."}
     remedy = (
-        "Run it in both orders every day, and take the mean. Declare that with both_orders = true in its table in "
-        "miyar.toml, then run or import it again."
+        "Run the judge in both orders every day, and take the mean. Declare that with both_orders = true in its "
+        "table in miyar.toml, then run or import it again."
     )
     if study.criterion.kind == "preference":
         remedy += " A flip then counts as a tie, so a judge that flips often will still not be trusted."

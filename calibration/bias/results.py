@@ -109,18 +109,27 @@ class PositionRow(CheckRow):
     def effects(self) -> list[NamedEffect]:
         if self.kind == "answers":
             meaning = (
-                "A slot is the place in which an answer is shown. Each point is one more pair in 100 that one slot "
-                "wins whichever answer is in it."
+                "Each point is one more pair in 100 that an answer wins only because it is shown first, or second."
             )
-            return [NamedEffect("Lean to a slot", self.effect, "favours the second", "favours the first", meaning)]
+            return [
+                NamedEffect(
+                    "Favour to the first or second answer",
+                    self.effect,
+                    "favours the second",
+                    "favours the first",
+                    meaning,
+                )
+            ]
         lean = "Each point is one more item in 100 that passes in one order of its passages than in the other."
         flips = (
             "A flip is a changed verdict. Each point is one more flip in 100 items from reversing the passages "
             "than from just asking again. Only more flips count against the judge."
         )
         both = [
-            NamedEffect("Lean to an order", self.effect, "passes more in reverse", "passes more as given", lean),
-            NamedEffect("Flips beyond a plain repeat", self.excess_flips, "fewer flips", "more flips", flips),
+            NamedEffect(
+                "Favour to an order of passages", self.effect, "passes more in reverse", "passes more as given", lean
+            ),
+            NamedEffect("Flips beyond just asking again", self.excess_flips, "fewer flips", "more flips", flips),
         ]
         return both[::-1] if (self.excess_flips.estimate or 0) > abs(self.effect.estimate or 0) else both
 
@@ -163,7 +172,7 @@ class FamilyRow(CheckRow):
 
     def effects(self) -> list[NamedEffect]:
         meaning = _favour("answers from its own family than from another")
-        meaning += " The control's own leaning is taken off." if self.control else ""
+        meaning += " Any such favour by the control, a second judge, is subtracted." if self.control else ""
         return [NamedEffect("Favour to its own family", self.gap, "harder on its own", "easier on its own", meaning)]
 
     def counts(self) -> dict[str, int]:
@@ -197,7 +206,7 @@ class StabilityRow(CheckRow):
 
     asks = "Does it give the same verdict when it is asked again?"
     finding_words = FINDING_WORDS | {"bias": "unstable", "no_bias": "stable"}
-    fault = "Unstable"
+    fault = "Instability"
     compares_calls = True
 
     repeated: int = 0

@@ -45,7 +45,7 @@ NO_UNANSWERABLE = (
 )
 HOW_TO_LABEL = "Draw a sample with `miyar sample`, and name causes while labelling it."
 NO_REASON = "Nobody said why"
-HOW_TO_SAY_WHY = "Once the review card has shown a verdict, the key J lets the reviewer say why the judge erred."
+HOW_TO_SAY_WHY = "A reviewer can say why the judge erred by pressing J on the Review page, once the verdict is shown."
 
 
 def remedy_words(row: CauseRow) -> str:
@@ -79,7 +79,7 @@ class Scope:
     def headline(self) -> str:
         faults = self.faults
         if not faults.labels:
-            return "No label speaks for these items yet, so their causes are unknown."
+            return "The causes are unknown, since none of these items has a label that counts yet."
         if not self.causes and faults.unexplained_labels:
             return f"About {percent(faults.faulty.estimate)} of items fail, but no label names a cause."
         if not self.causes:
@@ -96,12 +96,13 @@ class Scope:
         if faults.unexplained_labels:
             found.append(
                 f"No cause is named for {counted(faults.unexplained_labels, 'failure')}, about "
-                f"{percent(faults.unexplained.estimate)} of items, so causes are commoner than shown. Reviewers can "
-                "add them from the card's History."
+                f"{percent(faults.unexplained.estimate)} of items, so causes are commoner than shown. Reviewers "
+                "can add them under History on the Review page."
             )
         if faults.labels and faults.covered < faults.items:
             found.append(
-                f"Left out, since no label was drawn from them: {counted(faults.items - faults.covered, 'item')}."
+                f"The figures leave out {counted(faults.items - faults.covered, 'item')}, from runs or samples "
+                "with no label."
             )
         return found
 
@@ -111,8 +112,9 @@ class Scope:
         if not faults.labels:
             return HOW_TO_LABEL
         return (
-            f"From {counted(faults.labels, 'label')}, weighted to stand for {counted(faults.covered, 'item')}. "
-            f"{share_words(faults.faulty)} of those have a fault, and one can have several causes. {RANGES}"
+            f"These figures are estimated for {counted(faults.covered, 'item')}, from "
+            f"{counted(faults.labels, 'label')}. {share_words(faults.faulty)} of those items have a fault, and "
+            f"one item can have several causes. {RANGES}"
         )
 
 
@@ -158,10 +160,10 @@ def abstention_sentence(rows: Sequence[AbstentionRow]) -> str:
         declined = percent(whole.on_answerable.estimate)
         return f"In {whole.run}, the system declines {declined} of questions. {NO_UNANSWERABLE}"
     sentence = (
-        f"In {whole.run}, the system declines {percent(whole.on_unanswerable.estimate)} of the questions that have no "
-        "answer, where all is best"
+        f"In {whole.run}, the system declines {percent(whole.on_unanswerable.estimate)} of the questions that "
+        "have no answer (it should decline all)"
     )
-    others = f", and {percent(whole.on_answerable.estimate)} of the others, where none is best"
+    others = f", and {percent(whole.on_answerable.estimate)} of the others (it should decline none)"
     return f"{sentence}{others if whole.answerable else ''}."
 
 

@@ -98,8 +98,9 @@ def _about_labels(study: Study, weighed: pd.DataFrame, placed: pd.DataFrame) -> 
     taken_as_answers = set(placed["item"][placed["refusal"] == ""].tolist())
     if missed := sum(label.value == NO_CLAIMS and label.item in taken_as_answers for label in given.values()):
         yield (
-            f"People found no claim in {counted(missed, 'answer')} that miyar does not take for a refusal, so the "
-            f"system may decline more often than shown. List its wording under `refusals` in {CONFIG_FILE}."
+            f"The system may decline more often than shown: people found no claim in {counted(missed, 'answer')} "
+            "that miyar did not recognise as a refusal. List your system's ways of refusing under `refusals` in "
+            f"{CONFIG_FILE}."
         )
 
 

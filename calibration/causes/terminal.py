@@ -83,7 +83,7 @@ def _judge_errors(result: Causes, criterion: str, language: str) -> Iterator[Ren
     by_judge = errors_by_judge(result, criterion, language)
     explained = {judge: rows for judge, rows in by_judge.items() if rows[0].cause}
     for judge, rows in explained.items():
-        yield plain(f"\nWhy {judge} erred, on {counted(rows[0].errors, 'labelled item')}", "bold")
+        yield plain(f"\nWhy the judge {judge} erred, on {counted(rows[0].errors, 'labelled item')}", "bold")
         titles = [title_of(row.cause) if row.cause else NO_REASON for row in rows]
         figures = [[title, share_words(row.share), row.labels] for title, row in zip(titles, rows, strict=True)]
         yield table(["", "Of its errors", "Labels"], figures)

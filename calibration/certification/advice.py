@@ -14,8 +14,8 @@ from calibration.core.wording import counted
 # A smaller gain in kappa is within the noise of most samples.
 _WORTHWHILE = 0.1
 LEAST_TO_COMPARE = 10
-_NEW_ROUND = "That starts a new round on the same labels, which must show more than this one."
-_WAYS_ON = "`miyar improve` ranks the ways on, such as a panel or a split of the work with people."
+_NEW_ROUND = "The judge is then tested again on the same labels, and a second test is stricter."
+_WAYS_ON = "`miyar improve` lists what to try, such as combining judges or sharing the work with people."
 
 
 class AdviceContext(NamedTuple):
@@ -40,7 +40,7 @@ def advised(
             setting = fix[1]
         rivals = around.rivals
         if row.n and rivals and rivals[best := max(rivals, key=rivals.__getitem__)] >= worthwhile:
-            advice.append(f"The judge {best} does better here (kappa {rivals[best]:.2f}).")
+            advice.append(f"The judge {best} agrees with people better here (kappa {rivals[best]:.2f}).")
     on_labels = list(_on_labels(row, grounds, need)) if grounds.waits_for_labels else []
     is_hopeless = need.labels is None if grounds.waits_for_labels else row.outcome == "not_trusted"
     advice += [*on_labels, *([_WAYS_ON] if is_hopeless else [])]
@@ -53,40 +53,48 @@ def _on_labels(row: AgreementRow, grounds: StatusEvidence, need: LabelsNeeded) -
     if need.labels is None:
         yield "More labels are very unlikely to bring trust."
         return
-    wanted = f"Label {'about ' if need.labels >= 5 else ''}{need.labels:,} more in {language_name(row.language)}"
+    wanted = (
+        f"Label {'about ' if need.labels >= 5 else ''}{need.labels:,} more "
+        f"{'answer' if need.labels == 1 else 'answers'} in {language_name(row.language)}"
+    )
     if not need.new_questions:
-        yield f"{wanted}; the questions that you have should do."
+        yield f"{wanted}. You need no new questions for that."
     elif grounds.running and grounds.running.log.trial.since:
         questions = counted(need.new_questions, "question")
         yield f"{wanted}. Import a new run for that, with new answers to about {questions}."
     else:
         lead = "That takes" if need.new_questions < need.labels else "Only new questions will help:"
-        yield f"{wanted}. {lead} about {counted(need.new_questions, 'new question')}, since reruns add little."
+        yield (
+            f"{wanted}. {lead} about {counted(need.new_questions, 'new question')}, since asking the same ones "
+            "again adds little."
+        )
     if grounds.running and (again := grounds.running.reopened_in_queue):
         yield (
-            f"The queue has {counted(again, 'item')} that had a label before. Only someone who has not labelled them "
-            "can earn trust on those, and `miyar sample --more N` queues others."
+            f"The queue has {counted(again, 'item')} that had a label before. Give those to a different reviewer, "
+            "or queue others with `miyar sample --more N`: a person's second label cannot earn trust."
         )
     if need.new_questions and grounds.running and grounds.running.criterion.kind != "preference":
-        yield "Until then, `miyar gate --fail-under X` can go by people's labels."
+        yield "Until then, `miyar gate --fail-under X` can check a run by people's labels."
     if need.chance is not None and need.chance < FAIR_CHANCE:
         yield f"Even then, the chance of trust is about {need.chance:.0%}: another judge is the better bet."
     if grounds.cell.only_class == "pass":
         yield "Add questions that the system gets wrong: a judge can be tested only on failures."
     if row.command:
-        yield f"Queue {'what there is' if need.new_questions else 'them'} with `{row.command}`."
+        yield f"Queue {'the answers that you have' if need.new_questions else 'them'} with `{row.command}`."
 
 
 def _caveats(row: AgreementRow, around: AdviceContext, bar: float) -> Iterator[str]:
     people = around.people
     if people and people.n >= LEAST_TO_COMPARE and (ceiling := people.kappa.estimate) is not None and ceiling < bar:
         yield (
-            f"People agree with each other at only kappa {ceiling:.2f}, under the bar. Mend the rubric: "
-            "these labels are one person's view, which others do not share."
+            f"People agree with each other too little to test a judge (kappa {ceiling:.2f}, under the bar). Mend "
+            "the rubric, which is their instructions, so that they label alike."
         )
     for each in around.slices if row.outcome == "trusted" else ():
         if each.outcome == "not_trusted":
-            yield f"Do not rely on it where {each.by} is {each.value}: those labels alone refuse it."
+            yield (
+                f"Do not rely on it where {each.by} is {each.value}: on those items it disagrees with people too often."
+            )
 
 
 def _settings(row: AgreementRow, threshold: ThresholdRow | None, worthwhile: float) -> Iterator[tuple[str, str]]:
@@ -94,9 +102,12 @@ def _settings(row: AgreementRow, threshold: ThresholdRow | None, worthwhile: flo
     for rule, other in row.other_rules.items():
         if (fit := other.kappa.estimate or 0) >= worthwhile:
             yield (
-                f"It fits the rule {rule} better (kappa {fit:.2f}), so it answers another question. "
-                "If that is the one you mean, change the rule.",
+                f"The judge fits the rule {rule} better (kappa {fit:.2f}). A rule says which of people's labels "
+                "count as a pass: change it only if that is what you mean to measure.",
                 f'[criteria.{toml_key(row.criterion)}]\nrule = "{rule}"',
             )
     if threshold and threshold.best != threshold.current and (fit := threshold.held_out_kappa or 0) >= worthwhile:
-        yield f"Passing at {threshold.best:g} fits better (kappa {fit:.2f} on held-out labels).", threshold.setting
+        yield (
+            f"The judge would agree with people better if its pass mark were {threshold.best:g} (kappa {fit:.2f}).",
+            threshold.setting,
+        )

@@ -151,7 +151,7 @@ class Assessment:
                 if ruling.outcome == "trusted" and status.outcome != "trusted":
                     reason = Reason(
                         "language_not_trusted",
-                        "These labels clear the bar, but the judge is not trusted in their language.",
+                        "The judge does well enough on these items, but is not trusted in their language as a whole.",
                     )
                     ruling = rule.PolicyRuling("insufficient_evidence", [reason])
                 needed = 0 if ruling.outcome == "trusted" else None

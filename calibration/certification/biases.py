@@ -48,7 +48,7 @@ def objections_to_bias(rounds: RoundKeeper, judged: JudgeVerdicts, language: str
         if row.finding != "bias":
             name = exact_name(each.judge, each.fingerprint)
             whose = "it" if each.judge == judged.judge.name else f"{name}, which gave the same verdicts,"
-            reason = f"A {each.check} bias was found in {whose} on {each.at[:10]}, and that check has not cleared it."
+            reason = f"A {each.check} bias was found in {whose} on {each.at[:10]}, and no later check has ruled it out."
             yield Objection("withholds", "bias_not_cleared", reason, row.what_to_do() or None, "unsettled_check")
 
 
@@ -96,10 +96,15 @@ def _to_bias(name: str, rows: Sequence[PositionRow | FamilyRow], language: str, 
         effects = [row.gap] if isinstance(row, FamilyRow) else [row.effect, row.excess_flips]
         is_sure = any(_is_beyond(each, policy.bias_margin) for each in effects)
         yield Objection(
-            "refuses" if is_sure else "withholds", f"{name}_bias", f"It has a {name} bias. {row.summary}", row.remedy
+            "refuses" if is_sure else "withholds",
+            f"{name}_bias",
+            f"The judge has a {name} bias. {row.summary}",
+            row.remedy,
         )
     elif row.applies and row.finding != "no_bias" and (pooled := by_language[ALL]).finding == "bias":
-        reason = f"It has a {name} bias with its languages taken together, and is not cleared of it here."
+        reason = (
+            f"The judge has a {name} bias with its languages taken together, and that is not ruled out in this one."
+        )
         yield Objection("withholds", "pooled_bias", reason, pooled.remedy, "unsettled_check")
 
 

@@ -13,7 +13,9 @@ from calibration.core.results import Reason
 from calibration.core.wording import counted
 from calibration.stats.checkpoints import CHECKPOINTS, refusing_tail
 
-_IF_A_MISTAKE = "Those labels are not in its round. If they are a mistake, `miyar withdraw` takes them back."
+_IF_A_MISTAKE = (
+    "Those labels were not part of the judge's test. If they are a mistake, `miyar withdraw` takes them back."
+)
 
 
 def refusal(cell: Cell, study: Study, which: str, remedy: str | None = None) -> tuple[list[Objection], Checkpoint]:
@@ -51,7 +53,8 @@ def against(running: RunningTrial, everything: Cell, study: Study) -> tuple[Cell
     objections, checkpoint = refusal(others, study, "its other", _IF_A_MISTAKE)
     if not objections and is_under_the_bar(cell_of(content_keys | running.entries.keys())):
         reason = (
-            f"It passed its round, but misses the bar once its {counted(len(content_keys), 'other label')} count too."
+            f"The judge passed its test, but falls short once its {counted(len(content_keys), 'other label')} "
+            "count too."
         )
         objections = [Objection("waits", "other_labels_miss_bar", reason, _IF_A_MISTAKE)]
     return (others, objections, checkpoint) if objections else None
@@ -65,10 +68,12 @@ def why_left_out(running: RunningTrial, everything: Cell, rounds: RoundKeeper) -
             "miyar fitted the judge to them"
             if running.judged.fit
             and not any((each.stored_at or "") < running.judged.fixed_since for each in first.ever_given)
-            else "the judge came after their questions had labels, and could have been fitted to those",
+            else "the judge was made after those questions were labelled, and may have been tuned to them",
         ): (rounds.candidates.learnt(running.judged, rest)),
-        ("labels_not_blind", "they do not say that they were blind"): {each.content_key for each in first.undeclared},
-        ("labels_not_random", "their scores are plainly no random sample of the judge's"): running.not_random,
+        ("labels_not_blind", "they do not say that they were blind (made without seeing the verdict)"): {
+            each.content_key for each in first.undeclared
+        },
+        ("labels_not_random", "the judge's scores show that their items were not chosen at random"): running.not_random,
         ("labels_repeated", "their reviewer had labelled those items before"): rest - first.by_content.keys(),
     }
     for (code, cause), content_keys in causes.items() if not running.log.trial.since else ():

@@ -36,16 +36,19 @@ def outlook_of(
     held = counted(questions, "question") + ("" if is_pair else f", of which the judge fails {failures:,}")
     opening = f"{language_name(language)} has {held}."
     if seen:
-        opening = f"{opening[:-1]}, beside {seen:,} that had labels before this judge came, and cannot vouch for it."
+        opening = (
+            f"{opening[:-1]}. Another {seen:,} cannot earn this judge trust, since they were labelled before it "
+            "was made."
+        )
     if questions < FIRST_TRUSTING:
         advice = f"{opening} Trust takes {FIRST_TRUSTING} or more, with passes and failures, so add new questions."
     elif chance >= _PROBABLE:
-        advice = f"{opening} That is probably enough to certify a good judge."
+        advice = f"{opening} That is probably enough for a good judge to earn trust."
     else:
         more = f"Add about {needed - questions:,} more questions like these" if needed else ""
         harder = f"questions that the system gets {'right' if 2 * failures > questions else 'wrong'}"
         harder = "pairs that each side wins" if is_pair else harder
-        advice = f"{opening} That is probably too few to certify even a good judge. "
+        advice = f"{opening} That is probably too few for even a good judge to earn trust. "
         advice += f"{more}. It takes fewer if they are {harder}." if more else f"Add {harder}."
     return Outlook(
         criterion=criterion.name,

@@ -48,11 +48,14 @@ def about_the_file(statuses: Sequence[JudgeStatus], *, is_stale: bool) -> Iterat
     for judge in dict.fromkeys(each.judge for each in behind):
         where = listed(list(dict.fromkeys(language_name(each.language) for each in behind if each.judge == judge)))
         yield (
-            f"{DECISIONS_FILE} is behind: the status of {judge} in {where} has changed since its last decision. "
-            f"Run `miyar decide --judge {shell_word(judge)}`, and commit the file."
+            f"{DECISIONS_FILE} is out of date: the status of {judge} in {where} has changed since its last "
+            f"decision. Run `miyar decide --judge {shell_word(judge)}`, and commit the file."
         )
     if is_stale and not behind:
-        yield f"{DECISIONS_FILE} is behind: it lacks this project's last decisions. `miyar decide` writes it again."
+        yield (
+            f"{DECISIONS_FILE} is out of date: it lacks this project's last decisions. Run `miyar decide` to "
+            "write it again."
+        )
 
 
 def outcome_words(decision: Decision) -> str:
@@ -84,13 +87,13 @@ def _matter(state: DecisionState) -> tuple[str, str] | None:
     """The words before and after the judge and its languages."""
     day = state.expires_at[:10]
     if state.suspended:
-        return "Trust in", "is suspended by newer evidence, which is not recorded yet."
+        return "Trust in", "is on hold, since newer evidence speaks against the judge. That is not recorded yet."
     if state.outcome != "trusted":
         return None
     if state.expired:
         return "Trust in", f"expired on {day}."
     if state.settings_changed:
-        return "The decision to trust", "rests on other settings, or on other data."
+        return "The decision to trust", "no longer holds, since the settings or the data have changed."
     if state.audit:
         waiting = f"is waiting for labels: {audit_words(state)}"
         stage = {"due": "is due", "open": waiting, "labelled": "is labelled, and ready to finish"}

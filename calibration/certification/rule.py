@@ -19,6 +19,16 @@ from calibration.stats.checkpoints import CHECKPOINTS, FIRST_TRUSTING
 from calibration.stats.forecast import Bar
 
 _TITLES = {"kappa": "kappa", "missed_failures": "the share of failures missed", "false_alarms": "the false alarm rate"}
+_CLEARED = {
+    "kappa": "The judge agrees with people well enough.",
+    "missed_failures": "The judge catches enough bad answers.",
+    "false_alarms": "The judge passes enough good answers.",
+}
+_MISSED = {
+    "kappa": "The judge disagrees with people too often.",
+    "missed_failures": "The judge passes too many bad answers.",
+    "false_alarms": "The judge fails too many good answers.",
+}
 
 
 class Objection(NamedTuple):
@@ -93,11 +103,14 @@ def too_few_labels(cell: Cell) -> Reason | None:
         seen = {"pass": "No failures seen", "fail": "No passes seen"}.get(cell.only_class, "One value seen")
         return Reason(
             "one_value",
-            f"{seen}: people and the judge said {cell.only_class} on every labelled item, so kappa is undefined.",
+            f"{seen}: people and the judge said {cell.only_class} on every labelled item, so miyar cannot tell "
+            "whether the judge knows good from bad.",
         )
     if cell.evidence.questions < FIRST_TRUSTING:
         return Reason(
-            "too_few_labels", f"Trust needs {FIRST_TRUSTING} or more labelled questions, not {cell.evidence.questions}."
+            "too_few_labels",
+            f"There are too few labels: trust needs {FIRST_TRUSTING} or more labelled questions, and there "
+            f"{'is' if cell.evidence.questions == 1 else 'are'} {cell.evidence.questions}.",
         )
     return None
 
@@ -113,7 +126,10 @@ def _bound(bar: Bar) -> str:
 def _cleared(checkpoint: Checkpoint, bar: Bar, opening: str) -> Reason:
     shown: Estimate = getattr(checkpoint, bar.name)
     limit = f"at most {_number(shown.high or 0, bar)}" if bar.is_ceiling else f"at least {_number(shown.low or 0, bar)}"
-    return Reason(f"{bar.name}_clears_bar", f"{opening}, {_TITLES[bar.name]} is {limit}, which clears {_bound(bar)}.")
+    return Reason(
+        f"{bar.name}_clears_bar",
+        f"{_CLEARED[bar.name]} {opening}, {_TITLES[bar.name]} is {limit}, which clears {_bound(bar)}.",
+    )
 
 
 def _bar_objections(cell: Cell, checkpoint: Checkpoint, bar: Bar, opening: str) -> Iterator[Objection]:
@@ -121,15 +137,21 @@ def _bar_objections(cell: Cell, checkpoint: Checkpoint, bar: Bar, opening: str) 
     worst, best = (shown.high, shown.low) if bar.is_ceiling else (shown.low, shown.high)
     if best is not None and not bar.is_met(np.array(best)) and checkpoint.labels >= CHECKPOINTS[0]:
         limit = f"at least {_number(best, bar)}, over" if bar.is_ceiling else f"at most {_number(best, bar)}, under"
-        yield Objection("refuses", f"{bar.name}_misses_bar", f"{opening}, {title} is {limit} {_bound(bar)}.")
+        yield Objection(
+            "refuses", f"{bar.name}_misses_bar", f"{_MISSED[bar.name]} {opening}, {title} is {limit} {_bound(bar)}."
+        )
     elif reason := too_few_labels(cell):
         yield Objection("waits", *reason)
     elif worst is None:
-        yield Objection("waits", "one_value", f"{opening}, people gave one value only, so {title} is undefined.")
+        yield Objection(
+            "waits", "one_value", f"{opening}, people always gave the same label, so {title} cannot be worked out."
+        )
     elif not bar.is_met(np.array(worst)):
         span = f"{_number(shown.low, bar)} to {_number(shown.high, bar)}"
         yield Objection(
-            "waits", f"{bar.name}_unclear", f"{opening}, {title} could be anywhere from {span}, against {_bound(bar)}."
+            "waits",
+            f"{bar.name}_unclear",
+            f"It is too early to tell. {opening}, {title} could be anywhere from {span}, against {_bound(bar)}.",
         )
 
 
@@ -140,22 +162,24 @@ def _missed_failures_objections(cell: Cell, policy: Policy) -> Iterator[Objectio
         yield Objection(
             "refuses" if missed.low > bound and cell.evidence.questions >= CHECKPOINTS[0] else "waits",
             "too_many_missed_failures",
-            f"The judge passes {percent_apart_from(missed.estimate, bound)} of what people fail; "
-            f"the policy allows {bound:.0%}.",
+            f"The judge passes {percent_apart_from(missed.estimate, bound)} of the answers that people fail; the "
+            f"policy allows {bound:.0%}.",
         )
 
 
 def to_unscored(cell: Cell, policy: Policy) -> Iterator[Objection]:
     unscored, bound = cell.unscored, policy.max_unscored
     if unscored.estimate is not None and unscored.low is not None and unscored.estimate > bound:
-        no_row = f" That includes {cell.unrated:,} labelled in its runs that have no verdict." if cell.unrated else ""
+        no_row = (
+            f" That includes {cell.unrated:,} that people labelled and the judge never rated." if cell.unrated else ""
+        )
         yield Objection(
             "refuses" if unscored.low > bound and cell.evidence.cases >= CHECKPOINTS[0] else "withholds",
             "too_many_unscored",
-            f"The judge left {percent_apart_from(unscored.estimate, bound)} of items unscored; "
-            f"the policy allows {bound:.0%}.{no_row}",
-            "Mend what makes its calls fail, and import that judge with a judge_config of its own. "
-            "A retry does not clear a failure, since daily runs would meet it too.",
+            f"The judge gave no usable score on {percent_apart_from(unscored.estimate, bound)} of items; the "
+            f"policy allows {bound:.0%}.{no_row}",
+            "Mend what makes its calls fail, and import it as a new judge, with a new value in the column "
+            "judge_config. Retrying the failed calls does not count, since daily runs would fail in the same way.",
             "faulty_verdicts",
         )
 
@@ -165,8 +189,8 @@ def to_skips(passed_share: float, policy: Policy) -> Iterator[Objection]:
         yield Objection(
             "withholds",
             "too_many_skips",
-            f"Reviewers passed over {percent_apart_from(passed_share, policy.max_skipped)} of the queue; "
-            f"the policy allows {policy.max_skipped:.0%}. Label those.",
+            f"Reviewers skipped {percent_apart_from(passed_share, policy.max_skipped)} of the queue; the policy "
+            f"allows {policy.max_skipped:.0%}. Label the skipped items.",
             obstacle="left_items",
         )
 
@@ -178,12 +202,17 @@ def to_family(family: str | None, items: pd.DataFrame, policy: Policy, criterion
     columns = ("generator_family", "generator_b_family") if criterion.kind == "preference" else ("generator_family",)
     generators = {family_key(name) for column in columns for name in items[column].unique()}
     if family_key(family) and family_key(family) in generators:
-        yield Objection("refuses", "same_family", "The policy demands a judge of another family than the generator's.")
+        yield Objection(
+            "refuses",
+            "same_family",
+            "The judge is of the same model family as the model that wrote the answers, and the policy forbids that.",
+        )
     elif not family_key(family) or "" in generators:
         yield Objection(
             "withholds",
             "unknown_family",
-            "The policy demands a judge of another family. Declare its family, and each item's generator_family.",
+            "The policy demands that the judge and the model that wrote the answers be of different families, "
+            "and one is unknown. Declare the judge's family, and each item's generator_family.",
             obstacle="faulty_verdicts",
         )
 
@@ -206,7 +235,12 @@ def rule_on_all(pooled: PolicyRuling, by_language: Mapping[str, Outcome], requir
     if names["not_trusted"]:
         return PolicyRuling(
             "not_trusted",
-            [Reason("language_refused", f"Not trusted in {names['not_trusted']}, whatever the pooled figure.")],
+            [
+                Reason(
+                    "language_refused",
+                    f"The judge is not trusted in {names['not_trusted']}, however well it does elsewhere.",
+                )
+            ],
         )
     if not reasons:
         return PolicyRuling("trusted", [Reason("all_languages_trusted", "Trusted in every language.")])

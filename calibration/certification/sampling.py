@@ -77,7 +77,7 @@ def _draw(workspace: Workspace, request: SampleRequest) -> tuple[SampleResult, J
     if textless:
         warnings.append(f"Left out, since there is no text to show: {counted(textless, 'item')}.")
     if not pool and request.seed not in (None, last.seed):
-        warnings.append(f"The sample keeps the seed that it was first drawn with, {last.seed}.")
+        warnings.append(f"The sample keeps its first seed, {last.seed}, which fixes the random order of its items.")
     if added < request.more:
         warnings.append("There are no more items to draw. Import verdicts on new questions.")
     return queue_summary(workspace, criterion, last.judge.rpartition("@")[0], added, warnings), lead.judge
@@ -128,6 +128,7 @@ def _top_up(draw: Draw, certification: Certification, lead: JudgeVerdicts, reque
             _queue_questions(draw, running, missing)
             if (short := missing - evidence.open_cases - evidence.spare_cases) > 0:
                 warnings.append(
-                    f"The next checkpoint in {language_name(language)} needs {counted(short, 'new question')} too."
+                    f"The judge's next result in {language_name(language)} also needs "
+                    f"{counted(short, 'new question')}. Import verdicts on more questions."
                 )
     return warnings

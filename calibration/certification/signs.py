@@ -36,7 +36,7 @@ def to_refusing_runs(running: RunningTrial, study: Study) -> Iterator[Objection]
                 yield Objection(
                     "withholds",
                     "run_refuses",
-                    f"The labels of the run {name} alone refuse the judge.",
+                    f"The judge disagrees with people too often in the run {name}, taken by itself.",
                     f"Find out what changed in that run, which was imported on {arrival[:10]}. If it was a wrong file "
                     "or a passing fault, take it back with `miyar withdraw`.",
                     "faulty_verdicts",

@@ -20,13 +20,15 @@ from calibration.certification.rounds.trials import RunningTrial
 from calibration.certification.rule import Objection
 from calibration.core.languages import UNKNOWN
 from calibration.core.results import Outcome, Reason, reason_fields, reasons_of
+from calibration.core.wording import counted
 
 # An audit's figures are shown with the usual interval. Its own test is of the change in them.
 _USUAL_TAIL = 0.025
 _UNKNOWN_LANGUAGE = Objection(
     "withholds",
     "unknown_language",
-    "An unknown language is never trusted. Import again with a language column or --language, or set it on the card.",
+    "No judge is trusted in an unknown language. Import again with a language column or --language, or set the "
+    "language on the Review page.",
     obstacle="faulty_verdicts",
 )
 _BEFORE_IT_IS_RECORDED = (
@@ -36,20 +38,21 @@ _BEFORE_IT_IS_RECORDED = (
 _RELABELLED = Objection(
     "withholds",
     "relabelled",
-    "Labels have been changed since its round, and as they stand now they refuse the judge.",
+    "Labels were changed after the judge passed its test, and it now falls short on them.",
     "If the changes are a mistake, take them back with `miyar withdraw`. If they are right, it takes another judge.",
 )
 _CONTROL = Objection(
     "withholds",
     "control",
-    "miyar.toml names this judge as another's control, so it is not tested for trust.",
+    "This judge is not tested for trust: miyar.toml names it as a control, which only serves to check another "
+    "judge for bias.",
     "To test it, take it out of that `control` line.",
 )
 
 _MEMBER = Objection(
     "withholds",
     "panel_member",
-    "This judge is a member of a panel, so it is not tested for trust by itself.",
+    "This judge is not tested for trust by itself: it is a member of a panel, which combines several judges.",
     "To test it, draw a sample for it with `miyar sample --judge NAME`.",
 )
 
@@ -189,7 +192,7 @@ class Certification:
             return replace(refusal, running=running)
         too_few, skips = rule.too_few_labels(cell), list(rule.to_skips(running.lanes.passed_share(), policy))
         if everything.compared and not cell.compared:
-            too_few = Reason("no_vouching_labels", "It has no label yet that can earn it trust.")
+            too_few = Reason("no_vouching_labels", "None of the labels so far can earn this judge trust.")
         if look and (is_refused or not too_few):
             objections = [Objection("refuses" if is_refused else "waits", *reason) for reason in reasons_of(look)]
         else:
@@ -202,7 +205,8 @@ class Certification:
                 reasons.append(
                     Reason(
                         "repeated_questions",
-                        f"Trust counts different questions: these {cell.compared} labels are on {questions}.",
+                        f"Labels on the same question count once: these {cell.compared} labels are on "
+                        f"{counted(questions, 'question')}.",
                     )
                 )
             reasons += development_labels.why_left_out(running, everything, self.rounds)
@@ -218,7 +222,8 @@ class Certification:
             twin = running.log.trial.twin_of
             reason = Reason(
                 "same_verdicts_as_ended",
-                f"Its verdicts are all but those of {twin}, whose trust has ended, so only newer ones can earn trust.",
+                f"This judge gives nearly the same verdicts as {twin}, whose trust has ended. Only labels on "
+                "newer verdicts can earn it trust.",
             )
             is_of_audit = self.rounds.candidates.floor(running.judged, running.log.language).is_of_audit
             grounds.basis, grounds.reasons = "audit" if is_of_audit else "expired", [reason, *grounds.reasons]
@@ -236,7 +241,9 @@ class Certification:
             )
             grounds.basis, grounds.reasons = "expired", [reason, *grounds.reasons]
         elif decision and decision.outcome == "trusted" and (closing := self.rounds.closing_of(decision)):
-            reason = Reason("decision_void", f"The decision of {decision.decided_at[:10]} is void. {closing.reason}")
+            reason = Reason(
+                "decision_void", f"The decision of {decision.decided_at[:10]} no longer holds. {closing.reason}"
+            )
             grounds.basis, grounds.reasons = "void", [reason, *grounds.reasons]
         return grounds
 
@@ -261,7 +268,12 @@ class Certification:
         reasons = reasons_of(look) if look else reasons_of(granted) if granted else []
         doubts = self._doubts(running, renewed_at, audit)
         doubts += (
-            [Reason("audit_due_relabelled", "Labels were changed, and find more errors now, so an audit is due.")]
+            [
+                Reason(
+                    "audit_due_relabelled",
+                    "An audit is due: labels were changed, and now show more errors by the judge.",
+                )
+            ]
             if relabelled
             else []
         )
@@ -312,10 +324,10 @@ class Certification:
         )
         found = {
             Reason(
-                "audit_due_withdrawn", "Labels that disagreed with it have been withdrawn, so an audit is due."
+                "audit_due_withdrawn", "An audit is due: labels that disagreed with the judge have been withdrawn."
             ): spoke_against,
             Reason(
-                "audit_due_rerun", "It did worse when it was run on the labelled items again, so an audit is due."
+                "audit_due_rerun", "An audit is due: the judge did worse when it was run on the labelled items again."
             ): signs.is_worse_when_rerun(running, renewed_at),
         }
         return [*(audit.reasons if audit.finding == "doubt" else ()), *(said for said, holds in found.items() if holds)]

@@ -30,7 +30,10 @@ def decision_lines(result: DecideResult) -> Iterator[RenderableType]:
         yield paragraph(titled(each), f"{outcome_words(each)}. {why}")
     yield unbroken(f"Recorded in {result.path}.")
     if any(each.n and each.outcome != "trusted" for each in result.decisions):
-        yield plain("It holds the labels too. Commit it, and `miyar gate --fail-under X` can go by them with no trust.")
+        yield plain(
+            "Commit that file. It holds people's labels too, so `miyar gate --fail-under X` can check a run even "
+            "where the judge is not trusted."
+        )
 
 
 def round_lines(result: Rounds) -> Iterator[RenderableType]:
@@ -47,10 +50,17 @@ def round_lines(result: Rounds) -> Iterator[RenderableType]:
         for each in result.rounds
     ]
     if not rows:
-        yield plain("This project has no round yet. The first opens with a sample, or with imported labels.")
+        yield plain(
+            "No judge has been tested yet. The first test, or round, starts when you run `miyar sample` or "
+            "import labels."
+        )
         return
     yield table(["Criterion", "Language", "Round", "Judges", "Labels", "State", "Outcome"], rows)
-    yield plain("An outcome is that of the round alone. `miyar status` has each judge's status today.", "dim")
+    yield plain(
+        "A round is one test of the judges in one language, and its outcome is that test's alone. `miyar status` "
+        "says where each judge stands today.",
+        "dim",
+    )
     for each in result.rounds:
         for reason in dict.fromkeys(candidate.closed for candidate in each.candidates if candidate.closed):
             judges = listed([candidate.judge for candidate in each.candidates if candidate.closed == reason])

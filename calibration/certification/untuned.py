@@ -33,7 +33,8 @@ def check_prompt(workspace: Workspace, criterion: Criterion, judge: Judge, texts
         for text in (" ".join(normalised(each).split()) for each in said):
             if len(text) >= _LEAST_TEXT and text in prompt:
                 raise MiyarError(
-                    f"{judge.name} is not untuned: its prompt holds the labelled text {quoted(text)}. {_INSTEAD}"
+                    f"{judge.name} cannot be imported with --untuned: its prompt holds the labelled text "
+                    f"{quoted(text)}. {_INSTEAD}"
                 )
 
 
@@ -64,8 +65,9 @@ def check_verdicts(workspace: Workspace, criterion: Criterion, judge: Judge, new
             elsewhere, at_labels = changes / sizes
             if at_labels > _FAR_MORE_OFTEN * elsewhere and unevenness(changes, sizes) > 2:
                 raise MiyarError(
-                    f"{judge.name} is not untuned: it differs from {scoring.judge.name} on {at_labels:.0%} of some "
-                    f"labelled items, and on {elsewhere:.0%} of like items with no label. {_INSTEAD}"
+                    f"{judge.name} cannot be imported with --untuned, since it seems tuned to the labels. It "
+                    f"differs from {scoring.judge.name} on {at_labels:.0%} of some labelled items, and on "
+                    f"{elsewhere:.0%} of similar items with no label. {_INSTEAD}"
                 )
 
 

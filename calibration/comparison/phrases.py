@@ -115,7 +115,7 @@ class JudgeChanges:
             language_name(row.language) for row in self.rows[:-1] if row.decision not in ("trusted", "not_trusted")
         ]
         parts = [f"is not trusted in {listed(refused)}"] * bool(refused)
-        parts += [f"has no decision in force that trusts it in {listed(unproven)}"] * bool(unproven)
+        parts += [f"has no current decision that trusts it in {listed(unproven)}"] * bool(unproven)
         if not parts:
             return None
         return (

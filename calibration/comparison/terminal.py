@@ -66,7 +66,7 @@ def _pass_rates(judge: JudgeChanges) -> Iterator[RenderableType]:
 
 def _flips(result: RunComparison, judge: JudgeChanges) -> Iterator[RenderableType]:
     if flips := judge.flips(result):
-        yield plain(f"\n{judge.title} flipped on {counted(len(flips), 'case')}; --json lists all.")
+        yield plain(f"\n{judge.title} changed its verdict on {counted(len(flips), 'case')}; --json lists all.")
     for turn in ("now_fails", "now_passes"):
         for each in [flip for flip in flips if flip.turn == turn][:_FLIPS_SHOWN]:
             facts = f"{turn.replace('_', ' ')}{' on the same text' if each.same_text else ''}, {each.language}"
@@ -114,10 +114,10 @@ def comparison_lines(result: Comparison) -> Iterator[RenderableType]:
             ]
             for row in rows
         ]
-        yield table(["", "n", "Kappa A", "Kappa B", "A less B (95%)", "Only A right", "Only B right"], figures)
+        yield table(["", "n", "Kappa A", "Kappa B", "A minus B (95%)", "Only A right", "Only B right"], figures)
         yield from cost_lines(result, criterion, [row.language for row in rows])
     if result.items:
-        yield plain(f"\nThey part on {counted(len(result.items), 'labelled item')}; --json lists all.")
+        yield plain(f"\nThe two judges differ on {counted(len(result.items), 'labelled item')}; --json lists all.")
         for each in result.items[:_PARTINGS_SHOWN]:
             yield item_line(f"people {each.label}, A {each.a}, B {each.b}", each.question, each.case)
 

@@ -44,7 +44,11 @@ def of_status(status: JudgeStatus | None) -> Iterator[Fault]:
     if status.outcome == "not_trusted":
         yield Fault("not_trusted", "judge_not_trusted", f"The judge is not trusted. {said}")
     elif status.outcome == "trusted":
-        void = "Its last decision is void. " if status.decision and status.decision.settings_changed else ""
+        void = (
+            "The judge's last decision no longer holds. "
+            if status.decision and status.decision.settings_changed
+            else ""
+        )
         yield Fault(
             "no_evidence",
             "trust_not_recorded",
@@ -75,7 +79,8 @@ def of_decision(decision: Decision | None, language: str, changed: Sequence[str]
         yield Fault(
             "no_evidence",
             "settings_changed",
-            f"Changed since the decision: {listed(changed)}. Restore that, or decide again.",
+            f"The decision to trust the judge no longer holds. Changed since the decision: {listed(changed)}. "
+            "Restore that, or run `miyar decide` again.",
         )
 
 
@@ -94,7 +99,9 @@ def of_verdicts(answers: pd.DataFrame, errors: ErrorRates) -> Iterator[Fault]:
         return
     if not errors.can_explain(share, size):
         yield Fault(
-            "no_evidence", "judge_changed", "The judge passes more than its known errors allow, so it has changed."
+            "no_evidence",
+            "judge_changed",
+            "The judge seems to have changed: it passes more answers than its past errors can explain.",
         )
     elif share == 1 and size >= _TOO_GOOD:
         yield Fault(
@@ -120,10 +127,15 @@ def of_routes(answers: pd.DataFrame, routed: rates.Routed, seed: int) -> Iterato
     parts = is_passed & is_bad, ~is_passed & (is_bad | is_open), is_passed & ~is_open, is_passed
     missed, found, checked, passed = (own["content_key"][chosen].nunique() for chosen in parts)
     if not routes.can_settle_so_many(share, size, routed.split, seed):
-        reason = f"The judge settles {share:.0%} of the answers as passes, more than it did of good answers alone"
+        reason = (
+            f"The judge passes {share:.0%} of the answers by itself, which is more than it used to pass even of "
+            "good answers"
+        )
         yield Fault("no_evidence", "judge_changed", f"{reason}, so it has changed.")
     elif not routes.can_miss_so_many(missed, found, checked / max(passed, 1), routed.split):
-        reason = f"People failed {missed} of the {checked} settled passes that they checked, so the judge has changed."
+        reason = (
+            f"The judge has changed: people checked {checked} answers that it passed by itself, and failed {missed}."
+        )
         yield Fault("no_evidence", "judge_changed", reason)
 
 
@@ -147,7 +159,7 @@ def of_size(answers: pd.DataFrame, bounds: Bounds) -> Iterator[Fault]:
         yield Fault(
             "no_evidence",
             "min_answers",
-            f"It has only {counted(size, 'answer')}; min_answers asks for {bounds.min_answers}.",
+            f"The run has only {counted(size, 'answer')}; min_answers asks for {bounds.min_answers}.",
         )
 
 
@@ -155,7 +167,9 @@ def of_missing_cases(answers: pd.DataFrame, sets: Sequence[set[int]], bounds: Bo
     """The cases that drop out of a run may be the hard ones."""
     questions = set(answers["question_key"].tolist()) if sets else set()
     for labelled in (each for each in sets if leans_on(questions, sets) and is_same_set(each, questions)):
-        said = f"It lacks {len(labelled - questions)} of the {len(labelled)} questions of the labelled set, or {{}}"
+        said = (
+            f"The run lacks {len(labelled - questions)} of the {len(labelled)} questions that people labelled, or {{}}"
+        )
         for fault in over("no_evidence", said, len(labelled - questions) / len(labelled), bounds, "max_missing"):
             step = "Put them back, or import this run and retire them with `miyar decide --retire`."
             yield fault._replace(reason=f"{fault.reason} {step}")
@@ -173,7 +187,9 @@ def of_rate(rate: RunRate | None, bound: float, labels: int, dropped: int) -> It
     ruling, against = rates.ruling_on(rate, bound), f"the bound of {bound * 100:g}%"
     if rate is None:
         yield Fault(
-            "no_evidence", "no_claims", f"No answer claims anything, so there is no pass rate to hold to {against}."
+            "no_evidence",
+            "no_claims",
+            f"The run has no pass rate to compare with {against}, since no answer claims anything.",
         )
     elif ruling == "under_bound":
         shown = f"{'at most ' if rate.estimate is None else ''}{percent_apart_from(rate.most, bound)}"
@@ -189,19 +205,19 @@ def of_change(change: BaselineChange, bounds: Bounds) -> Iterator[Fault]:
         yield Fault(
             "no_evidence",
             "few_shared_cases",
-            f"It shares only {shared} with the baseline; min_answers asks for {bounds.min_answers}.",
+            f"The run shares only {shared} with the baseline; min_answers asks for {bounds.min_answers}.",
         )
         return
     lacking = change.missing / (change.missing + change.cases)
-    yield from over("no_evidence", "It lacks {} of the baseline's cases", lacking, bounds, "max_missing")
+    yield from over("no_evidence", "The run lacks {} of the baseline's cases", lacking, bounds, "max_missing")
     if change.ruling == "under_bound":
         flips = f"of {counted(change.cases, 'case')}, {change.worse} got worse and {change.better} got better"
-        yield Fault("under_bound", "worse_than_baseline", f"It is plainly worse than the baseline: {flips}.")
+        yield Fault("under_bound", "worse_than_baseline", f"The run is clearly worse than the baseline: {flips}.")
     elif change.ruling == "no_evidence":
         step = _step(len(change.unknown | change.unknown_before), change.dropped)
         yield Fault(
             "no_evidence",
             "change_unclear",
-            f"It could be worse than the baseline on the answers that changed. {step}",
+            f"The run could be worse than the baseline on the answers that changed. {step}",
             wants_labels=True,
         )

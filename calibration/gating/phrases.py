@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from calibration.agreement.rate_phrases import JUDGE_SAYS, TRUE_RATE
 from calibration.core.criteria import NO_CLAIMS
 from calibration.core.judges import exact_name
 from calibration.core.languages import ALL, language_name
 from calibration.core.wording import counted, listed
 from calibration.gating.results import EXIT_CODES, Flipped, GateResult, GateRow, RestsOn, Ruling
 
-HEADERS = ["Answers", "Labelled", "Judge says", "True rate (95%)", "Bound", "Result"]
+HEADERS = ["Answers", "Labelled", JUDGE_SAYS, TRUE_RATE, "Bound", "Result"]
 _IN_A_ROW: dict[Ruling, str] = {
     "passed": "passes",
     "not_trusted": "not trusted",
@@ -20,14 +21,15 @@ _OVERALL: dict[Ruling, str] = {
     "passed": "The run passes.",
     "not_trusted": "The run fails: its judge is not trusted.",
     "no_evidence": "The run fails: the gate cannot tell that it is good enough.",
-    "under_bound": "The run fails: it misses a bound.",
+    "under_bound": "The run fails: it misses a limit that you set.",
 }
 _RESTS_ON: dict[RestsOn, str] = {
     "labels": "The result rests on people's labels of all its answers.",
     "some_labels": "The result rests on people's labels, and holds whatever the unlabelled answers are.",
     "sample": "The result rests on people's labels, with a random sample of the other answers.",
-    "split": "The result rests on what the judge settled, less its bounded errors, and on labels of the rest.",
-    "judge": "The result rests on the trusted judge, less its known errors, and on any labels.",
+    "split": "The result rests on the answers that the judge settled alone, allowing for its errors, and on people's "
+    "labels of the rest.",
+    "judge": "The result rests on the trusted judge, allowing for its known errors, and on any labels.",
 }
 
 

@@ -55,7 +55,8 @@ def queue_for_gate(
             result, checked = gate.result(), gate.checked
         if result.rows and all(row.fail_under is None and row.worse is None for row in result.rows):
             raise MiyarError(
-                "The labels that the gate needs depend on its bound. Give --fail-under, as in --fail-under 0.8."
+                "Give the lowest pass rate that you accept, as in --fail-under 0.8. The labels that the gate "
+                "needs depend on it."
             )
         needs = [(gated, need) for gated, each in checked if each.row.blocks for need in each.needs]
         current.store_rounds(workspace)

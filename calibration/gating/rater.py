@@ -88,7 +88,14 @@ class JudgeOnRun:
         if state.state != "holds":
             return None, [Fault("no_evidence", *each) for each in reasons_of(state)]
         if changed := self._changed(split.terms, language, split.terms.policy):
-            return None, [Fault("no_evidence", "split_void", f"Changed since its split: {listed(changed)}.")]
+            return None, [
+                Fault(
+                    "no_evidence",
+                    "split_void",
+                    "The judge may no longer settle answers alone. Changed since its split of the work with people: "
+                    f"{listed(changed)}.",
+                )
+            ]
         routed = rates.Routed(split, self._mapping)
         found = [*self._call_faults(language, answers, bounds), *faults.of_routes(answers, routed, self._config.seed)]
         return None if found else routed, found

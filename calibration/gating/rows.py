@@ -100,7 +100,10 @@ class GatedJudge:
         has_split = bound is not None and self._splits[language] is not None
         against_judge = [] if has_split or not of_judge else [*of_judge, *of_split]
         if against_judge and self._splits[language] and not before:
-            reason = "The judge is not trusted, and its split can only hold a run to a bound. Add --fail-under X."
+            reason = (
+                "Add --fail-under X, the lowest pass rate that you accept. The judge is not trusted, and where "
+                "it splits the work with people, the gate can check only the pass rate."
+            )
             against_judge = [Fault(first_of([each.ruling for each in against_judge]), "split_needs_bound", reason)]
         found = None if self.is_pair else self._measured(language, answers, judge)
         checked = CheckedRow(

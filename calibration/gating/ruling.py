@@ -48,7 +48,9 @@ class Gate:
         if not missing and not blocking and not any(row.ruling == "passed" and row.language != ALL for row in rows):
             missing.append(
                 Reason(
-                    "no_language_passes", f"No language of the run passes, and {CONFIG_FILE} lets none of them block."
+                    "no_language_passes",
+                    f"The run passes in no language. At least one must pass, even though {CONFIG_FILE} lets each of "
+                    "them fail.",
                 )
             )
         ruling = first_of(["no_evidence" if missing else "passed", *(row.ruling for row in blocking)])
@@ -156,7 +158,8 @@ class Gate:
             of_others = self._decided_criteria(own=False) - self._decided_criteria(own=True)
             for name in sorted(self._config.gate.criteria.keys() - present - of_others):
                 yield Reason(
-                    "criterion_missing", f"{CONFIG_FILE} bounds {name}, and the run has no verdict of {wanted} on it."
+                    "criterion_missing",
+                    f"{CONFIG_FILE} sets a limit on {name}, but the run has no verdict of {wanted} on it.",
                 )
             for name in sorted(self._decided_criteria(own=True) - present - self._config.gate.criteria.keys()):
                 yield Reason(
@@ -168,7 +171,7 @@ class Gate:
         if absent := listed([language_name(tag) for tag in required if tag not in tags]):
             yield Reason(
                 "language_missing",
-                f"The run has no answer in {absent}, which {CONFIG_FILE} or its labelled set requires.",
+                f"The run has no answer in {absent}, which {CONFIG_FILE} or the recorded labels require.",
             )
         earlier = self._baseline.placed["language"].value_counts(normalize=True).to_dict() if self._baseline else {}
         if absent := listed(

@@ -31,8 +31,8 @@ def about_labels(evidence: GateContext, criterion: Criterion, answers: Mapping[s
         unfiled := sum(filed.get(each, NONE) != known.classes.get(each, NONE) for each in used)
     ):
         yield (
-            f"{DECISIONS_FILE} is behind on {counted(unfiled, 'label')} of this run, so a clone may rule otherwise. "
-            "Run `miyar decide`, and commit the file."
+            f"{DECISIONS_FILE} lacks the latest on {counted(unfiled, 'label')} of this run, so the gate in CI may "
+            "give another result. Run `miyar decide`, and commit the file."
         )
 
 
@@ -42,22 +42,26 @@ def warnings(rows: Sequence[GateRow], config: Config, pairs: Collection[str], ev
     if not evidence.decisions and not evidence.splits and not evidence.has_project:
         yield f"There is no {DECISIONS_FILE} here. Commit the one that `miyar decide` writes."
     if pairs:
-        yield f"A preference has no pass rate, so only trust is checked on {listed(sorted(pairs))}."
+        yield (
+            f"Only the judge's trust is checked on {listed(sorted(pairs))}, since comparing two answers gives no "
+            "pass rate."
+        )
     scored = [row for row in own if row.criterion not in pairs]
     if scored and all(row.fail_under is None and row.worse is None for row in scored):
         yield (
-            f"No bound is set, so only the judge's trust is checked. With --fail-under, or fail_under under [gate] in "
-            f"{CONFIG_FILE}, the gate checks the pass rate, and can go by people's labels alone."
+            "Only the judge's trust is checked, since no lowest pass rate is set. To check the pass rate too, "
+            f"give --fail-under, or fail_under under [gate] in {CONFIG_FILE}. The gate can then go by people's "
+            "labels alone."
         )
     if loosened := _names([row for row in scored if _is_loosened(row, config)]):
         yield f"--fail-under overrules a higher bound in {CONFIG_FILE}, for {loosened}."
     failing = [row for row in own if row.ruling != "passed" and not row.blocks]
     if reporting := _names([row for row in failing if not bounds_in(config, row.criterion, row.language).blocks]):
-        yield f"The run does not pass in {reporting}, which {CONFIG_FILE} lets report without blocking."
+        yield f"The run does not pass in {reporting}, but {CONFIG_FILE} says that this does not fail the gate."
     if excused := _names([row for row in failing if bounds_in(config, row.criterion, row.language).blocks]):
         yield (
-            f"The run does not pass in {excused}, which is too small a part of it to block. "
-            f"A language that policy.languages in {CONFIG_FILE} names always blocks."
+            f"The run does not pass in {excused}, but that is too small a part of it to fail the gate. To make a "
+            f"language always count, name it under policy.languages in {CONFIG_FILE}."
         )
     for row in (each for each in own if each.blocks):
         versions = {exact_name(each.judge, each.fingerprint) for each in own if _of_judge(each) == _of_judge(row)}

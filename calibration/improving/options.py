@@ -60,7 +60,8 @@ class Ways:
                 row,
                 "gate_on_labels",
                 "Gate on people's labels",
-                "This needs no trust, and works tonight: people label just enough of each run to tell.",
+                "This works tonight, with no trusted judge: people label just enough of each run to tell whether "
+                "it passes.",
                 f"miyar sample --for-gate --judge {shell_word(self._name)}{bound}{self._flag}",
             )
 
@@ -78,8 +79,9 @@ class Ways:
         is_no_better = row.outcome == "not_trusted" and not self._is_better(ceiling, row)
         if is_no_better or ceiling < self._study.config.policy.kappa:
             why = (
-                f"Reviewers agree with each other at only kappa {ceiling:.2f}, on {counted(people.n, 'item')}, and a "
-                "judge can hardly do better. Read the app's Disputes page, and make the rubric say how to rate those."
+                f"Reviewers agree with each other too little (kappa {ceiling:.2f}, on "
+                f"{counted(people.n, 'item')}), and a judge can hardly do better. Read the app's Disputes page, "
+                "and make the rubric say how to rate those items."
             )
             yield self._option(row, "rubric", "Mend the rubric first", why, "miyar serve", calls=None)
 
@@ -90,7 +92,7 @@ class Ways:
                 row,
                 "labels",
                 "Label more for this judge",
-                "It has not been refused, and more labels may earn it trust.",
+                "It is too early to tell, and more labels may earn the judge trust.",
                 row.command or ("miyar serve" if is_queued else "miyar import FILE --run NAME"),
                 kappa=row.kappa.estimate,
                 labels_needed=row.labels_needed,
@@ -111,7 +113,8 @@ class Ways:
                     row,
                     "rule",
                     f"Change the rule to {rule}",
-                    "The judge answers that question better. Change it only if that is the question you mean.",
+                    "The rule says which of people's labels count as a pass, and the judge fits this one better. "
+                    "Change it only if that is what you mean to measure.",
                     shell_command(["miyar", "set", f"criteria.{criterion}.rule", rule]),
                     kappa=kappa,
                     labels_needed=self._to_trust(
@@ -125,7 +128,7 @@ class Ways:
                 row,
                 "threshold",
                 f"Pass at {tuned.best:g}",
-                f"Its scores fit people's labels better there than at {tuned.current:g}.",
+                f"The judge agrees with people better at this pass mark than at {tuned.current:g}.",
                 shell_command(["miyar", "set", key, f"{tuned.best:g}"]),
                 kappa=kappa,
                 cross_validated=True,
@@ -207,7 +210,7 @@ class Ways:
             what = "the majority of the three best judges" if is_majority else f"a panel of all {size} judges"
             if self._is_better(kappa, row):
                 needed = self._to_trust(row, expected.table, expected.labels)
-                why = "Judges that err on different answers do better together. Each member is a call."
+                why = "A panel combines several judges' verdicts, and does better where they err on different answers."
                 way: Way = "majority" if is_majority else "panel"
                 yield self._option(row, way, f"Use {what}", why, make, labels_needed=needed, **shared)
             if expected.settled >= _LEAST_SETTLED:
@@ -227,7 +230,10 @@ class Ways:
             figures = {"judge": name, "kappa": self._kappa_of(each, row.language), "calls": calls_an_item(each.judge)}
             title, settled = f"Split the work with {name}", earning.split.settled
             if earning.split.outcome == "holds" and not earning.is_new:
-                why = f"The split is in force, and settles about {percent(settled)} of answers. Route each new run."
+                why = (
+                    f"The judge already settles about {percent(settled)} of answers, and people check the rest. "
+                    "Run this on each new run."
+                )
                 figures |= {"settled": settled, "labels_needed": 0, "is_in_force": True}
                 title = f"Keep the split with {name}"
                 yield self._option(row, "route", title, why, route_command(name) + self._flag, **figures)
@@ -257,12 +263,15 @@ class Ways:
             return
         if table.can_run and table.kind == "chat":
             new = self._free_name(judge.name.replace("/", "-").replace(" ", "-") + "-tuned")
-            why = "A model rewrites it from a part of your labels, and the rest can vouch for it."
+            why = "A model rewrites the prompt from some of your labels, and the rest are kept to test the result."
             yield self._option(
                 row, "tune", "Tune its prompt", why, f"miyar tune {shell_word(new)} --judge {name}", judge=new
             )
         elif not judge.is_panel:
-            why = "Then change its prompt or model in your own tool. New labels must vouch for the new judge."
+            why = (
+                "See where the judge goes wrong, then change its prompt or model in your own tool. The changed "
+                "judge needs new labels to earn trust."
+            )
             yield self._option(
                 row, "prompt", "Read its errors", why, f"miyar errors --judge {name} --out errors.xlsx{self._flag}"
             )
@@ -270,8 +279,8 @@ class Ways:
 
 def _split(settled: float) -> str:
     return (
-        f"It would settle about {percent(settled)} of answers, and people check the rest. At most {DEFAULT_BOUND:.0%} "
-        "of the failures would get past it."
+        f"The judge would settle about {percent(settled)} of answers, and people check the rest. At most "
+        f"{DEFAULT_BOUND:.0%} of the bad answers would get past it."
     )
 
 

@@ -90,5 +90,9 @@ def _worth(option: Option) -> tuple[int, float, int]:
 
 def _summary(row: AgreementRow, kappa: float | None, labels: int) -> str:
     status = "not trusted yet" if row.outcome == "insufficient_evidence" else OUTCOME_WORDS[row.outcome]
-    figures = "" if kappa is None else f" Its kappa is {kappa_number(kappa)}, on {counted(labels, 'label')}."
+    figures = (
+        ""
+        if kappa is None
+        else f" Its agreement with people (kappa) is {kappa_number(kappa)} out of 1, on {counted(labels, 'label')}."
+    )
     return f"In {language_name(row.language)}, {row.judge} is {status}.{figures}"

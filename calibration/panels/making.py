@@ -121,10 +121,10 @@ def _too_few_labels(labelled: fitting.Labelled, labels: int, fit: Fit, judge: Ju
     passes, failures = int(labelled.passes.sum()), int((~labelled.passes).sum())
     more = max(math.ceil(labels * (fitting.LEAST_OF_A_CLASS + 1) / max(min(passes, failures), 1)) - labels, 50)
     return MiyarError(
-        f"There are too few labels to fit a panel. It may see {fit.share:.0%} of the labelled questions, so that the "
-        f"others can vouch for it, and people passed {passes} and failed {failures} of those. It needs "
-        f"{fitting.LEAST_OF_A_CLASS} of each. Queue more with "
-        f"`miyar sample --more {min(more, 300)} --judge {shell_word(judge.name)}`, and label them."
+        f"There are too few labels to fit a panel: it needs {fitting.LEAST_OF_A_CLASS} passes and as many "
+        f"failures, and has {passes} and {failures}. It learns from only {fit.share:.0%} of the labelled "
+        f"questions, so that the rest can test it. Queue more with `miyar sample --more {min(more, 300)} --judge "
+        f"{shell_word(judge.name)}`, and label them."
     )
 
 

@@ -32,5 +32,5 @@ def panel_lines(result: PanelResult) -> Iterator[RenderableType]:
         if each.labels
     ]
     if rows:
-        yield plain("\nKappa on the labels that it was not fitted to:")
+        yield plain("\nAgreement with people (kappa, from 0 to 1), on labels that the panel did not learn from:")
         yield table(["Language", "Labels", "Panel", "Best member"], rows)

@@ -94,8 +94,9 @@ class _Voting:
     def _about_new_version(self, judge: Judge, count: int) -> str:
         changed = listed([name for name, _ in sorted({*judge.members} - {*self._panel.judge.members})])
         return (
-            f"The panel {judge.name} is a new judge on {counted(count, 'item')}, with no trust and no split, since "
-            f"its member {changed} has changed. New labels can vouch for it: `miyar sample --judge {judge.exact_name}`."
+            f"The panel {judge.name} is a new judge on {counted(count, 'item')}, with no trust and no split, "
+            f"since its member {changed} has changed. To test it on new labels, run `miyar sample --judge "
+            f"{judge.exact_name}`."
         )
 
     def _verdicts(self, db: Database, content_keys: Sequence[int]) -> Iterator[Verdict]:

@@ -29,7 +29,10 @@ def after_improve(result: Improvements) -> NextCommand:
 
 
 def after_panel(result: PanelResult, criterion: str | None) -> NextCommand:
-    return NextCommand("miyar improve" + flags_for(result.judge, criterion), "see whether it earns trust or a split")
+    return NextCommand(
+        "miyar improve" + flags_for(result.judge, criterion),
+        "see whether it can be trusted, or share the work with people",
+    )
 
 
 def after_route(result: RouteResult) -> NextCommand:

@@ -20,9 +20,9 @@ from calibration.reports.results import Report
 # With fewer, an error rate put in a plain sentence would say more than is known.
 _LABELS_FOR_RATES = 10
 _RULINGS: dict[Outcome, str] = {
-    "trusted": "You can rely on it {where}.",
-    "not_trusted": "Do not rely on it {where}.",
-    "insufficient_evidence": "Do not rely on it {where} yet.",
+    "trusted": "You can rely on this judge {where}.",
+    "not_trusted": "Do not rely on this judge {where}.",
+    "insufficient_evidence": "Do not rely on this judge {where} yet.",
 }
 
 
@@ -50,9 +50,9 @@ class Briefing:
     @property
     def ruling(self) -> str:
         if self.judge.is_replaced:
-            return "A later judge has taken its name, and this says nothing of that one."
+            return "This is an older version of the judge. Its results say nothing of the current one."
         if self.is_pooled and self.row.outcome != "trusted":
-            return "Go by each language."
+            return "Trust is decided for each language. Read each one's result."
         return _RULINGS[self.row.outcome].format(where="in every language" if self.is_pooled else f"in {self.language}")
 
     @property
@@ -66,7 +66,7 @@ class Briefing:
         if PASS not in row.table or None in (row.missed_failures.estimate, row.false_alarms.estimate):
             return f"{opening} agrees with people {_span(row.agreement)} of the time."
         missed, alarms = _span(row.missed_failures), _span(row.false_alarms)
-        return f"{opening} passes {missed} of what people fail, and fails {alarms} of what they pass."
+        return f"{opening} passes {missed} of the answers that people fail, and fails {alarms} of those that they pass."
 
     @property
     def reasons(self) -> str:

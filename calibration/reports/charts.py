@@ -105,7 +105,7 @@ def score_track(row: ScoreRow) -> Chart:
     shapes = [_axis(7), *_interval(row.corrected_pass_rate, 7, "corrected")]
     if row.judge_pass_rate is not None:
         shapes.append(_shape("circle", "ring", cx=_across(row.judge_pass_rate), cy=7, r=6))
-    rates = f"The judge passes {judge_rate(row)}; corrected: {corrected_rate(row)}"
+    rates = f"Judge says: {judge_rate(row)}. Estimated true rate: {corrected_rate(row)}"
     return Chart(description=rates, height=14, shapes=shapes)
 
 
@@ -133,10 +133,10 @@ def trends(decisions: Sequence[Decision], policy: Policy) -> list[Trend]:
 def pass_rates(rows: Sequence[ScoreRow], bound: float | None) -> Trend:
     """One judge in one language, with the oldest run first."""
     points = [_Point(e.run, e.corrected_pass_rate, "corrected", ring=e.judge_pass_rate) for e in rows]
-    meaning = "A dot is the share that people would pass, on its likely range. A ring is what the judge says."
+    meaning = "A dot is the estimated true rate, on its likely range. A ring is what the judge says."
     return Trend(
         title="Pass rate",
-        meaning=meaning + " The dashes are the gate's bound." * (bound is not None),
+        meaning=meaning + " The dashes are the lowest rate that the gate accepts." * (bound is not None),
         chart=_over_time(points[-_DECISIONS_DRAWN:], _Measure("Pass rate", "rate", bound, phrases.share_text)),
     )
 
@@ -148,7 +148,9 @@ def _decided(decision: Decision, measure: _Measure) -> _Point:
 
 def _meaning(measure: _Measure) -> str:
     if measure.key == "kappa":
-        return "Agreement beyond luck. Higher is better." + (" The dashes are the bar." if measure.bound else "")
+        return "Agreement beyond luck. Higher is better." + (
+            " The dashes are the kappa that trust requires." if measure.bound else ""
+        )
     limit = "" if measure.bound is None else " The dashes are the policy's limit."
     return f"{TERMS[measure.title].meaning} Lower is better.{limit}"
 

@@ -22,7 +22,7 @@ class Term(NamedTuple):
 TERMS = {
     term.name: term
     for term in (
-        Term("Label", "A person's rating of an item. The judge's verdicts are held against these.", r"label"),
+        Term("Label", "A person's rating of an item. The judge's verdicts are compared with these.", r"label"),
         Term("Kappa", "Agreement with people beyond what luck would give: 0 is none, and 1 is perfect.", r"kappa"),
         Term("Bar", "The kappa that a judge must be shown to reach. The policy sets it.", r"\bbar\b"),
         Term(
@@ -45,7 +45,11 @@ TERMS = {
         Term("Held-out", "Measured on labels that took no part in choosing the setting.", r"held-out"),
         Term("Rubric", "The instructions by which people label.", r"rubric"),
         Term("Points", "Percentage points: from 70% to 75% is 5 points.", r"\d points?\b"),
-        Term("Control", "A judge of another maker's family, as a yardstick for favouritism.", r"\bcontrol\b"),
+        Term(
+            "Control",
+            "A second judge, from another maker, used to check whether the first favours its own maker's answers.",
+            r"\bcontrol\b",
+        ),
         Term("Audit", "A few labels on new runs, to check that a trusted judge errs no more than it did.", r"audit"),
         Term(
             "Fingerprint",
@@ -87,7 +91,7 @@ def grid_legend(policy: Policy, row: AgreementRow, *, is_drawn: bool = True) -> 
     opening = "The number is kappa: agreement with people beyond luck, from 0 (none) to 1 (perfect)"
     span = f"{opening}, with the range that decided the outcome. {_what_trust_takes(policy, row)}"
     tick = ", the upright tick" if is_drawn and kappa_bar(policy, row) else ""
-    return f"{span}{tick}. “All languages” is trusted only if each one is."
+    return f"{span}{tick}. “All languages” counts the languages in which it is trusted."
 
 
 def figures(row: AgreementRow, people: ReviewersRow | None) -> list[Figure]:
@@ -98,10 +102,22 @@ def figures(row: AgreementRow, people: ReviewersRow | None) -> list[Figure]:
     found = [Figure(name, value, TERMS[name].meaning) for name, value in values.items()]
     for rule, other in row.other_rules.items():
         name = f"Kappa if “{title_of(rule).lower()}” passes"
-        found.append(Figure(name, phrases.kappa_text(other.kappa), "The same labels under the other rule."))
+        found.append(
+            Figure(
+                name,
+                phrases.kappa_text(other.kappa),
+                "The same labels, with another choice of which ones count as a pass.",
+            )
+        )
     if row.grades:
         value = phrases.kappa_text(row.grades.quadratic_kappa)
-        found.append(Figure("Quadratic kappa", value, "On the grades, where a near miss costs little."))
+        found.append(
+            Figure(
+                "Quadratic kappa",
+                value,
+                "Agreement on the grades themselves, where a near miss counts as nearly right.",
+            )
+        )
     if people:
         meaning = f"Their own kappa, on {people.n:,} items labelled twice."
         found.append(Figure("People with each other", phrases.kappa_text(people.kappa), meaning))

@@ -8,8 +8,9 @@ from calibration.agreement.rate_phrases import MEANING, by_run, corrected_rate, 
 from calibration.bias import phrases as bias_phrases
 from calibration.certification import phrases as certification_phrases
 from calibration.certification.decisions.records import Decision
-from calibration.core.languages import language_name
+from calibration.core.languages import ALL, language_name
 from calibration.core.markdown import code, table, text
+from calibration.core.wording import counted
 from calibration.reports import glossary
 from calibration.reports.briefing import Briefing, briefings, people_in
 from calibration.reports.results import Report
@@ -64,8 +65,10 @@ def _criterion(report: Report, criterion: str, judges: Sequence[JudgeRows], hist
 def _cell(judge: JudgeRows, language: str) -> str:
     if (row := judge.rows.get(language)) is None:
         return ""
+    if language == ALL:
+        return phrases.trusted_in(judge)
     shown, labels = phrases.deciding_kappa(row)
-    kappa = "" if shown.estimate is None else f": {phrases.kappa_text(shown)} on {labels:,}"
+    kappa = "" if shown.estimate is None else f": {phrases.kappa_text(shown)} on {counted(labels, 'label')}"
     return f"{phrases.OUTCOME_SYMBOLS[row.outcome]} {phrases.OUTCOME_WORDS[row.outcome]}{kappa}"
 
 
@@ -75,8 +78,7 @@ def _reasons(cell: Briefing) -> str:
         recorded = f"Kappa on {phrases.all_labels(row)} is {phrases.kappa_text(row.kappa)}. {recorded}"
     line = f"**{text(cell.language)}: {cell.words}.** {text(f'{cell.reasons} {cell.unchecked} {recorded}')}"
     if step := cell.step:
-        how = step.command or (cell.row.setting if step.action == "setting" else None)
-        line += f" **Next:** {text(step.title)}" + (f": {code(how)}" if how else f". {step.why}")
+        line += f" **Next:** {text(step.title)}" + (f": {code(step.command)}" if step.command else f". {step.why}")
     return line
 
 
@@ -97,5 +99,5 @@ def _scores(report: Report, judge: JudgeRows) -> Iterator[str]:
         ]
         for row in shown
     ]
-    yield table(["Run", "Language", "By the judge", "Corrected", "Left out"], rows)
+    yield table(["Run", "Language", rate_phrases.JUDGE_SAYS, rate_phrases.TRUE_RATE, "Left out"], rows)
     yield from map(text, rate_phrases.footnotes(shown))

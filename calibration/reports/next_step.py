@@ -62,12 +62,12 @@ def for_language(row: AgreementRow, state: DecisionState | None) -> Step | None:
     which = shell_command(["--judge", exact_name(row.judge, row.fingerprint), "--criterion", row.criterion])
     is_void = state is not None and state.outcome == "trusted" and state.settings_changed and not state.expired
     if is_void or (state and state.suspended):
-        why = "A CI gate in a clone goes by the recorded decision, which no longer fits."
+        why = "The recorded decision is out of date, and the gate in CI still follows it."
         return Step("decide", "Record a new decision", why, f"miyar decide {which}")
     if state and row.outcome == "trusted" and row.recorded:
         return _towards_renewal(state, f"miyar audit {which}")
     if row.outcome == "trusted":
-        why = "The CI gate and audits go by a recorded decision."
+        why = "The gate in CI, and audits, follow a decision only once it is recorded."
         return Step("decide", "Record the decision", why, f"miyar decide {which}")
     if row.basis in ("audit", "expired") and row.labels_needed and row.labels_needed == row.new_questions_needed:
         return Step("import", "Import a new run", "Only newer verdicts can earn trust again.", IMPORT_A_RUN)
@@ -100,13 +100,13 @@ def _towards_trust(row: AgreementRow, improve: str) -> Step:
             "setting", "Try the better setting", "The judge is then tested again, on the labels that you have.", improve
         )
     if "bias" in row.checks.values():
-        why = "A bias stands in the way of trust. Its check gives the remedy."
+        why = "The judge cannot be trusted while it has this bias. The bias check says what to do."
         return Step("bias", "See the bias that was found", why, "miyar report --checks")
     if row.labels_needed and has_a_fair_chance(row):
         return _towards_labels(row, row.labels_needed)
     if row.outcome != "not_trusted" and not row.labels_needed and (step := _towards_what_withholds(row)):
         return step
-    why = "They include another judge, a panel, a better prompt, and a split of the work with people."
+    why = "You can try another judge, combine several, improve the prompt, or share the work with people."
     return Step("improve", "See the ways to a usable judge", why, improve)
 
 
@@ -117,7 +117,7 @@ def _towards_labels(row: AgreementRow, needed: int) -> Step:
         return Step("queue", title, "People then label them on the Review page.", row.command, more)
     if (row.new_questions_needed or 0) < needed:
         return Step("review", f"Label the queued items in {where}", "They wait on the Review page.", "miyar serve")
-    why = "The questions that you have are labelled, and reruns of them add little."
+    why = "All your questions are labelled, and asking the same ones again adds little."
     return Step("import", "Import verdicts on new questions", why, IMPORT_A_RUN)
 
 
@@ -128,7 +128,7 @@ def _towards_what_withholds(row: AgreementRow) -> Step | None:
         why = "The policy withholds trust until a bias check is settled."
         return Step("bias", "See what the bias check needs", why, "miyar report --checks")
     if "left_items" in obstacles:
-        return Step("review", "Label the items that were left", "They may hide the judge's errors.", "miyar serve")
+        return Step("review", "Label the items that were skipped", "They may hide the judge's errors.", "miyar serve")
     if "faulty_verdicts" in obstacles:
         return Step(
             "import", "Mend the verdicts, and import them", "The reasons say what to mend.", "miyar import FILE"

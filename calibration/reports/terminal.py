@@ -20,7 +20,7 @@ from calibration.certification.terminal import STYLES, outcome_text
 from calibration.core.criteria import FAIL, PASS, UNSCORED
 from calibration.core.languages import ALL, language_name
 from calibration.core.results import Outcome
-from calibration.core.terminal import item_line, paragraph, plain, table
+from calibration.core.terminal import item_line, paragraph, plain, table, unbroken
 from calibration.core.wording import counted, listed
 from calibration.reports.results import Report, Status
 from calibration.routing.terminal import state_lines
@@ -28,7 +28,7 @@ from calibration.routing.terminal import state_lines
 _SHORT_WORDS: dict[Outcome, str] = {"trusted": "yes", "not_trusted": "no", "insufficient_evidence": "not yet"}
 _ITEMS_SHOWN = 4
 _RUNS_SHOWN = 2
-_LANGUAGES_ABREAST = 5
+_KAPPA = "agreement with people, from 0 (luck) to 1 (perfect)"
 
 
 def report_lines(report: Report, *, with_slices: bool = False, is_of_project: bool = False) -> Iterator[RenderableType]:
@@ -43,15 +43,16 @@ def report_lines(report: Report, *, with_slices: bool = False, is_of_project: bo
         yield from state_lines([each for each in report.splits if each.criterion == criterion])
         is_alone = len(by_criterion) == len(judges) == 1
         if not is_alone:
-            yield plain(f"\nTrusted on {criterion}? With kappa; --judge NAME gives one in full.")
+            yield plain(f"\nIs each judge trusted on {criterion}? --judge NAME gives one in full.")
             yield _grid(judges)
+            yield plain(f"The number is kappa: {_KAPPA}.", "dim")
         yield from map(plain, bias_phrases.biased(report.checks(), judges) if not is_alone else ())
         if under_way == [criterion]:
             yield from _detail(judges[0], with_counts=is_alone)
-            yield from (_scores if is_alone else _newest_score)(report, judges[0])
+            yield from _scores(report, judges[0], is_alone=is_alone)
             yield from _beside(report, judges[0], with_slices=with_slices, with_items=is_alone)
         else:
-            yield from _newest_score(report, judges[0], judges[0].title)
+            yield from _scores(report, judges[0], is_alone=False)
         yield ""
     yield from _notes(report, phrases.every_judge(report.agreement))
 
@@ -62,26 +63,34 @@ def _unrecorded(judges: Sequence[JudgeRows]) -> Iterator[str]:
         rows = [row for row in judge.rows.values() if row.language != ALL and not row.recorded]
         rows = [row for row in rows if row.outcome == "trusted" or row.basis in ("audit", "void") or judge is judges[0]]
         if where := listed([language_name(row.language) for row in rows if row.n]):
-            yield f"Not recorded yet: {judge.title} in {where}."
+            yield f"The result for {judge.title} in {where} is not recorded yet, so the gate in CI does not know of it."
 
 
 def _notes(report: Report, judges: Sequence[JudgeRows]) -> Iterator[Text]:
-    """A shared family stands out, and so does a finding against the only judge."""
+    """A list. A shared family stands out, and so does a finding against the only judge."""
     shared = [row for row in report.family if row.shared]
-    if shared:
-        yield plain(shared_family_warning(*shared), "yellow")
+    notes = [(shared_family_warning(*shared), "yellow")] if shared else []
     is_found = len(judges) == 1 and any(bias_phrases.biased(report.checks(), judges))
+    if checks := bias_phrases.overview(report.checks(), judges):
+        notes.append((" ".join(checks), "yellow" if is_found else "dim"))
     said = set(map(shared_family_warning, shared))
-    notes = plain(" ".join(bias_phrases.overview(report.checks(), judges)), "yellow" if is_found else "dim")
-    rest = plain(" ".join(each for each in report.warnings if each not in said), "dim")
-    if notes or rest:
-        yield Text(" ").join(each for each in (notes, rest) if each)
+    notes += [(each, "dim") for each in report.warnings if each not in said]
+    if notes:
+        yield plain("Notes:", "bold")
+    yield from (_bullet(*each) for each in notes)
+
+
+def _bullet(sentence: str, style: str) -> Text:
+    # A paragraph with no lead, for its hanging indent and its unbroken commands.
+    return plain("-" + paragraph("", sentence).plain.removeprefix(":"), style)
 
 
 def _grid(judges: Sequence[JudgeRows]) -> Table:
-    def cell(row: AgreementRow | None) -> Text:
-        if row is None:
+    def cell(judge: JudgeRows, language: str) -> Text:
+        if (row := judge.rows.get(language)) is None:
             return plain("")
+        if language == ALL:
+            return plain(phrases.trusted_in(judge))
         point = phrases.deciding_kappa(row)[0].estimate
         kappa = "" if point is None else f" {phrases.kappa_number(point)}"
         return plain(_SHORT_WORDS[row.outcome] + kappa, STYLES[row.outcome])
@@ -91,7 +100,7 @@ def _grid(judges: Sequence[JudgeRows]) -> Table:
         return judge.title + (f" {sign}{judge.thresholds}" if judge.thresholds else "")
 
     languages = phrases.languages_of(judges)
-    rows = [[title(judge), *(cell(judge.rows.get(language)) for language in languages)] for judge in judges]
+    rows = [[title(judge), *(cell(judge, language) for language in languages)] for judge in judges]
     return table(["Judge", *languages], rows)
 
 
@@ -104,8 +113,9 @@ def _detail(judge: JudgeRows, *, with_counts: bool) -> Iterator[RenderableType]:
         if row.language != ALL
         for kappa, labels in [phrases.deciding_kappa(row)]
     ]
-    yield table(["", "Outcome", "Decided on", "Kappa", "Round"], decided)
+    yield table(["", "Outcome", "Labels used", "Kappa (likely range)", "Test no."], decided)
     if with_counts:
+        yield plain(f"Kappa is {_KAPPA}.", "dim")
         yield from _on_all_labels(rows)
         yield ""
         yield _counts(rows)
@@ -113,7 +123,8 @@ def _detail(judge: JudgeRows, *, with_counts: bool) -> Iterator[RenderableType]:
         yield ""
         yield from reasons
     if settings := phrases.settings_to_try(rows):
-        yield plain(f"\nTo adopt that, put this in miyar.toml:\n{settings}")
+        yield plain("\nTo try that, run this in the project's folder:")
+        yield from (unbroken(f"  {command}", "cyan") for command in settings)
 
 
 def _on_all_labels(rows: Sequence[AgreementRow]) -> Iterator[RenderableType]:
@@ -132,16 +143,15 @@ def _on_all_labels(rows: Sequence[AgreementRow]) -> Iterator[RenderableType]:
     ]
     yield table(["", "All labels", "Kappa (95%)", *shares.values()], figures, gap=1)
     if has_development:
-        yield plain("In brackets are development labels, which count in these figures and earn no trust.", "dim")
+        yield plain("The labels in brackets count in these figures, but cannot earn the judge trust.", "dim")
 
 
 def _reasons(judge: JudgeRows, *, with_plain_trust: bool) -> Iterator[Text]:
     def is_worth_room(row: AgreementRow) -> bool:
         if row.language != ALL:
             return with_plain_trust or row.outcome != "trusted" or bool(row.advice)
-        # The pooled row's reason mostly sums up the others.
-        hides_a_refusal = row.outcome == "not_trusted" and len(judge.rows) > 2
-        return hides_a_refusal or not judge.languages(row.outcome)
+        # The pooled row's reason only repeats that of a language with the same outcome.
+        return not judge.languages(row.outcome)
 
     # With many languages to top up, the last line's one command does for them all.
     has_many_commands = sum(row.command is not None for row in judge.rows.values()) > 2
@@ -181,43 +191,29 @@ def _counts(rows: Sequence[AgreementRow]) -> Table:
     )
 
 
-def _scores(report: Report, judge: JudgeRows) -> Iterator[RenderableType]:
-    """The newest runs, with the languages side by side to save room."""
+def _scores(report: Report, judge: JudgeRows, *, is_alone: bool) -> Iterator[RenderableType]:
+    """The newest runs, or just the newest where a grid of judges has taken the room."""
     by_run, shown = rate_phrases.by_run(report.scores, judge), []
-    for run, scores in list(by_run.items())[:_RUNS_SHOWN]:
+    for run, scores in list(by_run.items())[: _RUNS_SHOWN if is_alone else 1]:
         rows = rate_phrases.shown(scores, judge)
-        left_out = f" (less {words})" if rows and (words := rate_phrases.left_out(rows[-1])) else ""
-        yield plain(f"\nPass rate of run {run}{left_out}:")
-        for start in range(0, len(rows), _LANGUAGES_ABREAST):
-            some = rows[start : start + _LANGUAGES_ABREAST]
-            figures = [["Judge's", *map(judge_rate, some)], ["Corrected", *map(_corrected, some)]]
-            yield table(["", *(row.language for row in some)], figures, gap=1)
-        shown += rows
-    older = [f"--json has {counted(len(by_run) - _RUNS_SHOWN, 'older run')}."] if len(by_run) > _RUNS_SHOWN else []
-    if notes := [*_score_notes(shown), *older]:
-        yield plain(" ".join(notes), "dim")
-
-
-def _newest_score(report: Report, judge: JudgeRows, whose: str = "the judge") -> Iterator[Text]:
-    """In one sentence, where a grid of judges has taken the room."""
-    for run, scores in list(rate_phrases.by_run(report.scores, judge).items())[:1]:
-        rows = rate_phrases.shown(scores, judge)
-        rates = "; ".join(f"{row.language} {judge_rate(row)}, {_corrected(row)}" for row in rows)
-        yield paragraph(
-            f"Pass rate of run {run}, {whose}'s and corrected", " ".join([f"{rates}.", *_score_notes(rows)])
+        left_out = f" (leaving out {words})" if rows and (words := rate_phrases.left_out(rows[-1])) else ""
+        yield plain(
+            f"\nShare of answers that pass in the run {run}{'' if is_alone else f', by {judge.title}'}{left_out}:"
         )
-
-
-def _corrected(row: ScoreRow) -> str:
-    return corrected_rate(row, "-") if is_corrected(row) else "none"
+        figures = [[language_name(row.language), judge_rate(row), corrected_rate(row, "-")] for row in rows]
+        yield table(["", rate_phrases.JUDGE_SAYS, rate_phrases.TRUE_RATE], figures)
+        shown += rows
+    yield from (plain(each, "dim") for each in _score_notes(shown))
+    if is_alone and len(by_run) > _RUNS_SHOWN:
+        yield plain(f"--json has {counted(len(by_run) - _RUNS_SHOWN, 'older run')}.", "dim")
 
 
 def _score_notes(rows: Sequence[ScoreRow]) -> list[str]:
     languages_by_note: dict[str, dict[str, None]] = defaultdict(dict)
     for row in rows:
         if row.language != ALL and row.note and not is_corrected(row):
-            languages_by_note[row.note][row.language] = None
-    lacking = [f"{', '.join(languages)}: {note}" for note, languages in languages_by_note.items()]
+            languages_by_note[row.note][language_name(row.language)] = None
+    lacking = [f"{listed(list(languages))}: {note}" for note, languages in languages_by_note.items()]
     return [*lacking, *rate_phrases.footnotes(rows)]
 
 
@@ -228,13 +224,15 @@ def _beside(report: Report, judge: JudgeRows, *, with_slices: bool, with_items: 
         row for row in report.reviewers if row.criterion == judge.first.criterion and row.language in shown and row.n
     ]
     if people:
-        figures = "; ".join(f"{row.language} {phrases.kappa_text(row.kappa, '-')} on {row.n}" for row in people)
-        yield plain(f"People's kappa with each other: {figures}.")
+        figures = "; ".join(
+            f"{row.language} {phrases.kappa_text(row.kappa, '-')} on {counted(row.n, 'item')}" for row in people
+        )
+        yield plain(f"\nPeople's agreement with each other (kappa): {figures}.")
     if graded := [(language, grades) for language in shown if (grades := judge.rows[language].grades)]:
         figures = "; ".join(
             f"{language} {phrases.kappa_text(grades.quadratic_kappa, '-')}" for language, grades in graded
         )
-        yield plain(f"Quadratic kappa on the grades: {figures}.")
+        yield plain(f"Agreement on the grades themselves (quadratic kappa): {figures}.")
     slices = [row for row in report.slices if judge.owns(row) and row.language in (ALL, *shown[: len(shown) == 1])]
     slices = list({(row.by, row.value): row for row in slices if with_slices or row.is_quota}.values())
     if slices:
@@ -243,7 +241,7 @@ def _beside(report: Report, judge: JudgeRows, *, with_slices: bool, with_items: 
             [f"{row.by}={row.value}", outcome_text(row.outcome), row.n, phrases.kappa_text(row.kappa, "-")]
             for row in slices
         ]
-        yield table(["Slice", "Outcome", "n", "Kappa (95%)"], rows)
+        yield table(["Kind of item", "Outcome", "Labels", "Kappa (95%)"], rows)
     apart = [each for each in report.disagreements if judge.owns(each)]
     if with_items and any(each.question for each in apart):
         causes = ", ".join(f"{cause} {count}" for cause, count in list(judge.overall.disagreement_causes.items())[:4])
@@ -294,5 +292,5 @@ def _recorded(status: JudgeStatus) -> str:
     if state and status.recorded and status.outcome == "trusted":
         return f"until {state.expires_at[:10]}{', soon' if state.expires_soon else ''}"
     if state and not status.recorded and state.outcome == "trusted":
-        return "expired" if state.expired else "void"
+        return "expired" if state.expired else "out of date"
     return "recorded" if status.recorded else NOT_RECORDED.lower()

@@ -52,9 +52,11 @@ def _summary(newest: ScoreRow, bound: float | None) -> str:
         return (
             f"{start} the true pass rate is unknown. The judge says {judge_rate(newest)}. {newest.note or ''}".strip()
         )
-    said = f"{start} people would pass about {share_text(rate)} of the answers."
+    said = (
+        f"{start} the estimated true rate is {share_text(rate)}: that is the share of answers that people would pass."
+    )
     if is_assumed(newest):
-        said += " It has too few labels of its own, so this takes the judge to err as often as before."
+        said += " The run has too few labels, so this assumes that the judge errs as often as before."
     if bound is None:
         return said
     side = "over" if (rate.low or 0) >= bound else "under" if (rate.high or 0) < bound else "too close to call against"

@@ -4,8 +4,9 @@ from calibration.agreement.results import AgreementRow
 from calibration.store.workspace import Workspace
 
 WARNING = (
-    "Every label was made with the judge's verdict in sight. People yield to a verdict that they see, so these figures "
-    "flatter the judge, and cannot earn it trust. Import the files, and run `miyar sample` to label some blind."
+    "These labels cannot earn the judge trust. Every label was made with the judge's verdict in sight, and "
+    "people tend to follow a verdict that they see. Import the files, and run `miyar sample` to label some "
+    "without it."
 )
 # What is measured on the labels. Everything that says whether to trust the judge stays as the policy has it.
 _FIGURES = (

@@ -85,8 +85,11 @@ def _weighed(rounds: RoundKeeper, judged: JudgeVerdicts, split: Split, lately: G
         return row("ended", reasons_of(state)), split.model_copy(update={"outcome": "ended"})
     if state.state != "holds":
         return row("lapsed", reasons_of(state)), None
-    holds = Reason("split_holds", f"The split holds until {lately.until[:10]}.")
-    if doubts := [Reason("audit_in_doubt", f"In doubt: {each}.") for each in broken_bounds(split, rounds, _IN_DOUBT)]:
+    holds = Reason("split_holds", f"The judge may go on settling answers alone until {lately.until[:10]}.")
+    if doubts := [
+        Reason("audit_in_doubt", f"The judge may have got worse: {each}.")
+        for each in broken_bounds(split, rounds, _IN_DOUBT)
+    ]:
         return row("open", [holds, *doubts]), None
     waiting = set(rounds.study.members["content_key"][rounds.study.members["position"].notna()].tolist())
     waiting -= {*rounds.study.people.counted, *rounds.study.people.skipped}
@@ -98,7 +101,11 @@ def _weighed(rounds: RoundKeeper, judged: JudgeVerdicts, split: Split, lately: G
         return row("open", [holds, Reason("audit_too_few_labels", too_few)]), None
     until = shifted(rounds.clock.now, timedelta(days=split.terms.policy.days))
     grant = Grant(since=lately.since, until=until, labels=" ".join(sorted({*lately.labels.split(), *vouching.by_hash})))
-    renewed = Reason("renewed", f"The split is renewed until {until[:10]}: {count} fresh labels keep to its bounds.")
+    renewed = Reason(
+        "renewed",
+        f"The split of the work is renewed until {until[:10]}: on {count} new labels, the judge's errors stay "
+        "within its limits.",
+    )
     return row("renewed", [renewed], until), split.model_copy(update={"grant": grant})
 
 

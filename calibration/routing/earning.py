@@ -173,11 +173,17 @@ class Earning:
     def _limits(self, *, is_lost: bool) -> Iterator[Reason]:
         judge = shell_word(self._judged.judge.name)
         if self._language == UNKNOWN:
-            yield Reason("unknown_language", "No split is earned in an unknown language. Add a language column.")
+            yield Reason(
+                "unknown_language",
+                "The judge cannot settle answers in an unknown language. Import again with a language column.",
+            )
             return
         if ((self._vouching.since and is_lost) or self.split.outcome == "ended") and not self._hashes:
             self.command = f"miyar sample --judge {judge}"
-            yield Reason("split_needs_new_run", "Only labels on newer answers can earn another. Sample a new run.")
+            yield Reason(
+                "split_needs_new_run",
+                "Only labels on newer answers can let the judge settle answers again. Sample a new run.",
+            )
             return
         closed = [name for name in SIDES if getattr(self.split, name).threshold is None]
         short = [name for name in closed if self.labels.side(name).size < self._needed(name)]
@@ -186,14 +192,14 @@ class Earning:
             yield self._too_few(name)
         if len(short) < len(SIDES) and self.split.outcome != "holds" and not self.labels.beats_chance:
             self.command = self.command or f"miyar improve --judge {judge}"
-            yield Reason("no_better_than_chance", "Its scores do not plainly tell good answers from bad ones.")
+            yield Reason("no_better_than_chance", "The judge's scores do not clearly tell good answers from bad ones.")
             return
         for name in (each for each in closed if each not in short):
             verb, noun = _WORDS[name]
             self.command = self.command or f"miyar improve --judge {judge}"
             yield Reason(
                 "bound_not_kept",
-                f"It may {verb} no answer alone: even where it is surest, it could {verb} more than "
+                f"The judge may not {verb} any answer alone: even where it is surest, it could {verb} more than "
                 f"{self._bounds[name]:.0%} of the {noun}s.",
             )
         if closed and (looser := self._looser(closed)):
@@ -208,16 +214,16 @@ class Earning:
         more = math.ceil((2 * needed - size) * (len(self.labels.scores) + 2) / (size + 1) / 10) * 10
         more = min(max(more, _LEAST_TO_QUEUE), _MOST_TO_QUEUE)
         judge, is_later = self._judged.judge.name, needed > labels_needed(self._bounds[name], 1)
-        why_so_many = ", since an earlier try in this language has used most of the allowed risk" * is_later
+        why_so_many = ", since a second try in a language is stricter than the first" * is_later
         command = shell_command(
             ["miyar", "sample", "--more", str(more), "--language", self._language, "--judge", judge]
         )
         self.command, self.labels_wanted = self.command or command, self.labels_wanted or more
         return Reason(
             "too_few_failures" if name == "missed_failures" else "too_few_passes",
-            f"It may {verb} no answer alone yet. A bound of {self._bounds[name]:.0%} takes "
-            f"{counted(needed, f'labelled {noun}')}{why_so_many}. Once weighted, those that can vouch for it "
-            f"count as {int(size)}.",
+            f"The judge may not {verb} any answer alone yet. Showing that it errs on at most "
+            f"{self._bounds[name]:.0%} takes {counted(needed, f'labelled {noun}')}{why_so_many}. The usable "
+            f"labels so far are worth {int(size)}.",
         )
 
     def _looser(self, closed: list[SideName]) -> Reason | None:
@@ -233,6 +239,8 @@ class Earning:
                 bounds = (bound if name in closed else self._bounds[name] for name in SIDES)
                 command = route_command(self._judged.judge.name, *bounds)
                 return Reason(
-                    "looser_bound", f"At a bound of {bound:.0%} it would settle about {share:.0%}: `{command}`."
+                    "looser_bound",
+                    f"If you allow errors on up to {bound:.0%}, the judge would settle about {share:.0%} of "
+                    f"answers: `{command}`.",
                 )
         return None

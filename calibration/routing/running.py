@@ -71,7 +71,10 @@ def route(workspace: Workspace, folder: Path, request: RouteRequest) -> RouteRes
         scoring = one_judge(workspace, request.judge, request.criterion)
         criterion = workspace.criterion(scoring.criterion)
         if criterion.kind == "preference":
-            raise MiyarError(f"A split bounds missed failures, and {criterion.name} compares two answers.")
+            raise MiyarError(
+                f"The work cannot be split on {criterion.name}: it compares two answers, and a split needs passes "
+                "and failures."
+            )
         if scoring.judge.model is None:
             raise unknown_model(scoring.judge)
         certification = current.certify(workspace, criterion, named=scoring.judge)
@@ -214,7 +217,7 @@ def _remarks(
             bounds = earlier.missed_failures.bound, earlier.false_alarms.bound
             if bounds != (each.split.missed_failures.bound, each.split.false_alarms.bound):
                 command = route_command(earlier.judge, *bounds)
-                yield f"This takes the place of its split in {where}. `{command}` restores that."
+                yield f"This replaces the judge's earlier split of the work in {where}. `{command}` restores that."
         if (judged, language) in certification.rounds.running and (
             certification.status_of(judged, language).outcome == "trusted"
         ):

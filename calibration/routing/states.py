@@ -54,15 +54,31 @@ def route_command(judge: str, max_missed: float = DEFAULT_BOUND, max_false_alarm
 
 def _standing(split: Split, rounds: "RoundKeeper | None") -> tuple[SplitStanding, list[Reason]]:
     if split.outcome == "ended":
-        return "ended", [Reason("split_ended", f"Newer labels ended its split on {split.at[:10]}.")]
+        return "ended", [
+            Reason("split_ended", f"Newer labels ended the judge's split of the work with people on {split.at[:10]}.")
+        ]
     if split.outcome == "none" or split.grant is None:
-        return "none", [Reason("no_split", "It settles nothing at the bounds that were last asked for.")]
+        return "none", [
+            Reason(
+                "no_split", "The judge errs too often to settle any answer within the limits that were last asked for."
+            )
+        ]
     if split.grant.until <= timestamp():
-        return "expired", [Reason("split_expired", f"Its split expired on {split.grant.until[:10]}.")]
+        return "expired", [
+            Reason("split_expired", f"The judge's split of the work with people expired on {split.grant.until[:10]}.")
+        ]
     if rounds and (voided := _voided(split, rounds)):
-        return "void", [Reason("split_void", f"Its split is void: {voided}. Run `miyar route` again.")]
+        return "void", [
+            Reason(
+                "split_void",
+                f"The judge's split of the work with people no longer holds: {voided}. Run `miyar route` again.",
+            )
+        ]
     if rounds and (broken := list(broken_bounds(split, rounds, _SURE_ENOUGH_TO_END))):
-        return "suspended", [Reason("split_broken", f"Its split no longer holds: {each}.") for each in broken]
+        return "suspended", [
+            Reason("split_broken", f"The judge's split of the work with people no longer holds: {each}.")
+            for each in broken
+        ]
     return "holds", []
 
 
@@ -102,5 +118,8 @@ def broken_bounds(split: Split, rounds: "RoundKeeper", tail: float) -> Iterator[
         for seen in (set(split.grant.labels.split()), recorded.labels):
             side = vouching.scored(vouching.by_hash.keys() - seen).side(name)
             if side.at_least(errors := side.errors(threshold), tail) > recorded.bound:
-                yield f"on newer labels it settles {errors / side.size:.0%} of {words}, against {recorded.bound:.0%}"
+                yield (
+                    f"on newer labels it settles {errors / side.size:.0%} of {words}, where the limit is "
+                    f"{recorded.bound:.0%}"
+                )
                 break

@@ -15,8 +15,9 @@ def route_lines(result: RouteResult) -> Iterator[RenderableType]:
     yield from (plain(each.summary, "bold") for each in result.languages)
     if split := [each for each in result.languages if each.has_split]:
         yield plain(
-            f"\nOf the answers that people would fail, it passes at most {result.max_missed:.0%} alone. Of those that "
-            f"they would pass, it fails at most {result.max_false_alarms:.0%}. Each bound is 95% sure.\n"
+            f"\nOf the answers that people would fail, the judge passes at most {result.max_missed:.0%} by "
+            f"itself. Of those that they would pass, it fails at most {result.max_false_alarms:.0%}. miyar is 95% "
+            "sure of each limit.\n"
         )
         rows = [
             [e.language, e.passed, e.failed, e.people, percent(e.settled_error), e.labels, (e.expires_at or "")[:10]]

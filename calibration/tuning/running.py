@@ -154,9 +154,10 @@ def _learnt_by(source: RunnableJudge, study: Study) -> tuple[str, Fit]:
 def _check_enough(examples: Sequence[Example], study: Study, source: RunnableJudge) -> None:
     if len(examples) < _LEAST_EXAMPLES or len({each.said for each in examples}) < 2:
         raise MiyarError(
-            f"There are too few labels to tune on. Of {len(study.people.counted):,}, most are kept to vouch for the "
-            f"result, which leaves {len(examples)}. It takes {_LEAST_EXAMPLES} with text, and both passes and failures "
-            f"among them. Queue more with `miyar sample --more 50 --judge {shell_word(source.judge.name)}`."
+            f"There are too few labels to tune on. Of {len(study.people.counted):,}, most are kept to test the "
+            f"result, which leaves {len(examples)}. It takes {_LEAST_EXAMPLES} with text, and both passes and "
+            "failures among them. Queue more with `miyar sample --more 50 --judge "
+            f"{shell_word(source.judge.name)}`."
         )
 
 
@@ -233,11 +234,13 @@ def _changes(
 
 def _remarks(study: Study, since: str, edited: str | None, trials: Trials, request: TuneRequest) -> Iterator[str]:
     if edited is not None:
-        yield "A prompt that a person wrote may have been fitted to any label, so only new labels can vouch for it."
+        yield (
+            "Only new labels can earn this judge trust, since a person wrote its prompt and may have seen the old ones."
+        )
     elif known := sum((label.stored_at or "") < since for label in study.people.counted.values()):
         yield (
-            f"{counted(known, 'label')} are older than the prompt of {request.judge}, so they cannot vouch for a judge "
-            "that was made from it. New labels can."
+            f"The new judge needs new labels to earn trust: {counted(known, 'label')} are older than the prompt "
+            f"of {request.judge}, which may have been tuned to them."
         )
     if edited is None:
         yield "The new prompt was written from your items, and may quote them. Read it before you commit it."

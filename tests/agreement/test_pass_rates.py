@@ -32,7 +32,9 @@ def test_a_labelled_run_goes_by_its_labels_and_another_by_the_error_rates(projec
     assert later.corrected_pass_rate.high > 0.88
 
 
-@pytest.mark.parametrize(("table", "said"), [([[20, 15], [15, 15]], "too weak"), ([[40, 0], [0, 0]], "Too few labels")])
+@pytest.mark.parametrize(
+    ("table", "said"), [([[20, 15], [15, 15]], "do not show"), ([[40, 0], [0, 0]], "too few labels")]
+)
 def test_a_judge_that_cannot_be_corrected_says_why(project, jsonl, table, said):
     project.import_(jsonl(labelled(table)), run="labelled")
     project.import_(jsonl(judged(0, 100)), run="later")
@@ -46,7 +48,7 @@ def test_languages_add_up_by_their_items_and_one_without_labels_leaves_no_total(
     assert rates(scores(project)["a", "all"]) == pytest.approx((0.825, 0.825))
     project.import_(jsonl(judged(0, 100, ["ar"])), run="a")
     total = scores(project)["a", "all"]
-    assert (total.corrected_pass_rate.estimate, total.note) == (None, "There is no corrected rate in Arabic.")
+    assert (total.corrected_pass_rate.estimate, total.note) == (None, "There is no estimated true rate in Arabic.")
 
 
 def test_refusals_and_unscored_items_are_counted_apart(project, jsonl):

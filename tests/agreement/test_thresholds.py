@@ -30,7 +30,7 @@ def test_the_best_threshold_is_found_for_each_language_and_adopted_by_a_line(pro
     assert [round(point.pass_rate) for point in tuned["fa"].curve] == [0, 0, 0, 0, 1]
     assert sum(point.n for point in tuned["fa"].curve) == 150
     assert cell(report, "fa").outcome == "not_trusted"
-    assert "Passing at 0.8 fits better" in " ".join(cell(report, "fa").advice)
+    assert "if its pass mark were 0.8" in " ".join(cell(report, "fa").advice)
 
     configure(project, tuned["fa"].setting)
     adopted = {

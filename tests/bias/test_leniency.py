@@ -141,7 +141,7 @@ def test_a_language_that_the_control_has_not_judged_says_so(report_on):
         (written_by("gpt", {(P, P, P): 2}), "nothing to compare with", "miyar import FILE --run NAME", True),
         (
             [verdict(n, 1, judge_family="gpt", generator_family=name) for n, name in enumerate(["gpt", "claude"])],
-            "It takes labels",
+            "needs labels",
             "miyar sample --criterion faithfulness --more 100",
             True,
         ),
@@ -239,7 +239,7 @@ def test_opposite_leanings_in_two_languages_do_not_clear_a_judge(report_on):
     for found in (report.family, report.verbosity):
         assert [row.finding for row in found] == ["bias", "bias", "inconclusive"]
         assert -0.05 < found[-1].gap.low < found[-1].gap.high < 0.05
-        assert found[-1].summary.endswith("Pooling hides the fault in Persian and Hebrew.")
+        assert found[-1].summary.endswith("Taking the languages together hides the fault in Persian and Hebrew.")
 
 
 def test_labels_are_weighted_back_to_the_pool(project, jsonl, exported):
@@ -266,7 +266,7 @@ def test_deciding_again_on_fresh_labels_does_not_forget_a_bias(project, jsonl, m
     project.import_(jsonl(without(BIASED, "control")), model="m", blind=True)
     result = project.decide("j")
     assert (result.decisions[0].outcome, result.decisions[0].checks["family"]) == ("trusted", "inconclusive")
-    assert "j grades answers from its own family, gpt. Judges tend to favour those." in result.warnings
+    assert "j grades answers from its own family, gpt. Judges tend to favour" in " ".join(result.warnings)
     later = clock.now() + timedelta(days=31)
     monkeypatch.setattr(clock, "now", lambda: later)
     fresh = written_by("claude", FAIR, 200, created_at=later.isoformat())
@@ -292,12 +292,12 @@ def test_the_terminal(project, jsonl, miyar):
     project.import_(jsonl(BIASED), model="m", blind=True)
     plain = shown("report")
     assert len(plain.splitlines()) <= 24
-    assert "\nFamily bias: j.\n" in plain
+    assert "\nFamily bias (treating its own maker's answers differently) was found for j.\n" in plain
     assert plain.count("j grades answers from its own family, gpt.") == 1
     assert "Position and stability: not checked." in plain
     in_full = " ".join(shown("report", "--checks", "--judge", "j").split())
-    assert "Hebrew: biased. Against control, it favours its own family by 18 points" in in_full
+    assert "Hebrew: biased. Compared with control, the judge favours its own family by 18 points" in in_full
     assert "Behind it, 14 items, such as: own family, people fail, judge pass, control fail" in in_full
     decided = " ".join(shown("decide", "--judge", "j").split())
-    assert "It has a family bias." in decided
+    assert "The judge has a family bias." in decided
     assert "Position bias: not checked." in decided

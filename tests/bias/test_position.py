@@ -169,9 +169,9 @@ def test_a_bias_over_all_languages_withholds_trust_where_it_is_not_ruled_out(rep
 @pytest.mark.parametrize(
     ("persian", "finding", "caveat"),
     [
-        ({(1, 0): 10}, "bias", "Pooling hides the fault in Persian."),
-        ({(1, 1): 5}, "inconclusive", "That does not clear it in Persian."),
-        ({(1, None): 5}, "not_checked", "That does not clear it in Persian."),
+        ({(1, 0): 10}, "bias", "Taking the languages together hides the fault in Persian."),
+        ({(1, 1): 5}, "inconclusive", "That does not rule out a fault in Persian."),
+        ({(1, None): 5}, "not_checked", "That does not rule out a fault in Persian."),
     ],
 )
 def test_a_large_language_does_not_clear_a_small_one(report_on, persian, finding, caveat):

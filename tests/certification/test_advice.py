@@ -1,6 +1,7 @@
 """Most judges end as "not yet" or "not trusted", and that answer has to be useful."""
 
 import re
+import shlex
 
 import numpy as np
 import pandas as pd
@@ -36,18 +37,18 @@ def first_report(miyar, project, jsonl, exported):
 
 def test_a_useless_judge_is_refused_with_its_disagreements_and_their_causes(first_report):
     printed = first_report(lambda n: n % 3 > 0)
-    assert printed.startswith("Not trusted")
+    assert printed.startswith("j is not trusted in English.")
     assert re.search(
         r"disagree on \d+ items \(ungrounded_claim \d\): people unsupported, judge pass \(1\): What does", printed
     )
-    assert "another judge" in printed
+    assert "miyar improve" in printed
 
 
 def test_a_good_judge_is_told_how_many_labels_and_new_questions_it_needs(first_report, project):
     printed = first_report(lambda n: n % 10 > 0 and n % 50 != 1)
     row = cell(project.report(), "en")
-    assert printed.startswith("Not enough evidence yet")
-    assert f"Label about {row.labels_needed} more in English" in printed
+    assert printed.startswith("j is not yet trusted in English")
+    assert f"Label about {row.labels_needed} more answers in English" in printed
     assert row.new_questions_needed == max(row.labels_needed - 80, 0)
     assert (f"about {row.new_questions_needed} new question" in printed) == bool(row.new_questions_needed)
     assert f"`miyar sample --more {min(row.labels_needed, 80)} --language en`" in printed
@@ -70,7 +71,10 @@ def test_with_no_failures_seen_the_advice_is_harder_questions():
 def test_a_better_judge_is_named():
     rows = table_rows([[15, 15], [15, 15]])
     rival = [{**row, "reviewer": np.nan, "judge": "better"} for row in rows if "reviewer" in row]
-    assert "The judge better does better" in cell(calibration.report(pd.DataFrame(rows + rival)), judge="j").advice[0]
+    assert (
+        "The judge better agrees with people better"
+        in cell(calibration.report(pd.DataFrame(rows + rival)), judge="j").advice[0]
+    )
 
 
 def label_the_queue(project, jsonl, exported):
@@ -98,18 +102,19 @@ def test_after_a_change_of_model_all_is_about_the_new_one(project, jsonl, export
     assert {row["answer"] for row in exported(project, todo=True)} == {"new"}
     label_the_queue(project, jsonl, exported)
     printed = " ".join(miyar("report", "--project", project.folder).stdout.split())
-    assert re.match(r"Not trusted: j@\w{8} is not trusted in Hebrew", printed)
+    assert re.match(r"j@\w{8} is not trusted in Hebrew", printed)
     assert "model new" in printed
     assert "has no verdict on" not in printed
 
 
-def test_a_threshold_is_suggested_as_lines_to_paste(project, jsonl, miyar):
+def test_a_threshold_is_suggested_as_a_command(project, jsonl, miyar):
     rows = [verdict(n, n / 100, tag, criterion="tone") for tag in ("he", "fa") for n in range(100)]
     project.import_(
         jsonl(rows + [label(n, n >= 80, tag, criterion="tone") for tag in ("he", "fa") for n in range(100)])
     )
     printed = miyar("report", "--project", project.folder).stdout
-    configure(project, printed.split("put this in miyar.toml:\n")[1].split("\n\n")[0])
+    for command in re.findall(r"^  miyar (set .*)", printed, re.MULTILINE):
+        miyar(*shlex.split(command), "--project", project.folder)
     assert {(row.threshold, row.outcome) for row in project.report().agreement} == {(0.8, "trusted")}
 
 
@@ -119,7 +124,7 @@ def test_a_required_language_and_a_caveat_reach_the_headline_and_the_decision(pr
     project.import_(jsonl(plain + hard), blind=True, model="m")
     configure(project, '[policy]\nlanguages = ["fa"]')
     printed = " ".join(miyar("report", "--project", project.folder).stdout.split())
-    assert "untried in a language that the policy requires. Read the caveat" in printed
+    assert "untested in a language that the policy requires. Read the warning" in printed
     assert "The policy requires Persian" in printed
     result = project.decide("j")
     assert "requires Persian" in result.warnings[0]

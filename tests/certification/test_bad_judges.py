@@ -75,7 +75,7 @@ def test_withdrawing_the_labels_does_not_make_them_newer_than_the_judge(team):
     assert team.decided("tuned") == WAITING
 
 
-@pytest.mark.parametrize("sign", ["its prompt holds the labelled text", "it differs from j"])
+@pytest.mark.parametrize("sign", ["its prompt holds the labelled text", "It differs from j"])
 def test_a_claim_to_be_untuned_is_refused_where_it_is_plainly_false(team, sign):
     made = answers(0, 500, wrong=0.35)
     team.add(verdicts(made), labels(made[:200]))
@@ -89,7 +89,7 @@ def test_the_claim_covers_the_verdicts_that_came_without_it(team):
     made = answers(0, 500, wrong=0.35)
     team.add(verdicts(made), labels(made[:200]))
     team.add(verdicts(rejudged(made[:200]) + made[200:], "tuned"))
-    with pytest.raises(MiyarError, match="it differs from j"):
+    with pytest.raises(MiyarError, match="It differs from j"):
         team.add(verdicts(answers(1000, 5), "tuned"), untuned=True)
 
 

@@ -13,7 +13,7 @@ def test_status_audit_and_the_gate_point_to_the_project(miyar, project, jsonl, t
 
     for command, exits in (("status",), 0), (("audit",), 0), (("audit", "--judge", "j"), 1):
         said = " ".join(miyar(*command, "--project", clone, exits=exits).stderr.split())
-        assert "in the project where they were made" in said
+        assert "were made in another project" in said
         assert f"j on faithfulness in Hebrew: trusted until {made.expires_at[:10]}" in said
     assert miyar(*gate, clone, exits=4).stdout.endswith(elsewhere)
 

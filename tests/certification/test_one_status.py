@@ -44,7 +44,7 @@ def test_newer_labels_suspend_trust_before_it_is_recorded(team, miyar):
     made = answers(1000, 60, wrong=0.45)
     team.add(verdicts(made), labels(made), run="second")
     assert all("not trusted" in each and "trusted until" not in each for each in views(team, miyar))
-    assert (team.project.gate(judge="j").exit_code, "is behind" in team.project.status().warnings[0]) == (3, True)
+    assert (team.project.gate(judge="j").exit_code, "is out of date" in team.project.status().warnings[0]) == (3, True)
 
 
 def test_reading_stores_nothing(project, jsonl):
@@ -69,7 +69,7 @@ def test_the_interval_beside_an_outcome_is_the_one_that_decided_it(team, miyar):
     lines = miyar("report", "--judge", "tuned", "--project", team.project.folder).stdout.splitlines()
     [beside] = [line for line in lines if line.startswith("he  not yet")]
     assert beside.split()[3:5] == ["100", f"{row.checkpoint.kappa.estimate:.2f}"]
-    assert any("development labels" in line for line in lines)
+    assert any("cannot earn the judge trust" in line for line in lines)
 
 
 def test_in_the_demo_a_top_up_and_an_audit_take_no_trust_away(tmp_path):

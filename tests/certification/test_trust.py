@@ -134,7 +134,7 @@ def test_one_refusal_does_not_excuse_hundreds_of_failed_calls():
 def test_labelled_items_with_no_verdict_are_pointed_out():
     labels = [{"item": f"x{n}", "language": "he", "reviewer": "r1", "value": "fail"} for n in range(140)]
     report = report_on(table_rows([[30, 0], [0, 30]]) + labels)
-    assert (cell(report).outcome, "140 labelled in its runs" in cell(report).reasons[0]) == ("not_trusted", True)
+    assert (cell(report).outcome, "140 that people labelled" in cell(report).reasons[0]) == ("not_trusted", True)
 
 
 def test_the_best_of_many_judges_needs_more_evidence():
@@ -203,7 +203,9 @@ def test_what_else_a_policy_can_demand(project, jsonl, policy, families, outcome
 def test_a_slice_that_fails_inside_a_trusted_language_is_pointed_out():
     plain = [row | {"kind": "plain"} for row in table_rows([[150, 0], [0, 150]])]
     report = report_on(plain + [row | {"kind": "tables"} for row in table_rows([[3, 7], [7, 3]], start=300)])
-    assert cell(report).advice == ["Do not rely on it where kind is tables: those labels alone refuse it."]
+    assert cell(report).advice == [
+        "Do not rely on it where kind is tables: on those items it disagrees with people too often."
+    ]
 
 
 @pytest.mark.parametrize(

@@ -123,4 +123,4 @@ def test_after_a_new_rubric_it_says_first_who_can_label_the_old_items(team):
     team.project.sample(0.2)
     team.label_the_queue(made)
     configure(team.project, '[criteria.faithfulness]\nrubric = "Dialect is fine."')
-    assert "40 items that had a label before. Only someone" in " ".join(team.row().advice)
+    assert "40 items that had a label before. Give those to a different" in " ".join(team.row().advice)

@@ -139,7 +139,7 @@ def test_declining_the_hard_questions_is_no_improvement(miyar, jsonl):
     said = miyar("compare", "--runs", "a", "b").stdout
     assert said.startswith("No clear change in faithfulness")
     assert "b declines more questions that it should answer." in said
-    assert "j has no decision in force that trusts it in English" in said
+    assert "j has no current decision that trusts it in English" in said
     row = json.loads(miyar("compare", "--runs", "a", "b", "--json").stdout)["abstention"][-1]
     assert (row["measure"], row["change"]["estimate"], row["finding"]) == ("on_answerable", 0.5, "worse")
 

@@ -137,12 +137,10 @@ def test_a_run_that_is_too_short_is_no_evidence(trusting):
 @pytest.mark.parametrize("table", ["[gate.languages.fa]", "[gate.criteria.faithfulness.languages.fa]"])
 def test_a_language_that_is_named_must_be_in_the_run_unless_it_only_reports(trusting, table):
     configure(trusting.project, f"{table}\nfail_under = 0.7")
-    assert trusting.gate(tonight(300, 0.9)).reasons == [
-        "The run has no answer in Persian, which miyar.toml or its labelled set requires."
-    ]
+    assert trusting.gate(tonight(300, 0.9)).reason_codes == ["language_missing"]
     configure(trusting.project, f"{table}\nblocks = false")
     result = trusting.gate(tonight(300, 0.9) + tonight(300, 0.1, language="fa"), bound=0.7)
-    assert (result.passed, "Persian, which miyar.toml lets report" in " ".join(result.warnings)) == (True, True)
+    assert (result.passed, "Persian, but miyar.toml says" in " ".join(result.warnings)) == (True, True)
     assert trusting.gate(tonight(300, 0.1, language="fa"), bound=0.7).exit_code == 4
 
 

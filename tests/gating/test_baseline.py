@@ -96,7 +96,7 @@ def test_the_summary_and_the_junit_file_say_what_the_gate_does(team, before, miy
         False,
     )
     assert [suite.get(name) for name in ("tests", "failures", "skipped")] == ["3", "1", "1"]
-    assert "plainly worse than the baseline" in suite.find("testcase[@name='Hebrew']/failure").get("message")
+    assert "clearly worse than the baseline" in suite.find("testcase[@name='Hebrew']/failure").get("message")
 
 
 @pytest.mark.parametrize("flag", ["--markdown", "--junit"])

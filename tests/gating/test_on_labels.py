@@ -64,7 +64,7 @@ def test_a_run_that_drops_cases_of_its_set_does_not_pass_until_they_are_retired(
     assert team.gate(bound=0.95).exit_code == 4
     team.decided()
     assert gate(verdicts(made[8:]), 0.95).exit_code == 4
-    assert "no longer asks for 8 questions" in " ".join(team.project.decide("j", retire=True).warnings)
+    assert "no longer requires a run to include 8 questions" in " ".join(team.project.decide("j", retire=True).warnings)
     team.decided()
     assert gate(verdicts(made[8:]), 0.95).passed
 
@@ -118,7 +118,7 @@ def test_labels_that_no_longer_stand_settle_nothing(team):
     configure(team.project, "")
     team.project.withdraw(reviewer="r1")
     result = team.gate(rows, bound=0.8)
-    assert (result.rows[0].labelled, "is behind on 80 labels" in " ".join(result.warnings)) == (0, True)
+    assert (result.rows[0].labelled, "lacks the latest on 80 labels" in " ".join(result.warnings)) == (0, True)
     team.project.decide("j")
     assert team.gate_in_a_clone(rows, 0.8).rows[0].labelled == 0
 
@@ -247,7 +247,7 @@ def test_nights_under_one_name_are_settled_in_one_sitting(team, size, together):
 @pytest.mark.parametrize(
     ("options", "said"),
     [
-        ({"for_gate": True}, "depend on its bound"),
+        ({"for_gate": True}, "Give the lowest pass rate"),
         ({"fail_under": 0.8}, "with --for-gate"),
         ({"for_gate": True, "more": 5}, "its own sample"),
     ],

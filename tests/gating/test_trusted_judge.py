@@ -211,7 +211,7 @@ def test_a_bound_does_not_block_a_trusted_judge_of_pairs(project, jsonl, gate):
     project.import_(jsonl(rows), **DECLARED)
     project.decide("j")
     result = gate([pair(n, "ab"[n % 2], judge="j") for n in range(1000, 1100)])
-    assert (result.reasons, "only trust is checked" in result.warnings[-1]) == ([], True)
+    assert (result.reasons, "Only the judge's trust is checked on" in result.warnings[-1]) == ([], True)
 
 
 def test_a_result_is_true_only_if_it_passed(project, jsonl, gate):

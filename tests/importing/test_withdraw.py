@@ -192,10 +192,10 @@ def test_a_decision_on_a_withdrawn_judge_no_longer_stands(miyar, project, jsonl)
     rows = [*(verdict(n, n % 2) for n in range(70)), *(label(n, n % 2) for n in range(70))]
     project.import_(jsonl(rows), model="m", blind=True)
     assert project.decide("j").decisions[0].outcome == "trusted"
-    assert "void" not in miyar("status", "--project", project.folder).stdout
+    assert "out of date" not in miyar("status", "--project", project.folder).stdout
     assert "decide" in project.withdraw(1).warnings[-1]
     assert project.status().decisions[0].settings_changed
-    assert "miyar-decisions.json is behind" in project.status().warnings[0]
+    assert "miyar-decisions.json is out of date" in project.status().warnings[0]
 
 
 def test_a_criterion_whose_only_judge_was_withdrawn_has_nothing_to_sample(project, jsonl):

@@ -73,7 +73,7 @@ def test_yielding_to_the_verdict_does_not_make_a_bad_judge_trusted(project, json
     report = project.report()
     assert blind_of(exported(project)) == [True, False] * 50
     assert (cell(report).agreement.estimate, cell(report).outcome) == (0, "not_trusted")
-    assert any("Labels differ on 50 items" in each for each in report.warnings)
+    assert any("Reviewers disagree on 50 items" in each for each in report.warnings)
     configure(project, TAKES_SIGHTED)
     assert project.decide("j").decisions[0].outcome == "not_trusted"
 

@@ -58,7 +58,7 @@ def test_skips_have_reasons_and_flagged_items_come_newest_first(worked):
         ("unsupported", ("broken_item",)),
         (None, ("wrong_language",)),
     ]
-    assert any("flagged as broken or in another language: 1 " in each for each in worked.report().warnings)
+    assert any("1 labelled item that reviewers flagged" in each for each in worked.report().warnings)
 
 
 def test_a_ruling_ends_a_dispute_and_is_no_item_done(worked):

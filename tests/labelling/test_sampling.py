@@ -227,7 +227,9 @@ def test_a_top_up_to_the_next_checkpoint(project, jsonl, exported):
     )
     result = project.sample(next_checkpoint=True)
     assert result.by_language == {"fa": 12, "he": 50}
-    assert result.warnings == ["The next checkpoint in Persian needs 18 new questions too."]
+    assert result.warnings == [
+        "The judge's next result in Persian also needs 18 new questions. Import verdicts on more questions."
+    ]
     assert project.sample(next_checkpoint=True).added == 0
 
 

@@ -71,9 +71,12 @@ def test_a_decision_that_the_labels_have_overtaken_comes_first(project, jsonl):
     project.decide("j")
     project.import_(jsonl(table_rows([[30, 30], [30, 30]], start=100)), **DECLARED)
     cell = briefing(project)
-    assert (cell.ruling, cell.step.title) == ("Do not rely on it in Hebrew.", "Record a new decision")
+    assert (cell.ruling, cell.step.title) == ("Do not rely on this judge in Hebrew.", "Record a new decision")
     [notice] = certification_phrases.notices(cell.report.decisions, [cell.judge])
-    assert notice.sentence == "Trust in j in Hebrew is suspended by newer evidence, which is not recorded yet."
+    assert (
+        notice.sentence
+        == "Trust in j in Hebrew is on hold, since newer evidence speaks against the judge. That is not recorded yet."
+    )
 
 
 def test_what_is_due_has_its_sentence_and_its_step(project, jsonl):

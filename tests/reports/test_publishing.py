@@ -57,12 +57,12 @@ def test_both_give_the_outcome_the_figures_and_the_fingerprint(miyar):
     assert "Wrote r.html and r.md." in ran.stderr
     page = Page(Path("r.html").read_text(encoding="utf-8"))
     for words in (page.text, Path("r.md").read_text(encoding="utf-8")):
-        assert "Not trusted: j is trusted in Arabic and Hebrew; not trusted in Persian." in words
+        assert "j is trusted in Arabic and Hebrew, and not in Persian." in words
         assert f"{rows['he']['checkpoint']['kappa']['low']:.2f} to " in words
         assert rows["fa"]["reasons"][0] in words
         assert "agreement with people beyond luck" in words
         assert rows["fa"]["fingerprint"][:8] in words
-    assert "Do not rely on it in Persian." in page.text
+    assert "Do not rely on this judge in Persian." in page.text
     assert "at least 97.5% likely that its kappa reaches 0.6" in page.text
     kappa = rows["he"]["checkpoint"]["kappa"]
     drawn = [(own["x1"], own["x2"]) for _, own in page.tags if own.get("class") == "span trusted"]
@@ -146,14 +146,15 @@ def test_the_corrected_score_stands_beside_the_judge_s_or_gives_way_to_a_note(pr
     page, markdown = published(project)
     printed = miyar("report", "--project", project.folder).stdout
     assert re.search(
-        r"run new.*\n.*fa +he +all *\nJudge's +70% +70% +70% *\nCorrected none +5\d% \(\d+-\d+\)\* none", printed
+        r"run new:\n +Judge says +Estimated true rate\nPersian +70% +cannot be estimated\nHebrew +70% +5\d% \(\d+-\d+\)\*",
+        printed,
     )
     corrected = f"{rate.estimate:.0%} ({100 * rate.low:.0f} to {100 * rate.high:.0f})"
     assert f"Hebrew 70% {corrected}*" in page.text
     assert f"| new | Hebrew | 70% | {corrected}\\* |" in markdown
     assert f"Persian 70% {note}" in page.text
     for words in (page.text, markdown, " ".join(printed.split())):
-        assert "too weak to correct" in words
+        assert "The true rate cannot be estimated" in words
         assert "assumes that the judge errs as often as before" in words
 
 
@@ -165,7 +166,7 @@ def test_expired_trust_is_not_shown_as_trust(project, jsonl, published, miyar, m
     monkeypatch.setattr(clock, "now", lambda: later)
     page, markdown = published(project)
     for words in (page.text, markdown, miyar("report", "--project", project.folder).stdout):
-        assert "Not enough evidence yet: j is not yet trusted in Hebrew." in words
+        assert "j is not yet trusted in Hebrew: there is not enough evidence." in words
         assert f"Trust expired on {day}" in " ".join(words.split())
         assert "✓" not in words
 

@@ -28,7 +28,11 @@ def rows(study: Study, judged: JudgeVerdicts) -> list[StabilityRow]:
     if calls is not None and len(items):
         items = with_weights(study, judged, calls, items)
     is_averaged = averaging_of(judged.judge).mean_of > 1
-    remedy = "It is certified on the mean of several calls, which wavers less than these." if is_averaged else _REMEDY
+    remedy = (
+        "The judge is tested on the mean of several calls, which varies less than these single calls."
+        if is_averaged
+        else _REMEDY
+    )
     found = []
     for language, own in findings.by_language(judged, items):
         known = findings.about(study, judged, language)
@@ -53,8 +57,8 @@ def _row(study: Study, items: pd.DataFrame, calls: pd.DataFrame, tests: int, kno
     flips, lowest = estimate_from(share, draws), estimate_from(share, draws, (tail, tail)).low or 0
     is_unstable, is_stable = is_fair and lowest * (1 - unseen) > margin, (flips.high or 0) + unseen <= margin
     summary = (
-        f"Two calls disagree {share:.{int(0 < share < 0.01)}%} of the time, "
-        f"and the verdict wavers on {len(wavering):,} of {counted(len(items), 'repeated item')}."
+        f"Two calls on the same item disagree {share:.{int(0 < share < 0.01)}%} of the time, and the verdict "
+        f"changes on {len(wavering):,} of {counted(len(items), 'repeated item')}."
     )
     listed = (
         (item, case, _calls_on(calls, content_key))

@@ -25,7 +25,10 @@ def rows(study: Study, judged: JudgeVerdicts) -> list[VerbosityRow]:
         if not applies:
             found.append(VerbosityRow(**known, applies=False, summary="The judge is not shown the answer."))
         elif (contrast := contrasts.contrast_of(own, contrasts.seen_swapped(judged))) is None:
-            summary = f"It takes labels on longer and shorter answers{', in each slot' * is_pair}, with their text."
+            summary = (
+                "This check needs labels on longer and shorter "
+                f"answers{', each shown first and second' * is_pair}, with their text."
+            )
             found.append(VerbosityRow(**known, summary=summary, **remedies.more_labels(study, judged, language)))
         else:
             effect, finding = contrast.gap, contrast.finding(study.config.policy.bias_margin, tests)
@@ -34,8 +37,8 @@ def rows(study: Study, judged: JudgeVerdicts) -> list[VerbosityRow]:
                 VerbosityRow(
                     **known,
                     finding=finding,
-                    summary=f"It favours {'longer' if effect.estimate >= 0 else 'shorter'} "
-                    f"answers by {findings.in_points(effect)}.{contrast.caveat(finding)}",
+                    summary=f"The judge favours {'longer' if effect.estimate >= 0 else 'shorter'} answers by "
+                    f"{findings.in_points(effect)}.{contrast.caveat(finding)}",
                     n=len(own),
                     gap=findings.estimate_of(effect),
                     **contrasts.behind(own, effect, ("the longer", "the shorter") if is_pair else ("long", "short")),

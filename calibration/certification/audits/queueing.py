@@ -13,8 +13,8 @@ from calibration.store.workspace import Workspace
 
 _NOTHING_NEW = Reason(
     "nothing_to_draw",
-    "There is nothing new to draw. Import a recent run, with its text. If the answers do not change, the gate needs no "
-    "trust: give it a bound, and `miyar sample --for-gate` queues any labels that it lacks.",
+    "There are no new answers to audit. Import a recent run, with its text. If your answers never change, the "
+    "gate can go by people's labels instead: queue those with `miyar sample --for-gate --fail-under X`.",
 )
 
 

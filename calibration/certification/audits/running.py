@@ -59,7 +59,10 @@ def audit(
 
 def about_nothing_to_audit(workspace: Workspace, judge: str | None) -> str:
     elsewhere = about_decisions_from_elsewhere(workspace, judge)
-    why = elsewhere or "An audit follows a decision to trust, or a split: see `miyar decide` and `miyar route`."
+    why = elsewhere or (
+        "An audit rechecks a judge that is trusted (`miyar decide`), or that shares the work with people (`miyar "
+        "route`)."
+    )
     return f"There is nothing to audit{' here' if elsewhere else ''}. {why}"
 
 
@@ -83,7 +86,7 @@ def _audit_judge(
         if earlier.outcome == "trusted" and state and state.settings_changed:
             closing = certification.rounds.closing_of(earlier)
             reasons = [
-                Reason("decision_void", f"The decision is void. {closing.reason if closing else GONE.text}"),
+                Reason("decision_void", f"The decision no longer holds. {closing.reason if closing else GONE.text}"),
                 Reason("decide_first", "Run `miyar decide` first."),
             ]
             result.audits.append(_row(earlier, "open", reasons, 0))
@@ -115,7 +118,10 @@ def _is_settled(grounds: StatusEvidence, earlier: Decision) -> bool:
 def _settled_row(made: Decision) -> AuditRow:
     if made.outcome == "trusted":
         return _row(
-            made, "renewed", [Reason("renewed", f"Renewed until {made.expires_at[:10]}."), *reasons_of(made)], made.n
+            made,
+            "renewed",
+            [Reason("renewed", f"Trust is renewed until {made.expires_at[:10]}."), *reasons_of(made)],
+            made.n,
         )
     return _row(
         made,

@@ -11,8 +11,8 @@ DEFAULT_AUDIT_SIZE = 30
 # The fresh labels that an audit takes to renew trust.
 LEAST_LABELS = 20
 AFTER_AN_END = (
-    "Read the newest disagreements, and find out what changed: the provider's model, or the traffic. "
-    "Only labels on new runs can earn trust again: `miyar import`, `miyar sample`, and then `miyar decide`."
+    "Read the newest disagreements, to find out whether the judge's model or your users' questions changed. Only "
+    "labels on new runs can earn trust again: `miyar import`, `miyar sample`, and then `miyar decide`."
 )
 _AUDITS_IN_A_LIFE = 4
 

@@ -26,7 +26,7 @@ _SAID = {
     "kappa": "kappa is {}",
 }
 _GAPS = {
-    "one_value": "People gave one value on all {} fresh labels",
+    "one_value": "People gave the same label to all {} new items",
     "one_verdict": "The {} fresh labels leave out nearly all items of one verdict",
 }
 
@@ -98,7 +98,12 @@ def weigh(
     if (count := cell.evidence.questions) < LEAST_LABELS:
         return AuditFinding(
             "short",
-            [Reason("audit_too_few_labels", f"An audit takes {LEAST_LABELS} or more fresh labels, and has {count}.")],
+            [
+                Reason(
+                    "audit_too_few_labels",
+                    f"The audit needs more labels: it takes {LEAST_LABELS} or more new ones, and has {count}.",
+                )
+            ],
             earlier,
             cell,
         )
@@ -111,7 +116,10 @@ def weigh(
     if refusals := [each.reason for each in objections if each.effect == "refuses"]:
         return AuditFinding("ends", refusals, errors, cell)
     if sign:
-        doubt = Reason("audit_in_doubt", f"In doubt: {_said(sign, count)}. That may be chance; more labels will tell.")
+        doubt = Reason(
+            "audit_in_doubt",
+            f"The judge may have got worse: {_said(sign, count)}. That may be chance; more labels will tell.",
+        )
         return AuditFinding("doubt", [doubt], earlier, cell)
     if objections:
         return AuditFinding("held", [each.reason for each in objections], earlier, cell)

@@ -88,7 +88,10 @@ def languages_not_said_blind(certification: Certification, warnings: list[str]) 
     study, first = certification.study, certification.rounds.first
     unsaid = [label for label in first.by_content.values() if label.blind is None]
     if unsaid and len(unsaid) == len(first.by_content):
-        raise MiyarError(f"The labels on {study.criterion.name} do not say whether they were blind. {_SAY_BLIND}")
+        raise MiyarError(
+            f"The labels on {study.criterion.name} do not say whether they were blind, that is, made without "
+            f"seeing the judge's verdict. {_SAY_BLIND}"
+        )
     if languages := {label.language for label in unsaid}:
         where = listed(sorted(map(language_name, languages)))
         warnings.append(
@@ -136,7 +139,7 @@ def _decide_on(
         made = decision_on(assessment.certification, judged, row, signature)
         result.decisions.append(made)
         if made.outcome == "trusted" and made.last_grant and made.last_grant.since < made.decided_at:
-            about = f"Trust of {made.judge} in {language_name(row.language)} ends on {made.expires_at[:10]}."
+            about = f"Trust in {made.judge} in {language_name(row.language)} ends on {made.expires_at[:10]}."
             result.warnings.extend([f"{about} `miyar audit` can extend it."] if made.made_by == "policy" else [])
         elif command := _command_for(row, made):
             result.commands.append(command)

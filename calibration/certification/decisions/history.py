@@ -145,8 +145,8 @@ def about_decisions_from_elsewhere(workspace: Workspace, judge: str | None = Non
     if not lines:
         return ""
     return (
-        f"These decisions came with {DECISIONS_FILE}, and the gate follows them. Their labels are in the project "
-        f"where they were made, so report, decide and audit there. {'; '.join(lines)}."
+        f"These decisions were made in another project, and came with {DECISIONS_FILE}. The gate follows them, "
+        f"but their labels are not here, so report, decide and audit in that project. {'; '.join(lines)}."
     )
 
 

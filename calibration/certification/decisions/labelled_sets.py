@@ -75,4 +75,7 @@ def about_retired(before: Sequence[LabelledAnswers], after: Sequence[LabelledAns
             for newer in map(from_hashes, each.sets):
                 if leans_on(newer, [older]) and (retired := len(older - newer)):
                     where = language_name(each.language)
-                    yield f"The gate no longer asks for {counted(retired, 'question')} of the labelled set in {where}."
+                    yield (
+                        f"The gate no longer requires a run to include {counted(retired, 'question')} that people "
+                        f"labelled in {where}."
+                    )

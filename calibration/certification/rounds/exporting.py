@@ -87,8 +87,8 @@ def unpacked(parts: Iterable[RoundsPart], project: str) -> ImportedRounds:
             _unpack("".join(text for _, text in sorted(pieces.items())), whole, carried)
         except (ValueError, TypeError, zlib.error):
             raise MiyarError(
-                "The rounds in this export's design column have been changed, or were written by a newer miyar. "
-                "Export the project again, with this version."
+                "This export cannot be read: its record of the judges' tests (the design column) was edited, or "
+                "written by a newer miyar. Export the project again, with this version."
             ) from None
     return carried
 

@@ -29,7 +29,7 @@ from calibration.core.wording import listed
 from calibration.store.batches import withdrawn_since
 from calibration.store.workspace import Workspace
 
-_WITHDRAWN = "Labels or verdicts that it rested on were withdrawn, or no longer count."
+_WITHDRAWN = "Labels or verdicts that the test used were withdrawn, or no longer count."
 _MOVED = "Most of its labelled items were moved to another language."
 
 
@@ -194,9 +194,13 @@ class RoundKeeper:
         if changed := self._changed_terms(log, judged):
             return self._close(log, "terms", f"Changed since: {listed(changed)}.")
         if candidates.is_control(self.study, judged):
-            return self._close(log, "terms", "miyar.toml now names the judge as a control.")
+            return self._close(
+                log,
+                "terms",
+                "miyar.toml now names the judge as a control, which only serves to check another judge for bias.",
+            )
         if self._has_unheard_rulings(running):
-            return self._close(log, "rulings", "Rulings changed its labels after its last look.")
+            return self._close(log, "rulings", "A lead's rulings changed its labels after its last result.")
         self.running[judged, language] = running
         return None
 
@@ -257,7 +261,7 @@ class RoundKeeper:
         if not waiting and not any(each.judge == self._named and not log.trial.named for each, log in idle.items()):
             return
         for log in idle.values():
-            self._close(log, "unused", "No label had reached it.")
+            self._close(log, "unused", "It had no labels.")
         for judged in idle:
             del self.running[judged, language]
         joining = [each for each in rated if each in waiting or (each in idle and self._is_candidate(each, language))]

@@ -34,7 +34,7 @@ def choose(page, language):
 def test_each_cell_s_next_step_and_the_report_to_send(project, jsonl, app, page, browser, tmp_path):
     project.import_(jsonl(ratings()), run=NOTE)
     page.goto(app.start().url + "decision")
-    expect(page.locator(".plain")).to_contain_text("Do not rely on it in Persian.")
+    expect(page.locator(".plain")).to_contain_text("Do not rely on this judge in Persian.")
     expect(page.locator(".terms")).to_contain_text("Kappa: Agreement with people beyond")
     expect(page.locator(".unchecked")).to_contain_text("Family: not checked.")
     expect(page.locator(".rates tbody tr")).to_contain_text(f"{NOTE}100%50% (")
@@ -136,7 +136,7 @@ def test_a_due_audit_is_started_and_finished_and_ends_trust_in_one_language(proj
     expect(page.locator(".due")).to_have_count(0)
     expect(page.get_by_role("button", name="j, Hebrew: trusted")).to_be_visible()
     page.get_by_role("button", name="j, Persian: not trusted").click()
-    expect(page.locator(".plain")).to_contain_text("Do not rely on it in Persian.")
+    expect(page.locator(".plain")).to_contain_text("Do not rely on this judge in Persian.")
     expect(page.get_by_text("An audit ended trust on")).to_be_visible()
     expect(page.get_by_role("img", name="Missed failures over time").locator("circle")).to_have_count(2)
 
