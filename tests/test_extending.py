@@ -113,7 +113,7 @@ def test_a_new_check_is_in_every_report_and_changes_no_outcome(add, project, jso
     assert f"Leniency. {asks}\nEnglish: inconclusive." in out
     assert "Hebrew: biased. It passes more than people, by 10 points" in out
     assert asks in html.unescape((tmp_path / "r.html").read_text(encoding="utf-8"))
-    assert "Leniency bias: j in Hebrew." in (tmp_path / "r.md").read_text(encoding="utf-8")
+    assert "Leniency bias was found for j in Hebrew." in (tmp_path / "r.md").read_text(encoding="utf-8")
 
     page = {}
     monkeypatch.setattr(components, "bias", lambda: lambda data, **_: page.update(data))

@@ -122,7 +122,7 @@ def _outcome_sentence(judges: Sequence[JudgeRows]) -> str:
     if len(judges) == 1:
         return f"{best.title} {_outcomes(best)}"
     if trusted := [judge.title for judge in judges if judge.overall.outcome == "trusted"]:
-        where = "in every language" if ALL in best.rows else f"in {language_name(best.first.language)}"
+        where = "in every language" if len(languages_of(judges)) > 1 else f"in {language_name(best.first.language)}"
         return f"{listed(trusted)} {'is' if len(trusted) == 1 else 'are'} trusted {where}, out of {len(judges)} judges."
     if best.languages("trusted"):
         return f"{best.title} {_outcomes(best)} It is the best of {len(judges)} judges."

@@ -77,8 +77,8 @@ def about_judges(study: Study) -> Iterator[str]:
     for key in study.config.thresholds.get(study.criterion.name, {}):
         if not any(name.is_called(key) for each in study.judges for name in each.names):
             yield (
-                f"The thresholds for {key} in {CONFIG_FILE} are not in use: no judge has that exact name. `miyar "
-                "report` gives each judge's name and fingerprint (the code after the @)."
+                f"The thresholds for {key} in {CONFIG_FILE} are not in use: no judge has that name and version. "
+                "The version is the code after the @, and `miyar report` shows each judge's."
             )
 
 

@@ -17,7 +17,7 @@ from calibration.ratings.verdicts import mean_preference
 from calibration.stats import measures
 from calibration.stats.bias import imbalance
 
-_SLOTS = {"a": "first slot", "b": "second slot", "tie": "a tie"}
+_SLOTS = {"a": "first-shown answer", "b": "second-shown answer", "tie": "a tie"}
 
 
 def rows(study: Study, judged: JudgeVerdicts, calls: pd.DataFrame | None) -> Iterator[PositionRow]:

@@ -50,12 +50,12 @@ BUILT_IN_CAUSES: dict[str, Cause] = {
     ),
     **_stage(
         "generation",
-        ungrounded_claim="The answer says something that no passage does.",
-        contradiction="The answer contradicts a passage.",
-        incomplete="The answer omits something that matters.",
-        off_topic="The answer is about another question.",
-        should_abstain="The system answers with nothing to go on.",
-        wrong_abstention="The system refuses, though it could answer.",
+        ungrounded_claim="It says what no passage does.",
+        contradiction="It goes against a passage.",
+        incomplete="It omits something that matters.",
+        off_topic="It answers another question.",
+        should_abstain="It answers with nothing to go on.",
+        wrong_abstention="It refuses, though it could answer.",
     ),
     **_stage(
         "data",
@@ -64,12 +64,12 @@ BUILT_IN_CAUSES: dict[str, Cause] = {
     ),
     **_stage(
         "judge",
-        missed_claim="The judge overlooked a claim.",
-        negation="The judge misread a negation.",
-        numbers_dates="The judge misread a number or a date.",
-        spelling_abbreviation="A word's spelling or form confused the judge.",
-        outside_knowledge="The judge relied on what it knows, and not on the passages.",
-        too_strict="The judge failed a fair paraphrase.",
+        missed_claim="It overlooked a claim.",
+        negation="It misread a negation.",
+        numbers_dates="It misread a number or a date.",
+        spelling_abbreviation="A word's form threw it.",
+        outside_knowledge="It relied on what it knows.",
+        too_strict="It failed a fair paraphrase.",
     ),
 }
 

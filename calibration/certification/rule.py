@@ -176,8 +176,8 @@ def to_unscored(cell: Cell, policy: Policy) -> Iterator[Objection]:
         yield Objection(
             "refuses" if unscored.low > bound and cell.evidence.cases >= CHECKPOINTS[0] else "withholds",
             "too_many_unscored",
-            f"The judge gave no usable score on {percent_apart_from(unscored.estimate, bound)} of items; the "
-            f"policy allows {bound:.0%}.{no_row}",
+            f"The judge left {percent_apart_from(unscored.estimate, bound)} of items unscored, with no usable verdict; "
+            f"the policy allows {bound:.0%}.{no_row}",
             "Mend what makes its calls fail, and import it as a new judge, with a new value in the column "
             "judge_config. Retrying the failed calls does not count, since daily runs would fail in the same way.",
             "faulty_verdicts",

@@ -159,7 +159,8 @@ def of_size(answers: pd.DataFrame, bounds: Bounds) -> Iterator[Fault]:
         yield Fault(
             "no_evidence",
             "min_answers",
-            f"The run has only {counted(size, 'answer')}; min_answers asks for {bounds.min_answers}.",
+            f"There {'is' if size == 1 else 'are'} only {counted(size, 'answer')}; "
+            f"min_answers asks for {bounds.min_answers}.",
         )
 
 

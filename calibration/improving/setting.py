@@ -49,5 +49,5 @@ def trust_in_force(workspace: Workspace) -> set[str]:
     trusted = (each for each in current.statuses(workspace) if each.outcome == "trusted" and each.recorded)
     splits = (each for each in split_states(workspace) if each.state == "holds")
     return {f"the trust in {each.judge} in {language_name(each.language)}" for each in trusted} | {
-        f"the split of {each.judge} in {language_name(each.language)}" for each in splits
+        f"the split of work between people and {each.judge} in {language_name(each.language)}" for each in splits
     }

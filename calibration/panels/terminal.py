@@ -16,8 +16,8 @@ def panel_lines(result: PanelResult) -> Iterator[RenderableType]:
     name = exact_name(result.judge, result.fingerprint)
     yield plain(f"{name} is now a judge of {result.criterion}, with {counted(result.verdicts, 'verdict')}.", "bold")
     yield plain(
-        f"It was fitted to {counted(result.fitted_labels, 'label')}, and takes {counted(result.calls, 'call')} an "
-        f"answer. Stored as import {result.id}.\n"
+        f"It combines the judges below. It learnt from {counted(result.fitted_labels, 'label')}, and takes "
+        f"{counted(result.calls, 'model call')} for each answer. Stored as import {result.id}.\n"
     )
     by_weight = sorted(result.members, key=lambda each: -abs(each.weight))
     yield table(["Member", "Weight"], [[each.judge, f"{each.weight:.2f}"] for each in by_weight])

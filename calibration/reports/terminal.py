@@ -63,7 +63,7 @@ def _unrecorded(judges: Sequence[JudgeRows]) -> Iterator[str]:
         rows = [row for row in judge.rows.values() if row.language != ALL and not row.recorded]
         rows = [row for row in rows if row.outcome == "trusted" or row.basis in ("audit", "void") or judge is judges[0]]
         if where := listed([language_name(row.language) for row in rows if row.n]):
-            yield f"The result for {judge.title} in {where} is not recorded yet, so the gate in CI does not know of it."
+            yield f"The result for {judge.title} in {where} is not recorded yet, so CI cannot use it."
 
 
 def _notes(report: Report, judges: Sequence[JudgeRows]) -> Iterator[Text]:

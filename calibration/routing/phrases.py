@@ -12,6 +12,6 @@ def state_sentence(split: SplitState) -> str:
     return (
         f"In {where}, {split.judge} can settle about {percent(split.settled)} of answers like the labelled ones, until "
         f"{(split.expires_at or '')[:10]}, and people check the rest. It passes at most {split.max_missed:.0%} of the "
-        f"failures, and fails at most {split.max_false_alarms:.0%} of the good answers."
+        f"bad answers, and fails at most {split.max_false_alarms:.0%} of the good answers."
         + (" An audit is due." if split.audit_due else "")
     )

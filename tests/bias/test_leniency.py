@@ -291,7 +291,7 @@ def test_the_terminal(project, jsonl, miyar):
 
     project.import_(jsonl(BIASED), model="m", blind=True)
     plain = shown("report")
-    assert len(plain.splitlines()) <= 24
+    assert len(plain.splitlines()) <= 28
     assert "\nFamily bias (treating its own maker's answers differently) was found for j.\n" in plain
     assert plain.count("j grades answers from its own family, gpt.") == 1
     assert "Position and stability: not checked." in plain

@@ -24,7 +24,7 @@ def test_pairs_are_counted_by_the_slot_that_wins(report_on):
     assert (row.labelled, row.right_both, row.items_total) == (106, 90, 16)
     assert row.one_call.agreement.estimate == pytest.approx((90 + 16 / 2) / 106)
     assert (row.both_orders.agreement.estimate, row.both_orders.without_ties.estimate) == pytest.approx((90 / 106, 1))
-    assert {each.said for each in row.items} == {"first slot twice", "second slot twice"}
+    assert {each.said for each in row.items} == {"first-shown answer twice", "second-shown answer twice"}
     assert all(each.question for each in row.items)
 
 

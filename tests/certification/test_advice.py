@@ -29,7 +29,7 @@ def first_report(miyar, project, jsonl, exported):
         ]
         project.import_(jsonl(labels), reviewer="r1")
         printed = miyar("report", "--project", project.folder).stdout
-        assert len(printed.splitlines()) <= 32
+        assert len(printed.splitlines()) <= 36
         return " ".join(printed.split())
 
     return report

@@ -102,7 +102,7 @@ def test_an_open_item_behind_the_last_label_is_a_skip_until_it_is_labelled(proje
     project.sample()
     todo = exported(project, todo=True)
     project.import_(jsonl([row | {"value": bool(number_of(row) % 2)} for row in todo[5:]]), reviewer="r1")
-    assert "passed over 12%" in project.decide("j").decisions[0].reasons[0]
+    assert project.decide("j").decisions[0].reason_codes[0] == "too_many_skips"
     project.import_(jsonl([row | {"value": bool(number_of(row) % 2)} for row in todo[:5]]), reviewer="r2")
     assert project.decide("j").decisions[0].outcome == "trusted"
 

@@ -78,7 +78,7 @@ def test_each_language_has_its_own_latest_import(trusting):
 def test_a_night_that_is_cut_short_does_not_pass_on_the_nights_before(trusting):
     for rows in (tonight(300, 0.95), tonight(3, 1, 5000)):
         number = trusting.add(rows, run="nightly").id
-    assert "latest import alone: It has only 3 answers" in trusting.gate(bound=0.8).reasons[0]
+    assert "latest import alone: There are only 3 answers" in trusting.gate(bound=0.8).reasons[0]
     trusting.project.withdraw(number)
     assert trusting.gate(bound=0.8).passed
 

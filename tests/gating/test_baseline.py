@@ -90,7 +90,7 @@ def test_the_summary_and_the_junit_file_say_what_the_gate_does(team, before, miy
             exits=5,
         )
     summary, suite = Path("gate").read_text(encoding="utf-8"), ElementTree.parse("junit").find("testsuite")
-    assert ("## The run fails: it misses a bound." in summary, "pass to fail" in summary, "חבילה" in summary) == (
+    assert ("## The run fails: it misses a limit" in summary, "pass to fail" in summary, "חבילה" in summary) == (
         True,
         True,
         False,

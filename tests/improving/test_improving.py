@@ -49,7 +49,7 @@ def test_a_refused_judge_leads_to_improve_and_its_first_option_to_a_split(tmp_pa
     follow(miyar, team, options[0].command)
     [split] = team.project.status().splits
     assert split.settled == pytest.approx(options[0].settled, abs=0.15)
-    assert "An estimated kappa" in miyar("improve", "--project", "project").stdout
+    assert "Estimated kappa" in miyar("improve", "--project", "project").stdout
 
 
 def test_a_better_threshold_is_taken_by_its_command(tmp_path, miyar):

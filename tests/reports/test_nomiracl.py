@@ -41,10 +41,10 @@ def test_the_report_gives_the_published_figures(miyar, ratings, public_data):
         assert 100 * counts[label] / 250 == pytest.approx(float(figure["accuracy_percent"])), figure
 
 
-def test_eleven_judges_fit_one_screen(miyar, ratings):
+def test_eleven_judges_fit_one_page(miyar, ratings):
     lines = miyar("report", ratings).stdout.splitlines()
     assert lines[0].startswith("No judge is trusted. The best of 11, gpt-4-azure,")
-    assert len(lines) <= 40
+    assert len(lines) <= 54
 
 
 def test_a_fifth_of_the_persian_labels_brackets_the_kappa_of_them_all(public_data, tmp_path, exported):

@@ -146,7 +146,8 @@ def test_the_corrected_score_stands_beside_the_judge_s_or_gives_way_to_a_note(pr
     page, markdown = published(project)
     printed = miyar("report", "--project", project.folder).stdout
     assert re.search(
-        r"run new:\n +Judge says +Estimated true rate\nPersian +70% +cannot be estimated\nHebrew +70% +5\d% \(\d+-\d+\)\*",
+        r"run new:\n +Judge says +Estimated true rate\n"
+        r"Persian +70% +cannot be estimated\nHebrew +70% +5\d% \(\d+-\d+\)\*",
         printed,
     )
     corrected = f"{rate.estimate:.0%} ({100 * rate.low:.0f} to {100 * rate.high:.0f})"
