@@ -52,7 +52,10 @@ def trust_in_force(workspace: Workspace, folder: Path) -> set[str]:
     """Each recorded trust and split, in words, of the judges as miyar.toml would run them."""
     trusted = (each for each in current.statuses(workspace) if each.outcome == "trusted" and each.recorded)
     splits = (each for each in split_states(workspace) if each.state == "holds")
-    held: dict[str, Iterable[JudgeStatus | SplitState]] = {"the trust in": trusted, "the split of": splits}
+    held: dict[str, Iterable[JudgeStatus | SplitState]] = {
+        "the trust in": trusted,
+        "the split of work between people and": splits,
+    }
     return {
         f"{what} {each.judge} in {language_name(each.language)}"
         for what, own in held.items()

@@ -78,7 +78,7 @@ def test_each_language_has_its_own_latest_import(trusting):
 def test_a_night_that_is_cut_short_does_not_pass_on_the_nights_before(trusting):
     for rows in (tonight(300, 0.95), tonight(3, 1, 5000)):
         number = trusting.add(rows, run="nightly").id
-    assert "latest import alone: It has only 3 answers" in trusting.gate(bound=0.8).reasons[0]
+    assert "latest import alone: There are only 3 answers" in trusting.gate(bound=0.8).reasons[0]
     trusting.project.withdraw(number)
     assert trusting.gate(bound=0.8).passed
 
@@ -137,12 +137,10 @@ def test_a_run_that_is_too_short_is_no_evidence(trusting):
 @pytest.mark.parametrize("table", ["[gate.languages.fa]", "[gate.criteria.faithfulness.languages.fa]"])
 def test_a_language_that_is_named_must_be_in_the_run_unless_it_only_reports(trusting, table):
     configure(trusting.project, f"{table}\nfail_under = 0.7")
-    assert trusting.gate(tonight(300, 0.9)).reasons == [
-        "The run has no answer in Persian, which miyar.toml or its labelled set requires."
-    ]
+    assert trusting.gate(tonight(300, 0.9)).reason_codes == ["language_missing"]
     configure(trusting.project, f"{table}\nblocks = false")
     result = trusting.gate(tonight(300, 0.9) + tonight(300, 0.1, language="fa"), bound=0.7)
-    assert (result.passed, "Persian, which miyar.toml lets report" in " ".join(result.warnings)) == (True, True)
+    assert (result.passed, "Persian, but miyar.toml says" in " ".join(result.warnings)) == (True, True)
     assert trusting.gate(tonight(300, 0.1, language="fa"), bound=0.7).exit_code == 4
 
 
