@@ -7,6 +7,7 @@ from annotator.views.links import offer_import
 from calibration import Project
 from calibration.core.languages import language_name
 from calibration.core.records import SKIP_REASONS
+from calibration.core.wording import counted
 from calibration.labelling.progress import labelling_progress
 from calibration.labelling.results import Progress
 from calibration.labelling.tasks import review_setup

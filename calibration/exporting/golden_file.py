@@ -8,7 +8,7 @@ from calibration.core.errors import CellError, MiyarError
 from calibration.core.files import replacing
 from calibration.core.identity import Content
 from calibration.exporting.results import Columns
-from calibration.formats.cells import parse_json
+from calibration.formats.json_text import parse_json
 from calibration.formats.messages import history_in
 from calibration.formats.table import Cells, Place
 

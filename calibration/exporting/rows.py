@@ -9,6 +9,7 @@ from calibration.core.records import Label, Member, Origin, Scoring, Verdict
 from calibration.core.scale import UNIT
 from calibration.core.score_mapping import ScoreMapping, score_mapping
 from calibration.formats.design import Design, PoolPlace
+from calibration.formats.headers import metadata_name
 from calibration.formats.table import Cells
 from calibration.importing.origins import in_other_order
 from calibration.labelling import queue, reveals, sheets
@@ -119,7 +120,7 @@ class _Export:
             content = content.with_answers_swapped() if swapped else content
             content = content.with_passages_reversed() if reverse else content
         return {
-            **origin.metadata,
+            **_own_cells(origin.metadata),
             **({"item": item.id, "id": own_id} if content else {"item": own_id}),
             "run": origin.run,
             "case": origin.case,
@@ -146,7 +147,7 @@ class _Export:
         origin = self._origins[verdict.item][verdict.run]
         cells = {
             **self._item_cells(origin, swapped=verdict.swapped, reverse=verdict.reversed),
-            **verdict.metadata,
+            **_own_cells(verdict.metadata),
             **of_judge,
             "reason": verdict.reason,
             "claims": verdict.claims,
@@ -168,7 +169,7 @@ class _Export:
         design = Design(pool=place, skipped=label.value is None, replaced=is_replaced, rubric=rubric, **as_stored)
         cells = {
             **self._item_cells(origin, swapped=label.swapped),
-            **label.metadata,
+            **_own_cells(label.metadata),
             "criterion": criterion.name,
             "reviewer": label.reviewer,
             "reason": label.note,
@@ -181,6 +182,11 @@ class _Export:
             "design": design.model_dump(exclude_defaults=True),
         }
         return {**filled(cells), "value": _as_seen(label)}
+
+
+def _own_cells(metadata: Cells) -> Cells:
+    """An earlier release may have stored metadata under a name that is now one of miyar's columns."""
+    return {metadata_name(name): cell for name, cell in metadata.items()}
 
 
 def _as_seen(rating: Verdict | Label) -> str | None:

@@ -1,13 +1,10 @@
 """What a cell means, as people and programs write it. Each reader raises `CellError` with a remedy."""
 
-import ast
 import json
 import math
 import re
 import unicodedata
-import warnings
 from collections.abc import Mapping
-from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from typing import NamedTuple
@@ -17,7 +14,8 @@ from dateutil import parser as date_parser
 from calibration.core.clock import timestamp
 from calibration.core.errors import CellError, quoted
 from calibration.core.names import key_of, plain_letters, visible
-from calibration.formats.limits import DEEPEST_NESTING
+from calibration.formats.json_text import parse_json
+from calibration.formats.literals import nested
 
 MISSING_WORDS = frozenset({"", "null", "none", "nan", "na", "n/a", "#n/a", "<na>", "nat", "_", "—", "–", "\\n"})
 _YES, _NO = "yes y true t כן אמת نعم اجل بله بلی آری آره", "no n false f לא שקר لا كلا خیر نخیر نه"
@@ -43,8 +41,6 @@ _WRAPPERS = frozenset(
     ("value", "rating", "score", "label", "labels", "choice", "choices", "verdict", "grade", "number")
 )
 _LONGEST_WRAPPED = 200
-_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
-_TOO_DEEP = f"the JSON is nested too deeply: the limit is {DEEPEST_NESTING} levels. Simplify it."
 _EXCEL_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 
 
@@ -120,25 +116,9 @@ def value(cell: object) -> Value:
     return as_written(_unwrapped(cell))
 
 
-def opened(cell: object) -> object:
-    """The list or object that a sheet's cell spells out, as JSON or as Python prints it. Nothing in it is run."""
-    if not isinstance(cell, str) or not cell.startswith(("[", "{")):
-        return cell
-    with suppress(CellError):
-        return parse_json(cell)
-    # numpy's ['a' 'b'] would be joined into one word.
-    if not re.search(r"""['"]\s+['"]""", cell):
-        with (
-            suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError),
-            warnings.catch_warnings(action="ignore"),
-        ):
-            return parse_json(json.dumps(ast.literal_eval(cell)))
-    return cell
-
-
 def _unwrapped(cell: object) -> object:
     if isinstance(cell, str) and len(cell) < _LONGEST_WRAPPED:
-        cell = opened(cell)
+        cell = nested(cell)
     if isinstance(cell, list) and len(cell) < 2:
         return _unwrapped(cell[0]) if cell else None
     if isinstance(cell, dict) and len(cell) == 1 and key_of(str(*cell)) in _WRAPPERS:
@@ -170,46 +150,6 @@ def flag(cell: object) -> bool:
     if read.truth is None:
         raise CellError(f"{quoted(read.text)} is neither true nor false. Write one of those.")
     return read.truth
-
-
-def _finite_or_none(written: str) -> float | None:
-    return float(written) if math.isfinite(float(written)) else None
-
-
-_DECODER = json.JSONDecoder(parse_constant=lambda _: None, parse_float=_finite_or_none)
-
-
-def parse_json(source: str) -> object:
-    try:
-        parsed = _DECODER.decode(source)
-        if "\\u" in source and _SURROGATE_ESCAPE.search(source):
-            json.dumps(parsed, ensure_ascii=False).encode()
-    except UnicodeEncodeError:
-        raise CellError("the text has half of an emoji (a lone \\ud800-\\udfff). Remove that escape.") from None
-    except json.JSONDecodeError as error:
-        if source.startswith("<<<<<<< ", error.pos):
-            raise CellError("git has marked a merge conflict here. Resolve it.") from None
-        line = f"line {error.lineno}, " if error.lineno > 1 else ""
-        raise CellError(
-            f"the JSON is broken at {line}character {error.colno} ({error.msg.removesuffix(' at')}). "
-            "Mend it, or write the file again if it was cut off."
-        ) from None
-    except ValueError:
-        raise CellError("the JSON has an endless number. Remove it.") from None
-    except RecursionError:
-        raise CellError(_TOO_DEEP) from None
-    if source.count("[") + source.count("{") > DEEPEST_NESTING:
-        _check_depth(parsed)
-    return parsed
-
-
-def _check_depth(parsed: object) -> None:
-    level = [parsed] if isinstance(parsed, list | dict) else []
-    for _ in range(DEEPEST_NESTING):
-        inside = (each for outer in level for each in (outer.values() if isinstance(outer, dict) else outer))
-        level = [each for each in inside if isinstance(each, list | dict)]
-    if level:
-        raise CellError(_TOO_DEEP)
 
 
 def mapping(cell: object) -> Mapping[str, object]:

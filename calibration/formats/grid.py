@@ -1,5 +1,6 @@
 """A sheet's cells as rows under their header, which may stand below a title."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
@@ -15,6 +16,13 @@ HEADER_WITHIN = 30
 NAME_THE_COLUMNS = (
     "Name the columns as in question,contexts,answer,language,judge,value, or say which is which with "
     "--map HEADER=question and the like"
+)
+
+# What a row under the header may say of a column: `-`, `(ms)`, `[text]`, `0-1`, `pass/fail`.
+_UNIT = re.compile(
+    r"[-–—%#]|[(\[][^\"'{]{1,30}[)\]]|\d+ ?(?:-|–|\.\.|to) ?\d+|[^\W\d]+(?: ?/ ?[^\W\d]+)+|"
+    r"text|string|number|int|integer|float|bool|boolean|date|ms|s|sec|seconds|tokens|points|usd",
+    re.IGNORECASE,
 )
 
 GridRow = tuple[Place, Sequence[object]]
@@ -39,7 +47,7 @@ def under_header(records: Iterator[GridRow], reading: Reading) -> Rows:
         raise place.error(f"it is over the limit of {MOST_COLUMNS:,} columns. Remove those that are not needed.")
     reading.recall(header)
     names = numbered(map(name, header), place, reading)
-    last_filled = place.number
+    last_filled = header_at = place.number
     for place, record in records:
         filled = sum(not is_blank(cell) for cell in record)
         stands_apart = place.number > last_filled + 1 or (len(record) == 1 and reading.container == "CSV")
@@ -49,8 +57,15 @@ def under_header(records: Iterator[GridRow], reading: Reading) -> Rows:
         last_filled = place.number if filled else last_filled
         if not filled or record == header:
             continue
+        if place.number == header_at + 1 and len(names) > 1 and _is_units(record):
+            reading.note(f"Left out row {place.number}, which seems to give the columns' units.")
+            continue
         if ("" in names or len(record) > len(names)) and any(
             not column and not is_blank(cell) for column, cell in zip_longest(names, record)
         ):
             reading.ignored["cells under no header"] = None
         yield place, {column: cell for column, cell in zip_longest(names, record) if column}
+
+
+def _is_units(record: Sequence[object]) -> bool:
+    return all(is_blank(cell) or _UNIT.fullmatch(name(cell)) for cell in record)

@@ -86,6 +86,7 @@ def columns_by_header(
     return {header: found.get(key, IGNORE if _ROW_NUMBERS.fullmatch(key) else METADATA) for header, key in keys.items()}
 
 
+@lru_cache(maxsize=1024)
 def metadata_name(header: str) -> str:
     """A name under which an export can give the column back."""
     return f"own_{visible(header)}" if column_key(header) in columns.COLUMNS else visible(header)

@@ -7,7 +7,8 @@ from contextlib import suppress
 
 from calibration.core.errors import CellError
 from calibration.core.names import visible
-from calibration.formats.cells import name, parse_json, text
+from calibration.formats.cells import name, text
+from calibration.formats.json_text import parse_json
 
 EXCELS_LONGEST_CELL = 32_767
 CUT_OFF = " [The spreadsheet cut the passages off here.]"

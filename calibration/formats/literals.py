@@ -7,7 +7,7 @@ import warnings
 from contextlib import suppress
 
 from calibration.core.errors import CellError
-from calibration.formats.cells import parse_json
+from calibration.formats.json_text import parse_json
 
 _STRING = r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+\""""
 # A value, and whether another follows it with no comma, as in numpy's arrays. Python would join two such strings.

@@ -20,6 +20,10 @@ def is_own_word(typed: str) -> bool:
     return value.number is None and value.truth is None
 
 
+def is_number(typed: str) -> bool:
+    return cells.value(typed.rpartition(":")[2]).number is not None
+
+
 class Meanings:
     """`WORD=VALUE` holds for every rater. `RATER:WORD=VALUE` holds for a column, a name, `judge` or `reviewer`."""
 

@@ -1,12 +1,9 @@
 """Fields inside a cell, which flags reach by a path such as `output.answer` or `votes.0`."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 
-from calibration.core.errors import CellError
-from calibration.formats.cells import opened
 from calibration.formats.headers import column_key
-from calibration.formats.lists import entries
+from calibration.formats.literals import nested
 from calibration.formats.table import Cells
 
 _ABSENT = object()
@@ -21,7 +18,7 @@ def with_nested(row: Cells, paths: Sequence[str]) -> Cells:
 
 
 def _at(cell: object, path: str) -> object:
-    cell = _opened(cell)
+    cell = nested(cell)
     if isinstance(cell, list):
         step, _, rest = path.partition(".")
         if not step.isdecimal():
@@ -37,21 +34,13 @@ def _at(cell: object, path: str) -> object:
     return _ABSENT
 
 
-def _opened(cell: object) -> object:
-    cell = opened(cell)
-    if isinstance(cell, str) and cell.startswith("["):
-        with suppress(CellError):
-            return cell if (found := entries(cell)) == (cell,) else list(found)
-    return cell
-
-
 def inner_paths(header: str, cell: object) -> list[str]:
     """The path of each field inside a cell. A plain cell has none."""
     return [path for path in dict.fromkeys(_paths(header, cell, _DEEPEST_LISTED)) if path != header]
 
 
 def _paths(path: str, cell: object, depth: int) -> Iterator[str]:
-    cell = _opened(cell)
+    cell = nested(cell)
     if isinstance(cell, dict) and cell and depth:
         for name, inner in cell.items():
             yield from _paths(f"{path}.{name}", inner, depth - 1)

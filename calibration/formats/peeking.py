@@ -14,7 +14,7 @@ from calibration.formats.options import Flags
 from calibration.formats.reading import Reading
 from calibration.formats.sources import Source, name_of, tables_of, unwrapped
 from calibration.formats.table import Cells
-from calibration.formats.tools import ragas, tool_of
+from calibration.formats.tools import ragas, tool_of, tool_with_headers_retyped
 
 _ROWS, _SAMPLES, _MOST_COLUMNS, _LONGEST_SAMPLE = 50, 3, 40, 80
 
@@ -30,7 +30,8 @@ def sample_columns(source: Source, flags: Flags, config: Config) -> list[ColumnS
         reading = Reading(name_of(source), flags, config, takes_any_header=takes_any_header)
         with suppress(MiyarError, CellError):
             if rows := _first_rows(source, reading):
-                return _samples(rows) if tool_of(rows[0], reading) in (None, ragas) else []
+                tool = tool_with_headers_retyped(rows[0], reading) or tool_of(rows[0], reading)
+                return _samples(rows) if tool in (None, ragas) else []
     return []
 
 

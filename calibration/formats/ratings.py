@@ -119,7 +119,7 @@ class RatingsReader:
         for header, column in layout.items():
             if column == METADATA:
                 if not cells.is_blank(row[header]):
-                    metadata[_metadata_name(header)] = row[header]
+                    metadata[metadata_name(header)] = row[header]
             elif column != IGNORE:
                 known[column] = self._joined(row, layout, column) if column in known else row[header]
         return known, metadata
@@ -287,7 +287,6 @@ def _field(column: str, cell: object) -> object:
 
 # Most rows repeat the language, judge and settings of those before them.
 _remembered_field = lru_cache(maxsize=1024)(_field)
-_metadata_name = lru_cache(maxsize=1024)(metadata_name)
 
 
 def _read(column: str, reader: Callable[[object], Any], cell: object) -> Any:

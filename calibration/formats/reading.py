@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from calibration.core.config import Config
 from calibration.core.progress import OnProgress, unwatched
 from calibration.core.results import Record
+from calibration.core.scale import Scale
 from calibration.core.wording import counted
 from calibration.formats.layouts import Layout, shape_of
 from calibration.formats.options import Flags
@@ -41,6 +42,8 @@ class Reading:
     # For a look at a file none of whose headers is known.
     takes_any_header: bool = False
     shape: str = ""
+    # The scale of the remembered --value. The import's own flags lack it, so each rating must carry it.
+    recalled_scale: Scale | None = None
     has_ratings: bool = False
     # Whether its headers alone say which ratings are a judge's, and what they are about.
     has_fixed_raters: bool = False
@@ -72,7 +75,8 @@ class Reading:
         self.shape = shape_of(headers, self.flags)
         earlier = self.layouts.get(self.shape, Layout()).beside(self.flags)
         if earlier.as_flags:
-            self.flags = earlier.added_to(self.flags)
+            self.recalled_scale = None if self.flags.scale or not earlier.scale else Scale.parse(earlier.scale)
+            self.flags = earlier.added_to(self.flags, self.source)
             self.note(
                 f"It has the columns of an earlier import, so it is read as that was: {earlier.as_flags}. "
                 "In CI, where there is no miyar.db, give these flags."
@@ -82,12 +86,12 @@ class Reading:
         self._notes[sentence] = None
 
     def tally(self, what: str, noun: str, count: int = 1) -> None:
-        """Count towards a note such as "Left out, since they have no answer: 3 cases"."""
+        """Count towards a note such as "Left out {} with no answer.", whose gap becomes "3 cases"."""
         self._tallies[what, noun] += count
 
     @property
     def notes(self) -> list[str]:
-        tallies = [f"{what}: {counted(count, noun)}." for (what, noun), count in self._tallies.items() if count]
+        tallies = [what.format(counted(count, noun)) for (what, noun), count in self._tallies.items() if count]
         return [f"{self.source}: {note}" for note in (*self._notes, *tallies)]
 
     @property

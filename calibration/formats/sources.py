@@ -27,7 +27,7 @@ from calibration.formats.reading import Reading
 from calibration.formats.repeats import tell_rows_apart
 from calibration.formats.scores import ScoreReader
 from calibration.formats.table import Cells, Place, Rows
-from calibration.formats.tools import tool_of
+from calibration.formats.tools import in_snake_case, tool_of, tool_with_headers_retyped
 from calibration.formats.twins import check_twins, numbered
 
 if TYPE_CHECKING:
@@ -132,6 +132,8 @@ def _read(tables: Iterable[Rows], reading: Reading) -> list[Rating]:
         meanings = Meanings(reading.flags.values)
         for rating in ratings:
             rating.meanings = meanings
+            if not rating.metric:
+                rating.value_scale = rating.value_scale or reading.recalled_scale
     return ratings
 
 
@@ -169,8 +171,11 @@ def _table_ratings(first: tuple[Place, Cells], rest: Rows, reading: Reading) -> 
         held = list(rows)
         rows, sample = iter(held), {header: cell for _, row in reversed(held) for header, cell in row.items()}
     reading.headers.update(dict.fromkeys(first[1]))
+    # A table may have been through a spreadsheet, or a warehouse that writes its headers in capitals.
+    if tool := tool_with_headers_retyped(sample, reading):
+        rows = ((place, in_snake_case(row)) for place, row in rows)
     cases: Iterable[Case] = (Case(place, row) for place, row in rows)
-    if tool := tool_of(sample, reading):
+    if tool := tool or tool_of(sample, reading):
         cases = list(tool.cases(rows, reading))
         for case in cases if paths else ():
             case.cells = with_nested(case.cells, paths)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from calibration.formats.layouts import Layout
-from calibration.formats.meanings import is_own_word
+from calibration.formats.meanings import is_number, is_own_word
 from calibration.formats.reading import Reading
 from calibration.store.database import Database
 from calibration.store.workspace import Workspace
@@ -26,6 +26,7 @@ def layouts_of(readings: Iterable[Reading]) -> dict[str, Layout]:
             values=flags.values,
             judge_columns=flags.judge_columns,
             reviewer_columns=flags.reviewer_columns,
+            scale=str(flags.scale) if flags.scale and any(map(is_number, flags.values)) else None,
         )
         # Where the rows say who rates what, the next file's may name a judge or criterion whose 1 runs the other way.
         carries_over = reading.has_fixed_raters or all(map(is_own_word, flags.values))

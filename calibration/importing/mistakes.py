@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -80,8 +81,8 @@ class ImportChecks:
         ]
         return differing.total()
 
-    def stop_likely_mistakes(self, unnamed: UnnamedLabels) -> None:
-        if found := next(self._likely_mistakes(unnamed), None):
+    def stop_likely_mistakes(self, unnamed: UnnamedLabels, doubts: Sequence[str]) -> None:
+        if found := next(chain(doubts, self._likely_mistakes(unnamed)), None):
             raise MiyarError(f"{found} {_AS_IS}")
 
     def _likely_mistakes(self, unnamed: UnnamedLabels) -> Iterator[str]:

@@ -140,7 +140,7 @@ def _checked(
 ) -> dict[str, Any]:
     checks = ImportChecks(workspace, batch, workspace.scorings())
     if not as_is:
-        checks.stop_likely_mistakes(labels.unnamed)
+        checks.stop_likely_mistakes(labels.unnamed, verdicts.doubts)
     return {
         "differing_verdicts": checks.differing_verdicts(),
         "agreement": checks.agreement(),

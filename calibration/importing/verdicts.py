@@ -9,6 +9,7 @@ from calibration.core.criteria import Criterion, mirrored
 from calibration.core.development import Fit, widest
 from calibration.core.errors import quoted
 from calibration.core.judges import Judge, canonical_config
+from calibration.core.names import toml_key
 from calibration.core.records import Batch, Scoring, Verdict
 from calibration.core.scale import Scale
 from calibration.core.score_mapping import ScoreMapping, score_mapping
@@ -34,7 +35,10 @@ class Redeclared:
 
 @dataclass
 class VerdictImporter:
-    """Adds the files' verdicts to the batch. `new` counts those that the project lacks."""
+    """Adds the files' verdicts to the batch. `new` counts those that the project lacks.
+
+    `doubts` are likely mistakes, which stop an import unless it is taken as it is.
+    """
 
     workspace: Workspace
     batch: Batch
@@ -42,6 +46,7 @@ class VerdictImporter:
     redeclared: list[Redeclared] = field(default_factory=list)
     tallies: list[JudgeTally] = field(default_factory=list)
     new: int = 0
+    doubts: list[str] = field(default_factory=list)
     _rated: list[Rating] = field(default_factory=list)
 
     def add(self, criterion: Criterion, matches: Sequence[Match]) -> None:
@@ -126,7 +131,9 @@ class VerdictImporter:
             known = (each for each in (*exported, *inherited) if each is not None)
             scoring.first_threshold = next(known, mapping.threshold)
         self._check_values(judge, criterion, rows, mapping.scale)
-        self._check_outcomes(judge, rows, mapping)
+        chosen = scoring.flag_threshold, scoring.file_threshold, declared.threshold
+        is_guess = not earlier and not mapping.by_language and all(each is None for each in chosen)
+        self._check_outcomes(judge, rows, mapping, is_guess=is_guess)
         self.batch.scorings.append(scoring)
         for verdict in verdicts.values():
             verdict.judge = judge
@@ -175,7 +182,7 @@ class VerdictImporter:
             scoring.flag_threshold, scoring.overruled_threshold = self.flags.pass_at, declared.threshold
         return scoring
 
-    def _check_outcomes(self, judge: Judge, rows: list[Match], mapping: ScoreMapping) -> None:
+    def _check_outcomes(self, judge: Judge, rows: list[Match], mapping: ScoreMapping, *, is_guess: bool) -> None:
         """Say so where the threshold in force gives another outcome than the one that the tool wrote."""
         against = [
             rating
@@ -188,10 +195,15 @@ class VerdictImporter:
         if against:
             passed = sum(bool(each.passed) for each in against)
             ways = {"fails {} that the file passes": passed, "passes {} that the file fails": len(against) - passed}
+            differs = listed([way.format(counted(count, "answer")) for way, count in ways.items() if count])
+            found = f"{judge.name} {differs}, as at {against[0].place}"
+            if is_guess:
+                self.doubts.append(
+                    f"The file gives no threshold, and at miyar's default of {mapping.threshold:g}, {found}. "
+                    f"Give the threshold with --pass-at, or set threshold under [judges.{toml_key(judge.name)}] in miyar.toml."
+                )
             self.batch.warnings.append(
-                f"At the threshold {mapping.threshold:g}, {judge.name} "
-                f"{listed([way.format(counted(count, 'answer')) for way, count in ways.items() if count])}, "
-                f"as at {against[0].place}. miyar goes by the threshold. To use another, give --pass-at."
+                f"At the threshold {mapping.threshold:g}, {found}. miyar goes by the threshold. To use another, give --pass-at."
             )
 
     def _check_values(self, judge: Judge, criterion: Criterion, rows: list[Match], scale: Scale) -> None:

@@ -26,7 +26,8 @@ def error_lines(result: Errors) -> Iterator[RenderableType]:
         yield unbroken(f"Wrote them to {result.path}, with their text and what the reviewer and the judge said.")
         return
     for each in found[:_ITEMS_SHOWN]:
-        yield item_line(f"people {each.label}, judge {each.verdict}", each.question, each.case)
+        asked = each.question or next((turn["content"] for turn in each.history if turn["role"] == "user"), None)
+        yield item_line(f"people {each.label}, judge {each.verdict}", asked, each.case)
     if found:
         yield plain("--out FILE, or --json, gives every one in full.", "dim")
 

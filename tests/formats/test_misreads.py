@@ -143,10 +143,13 @@ def test_a_pass_that_promptfoo_forced_is_not_believed(jsonl, kind):
     assert outcomes(jsonl, *(graded(kind, True, score, weight=0, metric="m") for score in (1, 0)))[:2] == (1, 1)
 
 
-def test_a_threshold_that_goes_against_the_tool_is_said(project, jsonl):
-    path = jsonl([promptfoo(graded("context-faithfulness", True, 0.8))])
-    assert any("fails 1 answer that the file passes" in each for each in project.import_(path).warnings)
+def test_a_default_threshold_that_goes_against_the_tool_is_asked_about_once(project, jsonl):
+    path, later = (jsonl([promptfoo(graded("context-faithfulness", True, score))]) for score in (0.8, 0.6))
+    with pytest.raises(MiyarError, match=r"fails 1 answer that the file passes.*--pass-at"):
+        project.import_(path)
+    assert project.import_(path, as_is=True, dry_run=True).judges[0].threshold == 1
     assert not any("that the file" in each for each in project.import_(path, pass_at=0.7).warnings)
+    assert any("fails 1 answer that the file passes" in each for each in project.import_(later, run="next").warnings)
 
 
 def test_a_thumb_in_promptfoo_is_a_label_that_is_not_blind(project, exported, jsonl):
@@ -220,7 +223,7 @@ def test_every_command_says_which_labels_are_left_out(project, jsonl, tmp_path):
     assert any("in sight: 1 label" in each for each in imported.warnings)
     commands = [project.status, project.report, project.rounds, project.causes, project.improve, project.sample]
     commands += [lambda: project.gate(judge="j"), lambda: project.export(tmp_path / "out.jsonl")]
-    commands.append(lambda: project.decide("j"))
+    commands += [lambda: project.errors("j"), lambda: project.decide("j")]
     for command in commands:
         notes = " ".join(command().warnings)
         assert "in sight: 1 label" in notes
@@ -241,3 +244,13 @@ def test_labels_before_any_verdict_rate_what_the_project_s_judge_will(project, j
     assert "They name no criterion" in project.import_(labels, dry_run=True).warnings[0]
     configure(project, '[judges.j]\ncriterion = "faithfulness"')
     assert project.import_(labels).criteria == ["faithfulness"]
+
+
+@pytest.mark.parametrize("units", [",,-,", "-,(text),0-1,pass/fail", "#,text,[0..1],"])
+def test_a_row_of_units_under_the_header_is_no_item(project, tmp_path, units):
+    path = tmp_path / "units.csv"
+    path.write_text(f"id,question,judge,human\n{units}\n1-2,(why),0.9,pass\n")
+    result = project.import_(path)
+    assert (result.items, result.verdicts, result.labels, "row 2" in result.warnings[0]) == (1, 1, 1, True)
+    path.write_text("id,question,judge,human\n1-3,(how),0.9,pass\n")
+    assert project.import_(path).new_labels == 1

@@ -161,6 +161,15 @@ def test_a_turned_number_is_remembered_with_its_columns(project):
     assert table(rated, project=project.folder) == TABLE
 
 
+def test_a_remembered_number_belongs_to_its_scale(project):
+    project.import_(sheet(human=PEOPLE, judge=JUDGE), values={"1": "pass"})
+    graded = sheet(human=said(PEOPLE, 5, 1), judge=said(JUDGE, 5, 1))
+    with pytest.raises(MiyarError, match="Add --value 5=pass"):
+        table(graded, project=project.folder, scale="1..5")
+    project.import_(graded, scale="1..5", values={"5": "pass"}, judge="k", run="graded")
+    assert table(graded, project=project.folder) == TABLE
+
+
 def test_a_turned_number_is_not_carried_to_another_criterion(project):
     project.import_(sheet(criterion="toxicity", reviewer="r1", value=1), values={"1": "fail"})
     project.import_(

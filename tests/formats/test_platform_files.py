@@ -268,3 +268,17 @@ def test_mlflows_verdict_on_a_session_is_on_the_whole_conversation(jsonl):
 def test_a_damaged_record_is_refused_by_its_line(jsonl, record):
     with pytest.raises(MiyarError, match=r"line 1: .* is not as .* writes it"):
         read(jsonl([record]))
+
+
+@pytest.mark.parametrize("retyped", [str.upper, lambda header: header.replace("_", " ").title()])
+@pytest.mark.parametrize("path", sorted(FOLDER.glob("*.csv")), ids=lambda path: path.name)
+def test_a_table_is_read_whatever_the_case_of_its_headers(tmp_path, path, retyped):
+    def rated(source):
+        verdicts, labels, _ = read(source)
+        return [
+            (each.content, each.id, each.rater, each.criterion, each.value, each.blind) for each in verdicts + labels
+        ]
+
+    header, _, rows = path.read_text(encoding="utf-8").partition("\n")
+    (tmp_path / path.name).write_text(f"{retyped(header)}\n{rows}", encoding="utf-8")
+    assert rated(tmp_path / path.name) == rated(path)

@@ -1,6 +1,5 @@
 """What each kind of judge is shown of a conversation."""
 
-import json
 import re
 from dataclasses import replace
 
@@ -84,13 +83,10 @@ def test_the_optimiser_is_shown_the_turns_and_may_keep_their_place():
 @pytest.fixture
 def conversations(project, jsonl):
     """A later turn, a whole conversation, and one in which the assistant never spoke."""
-    project.import_(jsonl([item(n, "en", contexts=[f"Plan {n} is free."]) for n in range(3)]))
-    turns = [("user", "Tell me about the plans"), ("assistant", "Plan 1 is free."), ("assistant", "It has a dragon.")]
-    with project.workspace.store.writing() as db:
-        for number, history in enumerate([turns, turns, turns[:1]]):
-            emptied = ", question = '', answer = ''" if number else ""
-            sql = f"UPDATE texts SET history = ?{emptied} WHERE contexts LIKE '%Plan {number}%'"
-            db.execute(sql, [json.dumps(history)])
+    said = [("user", "Tell me about the plans"), ("assistant", "Plan 1 is free."), ("assistant", "It has a dragon.")]
+    turns = [{"role": role, "content": content} for role, content in said]
+    rows = [item(0, "en", history=turns), {"history": turns}, {"history": turns[:1]}]
+    project.import_(jsonl([row | {"language": "en", "contexts": [f"Plan {n} is free."]} for n, row in enumerate(rows)]))
 
 
 def test_a_run_rates_turns_and_whole_conversations(project, conversations):

@@ -111,6 +111,18 @@ def test_a_released_project_opens_whole_and_goes_on(release, tmp_path, jsonl, mo
     assert {row.judge for row in project.report().agreement} == {"j", "k", "local"}
 
 
+@each_release
+def test_metadata_under_a_name_that_became_a_column_is_exported(release, tmp_path, project, exported, jsonl):
+    folder = shutil.copytree(release, tmp_path / "released")
+    with closing(sqlite3.connect(folder / "miyar.db")) as db, db:
+        db.execute("UPDATE origins SET metadata = ?", [json.dumps({"history": "a regular"})])
+    rows = exported(Project(folder))
+    assert {(row.get("own_history"), row.get("history")) for row in rows} == {("a regular", None)}
+    shutil.copy(folder / "miyar.toml", project.folder)
+    project.import_(jsonl(rows))
+    assert {row.get("own_history") for row in exported(project)} == {"a regular"}
+
+
 def test_status_loads_no_heavy_library(project, jsonl):
     project.import_(jsonl(judged(0, 2)))
     program = "import sys; from calibration.cli.main import cli\n"

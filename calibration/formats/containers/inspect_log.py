@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from calibration.core.errors import CellError, MiyarError
-from calibration.formats.cells import parse_json
 from calibration.formats.containers import Container
+from calibration.formats.json_text import parse_json
 from calibration.formats.limits import LARGEST_LOG, check_unpacked
 from calibration.formats.reading import Reading
 from calibration.formats.table import Place, Rows, unreadable

@@ -6,8 +6,8 @@ from contextlib import suppress
 from typing import BinaryIO, TextIO
 
 from calibration.core.errors import CellError, MiyarError, quoted
-from calibration.formats.cells import parse_json
 from calibration.formats.containers import Container
+from calibration.formats.json_text import parse_json
 from calibration.formats.limits import LARGEST_DOCUMENT, LONGEST_RECORD, MOST_BRACKETS, MOST_COMMAS, bounded_lines
 from calibration.formats.reading import Reading
 from calibration.formats.table import Cells, Place, Rows

@@ -5,6 +5,7 @@ from typing import Protocol, cast
 
 from calibration.core.discovery import modules_in
 from calibration.formats.cases import Case
+from calibration.formats.headers import column_key
 from calibration.formats.reading import Reading
 from calibration.formats.table import Cells, Rows
 
@@ -21,5 +22,21 @@ class Tool(Protocol):
 
 def tool_of(first: Cells, reading: Reading) -> Tool | None:
     """The tool that wrote a table, going by its first record."""
-    tools = (cast(Tool, module) for module in modules_in(__name__).values())
-    return next((tool for tool in tools if tool.recognises(first, reading)), None)
+    return next((tool for tool in _tools() if tool.recognises(first, reading)), None)
+
+
+def tool_with_headers_retyped(first: Cells, reading: Reading) -> Tool | None:
+    """The tool whose table this is in `snake_case`. A tool that writes one sets `WRITES_A_TABLE`."""
+    plain = in_snake_case(first)
+    tools = (tool for tool in _tools() if getattr(tool, "WRITES_A_TABLE", False))
+    return next(
+        (tool for tool in tools if tool.recognises(plain, reading) and not tool.recognises(first, reading)), None
+    )
+
+
+def in_snake_case(row: Cells) -> Cells:
+    return {column_key(header): cell for header, cell in row.items()}
+
+
+def _tools() -> Iterable[Tool]:
+    return (cast(Tool, module) for module in modules_in(__name__).values())

@@ -11,6 +11,7 @@ from calibration.formats.reading import Reading
 from calibration.formats.table import Cells, Place, Rows
 
 TITLE = "Argilla"
+WRITES_A_TABLE = True
 
 _OF_QUESTION = re.compile(r"(.+)\.(responses(?:\.users|\.status)?|suggestion(?:\.agent|\.score)?)")
 _BOOKKEEPING = ("id", "status", "inserted_at", "updated_at")

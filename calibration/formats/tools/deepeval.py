@@ -18,8 +18,8 @@ from calibration.core.errors import CellError, MiyarError
 from calibration.core.identity import digest
 from calibration.core.names import key_of
 from calibration.formats.cases import Case, Score, Shape, as_text, by_metric, settled, shaped, with_own_fields
-from calibration.formats.cells import parse_json
 from calibration.formats.columns import SAME_TEST
+from calibration.formats.json_text import parse_json
 from calibration.formats.lists import passages
 from calibration.formats.metrics import bare_name, known_metric
 from calibration.formats.reading import Reading

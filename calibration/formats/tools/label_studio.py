@@ -19,6 +19,7 @@ from calibration.formats.reading import Reading
 from calibration.formats.table import Cells, Place, Rows, columns_of
 
 TITLE = "Label Studio"
+WRITES_A_TABLE = True
 
 # The field of a result that holds the answer, for each control that asks about a whole task.
 _CONTROLS = ("choices", "rating", "number", "selected", "taxonomy", "text")

@@ -5,12 +5,15 @@ The text and the scores come in separate files, and meet by the id of the trace 
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
+
+from pydantic.alias_generators import to_camel
 
 from calibration.core.errors import CellError
-from calibration.formats import cells
 from calibration.formats.assessments import Assessment, Subject, cases_of, flagged_role
 from calibration.formats.cases import Case, Shape, shaped, with_own_fields
 from calibration.formats.columns import squeezed
+from calibration.formats.json_text import parse_json
 from calibration.formats.literals import nested, nested_object
 from calibration.formats.reading import Reading
 from calibration.formats.table import Cells, Place, Rows
@@ -55,6 +58,15 @@ class _Traced(Shape):
     scores: list[_Score | str] = []
 
 
+_FIELD_OF = {squeezed(name): to_camel(name) for name in (*_Score.model_fields, *_Traced.model_fields)}
+
+
+@lru_cache(maxsize=1024)
+def _field(header: str) -> str:
+    """`dataType` may have become `DATATYPE` or `Data Type` in a spreadsheet."""
+    return _FIELD_OF.get(squeezed(header), header)
+
+
 def recognises(first: Cells, reading: Reading) -> bool:
     record = next(iter(_page(first)), {})
     keys = set(map(squeezed, record))
@@ -66,9 +78,10 @@ def recognises(first: Cells, reading: Reading) -> bool:
 def _page(record: Cells) -> list[Cells]:
     """The records of one page of the API's, or else the record itself."""
     data = record.get("data")
-    return (
+    records = (
         [each for each in data if isinstance(each, dict)] if "meta" in record and isinstance(data, list) else [record]
     )
+    return [{_field(name): cell for name, cell in each.items()} for each in records]
 
 
 def _is_score(record: Cells) -> bool:
@@ -88,7 +101,7 @@ def _unquoted(cell: object) -> object:
     """The server writes each cell as JSON, so a text may keep its quotes. An empty one is no value."""
     if isinstance(cell, str) and len(cell) > 1 and cell[0] == cell[-1] == '"':
         with suppress(CellError):
-            cell = cells.parse_json(cell)
+            cell = parse_json(cell)
     return None if cell == "" else cell
 
 

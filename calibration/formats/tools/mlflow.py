@@ -7,9 +7,9 @@ from contextlib import suppress
 from pydantic import AliasChoices, Field
 
 from calibration.core.errors import CellError
-from calibration.formats import cells
 from calibration.formats.assessments import Assessment, Subject, cases_of
 from calibration.formats.cases import Case, Shape, as_text, shaped, with_own_fields
+from calibration.formats.json_text import parse_json
 from calibration.formats.literals import nested, nested_object
 from calibration.formats.messages import messages_in
 from calibration.formats.reading import Reading
@@ -17,6 +17,7 @@ from calibration.formats.table import Cells, Place, Rows
 from calibration.formats.traces import mapped_cells, text_cells
 
 TITLE = "MLflow"
+WRITES_A_TABLE = True
 
 _SESSION = "mlflow.trace.session"
 _REFERENCES = ("expected_response", "expected_facts")
@@ -63,7 +64,7 @@ class _Span(Shape):
         """Each attribute is JSON in a string."""
         written = self.attributes.get(f"mlflow.{name}")
         with suppress(CellError):
-            return cells.parse_json(written) if isinstance(written, str) else written
+            return parse_json(written) if isinstance(written, str) else written
         return written
 
 

@@ -16,6 +16,7 @@ from calibration.formats.table import Cells, Place, Rows
 from calibration.formats.traces import mapped_cells, reference_text, text_cells
 
 TITLE = "Phoenix"
+WRITES_A_TABLE = True
 
 _DETAILS = "_execution_details"
 _OF_EXPERIMENT = re.compile(r"annotation_(.+)_annotator_kind")
