@@ -24,7 +24,7 @@ _HOLDS = {
     "criterion": "The criterion's name",
     "reviewer": "The reviewer's name",
     "judge": "The judge's name",
-    "value": "The rating of whoever the row names",
+    "value": "The rating, by the judge or reviewer named in the row",
     "reason": "A reason or comment",
     "metadata": "Other facts, to keep",
     "ignore": "Nothing to keep",

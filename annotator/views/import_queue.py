@@ -11,9 +11,9 @@ from calibration.labelling.results import DEFAULT_FRACTION, SampleResult
 from calibration.reports.results import Status
 
 _WHY = (
-    "miyar draws a random share of the judged items for people to label: with the judge's failures well "
-    "represented, and more of a small run, so that it can earn trust. "
-    "A draw cannot be taken back. `miyar sample` can add to it later."
+    "miyar picks judged items at random for people to label. It takes extra items that the judge failed, and a "
+    "larger share of a small run, so that there are enough labels to test the judge. A draw cannot be taken back. "
+    "`miyar sample` can add to it later."
 )
 _WHICH_JUDGE = "Choose the judge that you mean to rely on, if you know it: it then takes fewer labels to earn trust."
 
@@ -37,7 +37,7 @@ def offer_queue(project: Project, state: ImportState, status: Status) -> None:
             judge = _chosen_judge(judges)
             percent = st.number_input("Share to label, in percent", 1, 100, round(100 * DEFAULT_FRACTION))
         why.markdown(_WHY + (f" {_WHICH_JUDGE}" if len(judges) > 1 else ""))
-        st.text(f"Not drawn from yet: {counted(status.unsampled[criterion], 'item')} judged on {criterion}.")
+        st.text(f"The draw is from {counted(status.unsampled[criterion], 'item')} judged on {criterion}.")
         is_next_step = not (state.draft or state.drawing)
         # Each criterion has its own button, so a double click does not draw the next one too.
         if st.button("Draw the queue", type="primary" if is_next_step else "secondary", key=f"draw-{criterion}"):

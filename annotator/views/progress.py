@@ -13,8 +13,8 @@ from calibration.labelling.results import Progress
 from calibration.labelling.tasks import review_setup
 
 _LEGEND = (
-    "Left counts the items with no label, skipped ones too. Reviewers of one language share what is left, so their "
-    "figures overlap. The time is the median for a first label in the app."
+    "“Left” is the number of items with no label, including skipped ones. Reviewers of one language share what is "
+    "left, so their figures overlap. The time is the median for a first label in the app."
 )
 
 
@@ -49,7 +49,8 @@ def show_progress(project: Project, import_page: st.Page) -> None:
 
 def _notes(progress: Progress, done: int, *, has_queue: bool) -> list[str]:
     notes = [
-        f"No reviewer reads {language_name(row.language)}, so those items will wait. Give someone that language."
+        f"No reviewer reads {language_name(row.language)}, so those items will wait. Give someone that language on "
+        "the Team page."
         for row in progress.languages
         if not row.is_read and row.done < row.size
     ]
@@ -58,7 +59,7 @@ def _notes(progress: Progress, done: int, *, has_queue: bool) -> list[str]:
     if not has_queue:
         notes.append("To get labels from reviewers, draw a queue on the Import page.")
     if disputes := sum(row.disputes for row in progress.languages):
-        notes.append(f"Waiting for a ruling on the Disputes page: {disputes:,}.")
+        notes.append(f"Reviewers disagree on {counted(disputes, 'item')}. Settle that on the Disputes page.")
     return notes
 
 

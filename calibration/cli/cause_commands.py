@@ -38,7 +38,9 @@ def causes(as_json: bool, **options: Any) -> None:
 @click.option("--out", type=FILE, metavar="FILE", help=f"Default: {GOLDEN_FILE} in the project's folder.")
 @click.option("--run", metavar="NAME", help="Add only this run's cases.")
 @click.option("--failures", is_flag=True, help="Add only the cases that failed.")
-@click.option("--judge", metavar="NAME", help="With --failures: also those that it failed and nobody has labelled.")
+@click.option(
+    "--judge", metavar="NAME", help="With --failures: also the cases that this judge failed and nobody has labelled."
+)
 @click.option("--columns", type=click.Choice(get_args(Columns)), help="Default: the file's own, else ragas.")
 @project_option
 @json_option

@@ -37,16 +37,29 @@ def init() -> None:
     help="The share of judged items to queue. Default: 0.2, or enough to earn trust.",
 )
 @click.option("--seed", type=int, metavar="N", help="The same seed draws the same items. Default: miyar.toml's.")
-@click.option("--judge", metavar="NAME", help="Whose items to draw from, with its failures drawn more often.")
+@click.option(
+    "--judge", metavar="NAME", help="The judge whose items are drawn. Answers that it failed are drawn more often."
+)
 @click.option("--criterion", metavar="C", help="Default: the only one judged, else faithfulness.")
-@click.option("--quota", "quotas", multiple=True, metavar="COLUMN=VALUE:N", help="At least N such items. Repeatable.")
-@click.option("--more", type=int, default=0, metavar="N", help="Top up by N items.")
-@click.option("--next", "next_checkpoint", is_flag=True, help="Top up by what the next checkpoint needs.")
-@click.option("--language", metavar="TAG", help="Top up in this language only.")
+@click.option(
+    "--quota",
+    "quotas",
+    multiple=True,
+    metavar="COLUMN=VALUE:N",
+    help="Queue at least N items with this value in this column. Repeatable.",
+)
+@click.option("--more", type=int, default=0, metavar="N", help="Add N items to the queue.")
+@click.option("--next", "next_checkpoint", is_flag=True, help="Add as many items as the next check for trust needs.")
+@click.option("--language", metavar="TAG", help="Add items in this language only.")
 @click.option("--overlap", type=float, metavar="X", help="The share of new items for two reviewers. Default: 0.1.")
 @click.option("--for-gate", is_flag=True, help="Queue just the answers that the gate needs labelled.")
 @click.option("--run", metavar="NAME", help="With --for-gate: the run to check. Default: the newest.")
-@click.option("--fail-under", type=float, metavar="X", help="With --for-gate: its bound. Default: miyar.toml's.")
+@click.option(
+    "--fail-under",
+    type=float,
+    metavar="X",
+    help="With --for-gate: the lowest pass rate allowed. Default: miyar.toml's.",
+)
 @click.option("--baseline", metavar="RUN", help="With --for-gate: the run that it is compared with.")
 @project_option
 @json_option

@@ -33,7 +33,7 @@ def rounds(as_json: bool) -> None:
 
 @click.command()
 @click.option("--judge", required=True, metavar="NAME", help="The judge to decide on.")
-@click.option("--criterion", metavar="C", help="Default: each that it has rated.")
+@click.option("--criterion", metavar="C", help="Default: each that the judge has rated.")
 @_author_option
 @click.option("--retire", is_flag=True, help="Stop the gate asking for the labelled cases that the last import lacks.")
 @click.option("--note", default="", metavar="TEXT", help="Kept with the decision.")
@@ -49,7 +49,11 @@ def decide(judge: str, criterion: str | None, author: str | None, note: str, ret
 @click.argument("files", nargs=-1, type=FILE)
 @click.option("--run", metavar="NAME", help="The run to check. Default: the project's newest, or all of FILES.")
 @click.option("--fail-under", type=float, metavar="X", help="The lowest share of answers that people would pass.")
-@click.option("--baseline", metavar="FILE_OR_RUN", help="Fail if the run is plainly worse than this on the same cases.")
+@click.option(
+    "--baseline",
+    metavar="FILE_OR_RUN",
+    help="Fail if the run is clearly worse than this earlier run, on the same cases.",
+)
 @click.option("--markdown", type=click.Path(path_type=Path), metavar="OUT", help="Write a summary for a pull request.")
 @click.option("--junit", type=click.Path(path_type=Path), metavar="OUT", help="Write the result as JUnit XML.")
 @read_options
@@ -96,7 +100,7 @@ def gate(
 
 @click.command()
 @click.option("--judge", metavar="NAME", help="Default: each that has been trusted.")
-@click.option("--criterion", metavar="C", help="Default: each that it has been trusted on.")
+@click.option("--criterion", metavar="C", help="Default: each that the judge has been trusted on.")
 @click.option(
     "--size",
     type=int,

@@ -52,7 +52,13 @@ def improve(judge: str | None, as_json: bool, **options: Any) -> None:
 
 @click.command()
 @click.argument("name")
-@click.option("--judge", "judges", multiple=True, metavar="J", help="A member. Repeatable. Default: every judge.")
+@click.option(
+    "--judge",
+    "judges",
+    multiple=True,
+    metavar="J",
+    help="A judge to put in the panel. Repeatable. Default: every judge.",
+)
 @click.option("--majority", is_flag=True, help="A plain majority of the best three, which takes fewer calls.")
 @_criterion_option
 @project_option
@@ -72,14 +78,16 @@ def panel(name: str, judges: tuple[str, ...], as_json: bool, **options: Any) -> 
     type=float,
     default=DEFAULT_BOUND,
     metavar="X",
-    help=f"The share of people's failures that it may pass alone. Default: {DEFAULT_BOUND}.",
+    help="Of the answers that people would fail, the share that the judge may pass unchecked. Default: "
+    f"{DEFAULT_BOUND}.",
 )
 @click.option(
     "--max-false-alarms",
     type=float,
     default=DEFAULT_BOUND,
     metavar="X",
-    help=f"The share of people's passes that it may fail alone. Default: {DEFAULT_BOUND}.",
+    help="Of the answers that people would pass, the share that the judge may fail unchecked. Default: "
+    f"{DEFAULT_BOUND}.",
 )
 @click.option("--out", type=FILE, metavar="FILE", help="Write each item with its route: pass, fail or people.")
 @_criterion_option
@@ -117,7 +125,11 @@ def tune(name: str, judge: str, as_json: bool, **options: Any) -> None:
 @click.command("set")
 @click.argument("key")
 @click.argument("value", required=False)
-@click.option("--force", is_flag=True, help="Change it even if that ends a judge's trust or split.")
+@click.option(
+    "--force",
+    is_flag=True,
+    help="Change it even if a judge then loses its trust, or may no longer settle answers alone.",
+)
 @project_option
 @json_option
 def set_(key: str, value: str | None, force: bool, as_json: bool) -> None:

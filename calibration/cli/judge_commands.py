@@ -17,13 +17,25 @@ from calibration.reports.next_step import after_judging
 @click.argument("name")
 @click.option("--labelled", is_flag=True, help="Only items that people have labelled, or that are in the queue.")
 @click.option("--fraction", type=float, metavar="X", help="Only this random share of each language.")
-@click.option("--seed", type=int, metavar="N", help="Fixes that share, and the order. Default: the project's.")
+@click.option(
+    "--seed",
+    type=int,
+    metavar="N",
+    help="The same seed picks the same items, in the same order. Default: the project's.",
+)
 @click.option("--run", metavar="NAME", help="Only the items of this run.")
 @click.option("--language", metavar="TAG", help="Only items in this language.")
-@click.option("--swap", is_flag=True, help="Also a pair's other order, or reversed passages and one plain repeat.")
-@click.option("--repeats", type=int, metavar="N", help="Until each item has N calls in the usual order.")
 @click.option(
-    "--trial", type=int, metavar="N", help="Only N items of each language, to price the rest. 0 calls nothing."
+    "--swap",
+    is_flag=True,
+    help="Check for position bias: judge again with the answers swapped, or with the passages reversed and as is.",
+)
+@click.option("--repeats", type=int, metavar="N", help="Judge each item N times, to see how steady the judge is.")
+@click.option(
+    "--trial",
+    type=int,
+    metavar="N",
+    help="Judge only N items of each language, to price the rest. 0 calls nothing.",
 )
 @click.option("--daily", type=int, metavar="N", help="After a trial, project the cost to N items a day, at --fraction.")
 @click.option("--budget", type=float, metavar="X", help="Stop before this run costs more, at the judge's price.")

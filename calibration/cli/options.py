@@ -81,7 +81,8 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print only J
 untuned_option = click.option(
     "--untuned",
     is_flag=True,
-    help="The judge was not written, tuned or chosen with the stored labels in sight, so they may vouch for it.",
+    help="State that nobody used the stored labels to write, tune or choose this judge, so they can count towards "
+    "trusting it.",
 )
 port_option = click.option(
     "--port", type=click.IntRange(0, 65535), metavar="N", help="Default: 8501, or any free port."
@@ -100,7 +101,9 @@ _READ_OPTIONS = [
     click.option("--pass-at", type=float, metavar="X", help="The lowest number that passes."),
     click.option("--lower-is-better", is_flag=True, help="The judge's low numbers pass, up to --pass-at."),
     click.option("--encoding", metavar="NAME", help="The file's encoding, if not UTF-8."),
-    click.option("--blind", is_flag=True, help="The labels were made on random items, with no verdict in sight."),
+    click.option(
+        "--blind", is_flag=True, help="State that people labelled random items, and could not see the judge's verdicts."
+    ),
     click.option(
         "--reviewer-column",
         "reviewer_columns",

@@ -156,9 +156,9 @@ class CriterionTable(Table):
     def _shaped(self, name: str, base: Criterion | None) -> Criterion:
         kind = self.kind or ("ordinal" if self.scale else base.kind if base else "choice")
         if kind != "choice" and self._gives("values", "passing"):
-            raise ValueError('values and passing belong to kind = "choice"')
+            raise ValueError('values and passing can be given only with kind = "choice"')
         if kind != "ordinal" and self._gives("scale", "pass_at"):
-            raise ValueError('scale and pass_at belong together, to kind = "ordinal"')
+            raise ValueError('scale and pass_at must be given together, and only with kind = "ordinal"')
         same_kind = base if base and base.kind == kind else None
         if kind == "ordinal":
             return self._ordinal(name, same_kind)

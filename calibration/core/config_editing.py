@@ -27,7 +27,7 @@ class Edit:
             for depth, name in enumerate(tables, 1):
                 table = table.setdefault(name, tomlkit.table(is_super_table=depth < len(tables)))
                 if not isinstance(table, dict):
-                    raise MiyarError(f"{'.'.join(tables[:depth])} is one setting, and holds no others.")
+                    raise MiyarError(f"{'.'.join(tables[:depth])} is a single setting, and has no settings under it.")
             if value is None:
                 table.pop(key, None)
             else:
@@ -57,8 +57,8 @@ def key_path(key: str) -> tuple[str, ...]:
         table: object = tomllib.loads(f"{key} = 0")
     except tomllib.TOMLDecodeError:
         raise MiyarError(
-            f"{quoted(key)} is no key of {CONFIG_FILE}. Join its names with dots, as in policy.kappa, and put one with "
-            'other signs in "quotes".'
+            f"{quoted(key)} is not a key of {CONFIG_FILE}. Join its names with dots, as in policy.kappa, and put a "
+            'name that has spaces or other signs in "quotes".'
         ) from None
     path: list[str] = []
     while isinstance(table, dict):

@@ -77,7 +77,9 @@ def _check_replaceable(path: Path, endings: tuple[str, ...], first_line: str) ->
     except OSError as error:
         raise unwritable(path, error.strerror) from None
     if start not in (b"", first_line.encode()) and path.suffix.lower() not in endings:
-        raise MiyarError(f"{path} exists, and is no report. Name the file to write, ending in {endings[0]}.")
+        raise MiyarError(
+            f"{path} already exists, and is not one of miyar's reports. Name the file to write, ending in {endings[0]}."
+        )
 
 
 def _write(path: Path, text: str) -> None:

@@ -74,7 +74,10 @@ def check_replaceable(path: Path, stored: Iterable[Cells]) -> None:
     except NoRowsError:
         return
     except MiyarError:
-        raise MiyarError(f"{path} exists, and is no export. Choose another name, or replace it with --force.") from None
+        raise MiyarError(
+            f"{path} already exists, and is not one of miyar's exports. Choose another name, or replace it with "
+            "--force."
+        ) from None
     rated = [each for each in ratings if not each.value.is_missing]
     known = {
         (row["item"], role, _rater(role, str(rater)))

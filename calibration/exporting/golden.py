@@ -50,7 +50,7 @@ def golden(
         updated=sum(before != after for before, after in zip(kept, merged, strict=True)),
         unreviewed=sum(case.get("reviewed") is False for case in cases),
         without_reference=sum(not case.get("reference") for case in cases),
-        warnings=[*workspace.notes(), *_warnings(cases, gathered)],
+        warnings=[*workspace.notices(), *workspace.about_labels(beside_verdicts=False), *_warnings(cases, gathered)],
     )
 
 
@@ -72,13 +72,13 @@ def _warnings(cases: Sequence[Cells], gathered: GoldenCases) -> Iterator[str]:
         if bad and reference in {"", *bad}:
             found["A reviewer called the reference wrong, so write a new one"].append(name)
         elif own["reference"] and reference != normalised(str(own["reference"])):
-            found["The file keeps its own reference, which is not the project's"].append(name)
+            found["The file's reference answer differs from the project's, and is kept"].append(name)
         if own["reference_context_ids"] not in (None, case["reference_context_ids"]):
-            found["The file keeps its own gold passages, which are not the project's"].append(name)
+            found["The file's gold passages differ from the project's, and are kept"].append(name)
         if case["reference_context_ids"] and not case["reference_contexts"]:
             found["Only the ids of the gold passages are known, since not all were ever retrieved"].append(name)
     for words, names in found.items():
         more = f", and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
         yield f"{words}: {', '.join(sorted(names)[:_NAMED])}{more}."
     if gathered.without_text:
-        yield f"Left out, since no question was imported: {counted(gathered.without_text, 'item')}."
+        yield f"Left out {counted(gathered.without_text, 'item')} imported without a question."

@@ -46,7 +46,7 @@ def _case(line: str, place: Place) -> tuple[Cells, Columns]:
     if not isinstance(row, dict) or not isinstance(row.get(QUESTION, row.get("input")), str):
         raise place.error(f"a case of the golden set needs its question, in {QUESTION} or input. {_REMEDY}")
     if any(row.get(name) is not None for name in _OF_RESULTS):
-        raise place.error(f"it holds an answer or a rating, so this is no golden set. {_REMEDY}")
+        raise place.error(f"this line holds an answer or a rating, so this file is not a golden set. {_REMEDY}")
     columns: Columns = "ragas" if QUESTION in row else "deepeval"
     case = row if columns == "ragas" else _from_deepeval(row)
     causes = case.get("causes") or []

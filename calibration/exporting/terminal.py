@@ -18,7 +18,10 @@ def backup_lines(result: BackupResult) -> Iterator[RenderableType]:
 def export_lines(result: ExportResult) -> Iterator[RenderableType]:
     yield unbroken(f"Wrote {counted(result.rows, 'row')} to {result.path}.")
     for criterion, values in sorted(result.values.items()):
-        yield plain(f"For {criterion}, fill in value from the top with one of: {', '.join(values)}.")
+        yield plain(
+            f"For {criterion}, work down from the top row, and fill in the column `value` with one of: "
+            f"{', '.join(values)}."
+        )
 
 
 def golden_lines(result: GoldenResult) -> Iterator[RenderableType]:
@@ -27,6 +30,9 @@ def golden_lines(result: GoldenResult) -> Iterator[RenderableType]:
         f"{'Ragas' if result.columns == 'ragas' else 'DeepEval'}: {result.added:,} added, {result.updated:,} updated."
     )
     if result.without_reference:
-        yield plain(f"With no reference answer: {result.without_reference:,}. What you write into the file is kept.")
+        yield plain(
+            f"Cases with no reference answer: {result.without_reference:,}. You can write those into the file, and "
+            "miyar keeps them."
+        )
     if result.unreviewed:
-        yield plain(f"Failed by a judge, and not yet seen by a person: {result.unreviewed:,}.")
+        yield plain(f"Cases that a judge failed, and no person has checked yet: {result.unreviewed:,}.")

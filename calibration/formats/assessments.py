@@ -91,7 +91,9 @@ def cases_of(tool: str, subjects: Iterable[Subject], reading: Reading) -> list[C
             row |= of_question[column_key(label.name)]
             cases.append(Case(subject.place, subject.cells | row, names_its_rater=True, asked=column_key(label.name)))
     if of_people := [own[0].name for key, own in questions.items() if key in notes and own[0].role == "reviewer"]:
-        reading.note(f"People's answers to {listed(of_people)} are no ratings, and are kept as their labels' notes.")
+        reading.note(
+            f"People's answers to {listed(of_people)} are kept as notes on their labels, since they are not ratings."
+        )
     return cases
 
 
@@ -172,8 +174,8 @@ def _ratable(questions: dict[str, list[Assessment]], reading: Reading) -> dict[s
         if key not in rated:
             seen = list(dict.fromkeys(cells.value(each.value).text for each in own))[:3]
             reading.note(
-                f"{visible(own[0].name)} is left out, since its values, such as {listed(seen)}, are no ratings that "
-                f"miyar knows. To read it, pass --{own[0].role}-column {shell_word(key)}."
+                f"{visible(own[0].name)} is left out, since miyar does not know its values as ratings, such as "
+                f"{listed(seen)}. To read it, pass --{own[0].role}-column {shell_word(key)}."
             )
     return rated or questions
 
@@ -224,7 +226,10 @@ def _question_cells(
         # Where low may be good, the import asks what the numbers mean.
         scale = _plain_scale(own) if is_open and not fault_in(key) and not (known and known.lower_is_better) else None
         if scale:
-            reading.note(f"People's numbers for {key} are taken to run {scale}. If they do not, pass --scale.")
+            reading.note(
+                f"People's numbers for {key} are read on the scale {scale}. If that is wrong, give the right one with "
+                "--scale."
+            )
         found[key] = {"criterion": criterion, "value_scale": scale and str(scale)}
     return found
 

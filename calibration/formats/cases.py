@@ -98,7 +98,9 @@ def shaped(shape: type[AnyShape], record: object, place: Place, tool: str) -> An
     except ValidationError as error:
         fault = error.errors()[0]
         where = ".".join(map(str, fault["loc"])) or "this"
-        raise place.error(f"{where} is not as {tool} writes it ({fault['msg']}). Save the results again.") from None
+        raise place.error(
+            f"{where} is not in the form that {tool} writes ({fault['msg']}). Save the results again."
+        ) from None
 
 
 def with_own_fields(known: Cells, *own: Mapping[str, object]) -> Cells:

@@ -64,4 +64,6 @@ def check_complete(ratings: Sequence[Rating], reading: Reading) -> None:
         )
     for rating in ratings:
         if rating.content is None and not (rating.item or rating.id):
-            raise rating.place.error("it has no text and no id. Fill in its question, or its item.")
+            raise rating.place.error(
+                "this row has no text and no id. Fill in its question or its id, or remove the row."
+            )

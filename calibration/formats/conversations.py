@@ -48,8 +48,8 @@ class ConversationReader:
             return ()
         if self._is_stated or isinstance(cell, list) or str(cell).startswith("[{"):
             raise CellError(
-                f"the column {header} holds {quoted(cell)}, which is not a list of turns. Write them as {_FORM}. "
-                f"If the column is no conversation, pass --map {shell_word(f'{header}=metadata')}."
+                f"the column {header} holds {quoted(cell)}, which is not a list of turns. Write them as {_FORM}. If "
+                f"the column is not a conversation, pass --map {shell_word(f'{header}=metadata')}."
             )
         # A column such as `turns` may as well hold a count.
         metadata[metadata_name(header)] = cell

@@ -53,7 +53,10 @@ def check_own_file(path: Path, columns: Sequence[str], marker: str) -> None:
     except (MiyarError, OSError):
         is_own = False
     if not is_own:
-        raise MiyarError(f"{path} exists, and holds more than this command wrote. Choose another name for --out.")
+        raise MiyarError(
+            f"{path} already exists, and replacing it would lose data that this command did not write. Choose another "
+            "name for --out."
+        )
 
 
 def write_file(

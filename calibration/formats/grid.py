@@ -44,7 +44,9 @@ def under_header(records: Iterator[GridRow], reading: Reading) -> Rows:
     """The rows that follow the first record, which is the header. A header that comes again is passed over."""
     place, header = next(records)
     if len(header) > MOST_COLUMNS:
-        raise place.error(f"it is over the limit of {MOST_COLUMNS:,} columns. Remove those that are not needed.")
+        raise place.error(
+            f"the header is over the limit of {MOST_COLUMNS:,} columns. Remove those that are not needed."
+        )
     reading.recall(header)
     names = numbered(map(name, header), place, reading)
     last_filled = header_at = place.number
@@ -52,7 +54,7 @@ def under_header(records: Iterator[GridRow], reading: Reading) -> Rows:
         filled = sum(not is_blank(cell) for cell in record)
         stands_apart = place.number > last_filled + 1 or (len(record) == 1 and reading.container == "CSV")
         if filled == 1 and stands_apart and len(names) > 2 and not is_blank(record[0]):
-            reading.tally("Left out, since they are remarks that stand apart from the table", "row")
+            reading.tally("Left out {} of remarks outside the table.", "row")
             continue
         last_filled = place.number if filled else last_filled
         if not filled or record == header:

@@ -34,7 +34,7 @@ def parse_json(source: str) -> object:
             "Mend it, or write the file again if it was cut off."
         ) from None
     except ValueError:
-        raise CellError("the JSON has an endless number. Remove it.") from None
+        raise CellError("the JSON has a number that is too long to read. Remove it.") from None
     except RecursionError:
         raise CellError(_TOO_DEEP) from None
     if source.count("[") + source.count("{") > DEEPEST_NESTING:

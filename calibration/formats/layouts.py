@@ -61,9 +61,9 @@ class Layout(Record):
         scale = Scale.parse(self.scale) if self.scale else None
         if flags.scale and flags.scale != (scale or UNIT) and any(map(is_number, self.values)):
             raise MiyarError(
-                f"{source}: miyar cannot tell which end of {flags.scale} passes. An earlier file with these columns was "
-                f"on {scale or UNIT}, and was read with {Layout(values=self.values).as_flags}. Add "
-                f"--value {flags.scale.high:g}=pass, or --value {flags.scale.high:g}=fail if high numbers are bad."
+                f"{source}: miyar cannot tell which end of {flags.scale} passes. An earlier file with these columns "
+                f"was on {scale or UNIT}, and was read with {Layout(values=self.values).as_flags}. Add --value "
+                f"{flags.scale.high:g}=pass, or --value {flags.scale.high:g}=fail if high numbers are bad."
             )
         return replace(
             flags,

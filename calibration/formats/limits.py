@@ -24,7 +24,7 @@ def bounded_lines(stream: TextIO, source: str) -> Iterator[str]:
 
 
 def too_long(where: object) -> MiyarError:
-    return MiyarError(f"{where}: it is over the limit of {LONGEST_RECORD:,} characters a record. Shorten or remove it.")
+    return MiyarError(f"{where}: this record is over the limit of {LONGEST_RECORD:,} characters. Shorten or remove it.")
 
 
 def check_unpacked(size: int, most: int, source: str) -> None:

@@ -36,7 +36,7 @@ def _as_list(cell: object) -> list[object] | None:
     if EXCELS_LONGEST_CELL in (len(cell), len(cell.encode("utf-16-le")) // 2):
         return [*found, _unescaped(rest[1:]) + CUT_OFF]
     raise CellError(
-        'it starts as a list, and is not one of plain strings. Write ["one", "two"], as json.dumps does. '
+        'the cell starts like a list, but is not a list of plain strings. Write ["one", "two"], as json.dumps does. '
         "If it is cut off, save the results as JSON Lines."
     )
 

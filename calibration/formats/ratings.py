@@ -143,10 +143,10 @@ class RatingsReader:
         row, metadata = self._by_column(case.cells)
         values = {key: row.pop(key, None) for key in self._raters}
         if metadata and not case.scores and all(map(cells.is_blank, (*row.values(), *values.values()))):
-            self._reading.tally("Left out, since they have neither an item nor a rating", "row")
+            self._reading.tally("Left out {} with no text, id or rating.", "row")
             return
         if _is_totals(row):
-            self._reading.tally("Left out, since they only sum up the others", "row")
+            self._reading.tally("Left out {} of totals or averages.", "row")
             return
         rating = self._rating(case.place, row, metadata)
         if case.names_its_rater:
@@ -222,13 +222,17 @@ class RatingsReader:
             given["contexts"] = tuple(map(self._passage, given["contexts"]))
         content = Content(**given)
         if content.contexts and content.contexts[-1].endswith(lists.CUT_OFF) and content not in self._contents:
-            self._reading.tally("Excel cut their passages short, which JSON Lines would not", "item")
+            self._reading.tally(
+                "Excel cut the passages of {} short. To keep them whole, save the results as JSON Lines.", "item"
+            )
         return self._contents.setdefault(content, content)
 
     def _rated(self, rating: Rating, row: Cells) -> Rating:
         rating.role, rating.rater = self._rater(rating, row)
         if rating.role == "judge" and rating.error and not rating.value.is_missing and rating.value.number != 0:
-            self._reading.tally("Unscored in spite of a value, since the column error is filled", "verdict")
+            self._reading.tally(
+                "Counted {} as unscored in spite of a value, since the column `error` is filled in.", "verdict"
+            )
         return rating
 
     def _rater(self, rating: Rating, row: Cells) -> tuple[RaterRole | None, str]:
@@ -237,14 +241,17 @@ class RatingsReader:
         if judge and reviewer:
             judge, reviewer = ("" if cells.is_missing(rater) else rater for rater in (judge, reviewer))
         if judge and reviewer:
-            raise CellError("it names both a judge and a reviewer. Give each rating a row of its own.")
+            raise CellError("this row names both a judge and a reviewer. Give each rating a row of its own.")
         if judge or reviewer:
             self._names_a_judge |= bool(judge)
             return ("judge", judge) if judge else ("reviewer", reviewer)
         # Only people's rows say whether they are blind, so a --todo sheet is never taken for verdicts.
         if self._flags.judge and rating.blind is None and not ("reviewer" in row and self._flags.reviewer):
             if self._flags.reviewer and "judge" not in row:
-                raise CellError("--judge and --reviewer could both have rated it. Give only one of them.")
+                raise CellError(
+                    "this row does not say who rated it, and both --judge and --reviewer are given. Give only one of "
+                    "them."
+                )
             if rating.value.is_missing:
                 self._blank_rows_of_flag_judge.append(rating)
             return "judge", self._flags.judge
@@ -252,8 +259,8 @@ class RatingsReader:
             return "reviewer", self._flags.reviewer or ""
         if not rating.value.is_missing:
             raise CellError(
-                "it has a value, and nobody who gave it. Fill in the judge or reviewer column, "
-                "or pass --reviewer NAME for people's labels or --judge NAME for verdicts."
+                "this row has a rating, but does not say who gave it. Fill in the judge or reviewer column, or pass "
+                "--reviewer NAME for people's labels or --judge NAME for verdicts."
             )
         return None, ""
 

@@ -78,8 +78,8 @@ class Reading:
             self.recalled_scale = None if self.flags.scale or not earlier.scale else Scale.parse(earlier.scale)
             self.flags = earlier.added_to(self.flags, self.source)
             self.note(
-                f"It has the columns of an earlier import, so it is read as that was: {earlier.as_flags}. "
-                "In CI, where there is no miyar.db, give these flags."
+                f"This file is read with {earlier.as_flags}, as an earlier file with the same columns was. Give these "
+                "flags yourself in CI, where there is no miyar.db to remember them."
             )
 
     def note(self, sentence: str) -> None:

@@ -108,8 +108,8 @@ def _keep_runs_apart(bare: Sequence[Rating], reading: Reading) -> None:
         runs[rating.content].add(rating.run)
     if any(content and len(names) > 1 for content, names in runs.items()):
         reading.note(
-            "Several systems were asked the same questions, and the file lacks their answers. Each system is a run, "
-            "and its rows count as items with no text, which people cannot be given to label."
+            "People cannot label these rows in miyar, since the file has several systems' ratings without their "
+            "answers. Each system is stored as a run of its own. To label them, add a column with the answers."
         )
         for rating in bare:
             if rating.content:
@@ -117,7 +117,7 @@ def _keep_runs_apart(bare: Sequence[Rating], reading: Reading) -> None:
 
 
 def _refusal(first: Rating, other: Rating, column: str | None, reading: Reading) -> MiyarError:
-    same = f"it has the same id or question as {first.place}"
+    same = f"this row has the same id or question as {first.place}"
     if column is None:
         return other.place.error(
             f"{same}, and {quoted(other.rater)} rates the two differently. "

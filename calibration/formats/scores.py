@@ -38,7 +38,9 @@ class ScoreReader:
         if reading.flags.pass_at is not None and others:
             reading.note(f"--pass-at is not applied to {listed(others)}. Give each its own threshold in miyar.toml.")
         if varied := [name for name, each in self._scores.items() if OWN_WORDING in each[0].settings.values()]:
-            reading.note(f"The rubric of {listed(varied)} differs by case, so no fingerprint can show a change to it.")
+            reading.note(
+                f"miyar will not notice if the rubric of {listed(varied)} changes, since the rubric differs by case."
+            )
         if empty := [name for name, each in self._scores.items() if all(map(_is_unscored, each))]:
             reading.note(f"There is no score at all from {listed(empty)}. Check the judge's key, model and logs.")
 

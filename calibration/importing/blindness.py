@@ -34,5 +34,5 @@ def declare_blind(workspace: Workspace, criterion: str, author: str) -> None:
             batch = Batch(labels=declared, label_keys={key for each in declared for key in (each.key, each.blind_key)})
             source = f"Said to be blind by {author}"
             held = ImportContents(files=[source], runs=[], judges=[], items=0, verdicts=0, labels=len(declared))
-            write_batch(workspace.store, batch, held, lambda _: None, unwatched)
+            write_batch(workspace.store, batch, held, lambda _db, _number: None, unwatched)
             current.store_rounds(workspace, [criterion])

@@ -53,7 +53,9 @@ def group_by_criterion(
             and not rows[0].rating.metric
             and (alike := get_close_matches(name, known, n=1, cutoff=0.8))
         ):
-            batch.warnings.append(f"{name} is taken as a new criterion, apart from {alike[0]}. Check its spelling.")
+            batch.warnings.append(
+                f"{name} is taken as a new criterion, though its name is close to {alike[0]}. Check its spelling."
+            )
     return groups
 
 
@@ -116,7 +118,8 @@ def _check_content(batch: Batch, criterion: Criterion, rows: list[Match]) -> Non
     for match in rows:
         if match.item.content is not None and _is_pair(match) != (criterion.kind == "preference"):
             raise match.rating.place.error(
-                f"it has two answers, and {criterion.name} rates one. Empty its answer_b, or use preference."
+                f"this row has two answers, and {criterion.name} rates one. Empty its answer_b, or pass --criterion "
+                "preference."
                 if _is_pair(match)
                 else f"{criterion.name} compares two answers, and this row has one. Fill in its answer_b."
             )

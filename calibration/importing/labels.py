@@ -133,13 +133,13 @@ class LabelImporter:
             changed += bool(label.value and given and label.value != max(given, key=time_of).value)
         if changed:
             self.batch.warnings.append(
-                f"Given another value than the same reviewer gave before: {counted(changed, 'label')}. "
-                "The figures use the new values. Trust goes by the first ones."
+                f"This import changes {counted(changed, 'label')} that the same reviewer gave before. Reports use the "
+                "new values, but only the first values count towards trust."
             )
         if outdated:
             self.batch.warnings.append(
-                f"Imported before, and since corrected or under an older rubric: {counted(outdated, 'label')}. "
-                "They are left as they are. If they were made anew, give them a new created_at and import again."
+                f"Skipped {counted(outdated, 'label')} imported before, whose value or rubric has changed since. If "
+                "people labelled these items again, give them a new created_at and import again."
             )
 
     def follow_texts(self) -> None:
@@ -172,8 +172,7 @@ class LabelImporter:
             return None
         if rating.design.drawn == "queue" and content_key not in queued:
             raise rating.place.error(
-                "its design says that it came from a sample's queue, and the sample is not here. "
-                "Import the whole export."
+                "this label belongs to a sample that is in neither the file nor the project. Import the whole export."
             )
         was_converted = scale is not None and criterion.kind == "choice" and rating.value.number is not None
         return Label(
@@ -209,7 +208,8 @@ class LabelImporter:
             )
         if unblinded := sum(label.blind is False for label in labels) * self.workspace.config.policy.blind_only:
             self.batch.warnings.append(
-                f"Not counted, since the verdict was in sight: {counted(unblinded, 'label')} on {criterion.name}."
+                f"miyar does not count {counted(unblinded, 'label')} on {criterion.name}, since the reviewer could "
+                "see the judge's verdict."
             )
         if unknown := {cause for label in labels for cause in label.causes} - all_causes(self.workspace.config).keys():
             self.batch.warnings.append(
@@ -224,7 +224,10 @@ class LabelImporter:
                 f"import them with --criterion {shell_word(others[0])}."
             )
         if criterion.name == UNNAMED and not self.batch.scorings and not self.workspace.scorings(UNNAMED):
-            return f"They name no criterion, so they rate {UNNAMED}. If they rate another, name it with --criterion."
+            return (
+                f"They name no criterion, so they are stored under {UNNAMED}. If people rated something else, name it "
+                "with --criterion."
+            )
         return f"A match needs the same question and {' and '.join(criterion.shows)}, or the same id in the same --run."
 
 

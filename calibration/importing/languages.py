@@ -59,8 +59,8 @@ def settle_languages(
     batch.changed_languages += changed
     if overruled:
         batch.warnings.append(
-            f"--language {flag} is not applied to {counted(overruled, 'item')} in another script, whose language is "
-            "detected. If the text is a stand-in, give a language column."
+            f"--language {flag} is not applied to {counted(overruled, 'item')} written in another alphabet, so miyar "
+            "detected their language. To overrule that, add a language column."
         )
     if torn:
         batch.warnings.append(

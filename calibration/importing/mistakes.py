@@ -76,7 +76,8 @@ class ImportChecks:
                     differing[scoring.judge.name, max(said.values())] += 1
         self._batch.warnings += [
             f"{counted(count, 'verdict')} of {name} differ from those that import {number} stored for the same items "
-            f"and run. Both are kept, as two calls. If this file corrects that one, run `miyar withdraw {number}`."
+            "and run. Both are kept, as if the judge had been asked twice. If this file corrects that one, run "
+            f"`miyar withdraw {number}`."
             for (name, number), count in sorted(differing.items())
         ]
         return differing.total()
@@ -163,8 +164,8 @@ class ImportChecks:
                 number = stored_verdicts.import_of_just(db, scoring, values)
             if number is not None:
                 yield (
-                    f"These labels are the very verdicts of {scoring.judge.name} in import {number}, row for row. "
-                    "A judge cannot vouch for itself: import the file that people filled in."
+                    f"These labels are a copy of the verdicts of {scoring.judge.name} in import {number}, row for "
+                    "row. A judge cannot be checked against itself. Import the file that people filled in."
                 )
 
     def _misspelt_models(self) -> Iterator[str]:
@@ -173,8 +174,9 @@ class ImportChecks:
             if new.model and new.model not in known:
                 for model in sorted(each for each in known if _is_near_miss(new.model, each)):
                     yield (
-                        f"The model {quoted(new.model)} is nearly {quoted(model)}, which {new.name} is stored with. "
-                        "Another model is another judge, with no trust, so spell it as it is stored."
+                        f"The model {quoted(new.model)} is nearly {quoted(model)}, which {new.name} is stored with. A "
+                        "different model counts as a new judge, which must earn trust again. If it is the same "
+                        "model, spell it as it is stored."
                     )
 
 

@@ -26,7 +26,7 @@ def counts(result: ImportResult) -> list[str]:
         "verdict": (result.verdicts, result.new_verdicts),
         "label": (result.labels, result.new_labels),
     }
-    detected = f" Detected in {counted(result.detected, 'item')}." if result.detected else ""
+    detected = f" miyar detected the language of {counted(result.detected, 'item')}." if result.detected else ""
     return [
         f"Read {listed([f'{counted(total, noun)} ({new:,} new)' for noun, (total, new) in kinds.items()])}.",
         f"Languages: {tallies(result.languages)}.{detected}",
@@ -41,7 +41,7 @@ def findings(result: ImportResult) -> list[str]:
         for each in result.agreement[:_JUDGES_SHOWN]
     ]
     more = (
-        [f"--json has {len(result.agreement) - _JUDGES_SHOWN} more judges."]
+        [f"Add --json to see {len(result.agreement) - _JUDGES_SHOWN} more judges."]
         if len(result.agreement) > _JUDGES_SHOWN
         else []
     )

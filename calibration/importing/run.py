@@ -79,8 +79,8 @@ def import_ratings(
         del ratings, matches
         if carried.is_partial and labels.new:
             raise MiyarError(
-                "Some rows of this export are missing, and with them part of the rounds that its labels were given in. "
-                "Import the whole export, or whole languages of it."
+                "This export cannot be imported, since some of its rows are missing. They hold the record of how its "
+                "labels were used to test a judge. Import the whole export, or whole languages of it."
             )
         if untuned:
             _claim_untuned(workspace, batch, verdicts)
@@ -196,8 +196,9 @@ def _warnings(batch: Batch, readings: Sequence[Reading], without_language: int) 
     warnings = [*sorted(batch.notices), *(note for reading in readings for note in reading.notes), *batch.warnings]
     if without_language:
         warnings.append(
-            f"The language of {counted(without_language, 'item')} is unknown, and no judge is trusted there. "
-            "Import again with a language column or --language, or add theirs to languages in miyar.toml."
+            f"The language of {counted(without_language, 'item')} is unknown, and a judge can be trusted only in a "
+            "known language. Import again with a language column or --language, or add their language to `languages` "
+            "in miyar.toml."
         )
     return warnings + [_about_no_rating(reading) for reading in readings if not reading.has_ratings]
 

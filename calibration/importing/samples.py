@@ -22,8 +22,8 @@ def restore_samples(store: Store, batch: Batch, criterion: Criterion, matches: S
         stored = members.get(content_key)
         if stored and stored.pool.id != pool.id:
             raise match.rating.place.error(
-                "its item is already in another sample of this project, and the two cannot be weighed together. "
-                "Import the file into an empty project."
+                "this row's item is already in another sample of this project, and the two samples cannot be "
+                "combined. Import the file into an empty project."
             )
         case = batch.origins[match.run, match.item.id].case if (match.run, match.item.id) in batch.origins else ""
         known = stored or Member(pool, content_key, match.item.id, place.language, place.verdict, case, place.number)
@@ -40,7 +40,8 @@ def restore_samples(store: Store, batch: Batch, criterion: Criterion, matches: S
         # Without the rest of its pool, a sample rich in failures would pass for ordinary traffic.
         if (found := sizes[place.id, place.language, place.verdict]) != place.size:
             raise match.rating.place.error(
-                f"its item was drawn from {place.size} like it, and {found} of them are here, so the labels "
-                "cannot be weighed. Import the whole export, or whole languages of it."
+                "part of this export is missing, so its labels cannot be weighed. This row was sampled from "
+                f"{place.size} items, and only {found} of them are here. Import the whole export, or whole languages "
+                "of it."
             )
     return {content_key for content_key, member in members.items() if member.position is not None}

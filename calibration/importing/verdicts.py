@@ -107,8 +107,8 @@ class VerdictImporter:
         replaces_all = stored_keys.get(judge, set()) <= verdicts.keys()
         if len(stated_lower) > 1 or (earlier and is_lower != earlier.lower_is_better and not replaces_all):
             raise rows[0].rating.place.error(
-                f"lower is better in some of {judge.name}'s verdicts, and worse in others. "
-                "Give each kind a judge's name of its own."
+                f"lower is better in some of {judge.name}'s verdicts, and worse in others. Import the two kinds under "
+                "different judge names."
             )
         scoring = replace(earlier or Scoring(judge, criterion.name), judge=judge, lower_is_better=is_lower)
         scoring = self._scoring(scoring, rows, stated_scale, replaces_all)
@@ -146,7 +146,7 @@ class VerdictImporter:
             if rating.value_scale != with_scale[0].value_scale:
                 raise rating.place.error(
                     f"{rating.rater} is on {rating.value_scale} here, and on {with_scale[0].value_scale} at "
-                    f"{with_scale[0].place}. Give each scale a judge's name of its own."
+                    f"{with_scale[0].place}. Import the two scales under different judge names."
                 )
         return with_scale[0].value_scale if with_scale else self.flags.scale
 
@@ -199,11 +199,12 @@ class VerdictImporter:
             found = f"{judge.name} {differs}, as at {against[0].place}"
             if is_guess:
                 self.doubts.append(
-                    f"The file gives no threshold, and at miyar's default of {mapping.threshold:g}, {found}. "
-                    f"Give the threshold with --pass-at, or set threshold under [judges.{toml_key(judge.name)}] in miyar.toml."
+                    f"The file gives no threshold, and at miyar's default of {mapping.threshold:g}, {found}. Give the "
+                    f"threshold with --pass-at, or set threshold under [judges.{toml_key(judge.name)}] in miyar.toml."
                 )
             self.batch.warnings.append(
-                f"At the threshold {mapping.threshold:g}, {found}. miyar goes by the threshold. To use another, give --pass-at."
+                f"At the threshold {mapping.threshold:g}, {found}. miyar goes by the threshold. To use another, give "
+                "--pass-at."
             )
 
     def _check_values(self, judge: Judge, criterion: Criterion, rows: list[Match], scale: Scale) -> None:
@@ -222,7 +223,7 @@ class VerdictImporter:
         unusable = [rating for rating in given if rating.value in unreadable]
         off_scale = [each for each in unusable if each.value.number is not None and criterion.kind != "preference"]
         first = (off_scale or unusable)[0]
-        fault = f"is off the scale {scale}" if off_scale else f"is not a value of {criterion.name}"
+        fault = f"is outside the scale {scale}" if off_scale else f"is not a value of {criterion.name}"
         advice = (
             f"Give the judge's range with --scale, as in --scale {likely_scale(given)}."
             if off_scale

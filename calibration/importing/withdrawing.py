@@ -35,11 +35,11 @@ def withdraw(workspace: Workspace, number: int, *, with_labels: bool) -> Withdra
 
     gone, warnings = _changing(workspace, take_back)
     if chosen.labels and not with_labels and not chosen.labels_withdrawn:
-        still = f"Its {counted(chosen.labels, 'label')} still count."
+        still = f"The import's {counted(chosen.labels, 'label')} still count."
         warnings.insert(0, f"{still} If they are wrong: miyar withdraw {number} --labels")
     if chosen.items and not chosen.withdrawn and gone["items"] < chosen.items:
         kept = counted(chosen.items - gone["items"], "item")
-        warnings.append(f"Still in the project through another import, or a judge's run: {kept}.")
+        warnings.append(f"The project keeps {kept} that another import, or a judge's run, also brought in.")
     return Withdrawal(id=number, warnings=warnings, **gone)
 
 
@@ -73,12 +73,13 @@ def _changing(workspace: Workspace, change: Callable[[Database], None]) -> tuple
     warnings = []
     if gone["labels"] > 0:
         warnings.append(
-            "If a round rested on those labels, a new one takes its place and keeps the others. A reviewer's new label "
-            "on the same item cannot earn trust, unless their sheet comes back almost unchanged. Anyone else's can."
+            "Any test of a judge that used those labels is worked out again without them. Have someone else label "
+            "those items: the same reviewer's new labels count towards trust only if their sheet comes back almost "
+            "unchanged."
         )
     if any(each.decision and each.decision.outcome == "trusted" for each in behind) and any(gone.values()):
         warnings.append(
-            "A recorded decision rested on what was withdrawn. A gate in another clone goes by it until you run "
-            f"`miyar decide` again and commit {DECISIONS_FILE}."
+            "A recorded decision rested on what was withdrawn. The gate in CI, or in another copy of the project, "
+            f"still uses that decision until you run `miyar decide` again and commit {DECISIONS_FILE}."
         )
     return gone, warnings

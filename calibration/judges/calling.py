@@ -77,7 +77,11 @@ class Caller:
                 self._stop(error)
 
     def _show_progress(self, total: int) -> None:
-        step = "Stopping once the open calls end" if self._fault else f"Call {self._ledger.calls:,} of {total:,}"
+        step = (
+            "Stopping once the calls under way have ended"
+            if self._fault
+            else f"Call {self._ledger.calls:,} of {total:,}"
+        )
         try:
             self._on_progress(step, self._ledger.calls / total)
         except Exception as error:
@@ -114,11 +118,11 @@ class Caller:
         if self._failures >= (_FAILURES_IN_A_ROW if self._ledger.settled else _FAILURES_AT_THE_START):
             is_function = cause_of(reply.error or "") == "raised"
             step = "Mend the function." if is_function else "Check the endpoint, or raise the judge's timeout."
-            raise MiyarError(f"{self._failures} calls in a row failed. {step} The last: “{reply.error}”.")
+            raise MiyarError(f"{self._failures} calls in a row failed. {step} The last error: “{reply.error}”.")
         if len(self._unscored) >= _UNSCORED_IN_A_ROW:
             raise MiyarError(
                 f"{len(self._unscored)} items in a row got no verdict. Check the judge's parameters, prompt and "
-                f"output. The last: “{reply.error}”."
+                f"output. The last error: “{reply.error}”."
             )
 
     def _interrupt(self) -> None:

@@ -50,8 +50,8 @@ def runnable_named(workspace: Workspace, folder: Path, wanted: str) -> RunnableJ
     judge = runnable.judge
     if not judge.is_called(wanted):
         raise MiyarError(
-            f"{CONFIG_FILE} now makes {judge.exact_name}, which is another judge than {wanted}. "
-            f"Restore its settings, or run `miyar judge {name}`."
+            f"{CONFIG_FILE} no longer has the settings of {wanted}: it now describes {judge.exact_name}. Restore the "
+            f"old settings, or run `miyar judge {name}`."
         )
     return runnable
 

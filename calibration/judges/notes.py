@@ -13,14 +13,14 @@ from calibration.judges.recorder import CallRecorder
 from calibration.store.workspace import Workspace
 
 _REMEDIES = {
-    "truncated": "Raise the limit in the judge's parameters: Hebrew, Arabic and Persian reach it first.",
+    "truncated": "Raise the limit on tokens in the judge's parameters: Hebrew, Arabic and Persian reach it first.",
     "too_long": (
         "Raise the server's context or the account's rate limit, or lower --concurrency if calls share one context. "
         "Then `miyar withdraw {batch}` lets this run's calls be made again."
     ),
-    "deadline": "The same command tries again. A higher timeout, or a lower --concurrency, may help.",
-    "raised": "The same call tries them again.",
-    "transport": "The same command tries again.",
+    "deadline": "Run the same command to try again. A higher timeout, or a lower --concurrency, may help.",
+    "raised": "Call project.judge() again to retry them.",
+    "transport": "Run the same command to try again.",
 }
 
 
@@ -45,20 +45,20 @@ def _about_identity(workspace: Workspace, runnable: RunnableJudge, ledger: CallR
     namesakes = [each.judge for each in workspace.scorings(criterion) if each.judge.name == judge.name]
     if earlier := [each for each in namesakes if each != judge]:
         yield (
-            f"{judge.exact_name} is another judge than {earlier[-1].exact_name}, with none of its verdicts or trust. "
-            f"They differ in {listed(judge.changes_from(earlier[-1]))}."
+            f"{judge.exact_name} counts as a new judge, and has none of the verdicts or trust of "
+            f"{earlier[-1].exact_name}. They differ in {listed(judge.changes_from(earlier[-1]))}."
         )
     with workspace.store.reading() as db:
         models = calls.answering_models(db, judge, criterion)
     if len(models) > 1:
         yield (
-            f"The endpoint has answered as {listed(models[:5])}, so these verdicts may be of different models. "
-            "Name a fixed version in model."
+            f"The endpoint has answered as {listed(models[:5])}, so these verdicts may be of different models. Set "
+            "the judge's `model` to a fixed version."
         )
     elif models and not _may_be_one_model(models[0], str(judge.model)):
         yield (
-            f"The endpoint answers as {models[0]}, and model says {judge.model}. Some servers answer any name with "
-            "the model that they have loaded, so check that these are the same."
+            f"The endpoint answers as {models[0]}, but the judge's `model` is {judge.model}. Some servers answer any "
+            "name with the model that they have loaded, so check that these are the same."
         )
 
 
@@ -73,7 +73,7 @@ def _about_items(runnable: RunnableJudge, request: JudgeRequest, planned: Plan) 
     criterion = runnable.criterion
     if planned.without_text:
         yield (
-            f"Left out: {counted(planned.without_text, 'item')} without the text that {criterion.name} needs "
+            f"Left out {counted(planned.without_text, 'item')} without the text that {criterion.name} needs "
             f"({', '.join(needed_text(criterion))})."
         )
     if runnable.table.kind == "nli" and (count := sum(each.has_earlier_turns for each in planned.chosen)):
@@ -82,7 +82,10 @@ def _about_items(runnable: RunnableJudge, request: JudgeRequest, planned: Plan) 
             f"{counted(count, 'item')}. If answers rely on those turns, use a chat judge."
         )
     if request.swap and not any(each.has_other_order for each in planned.chosen):
-        yield f"No item has another order that {criterion.name} could be checked in, so --swap made only repeats."
+        yield (
+            "--swap only repeated calls, since no item has two answers or several passages to reorder for "
+            f"{criterion.name}."
+        )
 
 
 def _about_settings(runnable: RunnableJudge, request: JudgeRequest, ledger: CallRecorder) -> Iterator[str]:
@@ -93,7 +96,7 @@ def _about_settings(runnable: RunnableJudge, request: JudgeRequest, ledger: Call
         unkept = ", and no budget can be kept" if request.budget and not ledger.priced else ""
         yield f"No tokens were counted for {counted(ledger.uncounted, 'call')}, so the run's cost is unknown{unkept}."
     if table.price is not None and ledger.abandoned:
-        yield f"The provider may also bill for {counted(ledger.abandoned, 'call')} that passed the deadline."
+        yield f"The provider may also bill for {counted(ledger.abandoned, 'call')} that timed out."
     address = urlsplit(table.base_url or "")
     if table.header_variables and address.scheme == "http" and not is_loopback(address.hostname or ""):
         variables = listed(table.header_variables)

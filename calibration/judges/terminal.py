@@ -33,13 +33,13 @@ def run_lines(result: JudgeResult) -> Iterator[RenderableType]:
         cost = "" if result.cost is None else f" It cost {amount(result.cost)}."
         yield plain(f"Stored as import {result.id}.{cost}")
     elif not result.remaining:
-        yield plain("They all have their verdicts, so no call was made.")
+        yield plain("The judge has rated all of these items already, so no call was made.")
     if result.remaining:
         why = {"budget": "The budget stopped the run. ", "trial": "This was a trial. ", None: ""}[result.stopped]
         cost = "" if result.remaining_cost is None else f", for about {amount(result.remaining_cost)}"
         yield plain(f"{why}Still to make: {counted(result.remaining, 'call')}{cost}.")
     if result.usage[-1].calls:
-        yield plain("\nAll its calls so far, with the mean tokens and median seconds of one:")
+        yield plain("\nThis judge's calls so far. Tokens are the mean of a call, and seconds the median:")
         yield _usage_table(result)
 
 

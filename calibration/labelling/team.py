@@ -50,7 +50,10 @@ def invite(
         set_invitation(db, person.name, _hashed(token))
     warnings = [f"The link that {person.name} had before no longer works."] if person.invited else []
     if url is None:
-        warnings.append(f"If people reach the app elsewhere, put that address for {address}. --url does so for you.")
+        warnings.append(
+            f"This link works only on this machine, at {address}. If people reach the app at another address, give "
+            "that with --url."
+        )
     elif urlsplit(address).scheme == "http" and not is_loopback(urlsplit(address).hostname or ""):
         warnings.append("Over http, the link and the items can be read on the way. Put the app behind TLS.")
     invited = person.model_copy(update={"invited": True, "revoked": False})

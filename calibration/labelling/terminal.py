@@ -17,15 +17,18 @@ def sample_lines(result: SampleResult, *, for_gate: bool) -> Iterator[Renderable
     )
     if result.added:
         yield plain(
-            f"They were drawn within each language and verdict of {result.judge}. "
-            "Reports correct for the extra failures in the sample."
+            f"They were drawn at random in each language, with extra answers that {result.judge} failed. Reports "
+            "correct for the extra failures in the sample."
         )
     if result.by_quota:
         yield plain(f"In quota groups: {tallies(result.by_quota)}.")
     if result.added and result.for_two_reviewers:
-        yield plain(f"If there is a second reviewer, they too are given {counted(result.for_two_reviewers, 'item')}.")
+        yield plain(
+            f"A second reviewer, if you have one, also gets {counted(result.for_two_reviewers, 'item')}, to show how "
+            "well people agree."
+        )
     if not result.open and not for_gate:
-        yield plain("Every item in it has a label. --more N draws more.")
+        yield plain("Every item in the queue has a label. To add items, run `miyar sample --more N`.")
 
 
 def team_lines(team: Team) -> Iterator[RenderableType]:

@@ -19,7 +19,9 @@ _BUSY_SECONDS = 60
 _CACHE_KILOBYTES = 8_000
 
 _REMEDIES = {
-    sqlite3.SQLITE_BUSY: "Another program has held it for a minute. Close that program and try again.",
+    sqlite3.SQLITE_BUSY: (
+        "Another program has kept the database locked for a minute. Close that program and try again."
+    ),
     sqlite3.SQLITE_FULL: "Free some disk space and try again.",
     sqlite3.SQLITE_READONLY: "Make the file and its folder writable.",
     sqlite3.SQLITE_CANTOPEN: "Make the file and its folder writable.",

@@ -29,18 +29,26 @@ _UNJUDGED = """
                                  AND content_key = label.content_key AND batch IN committed)"""
 
 
-def about_labels_left_out(db: Database, criterion: Criterion, config: Config) -> Iterator[str]:
+def about_labels_left_out(
+    db: Database, criterion: Criterion, config: Config, *, beside_verdicts: bool
+) -> Iterator[str]:
+    """Only a label that is set `beside_verdicts` needs to be blind, or to have its item judged."""
     name, old = criterion.name, Counter[str]()
     for version, language, count in db.execute(_VERSIONS, [name, criterion.version]).fetchall():
         if not criterion.accepts_version(version, language):
             old[version] += count
     for version, count in old.items():
         yield (
-            f"Not counted, since the rubric of {name} has changed: {counted(count, 'label')}. If it "
-            f'still asks the same, add same_as = ["{version}"] under [criteria.{toml_key(name)}] in {CONFIG_FILE}, '
+            f"miyar does not count {counted(count, 'label')} on {name}, since the rubric has changed. If the new "
+            f'rubric asks the same, add same_as = ["{version}"] under [criteria.{toml_key(name)}] in {CONFIG_FILE}, '
             f'or name the languages in which it does: same_as = {{ "{version}" = ["en"] }}.'
         )
+    if not beside_verdicts:
+        return
     if config.policy.blind_only and (not_blind := one(db, _NOT_BLIND, [name, to_json(list(old))])):
-        yield f"Not counted, since the verdict was in sight: {counted(not_blind, 'label')} on {name}."
+        yield (
+            f"miyar does not count {counted(not_blind, 'label')} on {name}, since the reviewer could see the judge's "
+            "verdict."
+        )
     if unjudged := one(db, _UNJUDGED, [name]):
-        yield f"Not compared, since no judge has rated their items on {name}: {counted(unjudged, 'label')}."
+        yield f"miyar cannot compare {counted(unjudged, 'label')} on {name} yet, since no judge has rated those items."

@@ -108,10 +108,14 @@ class Workspace:
         """What every command says beside its result: the data's notices, and the labels that are left out."""
         return [*self.notices(), *self.about_labels()]
 
-    def about_labels(self) -> list[str]:
+    def about_labels(self, *, beside_verdicts: bool = True) -> list[str]:
         criteria = self.criteria().values()
         with self.store.reading() as db:
-            return [said for each in criteria for said in about_labels_left_out(db, each, self.config)]
+            return [
+                said
+                for each in criteria
+                for said in about_labels_left_out(db, each, self.config, beside_verdicts=beside_verdicts)
+            ]
 
     def project_id(self) -> str:
         with self.store.reading() as db:

@@ -218,7 +218,7 @@ def test_a_threshold_that_is_set_while_the_labels_are_withdrawn_is_tuned(team):
 def test_a_judge_s_own_file_is_stopped_as_labels(team):
     path = team.file([item(each.number, value=int(each.is_passed)) for each in answers(0, 300, wrong=0.4)])
     team.project.import_(path, judge="j", model="m")
-    with pytest.raises(MiyarError, match="the very verdicts of j"):
+    with pytest.raises(MiyarError, match="a copy of the verdicts of j"):
         team.project.import_(path, reviewer="r1", blind=True)
     assert team.project.status().labels == 0
 

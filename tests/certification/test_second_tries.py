@@ -291,7 +291,7 @@ def test_a_sheet_that_is_edited_after_a_new_rubric_is_still_of_the_old_one(proje
     project.import_(jsonl([*judged(0, 240), *labelled(0, 240, 4)]), **DECLARED)
     configure(project, '[criteria.faithfulness]\nrubric = "Paraphrase is fine."')
     again = project.import_(jsonl(labelled(0, 240)), blind=True)
-    assert (again.new_labels, "older rubric: 240 labels" in " ".join(again.warnings)) == (60, True)
+    assert (again.new_labels, "Skipped 240 labels" in " ".join(again.warnings)) == (60, True)
     assert cell(project.report()).n == 0
     project.import_(jsonl(labelled(0, 240, created_at=clock.timestamp())), blind=True)
     assert (cell(project.report()).development_labels, outcome(project)) == (240, "insufficient_evidence")

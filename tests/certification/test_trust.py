@@ -91,7 +91,7 @@ def test_a_verdict_that_nobody_checked_is_not_trusted():
 def test_labels_made_with_the_verdict_in_sight_do_not_count():
     report = report_on([row | {"blind": False} for row in table_rows([[50, 0], [0, 50]])])
     assert (cell(report).n, cell(report).outcome) == (0, "insufficient_evidence")
-    assert any("in sight: 100 labels" in warning for warning in report.warnings)
+    assert any("does not count 100 labels" in warning for warning in report.warnings)
 
 
 def test_hand_picked_labels_do_not_count():

@@ -93,7 +93,7 @@ def test_what_a_person_wrote_in_the_file_stands(project, jsonl, path, columns):
     result = project.golden(columns="ragas")
     mine, kept = read_jsonl(path)
     assert (kept, mine["user_input"], result.added) == (edited, "My own question?", 0)
-    assert "The file keeps its own reference, which is not the project's: price." in result.warnings
+    assert "The file's reference answer differs from the project's, and is kept: price." in result.warnings
 
 
 def test_a_person_s_own_passages_are_not_given_other_passages_ids(project, jsonl, path):
@@ -139,7 +139,7 @@ def test_an_editor_s_habits_change_nothing(project, jsonl, path, saved):
     [
         (b'{"user_input": "Q"}\n<<<<<<< HEAD\n', "line 2"),
         (b'{"user_input": "Q", "causes": "incomplete"}', "causes must be a list"),
-        (b'{"user_input": "Q", "response": "A"}', "no golden set"),
+        (b'{"user_input": "Q", "response": "A"}', "not a golden set"),
         (json.dumps(verdict(0, 1)).encode(), "needs its question"),
         (b"[1]", "needs its question"),
         ('{"user_input": "שאלה"}'.encode("cp1255"), "not UTF-8"),
@@ -161,7 +161,7 @@ def test_the_command(miyar, jsonl, tmp_path):
     assert ".jsonl" in miyar("golden", "--out", "golden.csv", exits=1).stderr
     assert "--failures" in miyar("golden", "--judge", "j", exits=1).stderr
     result = json.loads(miyar("golden", "--out", "set.jsonl", "--json").stdout)
-    assert (result["cases"], result["warnings"]) == (1, ["Left out, since no question was imported: 1 item."])
+    assert (result["cases"], result["warnings"]) == (1, ["Left out 1 item imported without a question."])
 
 
 def test_it_writes_through_a_link_and_names_a_merge_conflict(project, jsonl, path, tmp_path):

@@ -220,14 +220,14 @@ def test_every_command_says_which_labels_are_left_out(project, jsonl, tmp_path):
         *(label(n, "supported", blind=True) for n in (0, 20)),
     ]
     imported = project.import_(jsonl([*rows, label(1, "supported", blind=False)]))
-    assert any("in sight: 1 label" in each for each in imported.warnings)
+    assert any("does not count 1 label" in each for each in imported.warnings)
     commands = [project.status, project.report, project.rounds, project.causes, project.improve, project.sample]
     commands += [lambda: project.gate(judge="j"), lambda: project.export(tmp_path / "out.jsonl")]
     commands += [lambda: project.errors("j"), lambda: project.decide("j")]
     for command in commands:
         notes = " ".join(command().warnings)
-        assert "in sight: 1 label" in notes
-        assert "no judge has rated their items on faithfulness: 1 label" in notes
+        assert "does not count 1 label" in notes
+        assert "cannot compare 1 label on faithfulness" in notes
 
 
 def test_labels_that_name_no_criterion_rate_what_their_items_were_judged_on(project, jsonl):

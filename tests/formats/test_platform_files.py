@@ -110,7 +110,7 @@ def test_argillas_nested_records_say_that_they_cannot_show_a_discarded_response(
     records[3]["status"] = "completed"
     _, labels, notes = read(jsonl(records[3:]))
     assert [each.content.question for each in labels] == [CASES[3].question]
-    assert "never submitted: 2 responses" in notes
+    assert "2 responses that people discarded" in notes
 
 
 def task(*results, data=QA, predictions=(), **annotation):
@@ -135,7 +135,7 @@ def test_label_studio_reviewers_rejections_and_late_predictions(jsonl):
         ("noa@example.com", None, None),
         ("1", False, None),
     ]
-    assert "rejected: 1 annotation" in notes
+    assert "1 annotation that people skipped" in notes
 
 
 def test_a_judges_score_among_a_tasks_fields_rates_what_people_were_asked(jsonl):
@@ -266,7 +266,7 @@ def test_mlflows_verdict_on_a_session_is_on_the_whole_conversation(jsonl):
     ],
 )
 def test_a_damaged_record_is_refused_by_its_line(jsonl, record):
-    with pytest.raises(MiyarError, match=r"line 1: .* is not as .* writes it"):
+    with pytest.raises(MiyarError, match=r"line 1: .* is not in the form that .* writes"):
         read(jsonl([record]))
 
 

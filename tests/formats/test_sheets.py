@@ -81,7 +81,11 @@ def test_a_judge_s_scores_never_pass_for_labels(project, exported, jsonl, questi
 @pytest.mark.parametrize(
     ("text", "options", "expected"),
     [
-        ("id,system,Human,Judge\n1,A,yes,0.9\n1,B,no,0.1\n", {}, "row 3: it has the same id or question as .* row 2"),
+        (
+            "id,system,Human,Judge\n1,A,yes,0.9\n1,B,no,0.1\n",
+            {},
+            "row 3: this row has the same id or question as .* row 2",
+        ),
         ("user_input,response,harmfulness,human\nq,a,1,1\n", {}, "could mean either"),
         ("id,Human,Judge\n1,4,4\n", {"scale": "1..5", "lower_is_better": True}, "could mean either"),
         ("id,Human,Judge\n1,1,9\n2,0,2\n", {"scale": "0..10"}, "only 0 and 1"),

@@ -39,7 +39,7 @@ def test_ragas_own_metrics_are_told_from_metadata(project, exported, jsonl):
         "ragas/polite": "polite",
     }
     assert result.files[0].metadata == ["stars", "latency", "is_hard", "topic", "top_k"]
-    assert "stars has numbers off 0..1" in result.warnings[0]
+    assert "stars is kept as metadata, since it has numbers outside 0..1" in result.warnings[0]
 
 
 def test_flags_go_to_the_metrics_that_they_can_be_meant_for(project, jsonl):
@@ -181,7 +181,10 @@ def test_promptfoo_sets_plain_checks_and_failures(project, exported, jsonl):
         promptfoo(response={"error": "the provider is down"}),
     ]
     result = project.import_(jsonl(rows), map={"docs": "contexts"})
-    assert (result.files[0].ignored, "gave no answer: 1 test" in result.warnings[0]) == (["contains assertions"], True)
+    assert (result.files[0].ignored, "1 test where the provider gave no answer" in result.warnings[0]) == (
+        ["contains assertions"],
+        True,
+    )
     assert {
         row["answer"]: (row["value"], row["contexts"], row["generator"], row["judge_model"])
         for row in exported(project)

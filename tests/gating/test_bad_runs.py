@@ -163,7 +163,7 @@ def test_the_language_flag_puts_no_other_script_under_a_language(trusting, miyar
     ran = miyar(
         *command.split(), path, "--language", "he", "--project", trusting.project.folder, exits=4 * ("gate" in command)
     )
-    assert "--language he is not applied to 200 items in another script" in " ".join(ran.output.split())
+    assert "--language he is not applied to 200 items written in another alphabet" in " ".join(ran.output.split())
 
 
 def test_a_latin_name_does_not_make_hebrew_english(team):

@@ -116,7 +116,7 @@ def test_the_threshold_comes_from_the_flag_then_the_settings_then_the_file(proje
 
 def test_the_right_scale_brings_back_numbers_that_were_off_it(project, jsonl):
     ratings = jsonl([verdict(1, 1), verdict(2, 1), verdict(3, 5)])
-    assert "off the scale 0..1" in project.import_(ratings).warnings[0]
+    assert "outside the scale 0..1" in project.import_(ratings).warnings[0]
     assert project.import_(ratings, scale="1..5").new_verdicts == 0
     assert cell(project.report()).unscored == 0
     with pytest.raises(MiyarError, match=r"on 1\.\.5, and these on 0\.\.10"):
@@ -187,7 +187,7 @@ def test_a_corrected_sheet_replaces_its_earlier_value(project, jsonl):
 
 def test_a_misspelt_criterion_is_pointed_out(project, jsonl):
     [warning] = project.import_(jsonl([verdict(1, 1, criterion="Faithfullness")])).warnings
-    assert "apart from faithfulness" in warning
+    assert "close to faithfulness" in warning
 
 
 def test_a_criterion_of_one_s_own(project, jsonl):

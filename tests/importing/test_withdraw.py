@@ -31,7 +31,7 @@ def test_a_dry_run_says_what_an_import_does_and_stores_nothing(project):
 
 def test_a_dry_run_needs_no_project(miyar, tmp_path):
     output = miyar("import", "--dry-run", EXPORTS / "ragas-0.4.3_evaluate_to_csv_with-index.csv", "--model", "m").stdout
-    expected = ("Ragas (CSV)", "Ignored: cells under no header", "Detected in 8 items", "ragas/faithfulness")
+    expected = ("Ragas (CSV)", "Ignored: cells under no header", "the language of 8 items", "ragas/faithfulness")
     assert [
         words for words in (*expected, "context_sufficiency", "miyar init && ", "--model m") if words not in output
     ] == []
@@ -71,7 +71,7 @@ def test_what_another_import_brought_too_stays(project, jsonl, number):
     for path in files:
         project.import_(path)
     result = project.withdraw(number)
-    assert (result.verdicts, result.warnings[0].endswith(": 2 items.")) == (4, True)
+    assert (result.verdicts, result.warnings[0].startswith("The project keeps 2 items")) == (4, True)
     assert cell(project.report()).without_command() == cell(calibration.report(files[2 - number]))
     project.withdraw(3 - number)
     assert counts(project) == (0, 0, 0)

@@ -32,7 +32,7 @@ def test_every_disagreement_comes_with_its_text_and_both_sides_words(tmp_path, m
     assert row.items() >= expected.items()
     assert not any(each["note"].startswith("=") for each in read_csv(tmp_path / "e.csv"))
     miyar("errors", "--judge", "j", "--out", "e.csv", "--project", "project")
-    with pytest.raises(MiyarError, match="holds more than this command wrote"):
+    with pytest.raises(MiyarError, match="would lose data"):
         team.project.errors("j", team.exported())
 
 

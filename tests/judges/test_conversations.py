@@ -93,7 +93,7 @@ def test_a_run_rates_turns_and_whole_conversations(project, conversations):
     with Endpoint() as endpoint:
         configure(project, endpoint.table())
         result = project.judge("j")
-    assert (result.scored, "Left out: 1 item" in result.warnings[0]) == (2, True)
+    assert (result.scored, "Left out 1 item" in result.warnings[0]) == (2, True)
     assert sorted("as a whole" in each.instructions for each in endpoint.requests) == [False, True]
     assert all("It has a dragon." in each.item for each in endpoint.requests)
     seen = []

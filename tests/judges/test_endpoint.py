@@ -182,7 +182,7 @@ def test_a_call_has_a_deadline_even_if_bytes_keep_coming(project, endpoint, expo
         (error(400, "Unsupported parameter: 'max_tokens'"), "parameters.*Unsupported parameter", 2),
         (error(400, "max_tokens is above the maximum context length"), "even a tiny item.*max_tokens is above", 2),
         (error(400, "Your account has been flagged"), "even a tiny item.*flagged", 2),
-        (Response("<html>Welcome</html>"), "no chat completions", 2),
+        (Response("<html>Welcome</html>"), "does not answer like a chat endpoint", 2),
     ],
 )
 def test_wrong_settings_stop_at_once_and_leave_no_trace(project, endpoint, response, said, requests):

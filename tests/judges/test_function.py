@@ -38,7 +38,7 @@ def test_a_version_is_a_judge_and_one_that_came_after_the_labels_has_learnt_from
 def test_an_exception_loses_nothing_and_the_next_call_tries_again(project, items):
     assert project.judge(lambda shown: 1 / (number(shown) != 3), name="f", version="1").unscored == {"raised": 1}
     assert project.judge(lambda _: 1, name="f", version="1").calls == 1
-    with pytest.raises(MiyarError, match=r"Mend the function\. The last: “raised: AttributeError"):
+    with pytest.raises(MiyarError, match=r"Mend the function\. The last error: “raised: AttributeError"):
         project.judge(lambda shown: shown.nope, name="g", version="1")
     with pytest.raises(MiyarError, match="needs a name and a version"):
         project.judge(lambda _: True, name="g")

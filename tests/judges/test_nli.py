@@ -199,7 +199,7 @@ def test_the_entailment_label_is_found_by_name():
 
 @pytest.mark.parametrize("labels", [["LABEL_0", "LABEL_1", "LABEL_2"], ["NEGATIVE", "POSITIVE"], ["entailment"]])
 def test_a_model_with_other_labels_is_refused(labels):
-    with pytest.raises(MiyarError, match="some/model is no NLI model"):
+    with pytest.raises(MiyarError, match="some/model is not an NLI model"):
         entailment_index("some/model", dict(enumerate(labels)))
 
 

@@ -74,7 +74,7 @@ def test_the_same_text_is_paid_for_once_and_missing_text_is_left_out(project, en
     assert project.judge("j", run="a").calls == 1
     result = project.judge("j")
     assert (result.items, result.calls, len(endpoint.requests)) == (2, 1, 2)
-    assert "Left out: 1 item" in result.warnings[0]
+    assert "Left out 1 item" in result.warnings[0]
 
 
 def test_labelled_covers_labels_and_the_queue(project, endpoint, jsonl, exported):
@@ -145,7 +145,7 @@ def test_changed_settings_or_a_changed_model_are_pointed_out(project, endpoint, 
     project.import_(jsonl([item(0), item(1)]))
     first = project.judge("j")
     configure(project, endpoint.table(more='prompt_language = "ar"'))
-    with pytest.raises(MiyarError, match="another judge"):
+    with pytest.raises(MiyarError, match="no longer has the settings of j@"):
         project.judge(f"j@{first.fingerprint[:8]}")
     endpoint.answer = lambda request: scored(model=f"m-{len(endpoint.requests)}")
     changed, drifted = project.judge("j").warnings

@@ -85,7 +85,7 @@ def test_verdicts_first_fills_the_queue_and_counts_only_if_the_policy_says_so(pr
     assert len(work_through(session, as_judged)) == project.status().queue[0].done == 50
     report = project.report()
     assert (cell(report).n, cell(report).outcome) == (0, "insufficient_evidence")
-    assert any("the verdict was in sight: 50 labels" in each for each in report.warnings)
+    assert any("does not count 50 labels" in each for each in report.warnings)
     assert project.decide("j").decisions[0].outcome == "insufficient_evidence"
 
     configure(project, FIRST + TAKES_SIGHTED)
@@ -233,7 +233,7 @@ def test_a_sheet_that_is_changed_to_suit_the_judge_cannot_earn_trust(
     assert (cell(report).agreement.estimate, cell(report).outcome) == (1, outcome)
     assert project.decide("j").decisions[0].outcome == outcome
     assert cell(report).development_labels == (240 // one_in if second_try == "edited" else len(rows))
-    assert (f"gave before: {240 // one_in} labels" in " ".join(again.warnings)) == (second_try == "edited")
+    assert (f"changes {240 // one_in} labels" in " ".join(again.warnings)) == (second_try == "edited")
 
 
 def test_withdrawing_the_labels_of_a_run_that_the_judge_failed_makes_an_audit_due(project, jsonl):

@@ -194,8 +194,11 @@ def test_an_empty_project(project, published):
 def test_a_forgotten_name_does_not_cost_the_ratings(miyar):
     verdicts, labels = write_jsonl(Path("v.jsonl"), [verdict(1, 1)]), write_jsonl(Path("l.jsonl"), [label(1, True)])
     before = labels.read_bytes()
-    assert "is no report" in miyar("report", "--html", labels, verdicts, exits=1).stderr
-    assert "is no report" in miyar("report", verdicts, "--html", "r.html", "--markdown", labels, exits=1).stderr
+    assert "is not one of miyar's reports" in miyar("report", "--html", labels, verdicts, exits=1).stderr
+    assert (
+        "is not one of miyar's reports"
+        in miyar("report", verdicts, "--html", "r.html", "--markdown", labels, exits=1).stderr
+    )
     assert (labels.read_bytes(), Path("r.html").exists()) == (before, False)
     assert "not a file" in miyar("report", verdicts, "--html", ".", exits=1).stderr
     assert "cannot be written" in miyar("report", verdicts, "--html", "no/r.html", exits=1).stderr

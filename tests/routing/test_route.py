@@ -152,7 +152,7 @@ def test_bad_requests_change_nothing(team, tmp_path):
     before = sheet.read_bytes()
     for options, message in [
         ({"max_missed": 10}, "--max-missed is 10"),
-        ({"out": sheet}, "holds more than this command wrote"),
+        ({"out": sheet}, "would lose data"),
         ({"out": tmp_path / "routes.txt"}, "End the name in"),
         ({"run": "nope"}, "no run named"),
         ({"language": "fa"}, "Choose one of: he"),

@@ -95,7 +95,7 @@ def _checked(records: Iterator[tuple[Place, list[str], bool]], separator: str) -
     yield place, header
     leaves_cells_out = False
     for place, record, is_closed in records:
-        counts = f"it has {len(record)} cells, and the header has {len(header)}."
+        counts = f"this row has {len(record)} cells, and the header has {len(header)}."
         if not all(map(is_blank, record[len(header) :])):
             raise place.error(f"{counts} Put quotes around any cell that holds {separator!r}.")
         if len(record) < len(header) and not all(map(is_blank, record)):

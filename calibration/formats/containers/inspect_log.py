@@ -44,7 +44,7 @@ def _members(stream: BinaryIO, source: str) -> Iterator[tuple[str, str]]:
             header = next((name for name in _HEADERS if name in names), None)
             if header is None:
                 raise MiyarError(
-                    f"{source} is a zip archive, and no Inspect log. Give a file that `inspect eval` wrote."
+                    f"{source} is a zip archive, but not an Inspect log. Give a file that `inspect eval` wrote."
                 )
             for name in [header, *(name for name in names if name.startswith("samples/") and name.endswith(".json"))]:
                 yield name, archive.read(name).decode()

@@ -90,11 +90,11 @@ def _subject(place: Place, record: _Record, one_completes: bool, reading: Readin
             status = response.status or ("draft" if one_completes and record.status == "pending" else "")
             if not status:
                 reading.note(
-                    "It does not say which responses were discarded or left as drafts, so all are read. If any were, "
-                    "import the result of records.to_list(flatten=True) in its place."
+                    "All responses are read, since this file does not say which were discarded or left as drafts. If "
+                    "any were, import the result of records.to_list(flatten=True) in its place."
                 )
             if status not in ("", "submitted"):
-                reading.tally("Left out, since they were discarded or never submitted", "response")
+                reading.tally("Left out {} that people discarded or never submitted.", "response")
             elif not cells.is_blank(response.value):
                 label = Assessment(name, "reviewer", response.value, response.user_id, saw_a_verdict=saw, is_text=None)
                 subject.assessments.append(label)

@@ -126,8 +126,8 @@ def cases(records: Rows, reading: Reading) -> list[Case]:
         case.scores = [each for score in case.scores if score.metric not in unclear for each in _with_strict(score)]
     if strict := next((name for name, scores in by_metric(found).items() if scores[0].is_derived), None):
         reading.note(
-            f"DeepEval passes a claim that the passages are silent on. {strict} is a second judge, worked out from "
-            "its log, that fails such a claim."
+            f"miyar adds a stricter judge, {strict}, worked out from DeepEval's log. It fails a claim that the "
+            "passages do not mention, which DeepEval passes."
         )
     return found
 
@@ -240,8 +240,8 @@ def _settle_direction(name: str, scores: list[Score], reading: Reading) -> bool:
     declared = reading.flags.lower_is_better or reading.config.judge(judge).lower_is_better
     if is_turned and not shown and declared is None and any(score.value is not None for score in scores):
         reading.note(
-            f"{name} is left out: DeepEval 4.2 turned it round, and no case shows which way this file has it. "
-            f'Set lower_is_better under [judges."{judge}"] in miyar.toml.'
+            f"{name} is left out, since the file does not show whether high or low scores pass, and DeepEval 4.2 "
+            f'reversed that. Set lower_is_better under [judges."{judge}"] in miyar.toml.'
         )
         return False
     known = known_metric(name)

@@ -132,7 +132,7 @@ def _case(place: Place, sample: _Sample, task: _Task, reading: Reading) -> Case 
 
     answer = sample.output.completion or next((each.message.text for each in sample.output.choices), "")
     if not answer and not sample.scores:
-        reading.tally("Left out, since the model gave no answer", "sample")
+        reading.tally("Left out {} where the model gave no answer.", "sample")
         return None
     asked = (
         [sample.input] if isinstance(sample.input, str) else [each.text for each in sample.input if each.role == "user"]
@@ -169,10 +169,10 @@ def _overrides(name: str, graded: _Graded) -> Iterator[Override]:
 def _scores(name: str, graded: _Graded, task: _Task, reading: Reading) -> Iterator[Score]:
     """A score for each key, where a scorer gives several."""
     if graded.history and (graded.history[0].provenance or graded.history[0].explanation == _UNCHANGED):
-        reading.tally("Not taken as the judge's, since someone added them to the log", "score")
+        reading.tally("Did not count as the judge's {} that a person added to the log.", "score")
         return
     if graded.history:
-        reading.tally("Taken as the judge gave them, before someone's edit", "score")
+        reading.tally("Used the judge's original value for {} that a person edited.", "score")
         graded = graded.history[0]
     scorer = _scorer_of(name, task)
     model, parameters = _grader(scorer, task)

@@ -101,12 +101,12 @@ def _task(place: Place, record: Cells, reading: Reading) -> Subject:
             ]
         else:
             reading.note(
-                "It has only the ids of the predictions, so the judge's verdicts are missing. Import the judge's own "
-                "file too, or export a snapshot with whole predictions."
+                "The judge's verdicts are missing, since this file has only the ids of the predictions. Import the "
+                "judge's own file too, or export a snapshot with whole predictions."
             )
     for annotation in task.annotations:
         if annotation.was_cancelled or annotation.is_rejected:
-            reading.tally("Left out, since they were skipped or rejected", "annotation")
+            reading.tally("Left out {} that people skipped or rejected.", "annotation")
             continue
         who, when = _person(annotation.completed_by), annotation.updated_at
         saw = bool(annotation.parent_prediction or annotation.prediction) or any(
@@ -166,7 +166,8 @@ def _tasks_of_table(rows: list[tuple[Place, Cells]], reading: Reading) -> Iterat
         by_task[str(row.get("id") or place)].append((place, row))
     asked = _answer_columns([[row for _, row in own] for own in by_task.values()], reading)
     reading.note(
-        "A table does not show whether reviewers saw a prediction. The export as JSON does, and miyar reads it."
+        "This export does not show whether reviewers saw a prediction. If they may have, import Label Studio's full "
+        "JSON export instead."
     )
     for own in by_task.values():
         # A task's own `id` takes the place of Label Studio's, and several tasks may share one.
@@ -217,8 +218,8 @@ def _answer_columns(tasks: list[list[Cells]], reading: Reading) -> dict[str, boo
     if reading.flags.reviewer_columns or (has_rating and not any(doubtful.values())):
         if doubtful and not reading.flags.reviewer_columns:
             reading.note(
-                f"Taken as part of the task: {listed(list(doubtful))}. If people filled one in, name it with "
-                "--reviewer-column."
+                f"These columns are read as the task's data, and not as labels: {listed(list(doubtful))}. If people "
+                "filled one in, name it with --reviewer-column."
             )
         return asked
     if len(doubtful) + has_rating > 1:

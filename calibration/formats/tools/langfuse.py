@@ -113,7 +113,7 @@ def _of_scores(rows: list[tuple[Place, Cells]], reading: Reading) -> Iterator[Su
         if about:
             subjects.setdefault(about, Subject(place, {"id": about})).assessments.append(_assessment(score, reading))
         else:
-            reading.tally("Left out, since they name no trace. Ask the API for fields=subject,annotation", "score")
+            reading.tally("Left out {} with no trace id. Ask Langfuse's API for fields=subject,annotation.", "score")
     yield from subjects.values()
 
 
@@ -138,18 +138,20 @@ def _of_traces(rows: list[tuple[Place, Cells]], reading: Reading) -> Iterator[Su
     ids = {traced.id for *_, traced in found}
     if not any(isinstance(score, _Score) for *_, traced in found for score in traced.scores):
         reading.note(
-            "Its scores do not say whether a judge or a person gave them, so only its text is read. "
-            "Export the Scores table too, and import the two files together."
+            "Only the text is read, since this file does not say whether a judge or a person gave each score. Export "
+            "the Scores table too, and import the two files together."
         )
     for place, row, traced in found:
         if traced.parent_observation_id in ids:
-            reading.tally("Left out, since they are steps inside another observation", "observation")
+            reading.tally("Left out {} nested inside another observation.", "observation")
             continue
         text = text_cells(traced.input, traced.output, reading) | {"id": traced.id, "case": traced.session_id}
         own = with_own_fields(text, nested_object(traced.metadata)) | mapped_cells(row, reading)
         scores = [each for each in traced.scores if isinstance(each, _Score)]
         of_whole = [each for each in scores if each.observation_id in ("", traced.id)]
-        reading.tally("Left out, since they rate one step of a trace", "score", len(scores) - len(of_whole))
+        reading.tally(
+            "Left out {} given to one step of a trace, and not to its answer.", "score", len(scores) - len(of_whole)
+        )
         yield Subject(place, own, [_assessment(each, reading) for each in of_whole])
         if traced.trace_id not in ("", traced.id) and not traced.parent_observation_id:
             # A score on a trace is about its outermost observation.

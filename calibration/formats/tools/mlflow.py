@@ -116,9 +116,9 @@ def _subjects(traces: list[tuple[Place, Cells, _Trace]], reading: Reading) -> It
                 continue
             # A verdict that a person overrode is still the judge's: without it, the judge's mistake would vanish.
             if not each.valid and each.assessment_id not in overruled:
-                reading.tally("Left out, since a later one overrides them", "assessment")
+                reading.tally("Left out {} that a later assessment overrides.", "assessment")
             elif "chunk_index" in each.metadata:
-                reading.tally("Left out, since they rate one passage", "assessment")
+                reading.tally("Left out {} of a single passage.", "assessment")
             else:
                 is_of_session = session and _SESSION in each.metadata
                 about = of_sessions.setdefault(session, Subject(place, {"case": session})) if is_of_session else subject

@@ -122,7 +122,7 @@ def _spans(rows: list[tuple[Place, Cells]], evaluated: list[list[Assessment]], r
             retrieved[row.get("context.trace_id") or span][str(text or "")] = None
     for span, (place, row) in spans.items():
         if not assessments[span] and cells.name(row.get("parent_id")) in spans:
-            reading.tally("Left out, since they are steps inside another span", "span")
+            reading.tally("Left out {} nested inside another span.", "span")
             continue
         given = row.get("attributes.input.value") or row.get("attributes.llm.input_messages")
         returned = row.get("attributes.output.value") or row.get("attributes.llm.output_messages")

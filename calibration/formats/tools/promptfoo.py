@@ -113,7 +113,7 @@ def _cases(place: Place, record: Cells, reading: Reading) -> Iterator[Case]:
         own_place = place if is_one else Place(place.source, "result", number)
         result = shaped(_Result, written, own_place, TITLE)
         if result.response.get("output") is None:
-            reading.tally("Left out, since the provider gave no answer", "test")
+            reading.tally("Left out {} where the provider gave no answer.", "test")
             continue
         single = list(_single(result.grading_result))
         gradings = [each for each in single if each.assertion.type != _HUMAN and _is_judged(each.assertion, reading)]

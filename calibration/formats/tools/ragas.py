@@ -52,7 +52,9 @@ def cases(records: Rows, reading: Reading) -> Iterator[Case]:
     ]
     metrics = _without_labels(metrics, [row for _, row in rows], reading)
     if metrics and "user_input" in headers and (reasons or "id" in headers):
-        reading.note("A Ragas experiment leaves out each row on which a metric raised. Check that none is missing.")
+        reading.note(
+            "A Ragas experiment leaves out each row on which a metric raised an error. Check that no row is missing."
+        )
     by_key = {column_key(header): header for header in headers}
     asked, answered = by_key.get("user_input", ""), by_key.get("response", "")
     for place, row in rows:
@@ -103,7 +105,9 @@ def _is_metric(header: str, column: list[object], reasons: dict[str, str], readi
         return False
     if any(all(map(scale.holds, numbers)) for scale in (UNIT, flags.scale or UNIT)):
         return True
-    reading.note(f"{header} has numbers off {UNIT}, and is kept as metadata. If it is a metric, give its --scale.")
+    reading.note(
+        f"{header} is kept as metadata, since it has numbers outside {UNIT}. If it is a metric, give its --scale."
+    )
     return False
 
 

@@ -44,9 +44,9 @@ def tables(stream: BinaryIO, reading: Reading) -> Iterator[Rows]:
         raise MiyarError(f"{reading.source} has no sheet {quoted(missing[0])}. Its sheets are: {', '.join(names)}.")
     if passed_over:
         reading.note(
-            f"Left out, since they are hidden or have no question, answer or id column in their first "
-            f"{grid.HEADER_WITHIN} rows: the sheets {', '.join(passed_over)}. The first has the columns "
-            f"{', '.join(unread)}. Bring one in with --sheet NAME, or with --map HEADER=question or --map HEADER=id."
+            f"Left out the sheets {', '.join(passed_over)}, which are hidden or have no question, answer or id column "
+            f"in their first {grid.HEADER_WITHIN} rows. The first has the columns {', '.join(unread)}. Bring one in "
+            "with --sheet NAME, or with --map HEADER=question or --map HEADER=id."
         )
 
 

@@ -36,8 +36,8 @@ def advice_on(refusal: RejectedError, table: JudgeTable, probe: Callable[[JudgeT
                 last = error
             else:
                 return (
-                    f"{table.model} refuses this judge's settings, and takes a test call with others. In the judge's "
-                    f"table in miyar.toml, set {listed(_changed_lines(table, tried))}. It said: {refusal}"
+                    f"{table.model} refuses this judge's settings, but a test call with other settings worked. In the "
+                    f"judge's table in miyar.toml, set {listed(_changed_lines(table, tried))}. It said: {refusal}"
                 )
     return refusal.if_all
 

@@ -76,7 +76,9 @@ def _header_value(variable: str, purpose: str) -> str:
     if not value:
         raise MiyarError(f"The environment variable {variable} is not set. Put {purpose} in it.")
     if not (value.isascii() and value.isprintable()):
-        raise MiyarError(f"The environment variable {variable} holds characters that no header can. Set it again.")
+        raise MiyarError(
+            f"The environment variable {variable} holds characters that an HTTP header cannot carry. Set it again."
+        )
     return value
 
 

@@ -80,7 +80,8 @@ def raise_for(response: httpx2.Response, table: JudgeTable) -> NoReturn:
     if status == 429 and ("request too large" in message.casefold() or (wait or 0) >= _A_DAY):
         if_all = (
             f"{url} refuses even a tiny item as over its rate limit, which also counts the tokens allowed for the "
-            f"reply. Raise the account's limit, or lower the one in the judge's parameters. It said: {said}"
+            "reply. Raise the account's limit, or lower the limit on tokens in the judge's parameters. It said: "
+            f"{said}"
         )
         raise RejectedError(f"the item alone is over the account's rate limit ({said})", if_all, "too_long")
     if status not in (401, 404, 407) and not is_rate_limit:

@@ -138,7 +138,8 @@ class ChatSession:
             raise MiyarError(advice_on(error, self.table, probe)) from None
         except NoCompletionError as error:
             raise MiyarError(
-                f"{url} gives no chat completions. Check base_url, which usually ends in /v1. It said: {error}"
+                f"{url} does not answer like a chat endpoint. Check base_url, which usually ends in /v1. It said: "
+                f"{error}"
             ) from None
         if probed.seconds is None:
             return probed

@@ -21,8 +21,8 @@ def entailment_index(name: str, labels: Mapping[int, str]) -> int:
     found = [index for index, label in labels.items() if label.lower() in _ENTAILMENT_NAMES]
     if len(found) != 1 or len(labels) < 2:
         raise MiyarError(
-            f"{name} is no NLI model: its labels are {quoted(', '.join(labels.values()))}, and one of several must be "
-            f"'entailment'. Use a model such as {RECOMMENDED_MODEL}, or correct id2label in its config.json."
+            f"{name} is not an NLI model: its labels are {quoted(', '.join(labels.values()))}, and one of several "
+            f"must be 'entailment'. Use a model such as {RECOMMENDED_MODEL}, or correct id2label in its config.json."
         )
     return found[0]
 
@@ -61,7 +61,7 @@ class TransformersClassifier:
         )
         # transformers makes up what is missing, and the verdicts would be noise.
         if loading["missing_keys"]:
-            raise MiyarError(f"{name_or_folder} is no trained NLI model: it lacks {min(loading['missing_keys'])}.")
+            raise MiyarError(f"{name_or_folder} is not a trained NLI model: it lacks {min(loading['missing_keys'])}.")
         if len(self._tokenizer) < config.vocab_size / 2:
             raise MiyarError(f"{name_or_folder} lacks its tokenizer's files. Copy the model's whole folder.")
         # RoBERTa and its kin keep two of their positions for padding.

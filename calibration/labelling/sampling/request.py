@@ -46,7 +46,7 @@ class SampleRequest:
         if not 0 <= self.more < 2**31:
             raise MiyarError(f"--more is {self.more}. Give the number of items to add.")
         if self.language and not self.is_top_up:
-            raise MiyarError("--language says where to top up. Give it with --more N or --next.")
+            raise MiyarError("--language works only when adding to a queue. Give it with --more N or --next.")
 
     @property
     def is_top_up(self) -> bool:
