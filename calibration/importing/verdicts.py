@@ -9,6 +9,7 @@ from calibration.core.criteria import Criterion, mirrored
 from calibration.core.development import Fit, widest
 from calibration.core.errors import quoted
 from calibration.core.judges import Judge, canonical_config
+from calibration.core.names import toml_key
 from calibration.core.records import Batch, Scoring, Verdict
 from calibration.core.scale import Scale
 from calibration.core.score_mapping import ScoreMapping, score_mapping
@@ -34,7 +35,10 @@ class Redeclared:
 
 @dataclass
 class VerdictImporter:
-    """Adds the files' verdicts to the batch. `new` counts those that the project lacks."""
+    """Adds the files' verdicts to the batch. `new` counts those that the project lacks.
+
+    `doubts` are likely mistakes, which stop an import unless it is taken as it is.
+    """
 
     workspace: Workspace
     batch: Batch
@@ -42,6 +46,7 @@ class VerdictImporter:
     redeclared: list[Redeclared] = field(default_factory=list)
     tallies: list[JudgeTally] = field(default_factory=list)
     new: int = 0
+    doubts: list[str] = field(default_factory=list)
     _rated: list[Rating] = field(default_factory=list)
 
     def add(self, criterion: Criterion, matches: Sequence[Match]) -> None:
@@ -102,8 +107,8 @@ class VerdictImporter:
         replaces_all = stored_keys.get(judge, set()) <= verdicts.keys()
         if len(stated_lower) > 1 or (earlier and is_lower != earlier.lower_is_better and not replaces_all):
             raise rows[0].rating.place.error(
-                f"lower is better in some of {judge.name}'s verdicts, and worse in others. "
-                "Give each kind a judge's name of its own."
+                f"lower is better in some of {judge.name}'s verdicts, and worse in others. Import the two kinds under "
+                "different judge names."
             )
         scoring = replace(earlier or Scoring(judge, criterion.name), judge=judge, lower_is_better=is_lower)
         scoring = self._scoring(scoring, rows, stated_scale, replaces_all)
@@ -126,7 +131,9 @@ class VerdictImporter:
             known = (each for each in (*exported, *inherited) if each is not None)
             scoring.first_threshold = next(known, mapping.threshold)
         self._check_values(judge, criterion, rows, mapping.scale)
-        self._check_outcomes(judge, rows, mapping)
+        chosen = scoring.flag_threshold, scoring.file_threshold, declared.threshold
+        is_guess = not earlier and not mapping.by_language and all(each is None for each in chosen)
+        self._check_outcomes(judge, rows, mapping, is_guess=is_guess)
         self.batch.scorings.append(scoring)
         for verdict in verdicts.values():
             verdict.judge = judge
@@ -139,7 +146,7 @@ class VerdictImporter:
             if rating.value_scale != with_scale[0].value_scale:
                 raise rating.place.error(
                     f"{rating.rater} is on {rating.value_scale} here, and on {with_scale[0].value_scale} at "
-                    f"{with_scale[0].place}. Give each scale a judge's name of its own."
+                    f"{with_scale[0].place}. Import the two scales under different judge names."
                 )
         return with_scale[0].value_scale if with_scale else self.flags.scale
 
@@ -175,7 +182,7 @@ class VerdictImporter:
             scoring.flag_threshold, scoring.overruled_threshold = self.flags.pass_at, declared.threshold
         return scoring
 
-    def _check_outcomes(self, judge: Judge, rows: list[Match], mapping: ScoreMapping) -> None:
+    def _check_outcomes(self, judge: Judge, rows: list[Match], mapping: ScoreMapping, *, is_guess: bool) -> None:
         """Say so where the threshold in force gives another outcome than the one that the tool wrote."""
         against = [
             rating
@@ -188,10 +195,16 @@ class VerdictImporter:
         if against:
             passed = sum(bool(each.passed) for each in against)
             ways = {"fails {} that the file passes": passed, "passes {} that the file fails": len(against) - passed}
+            differs = listed([way.format(counted(count, "answer")) for way, count in ways.items() if count])
+            found = f"{judge.name} {differs}, as at {against[0].place}"
+            if is_guess:
+                self.doubts.append(
+                    f"The file gives no threshold, and at miyar's default of {mapping.threshold:g}, {found}. Give the "
+                    f"threshold with --pass-at, or set threshold under [judges.{toml_key(judge.name)}] in miyar.toml."
+                )
             self.batch.warnings.append(
-                f"At the threshold {mapping.threshold:g}, {judge.name} "
-                f"{listed([way.format(counted(count, 'answer')) for way, count in ways.items() if count])}, "
-                f"as at {against[0].place}. miyar goes by the threshold. To use another, give --pass-at."
+                f"At the threshold {mapping.threshold:g}, {found}. miyar goes by the threshold. To use another, give "
+                "--pass-at."
             )
 
     def _check_values(self, judge: Judge, criterion: Criterion, rows: list[Match], scale: Scale) -> None:
@@ -210,7 +223,7 @@ class VerdictImporter:
         unusable = [rating for rating in given if rating.value in unreadable]
         off_scale = [each for each in unusable if each.value.number is not None and criterion.kind != "preference"]
         first = (off_scale or unusable)[0]
-        fault = f"is off the scale {scale}" if off_scale else f"is not a value of {criterion.name}"
+        fault = f"is outside the scale {scale}" if off_scale else f"is not a value of {criterion.name}"
         advice = (
             f"Give the judge's range with --scale, as in --scale {likely_scale(given)}."
             if off_scale

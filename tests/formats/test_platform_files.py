@@ -110,7 +110,7 @@ def test_argillas_nested_records_say_that_they_cannot_show_a_discarded_response(
     records[3]["status"] = "completed"
     _, labels, notes = read(jsonl(records[3:]))
     assert [each.content.question for each in labels] == [CASES[3].question]
-    assert "never submitted: 2 responses" in notes
+    assert "2 responses that people discarded" in notes
 
 
 def task(*results, data=QA, predictions=(), **annotation):
@@ -135,7 +135,7 @@ def test_label_studio_reviewers_rejections_and_late_predictions(jsonl):
         ("noa@example.com", None, None),
         ("1", False, None),
     ]
-    assert "rejected: 1 annotation" in notes
+    assert "1 annotation that people skipped" in notes
 
 
 def test_a_judges_score_among_a_tasks_fields_rates_what_people_were_asked(jsonl):
@@ -266,5 +266,19 @@ def test_mlflows_verdict_on_a_session_is_on_the_whole_conversation(jsonl):
     ],
 )
 def test_a_damaged_record_is_refused_by_its_line(jsonl, record):
-    with pytest.raises(MiyarError, match=r"line 1: .* is not as .* writes it"):
+    with pytest.raises(MiyarError, match=r"line 1: .* is not in the form that .* writes"):
         read(jsonl([record]))
+
+
+@pytest.mark.parametrize("retyped", [str.upper, lambda header: header.replace("_", " ").title()])
+@pytest.mark.parametrize("path", sorted(FOLDER.glob("*.csv")), ids=lambda path: path.name)
+def test_a_table_is_read_whatever_the_case_of_its_headers(tmp_path, path, retyped):
+    def rated(source):
+        verdicts, labels, _ = read(source)
+        return [
+            (each.content, each.id, each.rater, each.criterion, each.value, each.blind) for each in verdicts + labels
+        ]
+
+    header, _, rows = path.read_text(encoding="utf-8").partition("\n")
+    (tmp_path / path.name).write_text(f"{retyped(header)}\n{rows}", encoding="utf-8")
+    assert rated(tmp_path / path.name) == rated(path)
