@@ -1,5 +1,8 @@
+import gc
 import itertools
 import os
+import sqlite3
+from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
 
@@ -10,10 +13,38 @@ from hypothesis import settings
 from calibration import Project
 from calibration.cli.main import cli
 from calibration.core import clock
+from calibration.store import migrations
 from tests.helpers import read_jsonl, write_jsonl
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# As in a command: miyar makes millions of objects and few cycles.
+gc.set_threshold(100_000)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _new_databases_skip_the_old_schemas():
+    """Renaming the first schema's columns takes a tenth of a second, and the tests make thousands of databases."""
+    migrate = migrations.migrate
+    with closing(sqlite3.connect(":memory:")) as made:
+        migrate(made, 0)
+        schema = [
+            sql for [sql] in made.execute("SELECT sql FROM sqlite_master WHERE name NOT LIKE 'sqlite_%' ORDER BY rowid")
+        ]
+    first_row = next(line for line in migrations.script_of(1).splitlines() if line.startswith("INSERT INTO project"))
+
+    def at_once(db, version):
+        if version:
+            return migrate(db, version)
+        for statement in (*schema, first_row, f"PRAGMA user_version = {migrations.SCHEMA_VERSION}"):
+            db.execute(statement)
+        return None
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(migrations, "migrate", at_once)
+        gc.freeze()
+        yield
 
 
 @pytest.fixture

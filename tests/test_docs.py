@@ -141,7 +141,7 @@ def test_the_gate_and_audit_examples(miyar, project, jsonl, monkeypatch):
 
 def test_the_team_and_translation_examples(miyar):
     miyar("init")
-    assert re.search(r"reviewer-1 +reviewer +ar, en, he +no", run_commands(miyar, "docs/teams.md"))
+    assert re.search(r"reviewer-1 +reviewer +ar, en, he +revoked", run_commands(miyar, "docs/teams.md"))
     Path("he.po").write_text(blocks("docs/reviewing.md", "po")[0], encoding="utf-8")
     assert list(read_catalogue(Path("he.po")).phrases) == ["Is the tone right for a customer?"]
 

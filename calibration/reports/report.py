@@ -170,7 +170,9 @@ def report_on_files(
     imported = import_ratings(workspace, sources, None, flags, on_progress=on_progress, to_keep=False, layouts=layouts)
     # Where the files name their own judges, --judge chooses among them.
     result = report(workspace, judge=flags.judge if workspace.scorings() else None, by=by, control=control)
-    if imported.labels and not any(row.n for row in result.agreement):
+    # A ratings file says itself which labels are not blind. Of a tool's, miyar works that out.
+    is_of_a_tool = any(not each.format.startswith("ratings ") for each in imported.files)
+    if is_of_a_tool and imported.labels and not any(row.n for row in result.agreement):
         _show_unblinded(result, workspace, flags.judge if workspace.scorings() else None)
     if flags.pass_at is not None and result.thresholds and any(row.outcome == "trusted" for row in result.agreement):
         result.warnings.append(

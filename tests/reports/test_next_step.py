@@ -43,7 +43,7 @@ def test_each_step_leads_to_the_next_until_nothing_is_due(project, jsonl, miyar,
 @pytest.mark.parametrize(
     ("rows", "settings", "action"),
     [
-        (table_rows(BAD), "", "items"),
+        (table_rows(BAD), "", "improve"),
         (table_rows([[8, 0], [0, 8]]), "", "import"),
         (table_rows(GOOD), '[policy]\nchecks = ["family"]', "bias"),
         (table_rows(GOOD), "[policy]\nother_family = true", "import"),
