@@ -498,7 +498,8 @@ class Project:
         It is fitted to a part of the labels, and rates every item that all its members have rated or will rate. With
         `majority`, the best three get one vote each.
 
-        >>> imported = project.import_(answers.assign(value="pass"), judge="lenient", model="m", run="monday")
+        >>> lenient = answers.assign(value="pass")
+        >>> imported = project.import_(lenient, judge="lenient", model="m", run="monday", untuned=True)
         >>> made = project.panel("both")
         >>> made.verdicts, made.languages[0].kappa.estimate
         (120, 1.0)

@@ -17,7 +17,10 @@ OWN = {"annotator", "calibration"}
 
 def test_each_imported_package_is_declared_with_a_lower_bound():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    requirements = [*project["dependencies"], *project["optional-dependencies"]["nli"]]
+    requirements = [
+        *project["dependencies"],
+        *(each for extra in ("nli", "tune") for each in project["optional-dependencies"][extra]),
+    ]
     source = "\n".join(path.read_text(encoding="utf-8") for name in OWN for path in (ROOT / name).rglob("*.py"))
     statements = re.findall(r"^ *(?:import (\w+)[\w.]*(?: as \w+)?$|from (\w+)[\w.]* import )", source, re.MULTILINE)
     imported = set(map("".join, statements)) - sys.stdlib_module_names - OWN

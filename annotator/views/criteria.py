@@ -8,11 +8,10 @@ from annotator.views.choices import choose
 from annotator.views.settings_form import save_settings
 from annotator.views.site import Site
 from calibration import MiyarError
-from calibration.core.built_in_criteria import BUILT_IN_CRITERIA
 from calibration.core.criteria import Criterion
 from calibration.core.names import title_of
 from calibration.core.wording import counted
-from calibration.improving.criteria import counting_again, labels_by_wording, new_criterion, reworded
+from calibration.improving.criteria import counting_again, criterion_names, labels_by_wording, new_criterion, reworded
 
 _SHOWN = {"contexts": "The passages", "answer": "The answer", "reference": "The reference answer"}
 _SAME, _NEW = "It asks the same as before: keep the labels", "It asks something new: the labels stop counting"
@@ -20,7 +19,7 @@ _SAME, _NEW = "It asks the same as before: keep the labels", "It asks something 
 
 def show_criteria(site: Site) -> None:
     workspace = site.project.workspace
-    names = dict.fromkeys([*workspace.criteria(), *workspace.config.criteria, *BUILT_IN_CRITERIA])
+    names = criterion_names(workspace)
     said = "A criterion is one question that is asked about each answer. Its rubric tells people how to answer it."
     blocks.show("title", blocks.title("Criteria and their rubrics"), blocks.quiet(said))
     show_done("criteria")

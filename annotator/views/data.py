@@ -1,11 +1,11 @@
 """The page for what leaves the project: exports, the golden set, the files for CI, and backups."""
 
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from annotator.views import blocks
 from annotator.views.acting import Done, attempt, show_done, turn
@@ -35,11 +35,11 @@ def show_data(site: Site) -> None:
         _offer("backup", "Back up now", lambda: _back_up(site))
 
 
-def _section(key: str, title: str, what: str) -> DeltaGenerator:
-    section = st.container(border=True)
-    with section:
+@contextmanager
+def _section(key: str, title: str, what: str) -> Iterator[None]:
+    with st.container(border=True):
         blocks.show(key, blocks.heading(title), blocks.line(what))
-    return section
+        yield
 
 
 def _offer(place: str, title: str, work: Callable[[], Done]) -> None:

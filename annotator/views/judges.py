@@ -12,11 +12,11 @@ from annotator.views.judge_errors import show_errors
 from annotator.views.keeping import kept
 from annotator.views.site import Site
 from calibration import Project
-from calibration.core.built_in_criteria import BUILT_IN_CRITERIA
 from calibration.core.judge_table import JudgeTable, Price
 from calibration.core.languages import ALL, language_name
 from calibration.core.names import title_of
 from calibration.core.progress import OnProgress
+from calibration.improving.criteria import criterion_names
 from calibration.improving.new_judges import add_judge, free_name, listed_addresses, prompt_of
 from calibration.judges.terminal import run_lines
 from calibration.reports.after_improving import after_tune
@@ -133,7 +133,7 @@ def _offer_new(site: Site) -> None:
         st.write(_NO_ADDRESS)
         st.code(_EXAMPLE, language=None)
         return
-    criteria = list(dict.fromkeys([*workspace.criteria(), *workspace.config.criteria, *BUILT_IN_CRITERIA]))
+    criteria = criterion_names(workspace)
     with st.form(f"new-judge-{turn('judges')}", border=False):
         name = st.text_input("Its name", placeholder="my-judge")
         like = st.selectbox("The address that answers are sent to", addresses, format_func=addresses.__getitem__)

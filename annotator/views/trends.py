@@ -18,7 +18,10 @@ def show_trends(site: Site) -> None:
     blocks.show("title", blocks.title("How the runs are going"))
     judge, workspace = choose_judge(report), project.workspace
     causes = kept(project, ("causes", None), project.causes)
-    for each in language_trends(report, judge, decision_history(workspace), causes, workspace.config):
+    trends = list(language_trends(report, judge, decision_history(workspace), causes, workspace.config))
+    if not trends:
+        blocks.show("none", blocks.line("This judge compares two answers, so its runs have no pass rate to follow."))
+    for each in trends:
         blocks.show(
             f"trend-{each.language}",
             blocks.heading(language_name(each.language)),

@@ -12,7 +12,6 @@ from calibration.importing.results import Imports, Withdrawal
 from calibration.importing.undoing import withdraw_labels
 from calibration.labelling import team
 from calibration.labelling.results import person_key
-from calibration.panels.voting import rate_with_panels
 from calibration.store import labels, project
 from calibration.store.database import Database
 from calibration.store.workspace import Workspace
@@ -56,6 +55,8 @@ def set_aside(workspace: Workspace, typed: str, *, restore: bool) -> Withdrawal:
 
 def _changing(workspace: Workspace, change: Callable[[Database], None]) -> tuple[dict[str, int], list[str]]:
     """How many items, verdicts and labels the change took away, and what that did to trust."""
+    from calibration.panels.voting import rate_with_panels
+
     behind = []
     with workspace.store.job_lock():
         # A withdrawal may be the way to mend what keeps the rounds from being read.

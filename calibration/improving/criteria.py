@@ -3,13 +3,19 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from calibration.core.built_in_criteria import BUILT_IN_CRITERIA
 from calibration.core.config_editing import Changes
-from calibration.core.criteria import Criterion
+from calibration.core.criteria import FAITHFULNESS, Criterion
 from calibration.core.errors import MiyarError, quoted
 from calibration.core.identity import normalised
 from calibration.core.names import key_of, visible
 from calibration.store import labels
 from calibration.store.workspace import Workspace
+
+
+def criterion_names(workspace: Workspace) -> list[str]:
+    """Those in use come first, and then the usual one."""
+    return list(dict.fromkeys([*workspace.criteria(), *workspace.config.criteria, FAITHFULNESS, *BUILT_IN_CRITERIA]))
 
 
 def labels_by_wording(workspace: Workspace, criterion: Criterion) -> tuple[int, Counter[str]]:

@@ -29,13 +29,16 @@ class System(NamedTuple):
 def system_by(workspace: Workspace, report: Report, judge: JudgeRows, history: Sequence[Decision]) -> System:
     """As this judge and people see it, in the report's languages."""
     criterion, language = judge.first.criterion, judge.overall.language
+    if workspace.criterion(criterion).kind == "preference":
+        return System([], None, None)
     found = causes(workspace, criterion=criterion, run=None, language=None, judge=None, k=None)
     scopes = (Scope.of(found, row) for row in found.faults if (row.run, row.language) == (None, language))
+    scope = next((each for each in scopes if each.causes), None)
     runs = list(by_run(report.scores, judge))
     if len(runs) < 2:
-        return System([], next((each for each in scopes if each.causes), None), None)
+        return System([], scope, None)
     trends = list(language_trends(report, judge, history, found, workspace.config))
-    return System(trends, next((each for each in scopes if each.causes), None), _changes(workspace, judge, runs))
+    return System(trends, scope, _changes(workspace, judge, runs))
 
 
 def _changes(

@@ -106,9 +106,10 @@ def own_label(db: Database, criterion: str, content_key: int, reviewer: str) -> 
 
 def counts_by_reviewer(db: Database) -> dict[str, tuple[int, int]]:
     """The items on which each has a label in use, and those on which theirs is set aside."""
-    count = "SELECT reviewer, count(DISTINCT criterion || content_key) FROM {} value IS NOT NULL GROUP BY reviewer"
     sources = ("active_labels WHERE", "retractions CROSS JOIN labels ON labels.id = label WHERE set_aside AND")
-    in_use, aside = (dict(db.execute(count.format(each)).fetchall()) for each in sources)
+    count = "count(DISTINCT criterion || content_key)"
+    queries = (f"SELECT reviewer, {count} FROM {each} value IS NOT NULL GROUP BY reviewer" for each in sources)
+    in_use, aside = (dict(db.execute(each).fetchall()) for each in queries)
     return {name: (in_use.get(name, 0), aside.get(name, 0)) for name in sorted({*in_use, *aside})}
 
 

@@ -100,7 +100,7 @@ def test_labels_beside_a_suggestion_give_figures_and_never_trust(project, jsonl)
     report = calibration.report(path, language="en", blind=True)
     row = report.agreement[0]
     assert (row.n, row.raw_kappa, row.outcome) == (80, 1.0, "insufficient_evidence")
-    assert any("flatter the judge" in each for each in report.warnings)
+    assert any("cannot earn the judge trust" in each for each in report.warnings)
 
 
 def test_argillas_nested_records_say_that_they_cannot_show_a_discarded_response(jsonl):

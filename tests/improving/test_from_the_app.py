@@ -79,9 +79,14 @@ def test_labels_outlast_each_rewording_that_asks_the_same_and_no_other(labelled)
     assert labelled.report().agreement[0].n == 40
 
 
+def by_the_rubric(request):
+    number = int(re.search(r"plan (\d+)", request.item)[1])
+    return scored(5 if number % 2 else 2 if "Check prices." in request.instructions else 1)
+
+
 def test_rewording_the_rubric_of_a_chat_judge_ends_its_trust_and_old_labels_cannot_vouch_for_the_next(project, jsonl):
     with Endpoint() as endpoint:
-        endpoint.answer = lambda request: scored(5 if int(re.search(r"plan (\d+)", request.item)[1]) % 2 else 1)
+        endpoint.answer = by_the_rubric
         configure(project, endpoint.table())
         project.import_(jsonl([item(n, "en") for n in range(40)]))
         project.judge("j")

@@ -101,7 +101,7 @@ def test_a_setting_keeps_the_comments_and_a_bad_one_changes_nothing(project, miy
     for key, value, message in [
         ("policy.kapa", 0.7, "not a setting"),
         ("policy.kappa", 7, "less than 1"),
-        ("a b", 1, "no key"),
+        ("a b", 1, "not a key"),
     ]:
         with pytest.raises(MiyarError, match=message):
             project.set(key, value)

@@ -14,6 +14,7 @@ BLIND_KEYS = {
     *("item", "is_labelled", "said", "own", "opinions", "adjudicates"),
     *("id", "question", "contexts", "answer", "answer_b", "swapped", "reference", "gold", "gold_missed"),
     *("language", "direction", "context_language", "context_direction", "detected", "languages"),
+    *("history", "is_whole_conversation", "practises", "practice", "own_skip"),
     *("criterion", "size", "done", "skipped", "second_wanted"),
 }
 
@@ -40,7 +41,9 @@ def test_the_main_job(miyar, project, jsonl, exported, app, page):
 
     from_card = [json.loads(each.body()) for each in responses if each.request.method == "POST"]
     assert keys_in(from_card) == BLIND_KEYS
-    assert not any(task[key] for lease in from_card for task in lease["tasks"] for key in ("said", "own", "opinions"))
+    assert not any(
+        task[key] for lease in from_card for task in lease["tasks"] for key in ("said", "own", "opinions", "own_skip")
+    )
     sent = b"".join([*frames, *(each.body() for each in responses if "/static/" not in each.url and each.ok)])
     assert b"Do the passages support every claim?" in sent
     assert b"SECRET" not in sent

@@ -54,6 +54,8 @@ def test_an_invitation_signs_in_at_a_host_s_root_and_under_a_path(project, jsonl
         page = new_page(ignore_https_errors=True)
         assert page.goto(f"{address}/").status == 403
         page.goto(project.invite(role, role=role, url=address).link)
+        if role == "lead":
+            page.get_by_role("button", name="Label the queued items").click()
         label_item(page, "Digit1")
         wait_until_saved(page)
         [cookie] = [each for each in page.context.cookies() if each["name"].startswith("miyar_")]

@@ -64,6 +64,8 @@ def test_text_shows_as_typed_and_in_its_direction_on_every_page(project, jsonl, 
     check(page.locator(".rated"), (*item, ".opinion"))
     page.goto(app.url + "decision?reviewer=r1")
     page.get_by_role("button", name="j, All languages").click()
+    expect(page.get_by_role("heading", name="j in all languages")).to_be_visible()
+    page.get_by_role("button", name="Show the items").click()
     check(page.locator(".rated"), (*item, ".opinion", ".judge"))
 
     other = {"judge": None, "reviewer": "r2", "value": "supported", "blind": True}
