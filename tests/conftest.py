@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from filelock import FileLock
 from hypothesis import settings
 
 from calibration import Project
@@ -50,6 +51,17 @@ def _new_databases_skip_the_old_schemas():
 @pytest.fixture
 def project(tmp_path):
     return Project.init(tmp_path / "project")
+
+
+@pytest.fixture(scope="session")
+def demo_folder(tmp_path_factory):
+    """Made once for all the workers, since that takes ten seconds. Tests copy it."""
+    root = tmp_path_factory.getbasetemp()
+    folder = (root.parent if os.environ.get("PYTEST_XDIST_WORKER") else root) / "shared-demo"
+    with FileLock(f"{folder}.lock"):
+        if not folder.exists():
+            Project.demo(folder)
+    return folder
 
 
 @pytest.fixture

@@ -48,6 +48,8 @@ def in_grid(cell: Briefing) -> dict[str, object]:
         "id": cell_id(cell.row),
         **_outcome(cell.row, cell.bar),
         "recorded": cell.recorded if cell.state or cell.row.n else None,
+        # Its kappa may well reach the bar, so "not trusted" alone would look like a mistake.
+        **({"words": "biased"} if cell.row.outcome == "not_trusted" and "bias" in cell.row.checks.values() else {}),
         **({"isSummary": True, "words": phrases.trusted_in(cell.judge)} if cell.is_pooled else {}),
     }
 

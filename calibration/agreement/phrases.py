@@ -157,7 +157,7 @@ def judge_facts(judge: JudgeRows) -> str:
     if judge.thresholds:
         facts.append(f"passes a score of {judge.thresholds}{' or less' if row.lower_is_better else ' or more'}")
     if row.other_rules:
-        facts.append(f"rule {row.rule}")
+        facts.append(f"a label passes if {row.rule.replace('_', ' ')}")
     return ", ".join(facts)
 
 

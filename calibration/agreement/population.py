@@ -7,9 +7,10 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from calibration.core.records import Label
-from calibration.ratings.categories import combinations
+from calibration.ratings.categories import Codes, coded, combinations, from_codes
 from calibration.stats.evenness import unevenness
 from calibration.stats.measures import Floats
 
@@ -25,27 +26,40 @@ def population(verdicts: Sequence[pd.DataFrame], members: pd.DataFrame, labels: 
     others = [frame for frame in widest[1:] if not frame["content_key"].equals(widest[0]["content_key"])]
     items = pd.concat([frame[["content_key", "language", "run"]] for frame in (widest[0], *others)])
     items = (items.drop_duplicates("content_key") if others else items).merge(members, on="content_key", how="left")
-    imported_run, steered_by = (pd.Series("", items.index, dtype="str") for _ in range(2))
-    is_imported = items["content_key"].isin(
-        [content_key for content_key, label in labels.items() if label.drawn == "random"]
-    )
-    for language in items["language"][is_imported].unique():
-        in_language = items["language"] == language
-        inside = in_language & items["run"].isin(items["run"][is_imported & in_language].unique())
-        runs, content_keys, labelled = items["run"][inside], items["content_key"][inside], is_imported[inside]
-        imported_run[inside] = "run " + runs.astype("str") if _unevenness(labelled, runs) > 1 else "any"
-        classes = [content_keys.map(frame.set_index("content_key")["first_verdict"]) for frame in widest]
-        strength, steering = max(((_unevenness(labelled, each), each) for each in classes), key=lambda pair: pair[0])
-        if strength > 1:
-            steered_by[inside] = steering.astype("str").fillna("none")
+    imported = [content_key for content_key, label in labels.items() if label.drawn == "random"]
+    is_imported = items["content_key"].isin(imported).to_numpy()
+    (languages, _), (runs, run_names) = coded(items["language"]), coded(items["run"])
+    # Each row's place in these lists of names.
+    run_texts, steering_texts = ["", "any", *(f"run {name}" for name in run_names)], [""]
+    imported_run, steered_by = np.zeros((2, len(items)), dtype=np.intp)
+    verdicts_of = [_first_verdicts(frame, items["content_key"]) for frame in widest] if is_imported.any() else []
+    for language in np.unique(languages[is_imported]):
+        in_language = languages == language
+        inside = in_language & np.isin(runs, runs[is_imported & in_language])
+        labelled = is_imported[inside]
+        imported_run[inside] = runs[inside] + 2 if _unevenness(labelled, runs[inside]) > 1 else 1
+        strengths = [_unevenness(labelled, codes[inside]) for codes, _ in verdicts_of]
+        if max(strengths) > 1:
+            codes, classes = verdicts_of[int(np.argmax(strengths))]
+            steered_by[inside] = np.maximum(codes[inside], 0) + len(steering_texts)
+            steering_texts += ["none", *classes[1:]]
     return items.drop(columns="run").assign(
-        imported_run=imported_run.astype("category"), steered_by=steered_by.astype("category")
+        imported_run=from_codes(imported_run, run_texts, items.index),
+        steered_by=from_codes(steered_by, steering_texts, items.index),
     )
 
 
-def _unevenness(labelled: "pd.Series[bool]", groups: "pd.Series[str]") -> float:
-    counts = labelled.groupby(groups).agg(["sum", "size"])
-    return unevenness(counts["sum"].to_numpy(dtype=float), counts["size"].to_numpy(dtype=float))
+def _first_verdicts(frame: pd.DataFrame, content_keys: "pd.Series[int]") -> tuple[Codes, list[str]]:
+    """As `coded` gives them. An item that the judge has not rated has -1."""
+    (codes, classes), rows = coded(frame["first_verdict"]), pd.Index(frame["content_key"]).get_indexer(content_keys)
+    return np.append(codes, -1)[rows], classes
+
+
+def _unevenness(labelled: NDArray[np.bool_], groups: Codes) -> float:
+    """Rows whose group is -1 are left out."""
+    is_known = groups >= 0
+    sizes, counts = np.bincount(groups[is_known]), np.bincount(groups[is_known], labelled[is_known])
+    return unevenness(counts[sizes > 0].astype(float), sizes[sizes > 0].astype(float))
 
 
 def with_reach(items: pd.DataFrame, everything: pd.DataFrame) -> pd.DataFrame:

@@ -19,6 +19,7 @@ from calibration.core.results import Estimate
 from calibration.ratings.labels import counted_labels
 from calibration.stats import measures, posterior
 from calibration.stats.measures import Floats
+from calibration.stats.remembering import remembered
 
 _FALSE_ALARMS = 0.01
 _LEAST_LABELS = 10
@@ -110,6 +111,7 @@ def _counts(items: list[_Shared], classes: Sequence[str], first: str | None = No
     return (table / table.sum() * weights.sum() ** 2 / (weights**2).sum()).round(9) if items else table
 
 
+@remembered(256)
 def _estimate(measure: Callable[[Floats], Floats], counts: Floats, seed: int) -> Estimate:
     return estimate_from(float(measure(counts)), measure(posterior.draw_counted_tables(counts, seed=seed)))
 

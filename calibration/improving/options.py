@@ -189,6 +189,11 @@ class Ways:
             if wanted[kind]
         }
 
+    def _routing(self, name: str, row: AgreementRow) -> str:
+        """Where a judge is trusted, a split would only give people needless work."""
+        has_trust = any(each.outcome == "trusted" for each in self._certification.statuses())
+        return route_command(name) + f" --language {row.language}" * has_trust + self._flag
+
     def _free_name(self, stem: str) -> str:
         taken = {*(each.judge.name for each in self._study.judges), *self._study.config.judges}
         return next(name for number in count(1) if (name := stem + f"-{number}" * (number > 1)) not in taken)
@@ -214,7 +219,7 @@ class Ways:
                 way: Way = "majority" if is_majority else "panel"
                 yield self._option(row, way, f"Use {what}", why, make, labels_needed=needed, **shared)
             if expected.settled >= _LEAST_SETTLED:
-                command = f"{make} && {route_command(name)}{self._flag}"
+                command = f"{make} && {self._routing(name, row)}"
                 shared |= {"settled": expected.settled, "labels_needed": 0}
                 yield self._option(
                     row, "route", f"Split the work with {what}", _split(expected.settled), command, **shared
@@ -236,9 +241,9 @@ class Ways:
                 )
                 figures |= {"settled": settled, "labels_needed": 0, "is_in_force": True}
                 title = f"Keep the split with {name}"
-                yield self._option(row, "route", title, why, route_command(name) + self._flag, **figures)
+                yield self._option(row, "route", title, why, self._routing(name, row), **figures)
             elif earning.split.outcome == "holds" and (settled >= _LEAST_SETTLED or not earning.labels_wanted):
-                command = route_command(name) + self._flag
+                command = self._routing(name, row)
                 yield self._option(
                     row, "route", title, _split(settled), command, settled=settled, labels_needed=0, **figures
                 )

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from calibration.stats.measures import Floats
+from calibration.stats.remembering import remembered
 
 DRAWS = 20_000
 # Fifty draws lie beyond it.
@@ -91,6 +92,11 @@ def draw_tables(strata: Sequence[Stratum], table_prior: Floats, *, seed: int) ->
     Each stratum's labels are Dirichlet(counts + prior), and its weight is Gamma(pool + prior mass). The
     strata of a verdict share that column of the prior by their pools.
     """
+    # The draws of a table of pass and fail take 640 kB. Those of a table of grades are too large to keep.
+    return (_remembered_tables if table_prior.size <= 4 else _drawn_tables)(strata, table_prior, seed)
+
+
+def _drawn_tables(strata: Sequence[Stratum], table_prior: Floats, seed: int) -> Floats:
     generator = np.random.default_rng(seed)
     classes = len(table_prior)
     # With the draws last in memory, sums over a table's cells are several times as fast.
@@ -107,6 +113,9 @@ def draw_tables(strata: Sequence[Stratum], table_prior: Floats, *, seed: int) ->
             weights = generator.gamma(each.pool * each.rated_share + own_prior.sum(), 1 / each.rated_share, DRAWS)
             tables[:, verdict] += shares.T * weights
     return np.moveaxis(tables, -1, 0)
+
+
+_remembered_tables = remembered(48)(_drawn_tables)
 
 
 def draw_share(count: float, total: float, *, seed: int) -> Floats:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from calibration.core.scale import Scale
 from calibration.stats import measures
 from calibration.stats.measures import Floats
+from calibration.stats.remembering import remembered
 
 Flags = NDArray[np.bool_]
 _STEPS = 20
@@ -50,6 +51,7 @@ def _best(passes: Flags, scores: Floats, weights: Floats, options: Floats) -> fl
     return float(tied[len(tied) // 2])
 
 
+@remembered(64)
 def tune(passes: Flags, scores: Floats, weights: Floats, cases: NDArray[np.str_], options: Floats) -> Tuning:
     """The option with the highest weighted kappa. A question's answers stay in one fold."""
     # Loading scikit-learn takes over a second, and a judge that gives no numbers never needs it.

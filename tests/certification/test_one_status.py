@@ -72,8 +72,8 @@ def test_the_interval_beside_an_outcome_is_the_one_that_decided_it(team, miyar):
     assert any("cannot earn the judge trust" in line for line in lines)
 
 
-def test_in_the_demo_a_top_up_and_an_audit_take_no_trust_away(tmp_path):
-    project = Project.demo(tmp_path / "demo")
+def test_in_the_demo_a_top_up_and_an_audit_take_no_trust_away(demo_folder, tmp_path):
+    project = Project(shutil.copytree(demo_folder, tmp_path / "demo"))
     held = {(each.judge, each.language) for each in project.status().decisions if each.outcome == "trusted"}
     assert project.sample(judge=min(held)[0], more=37, language="ar").added == 37
     project.audit()

@@ -10,8 +10,8 @@ from tests.test_docs import run_commands
 
 
 @pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    return Project.demo(tmp_path_factory.mktemp("demo"))
+def demo(demo_folder, tmp_path_factory):
+    return Project(shutil.copytree(demo_folder, tmp_path_factory.mktemp("demo") / "copy"))
 
 
 @pytest.fixture(scope="module")
@@ -94,3 +94,14 @@ def test_the_readme_takes_persian_from_not_trusted_to_a_working_split(demo, tmp_
     assert run_commands(miyar, "README.md", slice(2, 3)).startswith("In Persian this judge can settle ")
     [split] = Project().status().splits
     assert (split.language, split.state, split.settled > 0.25) == ("fa", "holds", True)
+
+
+def test_the_report_to_send_has_the_trends_the_causes_and_the_last_two_runs(demo, tmp_path):
+    project = Project(shutil.copytree(demo.folder, tmp_path / "copy"))
+    project.set("gate.languages.he.fail_under", 0.95)
+    project.report(judge="daily", html=tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert page.count('aria-label="Pass rate over time: baseline') == 4
+    assert page.count("under the gate&#39;s bound of 95%") == 1
+    assert "Mend first: " in page
+    assert "to small-chunks" in page or "small-chunks scores" in page

@@ -128,3 +128,12 @@ def test_agreement_over_time_draws_each_decision_s_own_figures(project, jsonl):
         recorded = [getattr(each, key).estimate for each in decision_history(project.workspace)]
         assert heights == pytest.approx(recorded, abs=0.01)
         assert recorded[0] != recorded[1]
+
+
+def test_expired_trust_asks_for_a_new_run_until_there_is_one_to_audit(project, jsonl, days_pass):
+    project.import_(jsonl(table_rows(GOOD)), **DECLARED)
+    project.decide("j")
+    days_pass(31)
+    assert (briefing(project).step.action, project.status().decisions[0].audit) == ("import", None)
+    project.import_(jsonl([row for row in table_rows(GOOD, start=500) if "judge" in row]), run="new", **DECLARED)
+    assert project.status().decisions[0].audit == "due"

@@ -75,7 +75,7 @@ def queue_summary(
     return SampleResult(
         criterion=criterion.name,
         judge=judge,
-        size=sum(count for *_, count in kinds),
+        size=sum(each.size for each in progress),
         added=added,
         open=sum(each.open for each in progress),
         by_language={each.language: each.size for each in progress},

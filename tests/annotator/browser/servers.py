@@ -3,6 +3,7 @@
 import http.client
 import multiprocessing
 import os
+import pkgutil
 import re
 import runpy
 import shutil
@@ -14,11 +15,15 @@ from pathlib import Path
 
 import pytest
 
+import calibration
 from calibration.core.addresses import LOOPBACK, app_command, app_url
 
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(
-    ["annotator.server", "calibration.reports.report", "calibration.store.rating_frames", "sklearn.model_selection"]
+    [
+        *(each.name for each in pkgutil.walk_packages(calibration.__path__, "calibration.") if ".nli" not in each.name),
+        *("annotator.server", "sklearn.model_selection", "sklearn.linear_model"),
+    ]
 )
 
 

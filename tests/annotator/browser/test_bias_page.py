@@ -1,21 +1,26 @@
 """A lead reads the bias checks, and sees no verdict without asking for it."""
 
+import re
+
 from playwright.sync_api import expect
 
+from annotator.views import bias
+from calibration.bias.results import PositionRow
+from calibration.core.results import Estimate
 from calibration.labelling import reveals
 from tests.helpers import label, verdict
 
 JUDGE = "![x](x.png) **b** <img src=x.png>"
 
 
-def ratings():
+def ratings(tag="he"):
     """The judge passes all that its family wrote, and so does one of the two others. People fail half."""
     for n in range(80):
         family, is_good = ("gpt", "llama")[n % 2], n % 4 < 2
         for judge, own, is_easy in ((JUDGE, "gpt", True), ("easy", "qwen", True), ("fair", "claude", False)):
             passes = is_good or (is_easy and family == "gpt")
-            yield verdict(n, int(passes), judge=judge, judge_family=own, generator_family=family)
-        yield label(n, "supported" if is_good else "unsupported", generator_family=family)
+            yield verdict(n, int(passes), tag, judge=judge, judge_family=own, generator_family=family)
+        yield label(n, "supported" if is_good else "unsupported", tag, generator_family=family)
 
 
 def who_has_seen(project):
@@ -61,3 +66,31 @@ def test_from_agreement_to_a_finding_its_control_and_its_items(project, jsonl, a
     expect(page.locator(".effect strong")).to_have_text("0 points")
     expect(page.locator(".rated")).to_have_count(0)
     assert len(who_has_seen(project)) == 10
+
+
+def test_the_step_to_a_bias_opens_that_check_in_that_language_and_a_reload_keeps_a_choice(project, jsonl, app, page):
+    project.import_(jsonl([*ratings("ar"), *ratings("he")]))
+    page.goto(app.start().url + "decision")
+    page.get_by_role("button", name=f"{JUDGE}, Hebrew: biased").click()
+    expect(page.get_by_role("heading", name=f"{JUDGE} in Hebrew")).to_be_visible()
+    page.get_by_role("button", name="See the bias").click()
+    expect(page.get_by_role("heading", name="Family in Hebrew")).to_be_visible()
+    page.get_by_role("button", name="Position, Arabic").click()
+    expect(page).to_have_url(re.compile("cell=position"))
+    page.reload()
+    expect(page.get_by_role("heading", name="Position in Arabic")).to_be_visible()
+
+
+def test_a_row_of_checks_names_its_measures_where_they_differ():
+    cell = {"criterion": "faithfulness", "judge": "j", "fingerprint": "f", "language": "he"}
+    small, large = (Estimate(estimate=size, low=0, high=0.5) for size in (0.1, 0.3))
+    leans, flips = (
+        PositionRow.model_construct(**cell, finding="bias", kind="passages", effect=lean, excess_flips=flip)
+        for lean, flip in ((large, small), (small, large))
+    )
+    row = bias._check("position", [leans, flips], 0.05)
+    assert row["isMixed"]
+    assert [each["effects"][0]["title"] for each in row["cells"]] == [
+        each.effects()[0].title for each in (leans, flips)
+    ]
+    assert leans.effects()[0].title != flips.effects()[0].title

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from calibration.certification.decisions.history import decision_history
 from calibration.core import clock
 from calibration.core.criteria import UNNAMED
+from calibration.labelling import reveals
 from calibration.labelling.session import ReviewSession
 from tests.certification.daily import is_good, judged, label_the_queue, trust
 from tests.helpers import label, table_rows, verdict
@@ -104,7 +105,8 @@ def test_many_judges_are_folded_and_a_step_that_is_out_of_date_is_not_taken(proj
     queue = page.get_by_role("button", name="Queue 30 more items in Arabic")
     expect(queue).to_be_visible()
     expect(page.get_by_label("Note", exact=True)).to_have_value("")
-    expect(page.locator(".rated")).to_have_count(0)
+    with project.workspace.store.reading() as db:
+        assert not reveals.shown_to(db, UNNAMED)
     page.set_viewport_size({"width": 390, "height": 800})
     assert page.locator(".wide").first.evaluate("grid => grid.scrollWidth <= grid.clientWidth")
     project.sample(judge="j5", more=30, language="ar")

@@ -14,7 +14,7 @@ BLIND_KEYS = {
     *("item", "is_labelled", "said", "own", "opinions", "adjudicates"),
     *("id", "question", "contexts", "answer", "answer_b", "swapped", "reference", "gold", "gold_missed"),
     *("language", "direction", "context_language", "context_direction", "detected", "languages"),
-    *("history", "is_whole_conversation", "practises", "practice", "own_skip"),
+    *("history", "is_whole_conversation", "practises", "practice", "own_skip", "waiting", "known_as", "labelled"),
     *("criterion", "size", "done", "skipped", "second_wanted"),
 }
 
