@@ -81,7 +81,9 @@ def _why(words: Words, command: str) -> str:
             "The judge is not good enough everywhere. A better one, or a split of the work, may be within reach."
         ),
         "audit": t("Judges change over time. An audit checks a few new answers, and renews trust or ends it."),
-        "route": t("A new run has come in. The judge settles the answers that it is sure of, and people get the rest."),
+        "route": t(
+            "New answers or labels are in. The judge settles the answers that it is sure of, and people get the rest."
+        ),
     }.get(command, t("Nothing is waiting for you. Import each new run, and keep an eye on its pass rate."))
 
 

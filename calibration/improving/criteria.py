@@ -19,7 +19,7 @@ def criterion_names(workspace: Workspace) -> list[str]:
 
 
 def labels_by_wording(workspace: Workspace, criterion: Criterion) -> tuple[int, Counter[str]]:
-    """How many labels count under its present wording, and how many do not, by the version that they were made under."""
+    """How many labels count under its present wording, and how many do not, by the version of theirs."""
     with workspace.store.reading() as db:
         stored = labels.labels(db, criterion.name)
     last = {(each.content_key, each.reviewer): each for each in stored if each.value}

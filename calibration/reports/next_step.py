@@ -234,6 +234,7 @@ def for_project(
     judged: set[str],
     trust: list[JudgeStatus],
     splits: Sequence[SplitState],
+    to_route: Sequence[SplitState],
 ) -> str:
     states = [each.decision for each in trust if each.decision]
     if suspended := next((each for each in states if each.suspended), None):
@@ -242,8 +243,14 @@ def for_project(
         return "miyar serve"
     if wants_an_audit(states) or any(each.audit_due for each in splits):
         return "miyar audit"
-    if routing := next((each for each in splits if each.state == "holds" and each.criterion in unsampled), None):
-        return routing.command
+    for split in to_route[:1]:
+        # Where a judge is trusted, a split would only give people needless work.
+        has_trust = any(each.outcome == "trusted" and each.criterion == split.criterion for each in trust)
+        flags = f" --language {split.language}" * has_trust + flags_for(None, split.criterion) * (criteria > 1)
+        return split.command + flags
+    # What a split has settled is left to audits.
+    with_split = {each.criterion for each in splits if each.state == "holds"}
+    unsampled = {name: count for name, count in unsampled.items() if name not in with_split}
     begun = {each.criterion for each in progress} | (judged - unsampled.keys())
     if under_way := begun - {each.criterion for each in states if each.outcome != "insufficient_evidence"}:
         # Its report says what it still needs, and when to begin another.

@@ -28,6 +28,7 @@ from calibration.panels.voting import rate_with_panels
 from calibration.ratings.item_cells import ITEM_COLUMNS, item_cells
 from calibration.ratings.runs import known_run, newest_run, run_items, run_names, run_verdicts
 from calibration.routing.earning import Earning
+from calibration.routing.nights import note_routing
 from calibration.routing.results import PEOPLE, RouteResult, RouteRow
 from calibration.routing.routes import routes_of
 from calibration.routing.states import route_command
@@ -91,6 +92,8 @@ def route(workspace: Workspace, folder: Path, request: RouteRequest) -> RouteRes
             answers.loc[own, "route"] = routes_of(answers[own], judged.mapping, _holding(each))
         warnings += _record(workspace, path, certification, earned)
         waiting = _queue(workspace, certification, answers, earned)
+        with workspace.store.writing() as db:
+            note_routing(db, criterion.name, judged.judge.name, request.language)
         current.store_rounds(workspace, [criterion.name])
     if request.out:
         write_file(request.out, _rows(workspace, answers), empty_columns=_COLUMNS)

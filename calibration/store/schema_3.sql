@@ -42,6 +42,15 @@ CREATE TABLE routed (
     PRIMARY KEY (criterion, content_key)
 ) WITHOUT ROWID;
 
+-- How much the project held when `miyar route` last ran, in one language or in `all`.
+CREATE TABLE routings (
+    criterion TEXT NOT NULL,
+    judge TEXT NOT NULL,
+    language TEXT NOT NULL,
+    state TEXT NOT NULL,
+    PRIMARY KEY (criterion, judge, language)
+) WITHOUT ROWID;
+
 -- Each prompt that `miyar tune` wrote, by its digest, with what it could have learnt from.
 CREATE TABLE tuned_prompts (
     criterion TEXT NOT NULL,

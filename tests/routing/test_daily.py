@@ -3,6 +3,7 @@
 import pytest
 
 import calibration
+from calibration.reports.next_step import for_lead
 from tests.certification.daily import DECLARED
 from tests.certification.worlds import answers, labels
 from tests.routing.worlds import clone_of, labelled_team, routes, scores
@@ -124,3 +125,12 @@ def test_with_no_bound_the_gate_says_that_a_split_needs_one(team):
     night(team)
     result = team.project.gate(judge="j")
     assert (result.passed, result.reason_codes, result.next) == (False, ["split_needs_bound"], None)
+
+
+def test_the_next_step_leads_through_a_night_and_then_stops(team):
+    steps, made = [], night(team)
+    for take in (lambda: team.project.route("j"), lambda: team.label_the_queue(made), lambda: team.project.route("j")):
+        steps.append(team.project.status().next)
+        take()
+    assert steps == ["miyar route --judge j", "miyar serve", "miyar route --judge j"]
+    assert for_lead(team.project.status(), team.project.report()) is None
