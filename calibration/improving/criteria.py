@@ -45,7 +45,7 @@ def reworded(workspace: Workspace, criterion: Criterion, asks: str, rubric: str,
     changed = {key: text or None for key, text in typed.items() if text != normalised(getattr(criterion, key))}
     if not changed:
         return {}
-    settings = {("criteria", criterion.name, key): value for key, value in {**changed, "same_as": None}.items()}
+    settings: Changes = {("criteria", criterion.name, key): new for key, new in {**changed, "same_as": None}.items()}
     return {**settings, **(counting_again(workspace, criterion, criterion.version) if asks_the_same else {})}
 
 

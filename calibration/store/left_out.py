@@ -12,17 +12,16 @@ from calibration.store.rows import one, to_json
 
 _VERSIONS = """SELECT version, (SELECT language FROM items WHERE id = item) AS language, count(*) FROM active_labels
                WHERE criterion = ? AND value IS NOT NULL AND version != ? GROUP BY version, language"""
+# Written out each time, since a WITH would be stored without its index, and SQLite 3.34 cannot be told otherwise.
+_RATED = """(SELECT * FROM active_labels
+             WHERE criterion = ?1 AND value IS NOT NULL AND version NOT IN (SELECT value FROM json_each(?2)))"""
 # A label that does not say is taken as blind, until it is given again as not blind.
-_NOT_BLIND = """
-    WITH rated AS NOT MATERIALIZED (
-        SELECT * FROM active_labels
-        WHERE criterion = ?1 AND value IS NOT NULL AND version NOT IN (SELECT value FROM json_each(?2))
-    )
-    SELECT count(*) FROM rated AS seen WHERE blind = 0 AND NOT EXISTS (
-        SELECT 1 FROM rated AS other
+_NOT_BLIND = f"""
+    SELECT count(*) FROM {_RATED} AS seen WHERE blind = 0 AND NOT EXISTS (
+        SELECT 1 FROM {_RATED} AS other
         WHERE content_key = seen.content_key AND (blind = 1 OR blind IS NULL AND NOT EXISTS (
-            SELECT 1 FROM rated WHERE content_key = other.content_key AND blind = 0
-                                  AND reviewer = other.reviewer AND value = other.value)))"""
+            SELECT 1 FROM {_RATED} WHERE content_key = other.content_key AND blind = 0
+                                     AND reviewer = other.reviewer AND value = other.value)))"""
 _UNJUDGED = """
     SELECT count(*) FROM active_labels AS label WHERE criterion = ?1 AND value IS NOT NULL AND NOT EXISTS (
         SELECT 1 FROM verdicts WHERE judge IN (SELECT id FROM judges) AND criterion = ?1
