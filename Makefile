@@ -10,9 +10,8 @@ install: .venv/.installed
 demo: install
 	$(BIN)/miyar demo
 
-# One more worker than cores, since the browser tests spend much of their time waiting.
 test: .venv/.installed-dev
-	$(BIN)/python -m pytest --numprocesses 3 --dist worksteal
+	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal
 
 test-install: .venv/.installed-dev
 	MIYAR_FRESH_INSTALL=1 $(BIN)/python -m pytest tests/annotator/browser/test_installed.py

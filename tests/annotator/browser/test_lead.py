@@ -18,8 +18,14 @@ def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
 
 
-def done(page):
-    return page.locator(".blocks.good")
+def expect_done(page, words):
+    expect_shown(page, page.locator(".blocks.good").filter(has_text=words))
+
+
+def expect_shown(page, what):
+    """Until Streamlit has finished a page, the widgets of its last drawing stand beside the new ones."""
+    expect(what.first).to_be_visible()
+    page.wait_for_selector("[data-test-script-state=notRunning]")
 
 
 def settings(project):
@@ -33,7 +39,7 @@ def test_from_an_empty_project_to_a_split_and_its_trends(project, jsonl, app, pa
     button(page, "Import a file").click()
     page.locator("input[type=file]").set_input_files(jsonl([row | {"judge_model": "m"} for row in of_members(made)]))
     button(page, "Store this import").click()
-    expect(page.get_by_text("Stored as import 1.")).to_be_visible()
+    expect_shown(page, page.get_by_text("Stored as import 1."))
 
     page.get_by_role("link", name="Home").click()
     expect(page.locator(".jobs [aria-current]")).to_contain_text("Label")
@@ -42,34 +48,35 @@ def test_from_an_empty_project_to_a_split_and_its_trends(project, jsonl, app, pa
     page.goto(app.url + "improve?judge=a")
     option = page.locator("[class*=st-key-option-fa]").filter(has_text="Split the work with a panel of all 3")
     option.get_by_role("button").dblclick()
-    expect(done(page)).to_contain_text("In Persian this judge can settle")
+    expect_done(page, "In Persian this judge can settle")
     assert [(each.judge, each.state) for each in project.status().splits] == [("panel", "holds")]
 
     page.get_by_role("link", name="Home").click()
     expect(page.locator("p.split")).to_contain_text("In Persian, “panel” can settle about")
-    expect(button(page, "Label the queued items")).to_be_visible()
+    expect_shown(page, button(page, "Label the queued items"))
 
     go_to(page, "Policy and gate")
     page.get_by_label("People would pass at least").fill("0.4")
     button(page, "Save the gate").click()
-    expect(page.get_by_role("alert")).to_contain_text("It is in percent")
+    expect_shown(page, page.get_by_role("alert").filter(has_text="It is in percent"))
     page.get_by_label("People would pass at least").fill("40")
     button(page, "Save the gate").click()
-    expect(done(page)).to_contain_text("Saved in miyar.toml.")
+    expect_done(page, "Saved in miyar.toml.")
     assert project.workspace.config.gate.fail_under == 0.4
     assert "# A miyar project. Keep this file in git" in settings(project)
     go_to(page, "Trends")
-    expect(page.get_by_text("is over the gate's bound of 40%.")).to_be_visible()
+    expect_shown(page, page.get_by_text("is over the gate's bound of 40%."))
     expect(page.get_by_role("img", name="Pass rate over time").locator(".bound")).to_have_count(1)
 
     go_to(page, "Export and back up")
     for start, name in (("Prepare the export", "ratings.xlsx"), ("Add the reviewed cases", "golden.jsonl")):
         button(page, start).click()
+        expect_shown(page, button(page, f"Download {name}"))
         with page.expect_download() as download:
             button(page, f"Download {name}").click()
         assert download.value.path().stat().st_size > 10_000
     button(page, "Back up now").click()
-    expect(done(page)).to_contain_text("220 labels")
+    expect_done(page, "220 labels")
 
 
 def test_people_criteria_and_a_change_that_would_end_trust(project, jsonl, app, new_page):
@@ -83,12 +90,12 @@ def test_people_criteria_and_a_change_that_would_end_trust(project, jsonl, app, 
     go_to(page, "Team")
     page.get_by_label("Name", exact=True).fill(NAME)
     button(page, "Make their link").click()
-    expect(done(page)).to_contain_text(f"Send this link to {NAME}.")
+    expect_done(page, f"Send this link to {NAME}.")
     link = page.get_by_test_id("stCode").inner_text().strip()
     assert guest.goto(link).ok
     page.get_by_role("tab", name="Change or revoke").click()
     button(page, "Revoke their link").click()
-    expect(done(page)).to_contain_text("no longer works")
+    expect_done(page, "no longer works")
     assert guest.goto(link).status == 403
     expect(page.locator("img")).to_have_count(0)
 
@@ -96,18 +103,19 @@ def test_people_criteria_and_a_change_that_would_end_trust(project, jsonl, app, 
     before = settings(project)
     page.get_by_label("Kappa must reach").fill("0.7")
     button(page, "Save the policy").click()
-    expect(page.get_by_role("alert")).to_contain_text("This would end the trust in j in Hebrew.")
+    expect_shown(page, page.get_by_role("alert").filter(has_text="This would end the trust in j in Hebrew."))
     button(page, "Cancel").click()
     expect(page.get_by_role("alert")).to_have_count(0)
+    expect_shown(page, button(page, "Save the policy"))
     assert settings(project) == before
 
     go_to(page, "Criteria and rubrics")
     page.get_by_label("The rubric").fill("בדקו כל מחיר.")
     button(page, "Save the rubric").click()
-    expect(page.get_by_role("alert")).to_contain_text("Say whether the new wording asks the same")
+    expect_shown(page, page.get_by_role("alert").filter(has_text="Say whether the new wording asks the same"))
     page.get_by_text("It asks the same as before").click()
     button(page, "Save the rubric").click()
-    expect(done(page)).to_contain_text("Saved in miyar.toml.")
+    expect_done(page, "Saved in miyar.toml.")
     assert (project.workspace.criterion("faithfulness").rubric, project.report().agreement[0].n) == (
         "בדקו כל מחיר.",
         60,
@@ -116,14 +124,14 @@ def test_people_criteria_and_a_change_that_would_end_trust(project, jsonl, app, 
     page.get_by_label("A short name").fill("Tone")
     page.get_by_label("The question to ask").fill("Is it polite?")
     button(page, "Add the criterion").click()
-    expect(page.get_by_label("A short name")).to_have_value("")
+    expect_done(page, "criteria.tone.asks")
     assert project.workspace.config.criterion("tone").asks == "Is it polite?"
 
     go_to(page, "Team")
     page.get_by_role("tab", name="Set labels aside").click()
-    expect(page.get_by_text("this ends the trust in j in Hebrew")).to_be_visible()
+    expect_shown(page, page.get_by_text("this ends the trust in j in Hebrew"))
     button(page, "Set their labels aside").click()
-    expect(done(page)).to_contain_text("60 labels")
+    expect_done(page, "60 labels")
     assert project.report().agreement[0].n == 0
 
 
@@ -144,19 +152,20 @@ def test_a_judge_is_added_priced_run_stopped_and_given_a_new_prompt(project, jso
         for field, typed in (("Its name", "mine"), ("The model, as", "m"), ("tokens sent", "1")):
             page.get_by_label(field).fill(typed)
         button(page, "Add the judge").click()
+        expect_done(page, "Added mine")
         page.get_by_role("button", name="to see the cost").click()
-        expect(page.get_by_text("Still to make: 57 calls, for about")).to_be_visible()
+        expect_shown(page, page.get_by_text("Still to make: 57 calls, for about"))
 
         button(page, "Run the judge").click()
-        expect(button(page, "Stop")).to_be_visible()
+        expect(button(page, "Stop").first).to_be_visible()
         page.reload()
         button(page, "Stop").click()
-        expect(page.get_by_text("Stopping")).to_be_visible()
+        expect(page.get_by_text("Stopping").first).to_be_visible()
         released.set()
-        expect(page.get_by_text("Stopped. The replies that had arrived are stored")).to_be_visible()
+        expect_shown(page, page.get_by_text("Stopped. The replies that had arrived are stored"))
         assert project.status().verdicts == len(endpoint.requests) < 20
         button(page, "Run the judge").click()
-        expect(button(page, "Queue items to label")).to_be_visible()
+        expect_shown(page, button(page, "Queue items to label"))
         assert len(endpoint.requests) == 60
 
         project.import_(jsonl([label(n, "contradicted" if n % 3 == 0 else "supported", "en") for n in range(60)]))
@@ -164,10 +173,11 @@ def test_a_judge_is_added_priced_run_stopped_and_given_a_new_prompt(project, jso
         page.get_by_role("tab", name="Its errors").click()
         button(page, "Show its errors").click()
         expect(page.locator(".rated")).to_have_count(10)
+        expect_shown(page, page.locator(".rated"))
         page.get_by_role("tab", name="Its prompt").click()
         page.get_by_label("The prompt").fill("miyar.toml\nCheck every price.")
         button(page, "Try my prompt").click()
-        expect(page.get_by_text("mine-2 makes 0 errors")).to_be_visible()
+        expect_shown(page, page.get_by_text("mine-2 makes 0 errors"))
     assert (project.folder / "prompts" / "mine-2.txt").read_text() == "miyar.toml\nCheck every price.\n"
 
 
