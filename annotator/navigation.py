@@ -94,13 +94,11 @@ def _is_card(page: st.Page, site: Site) -> bool:
 def _menu(site: Site, visitor: Visitor, pages: dict[str, st.Page]) -> dict[str, list[st.Page]]:
     """By job. It fills `pages`, through which they link to each other."""
     project, viewer, t = site.project, site.viewer, site.words.t
+    watched = watching(project)
 
     def page(path: str, title: str, show: Callable[[], None]) -> st.Page:
         pages[path] = st.Page(show, title=title, url_path=path)
         return pages[path]
-
-    def watched(show: Callable[[], None]) -> Callable[[], None]:
-        return watching(project)(show)
 
     def in_column(show: Callable[[Site], None], *, has_figures: bool = False) -> Callable[[], None]:
         def shown() -> None:

@@ -1,6 +1,6 @@
 // The items behind a finding. They show verdicts, so each few must be asked for.
 
-import { el, nameInput, quiet } from "./dom.js";
+import { el, nameFormWithChoice, quiet } from "./dom.js";
 import { itemBeside, opinionBlock, verdictBlock } from "./ratings.js";
 
 const PAGE = 5;
@@ -21,12 +21,6 @@ function shownItem(shown) {
   ]);
 }
 
-// The form loads the page afresh, so it takes the choice along.
-function nameForm({ longestName, choice }) {
-  const kept = Object.entries(choice).map(([name, value]) => el("input", { type: "hidden", name, value }));
-  return el("form", { class: "viewer" }, kept, el("label", {}, "To see them, give your name ", nameInput(longestName)), el("button", {}, "Continue"));
-}
-
 export function checkItems(data, ask) {
   const { detail, shown, longestName } = data;
   const items = shown?.items ?? [];
@@ -38,7 +32,7 @@ export function checkItems(data, ask) {
     quiet(COST),
     shown?.disputed > 0 && quiet(`Not shown until someone rules on them, on the Disputes page: ${shown.disputed}.`),
     items.map(shownItem),
-    next > 0 && (longestName ? nameForm(data) : el("p", {}, button)),
+    next > 0 && (longestName ? nameFormWithChoice(data) : el("p", {}, button)),
     next === 0 && detail.total > detail.listed && quiet(`The report lists only the first ${detail.listed}.`),
   ];
 }

@@ -1,7 +1,7 @@
 // Two runs side by side. Every figure and sentence arrives ready; this only lays them out.
 
 import { drawPage, picker, sentence } from "./choosing.js";
-import { el, nameInput, quiet } from "./dom.js";
+import { el, nameFormWithChoice, quiet } from "./dom.js";
 import { questionField, verdictBlock } from "./ratings.js";
 import { answerFields, markSpans, passageList } from "./text.js";
 
@@ -77,12 +77,6 @@ function shownFlip({ a, b, same_text }, choice) {
   );
 }
 
-// The form loads the page afresh, so it takes the choice along.
-function nameForm({ longestName, choice }) {
-  const kept = Object.entries(choice).map(([name, value]) => el("input", { type: "hidden", name, value }));
-  return el("form", { class: "viewer" }, kept, el("label", {}, "To see them, give your name ", nameInput(longestName)), el("button", {}, "Continue"));
-}
-
 function flipsSection(data, choose, ask) {
   const { choice, longestName } = data;
   const { title, counts, sameText, leftOut, shown } = data.flips;
@@ -101,7 +95,7 @@ function flipsSection(data, choose, ask) {
     quiet(facts),
     shown?.disputed > 0 && quiet(`Not shown until someone rules on them, on the Disputes page: ${shown.disputed}.`),
     flips.map((flip) => shownFlip(flip, choice)),
-    next > 0 && (longestName ? nameForm(data) : el("p", {}, more)),
+    next > 0 && (longestName ? nameFormWithChoice(data) : el("p", {}, more)),
   ];
 }
 

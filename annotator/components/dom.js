@@ -35,6 +35,12 @@ export function nameForm(longestName, action) {
   return el("form", { class: "viewer", onsubmit: keep }, kept, el("label", {}, "Your name ", nameInput(longestName)), el("button", {}, action), why);
 }
 
+// For a page whose choice is not all in its address. The form loads the page afresh, so it takes the choice along.
+export function nameFormWithChoice({ longestName, choice }) {
+  const kept = Object.entries(choice).map(([name, value]) => el("input", { type: "hidden", name, value }));
+  return el("form", { class: "viewer" }, kept, el("label", {}, "To see them, give your name ", nameInput(longestName)), el("button", {}, "Continue"));
+}
+
 // A browser may refuse storage, or have none left.
 export function inStorage(action) {
   try {

@@ -6,6 +6,7 @@ import streamlit as st
 
 from annotator.views import blocks
 from annotator.views.acting import Done, attempt, refuse, show_done, turn
+from annotator.views.keeping import kept
 from annotator.views.site import Site
 from calibration.core.languages import ALL, language_name, split_slice
 from calibration.core.wording import counted, listed
@@ -51,7 +52,8 @@ def _reads(person: Teammate) -> str:
 
 
 def _role_and_languages(site: Site, person: Teammate) -> tuple[Role, list[str]]:
-    queued = (tag for each in site.project.status().queue for tag in split_slice(each.language))
+    status = kept(site.project, "status", site.project.status)
+    queued = (tag for each in status.queue for tag in split_slice(each.language))
     known = sorted({*site.project.workspace.config.languages, *queued, *person.languages})
     role = st.radio("Role", list(_ROLES), list(_ROLES).index(person.role), format_func=_ROLES.__getitem__)
     languages = st.multiselect(

@@ -11,7 +11,7 @@ from calibration.labelling.results import is_unread
 from calibration.ratings.labels import disputed_labels
 from calibration.reports.next_step import for_empty_project, for_project, for_unjudged_run
 from calibration.reports.results import Status
-from calibration.routing.nights import is_due
+from calibration.routing.nights import due_splits
 from calibration.routing.states import split_states
 from calibration.store import items, project
 from calibration.store.workspace import Workspace
@@ -28,7 +28,7 @@ def status(workspace: Workspace) -> Status:
     warnings, trust = workspace.notices(), current.statuses(workspace)
     states, splits = [each.decision for each in trust if each.decision], split_states(workspace)
     with workspace.store.reading() as db:
-        to_route = [each for each in splits if is_due(db, each)]
+        to_route = due_splits(db, splits)
     warnings += about_the_file(trust, is_stale=has_unfiled_decisions(workspace))
     if elsewhere := about_decisions_from_elsewhere(workspace):
         warnings.append(elsewhere)

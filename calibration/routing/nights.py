@@ -1,5 +1,7 @@
 """Whether a split has been applied since the last verdicts and labels came, so that `miyar status` asks only once."""
 
+from collections.abc import Sequence
+
 from calibration.core.languages import ALL
 from calibration.routing.results import SplitState
 from calibration.store import items, project
@@ -11,13 +13,19 @@ def note_routing(db: Database, criterion: str, judge: str, language: str | None)
     db.execute("INSERT OR REPLACE INTO routings VALUES (?, ?, ?, ?)", [criterion, judge, language or ALL, _state(db)])
 
 
-def is_due(db: Database, split: SplitState) -> bool:
-    """The newest run has answers in its language, and has not been routed with all that is stored now."""
-    sql = "SELECT state FROM routings WHERE criterion = ? AND judge = ? AND language IN (?, ?)"
-    if split.state != "holds" or _state(db) in column(db, sql, [split.criterion, split.judge, split.language, ALL]):
-        return False
-    sql = "SELECT 1 FROM origins CROSS JOIN items ON items.id = item WHERE run = ? AND language = ? LIMIT 1"
-    return any(one(db, sql, [run, split.language]) for run in items.runs(db)[-1:])
+def due_splits(db: Database, splits: Sequence[SplitState]) -> list[SplitState]:
+    """Those whose language the newest run has, and that have not been applied to all that is stored now."""
+    if not (holding := [each for each in splits if each.state == "holds"]):
+        return []
+    state, newest = _state(db), items.runs(db)[-1:]
+    routed = "SELECT state FROM routings WHERE criterion = ? AND judge = ? AND language IN (?, ?)"
+    in_run = "SELECT 1 FROM origins CROSS JOIN items ON items.id = item WHERE run = ? AND language = ? LIMIT 1"
+    return [
+        each
+        for each in holding
+        if state not in column(db, routed, [each.criterion, each.judge, each.language, ALL])
+        and any(one(db, in_run, [run, each.language]) for run in newest)
+    ]
 
 
 def _state(db: Database) -> str:
