@@ -11,11 +11,11 @@ from benchmarks import leanings
 from benchmarks.leanings import Answers, Rater
 from benchmarks.replay import CRITERION, LANGUAGE, USUAL_SHARES, Flags, Replay, Run
 from calibration.agreement.estimates import joint_verdict
-from calibration.agreement.evidence import LabelledVerdict, StratumKey, StratumSize
+from calibration.agreement.evidence import LabelledItems, Labels, StratumKey, StratumSize
 from calibration.agreement.study import JudgeVerdicts, Study
-from calibration.agreement.weighting import label_weights
+from calibration.agreement.weighting import weighed
 from calibration.bias.checks import position_rows
-from calibration.bias.contrasts import Contrast, Observed, contrast_of, in_language
+from calibration.bias.contrasts import Contrast, Observed, contrast_of
 from calibration.bias.findings import tests_among
 from calibration.core.config import Config
 from calibration.core.criteria import Criterion, preference_criterion
@@ -77,17 +77,19 @@ class Sampled:
     def contrasts(self, size: int, *, with_control: bool) -> list[Contrast | None]:
         """On the queue's first labels: each language's, and then that of several together."""
         places = self._places[with_control]
-        labels = [
-            LabelledVerdict((0, 0, 0), places[each.content_key], each.item, each.content_key, each.value or "", each, 0)
-            for each in self._queue[:size]
-        ]
+        queue, numbers = self._queue[:size], np.arange(len(self._queue[:size]))
+        keys, values = np.array([each.content_key for each in queue]), np.array([each.value for each in queue])
+        names, classes = np.unique(values, return_inverse=True)
+        items = LabelledItems(
+            keys, keys, np.zeros(len(keys)), classes, names.tolist(), lambda: (queue, values.tolist())
+        )
         pool = {place: StratumSize(count, count) for place, count in Counter(places).items()}
-        observed = [
-            Observed(each, weight, bool(self.favoured[each.label.content_key]) != (each.label_class == "b"))
-            for each, weight in label_weights(pool, labels)
-        ]
+        codes = np.array([list(pool).index(places[key]) for key in keys.tolist()])
+        labels, weights = weighed(pool, Labels(items, numbers, codes, list(pool)))
+        said = values[labels.numbers]
+        observed = Observed(labels, weights, said, self.favoured[labels.content_keys].astype(bool) != (said == "b"))
         languages = [*self._languages, *[ALL] * (len(self._languages) > 1)]
-        return [contrast_of(in_language(observed, language), ()) for language in languages]
+        return [contrast_of(observed.in_language(language), keys[:0]) for language in languages]
 
 
 def of_answer_order(

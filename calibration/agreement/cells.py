@@ -5,10 +5,10 @@ from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from calibration.agreement import estimates
 from calibration.agreement.evidence import Evidence
+from calibration.agreement.item_sets import ItemSet
 from calibration.agreement.results import Checkpoint
 from calibration.agreement.study import JudgeVerdicts, Study
 from calibration.core.criteria import Criterion
@@ -36,7 +36,9 @@ class Cell:
     def raw(self) -> Floats:
         """The table of counts, with no weights."""
         classes = self._criterion.classes
-        return np.array([[self.evidence.counts[label, verdict] for verdict in classes] for label in classes], float)
+        return np.array(
+            [[self.evidence.labels.counts[label, verdict] for verdict in classes] for label in classes], float
+        )
 
     @property
     def compared(self) -> int:
@@ -45,7 +47,7 @@ class Cell:
     @property
     def only_class(self) -> str | None:
         """The one value, if people and the judge gave no other."""
-        counts = self.evidence.counts
+        counts = self.evidence.labels.counts
         return next((name for name in self._criterion.classes if counts[name, name] == self.compared > 0), None)
 
     @cached_property
@@ -67,7 +69,7 @@ class Cell:
     def checkpoint(self, tail: float, tried: int = 1) -> Checkpoint:
         """The rule's bounds. `tail` is on the side that grants trust, and those who were `tried` share it."""
         tails = refusing_tail(self.evidence.questions), tail / tried
-        loss = self.estimator.error_bounds(lambda tables: 1 - measures.kappa(tables), tails, most=2)
+        loss = self.estimator.error_bounds(measures.kappa_loss, tails, most=2)
         flipped = {"estimate": loss.estimate, "low": loss.high, "high": loss.low}
         rates = {
             name: Estimate() if self._is_pair else self.estimator.error_bounds(measure, tails, most=1)
@@ -92,9 +94,9 @@ class Cell:
         return Estimate() if self._is_pair else self.estimator.estimate(measure)
 
 
-def cells_by_language(study: Study, judged: JudgeVerdicts, items: pd.DataFrame | None = None) -> dict[str, Cell]:
-    """A cell for each language and then the pooled one, on all the judge's items or on those given."""
-    gathered = study.evidence_of(judged) if items is None else study.evidence(items)
+def cells_by_language(study: Study, judged: JudgeVerdicts, items: ItemSet | None = None) -> dict[str, Cell]:
+    """A cell for each language and then the pooled one, on all the judge's items or on some."""
+    gathered = study.evidence_of(judged) if items is None else study.builder(judged).by_language(items)
     unrated = [label.language for label in judged.unrated] if items is None else []
     cells = {
         language: Cell(

@@ -1,14 +1,15 @@
 """Estimates with intervals, from a cell's evidence."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import product
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from calibration.agreement.evidence import Evidence, LabelledVerdict, StratumKey, StratumSize
+from calibration.agreement.evidence import Evidence, Labels, StratumKey, StratumSize
 from calibration.agreement.weighting import strata
 from calibration.core.criteria import NO_CLAIMS, UNSCORED, Criterion
 from calibration.core.results import ErrorCounts, Estimate
@@ -16,6 +17,7 @@ from calibration.stats import posterior
 from calibration.stats.error_counts import error_counts
 from calibration.stats.measures import Floats
 
+Measure = Callable[[Floats], Floats]
 Tails = tuple[float, float]
 _USUAL_TAILS = (0.025, 0.025)
 _CORES = 2
@@ -25,13 +27,19 @@ def joint_verdict(first: str, second: str) -> str:
     return UNSCORED if UNSCORED in (first, second) else f"{first} {second}"
 
 
+@lru_cache(4096)
+def _estimates_of(_posterior: Hashable) -> WeakKeyDictionary[Measure, dict[Tails, Estimate]]:
+    """All that has been estimated from one posterior. After a new label, most cells of a report are as they were."""
+    return WeakKeyDictionary()
+
+
 class Estimator:
     """The weighted table of some labels, and its posterior. With `joint`, a column is two judges' verdicts."""
 
     def __init__(
         self,
         pool: Mapping[StratumKey, StratumSize],
-        labels: Sequence[LabelledVerdict],
+        labels: Labels,
         classes: Sequence[str],
         seed: int,
         *,
@@ -42,6 +50,7 @@ class Estimator:
         self._prior = posterior.joint_prior(len(classes)) if joint else posterior.prior(len(classes))
         self._seed = seed
         self.table = posterior.weighted_table(self._strata, self._prior.shape)
+        self._known = _estimates_of((seed, self._prior.shape, *(each.key for each in self._strata)))
 
     @cached_property
     def draws(self) -> Floats:
@@ -67,11 +76,19 @@ class Estimator:
             items[each.verdict] += each.pool
         return error_counts(self.effective_counts, items)
 
-    def estimate(self, measure: Callable[[Floats], Floats], tails: Tails = _USUAL_TAILS) -> Estimate:
-        point = float(measure(self.table))
-        return Estimate() if math.isnan(point) else estimate_from(point, measure(self.draws), tails)
+    @property
+    def is_new(self) -> bool:
+        """Whether its first estimate will have to wait for the draws."""
+        return not self._known and "draws" not in vars(self)
 
-    def error_bounds(self, error: Callable[[Floats], Floats], tails: Tails, *, most: float) -> Estimate:
+    def estimate(self, measure: Measure, tails: Tails = _USUAL_TAILS) -> Estimate:
+        known = self._known.setdefault(measure, {})
+        if tails not in known:
+            point = float(measure(self.table))
+            known[tails] = Estimate() if math.isnan(point) else estimate_from(point, measure(self.draws), tails)
+        return known[tails]
+
+    def error_bounds(self, error: Measure, tails: Tails, *, most: float) -> Estimate:
         """Estimate an error measure that runs from 0 to `most`. Its upper tail may be finer than the draws show."""
         shown = self.estimate(error, tails)
         if shown.high is None or tails[1] >= posterior.FINEST_TAIL:
@@ -90,7 +107,9 @@ def estimate_from(point: float, draws: Floats, tails: Tails = _USUAL_TAILS) -> E
 
 def draw_together(estimators: Sequence[Estimator]) -> None:
     """Make their draws now, side by side. Each has a generator of its own, which works without Python's lock."""
-    estimators = [each for each in dict.fromkeys(estimators) if "draws" not in vars(each)]
+    estimators = [each for each in dict.fromkeys(estimators) if each.is_new]
+    if len(estimators) < _CORES:
+        return
     with ThreadPoolExecutor(_CORES) as threads:
         for estimator, draws in zip(estimators, threads.map(Estimator.drawn, estimators), strict=True):
             estimator.draws = draws
@@ -106,12 +125,12 @@ def unscored_share(evidence: Evidence, unrated: int, criterion: Criterion, seed:
         point = evidence.unscored / evidence.verdicts
         draws = posterior.draw_share(evidence.unscored, evidence.verdicts, seed=seed)
     if evidence.unscored and NO_CLAIMS in criterion.values:
-        labels = [each.label_class for each in evidence.labels if each.place.verdict == UNSCORED]
-        with_claims = len(labels) - labels.count(NO_CLAIMS)
+        labels = sum(count for (_, verdict), count in evidence.labels.counts.items() if verdict == UNSCORED)
+        with_claims = labels - evidence.labels.counts[NO_CLAIMS, UNSCORED]
         # The unlabelled rest go by the posterior mean, so that one refusal does not excuse them all.
-        rest = (with_claims + 0.5) / (len(labels) + 1) if labels else 1
-        point = (with_claims + rest * (evidence.unscored - len(labels))) / evidence.verdicts
-        draws *= posterior.draw_share(with_claims, len(labels), seed=seed + 1)
+        rest = (with_claims + 0.5) / (labels + 1) if labels else 1
+        point = (with_claims + rest * (evidence.unscored - labels)) / evidence.verdicts
+        draws *= posterior.draw_share(with_claims, labels, seed=seed + 1)
     if unrated:
         labelled = unrated + len(evidence.labels)
         point += (1 - point) * unrated / labelled

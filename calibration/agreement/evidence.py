@@ -5,15 +5,22 @@ elsewhere, the runs that they fall in. Verdicts in no draw carry no weight.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
-from operator import attrgetter
 from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
 from calibration.core.criteria import NO_CLAIMS, PASS, UNSCORED
 from calibration.core.records import Label
+from calibration.ratings.categories import Codes
+from calibration.ratings.keys import Keys
+from calibration.stats.measures import Floats
+
+Flags = NDArray[np.bool_]
 
 
 class StratumKey(NamedTuple):
@@ -42,7 +49,6 @@ class LabelledVerdict(NamedTuple):
     `question` is the same for items that share a case, or a question's text.
     """
 
-    order: tuple[int, float, int]
     place: StratumKey
     case: str
     question: int
@@ -59,48 +65,175 @@ class LabelledVerdict(NamedTuple):
         return self.label_class != self.place.verdict and self.is_compared
 
 
-@dataclass(frozen=True)
-class Evidence:
-    """All that is known of one judge in one language, or in several. `labels` are in a seeded order.
+@dataclass(frozen=True, eq=False)
+class LabelledItems:
+    """A judge's labelled items, as columns, in a seeded order. `classes` are places in `class_names`.
 
-    `open_cases` counts unlabelled questions that are queued, and `spare_cases` the others that could be.
+    `records` gives each one's label and case. Most figures need neither.
     """
 
-    pool: Mapping[StratumKey, StratumSize]
-    labels: list[LabelledVerdict]
-    verdicts: int
-    unscored: int
-    skipped: int
-    cases: int
-    open_cases: int
-    spare_cases: int
+    content_keys: Keys
+    questions: Codes
+    scores: Floats
+    classes: Codes
+    class_names: Sequence[str]
+    records: Callable[[], tuple[Sequence[Label], Sequence[str]]]
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """Those of `items` whose `numbers` are given, in order, each with its place in `places`.
+
+    Figures are worked out on its columns. Iterating gives a `LabelledVerdict` for each label.
+    """
+
+    items: LabelledItems
+    numbers: Codes
+    place_codes: Codes
+    places: Sequence[StratumKey]
 
     @classmethod
-    def pooled(cls, parts: Iterable["Evidence"]) -> "Evidence":
-        if len(parts := list(parts)) == 1:
-            return parts[0]
-        counts = ("verdicts", "unscored", "skipped", "cases", "open_cases", "spare_cases")
-        return cls(
-            pool={place: size for part in parts for place, size in part.pool.items()},
-            labels=sorted(chain.from_iterable(part.labels for part in parts), key=attrgetter("order")),
-            **{name: sum(getattr(part, name) for part in parts) for name in counts},
+    def together(cls, items: LabelledItems, parts: Sequence["Labels"]) -> "Labels":
+        """No two `parts` share a place."""
+        starts, nothing = np.cumsum([0, *(len(part.places) for part in parts)]), np.arange(0)
+        numbers = np.concatenate([nothing, *(part.numbers for part in parts)])
+        codes = np.concatenate(
+            [nothing, *(part.place_codes + start for part, start in zip(parts, starts, strict=False))]
         )
+        order = np.argsort(numbers, kind="stable")
+        return cls(items, numbers[order], codes[order], [place for part in parts for place in part.places])
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def __iter__(self) -> Iterator[LabelledVerdict]:
+        labels, cases = self.items.records() if len(self) else ((), ())
+        columns = (self.numbers, self.place_codes, self.questions, self.classes, self.scores)
+        for number, place, question, named, score in zip(*(each.tolist() for each in columns), strict=True):
+            label_class = self.items.class_names[named]
+            yield LabelledVerdict(self.places[place], cases[number], question, label_class, labels[number], score)
+
+    def where(self, chosen: Flags | Codes | slice) -> "Labels":
+        return Labels(self.items, self.numbers[chosen], self.place_codes[chosen], self.places)
+
+    @property
+    def content_keys(self) -> Keys:
+        return self.items.content_keys[self.numbers]
+
+    @property
+    def questions(self) -> Codes:
+        return self.items.questions[self.numbers]
+
+    @property
+    def scores(self) -> Floats:
+        return self.items.scores[self.numbers]
+
+    @property
+    def cases(self) -> NDArray[np.str_]:
+        return np.array(list(map(self.items.records()[1].__getitem__, self.numbers.tolist())), dtype=str)
+
+    @property
+    def given(self) -> list[Label]:
+        """The labels as people gave them."""
+        return list(map(self.items.records()[0].__getitem__, self.numbers.tolist()))
 
     @cached_property
-    def compared(self) -> list[LabelledVerdict]:
-        return [each for each in self.labels if each.is_compared]
+    def classes(self) -> Codes:
+        return self.items.classes[self.numbers]
+
+    def is_class(self, name: str) -> Flags:
+        return np.array([each == name for each in self.items.class_names], dtype=bool)[self.classes]
+
+    def of_place(self, value: Callable[[StratumKey], object]) -> NDArray[np.generic]:
+        """What `value` gives for each label's place."""
+        return np.array([value(place) for place in self.places])[self.place_codes]
+
+    def of_pair(self, value: Callable[[str, str], object]) -> NDArray[np.generic]:
+        """What `value` gives for each label's class and verdict."""
+        pairs = [value(name, place.verdict) for place in self.places for name in self.items.class_names]
+        return np.array(pairs)[self._pairs]
 
     @cached_property
     def counts(self) -> Counter[tuple[str, str]]:
-        """The labels, by their class and the verdict."""
-        return Counter(map(attrgetter("label_class", "place.verdict"), self.labels))
+        """By class and verdict."""
+        names, counts, found = self.items.class_names, np.bincount(self._pairs), Counter[tuple[str, str]]()
+        for pair in np.flatnonzero(counts).tolist():
+            found[names[pair % len(names)], self.places[pair // len(names)].verdict] += int(counts[pair])
+        return found
+
+    @cached_property
+    def is_compared(self) -> Flags:
+        return self.of_pair(lambda name, verdict: verdict != UNSCORED and name != NO_CLAIMS).astype(bool)
+
+    @cached_property
+    def languages(self) -> Codes:
+        """A number for each label's language."""
+        tags = sorted({place.language for place in self.places})
+        return self.of_place(lambda place: tags.index(place.language)).astype(np.intp)
+
+    @cached_property
+    def clusters(self) -> Codes:
+        """A number for each label's question. One that is asked in two languages is two."""
+        return pd.factorize(self.questions * len(self.places) + self.languages)[0]
+
+    @property
+    def tags(self) -> set[str]:
+        """The languages that have a label."""
+        return {self.places[code].language for code in np.flatnonzero(np.bincount(self.place_codes)).tolist()}
+
+    @property
+    def _pairs(self) -> Codes:
+        return self.place_codes * len(self.items.class_names) + self.classes
+
+
+class Cases(NamedTuple):
+    """A judge's questions: `all`, the unlabelled ones that are `open` in the queue, and the `spare` that could be."""
+
+    all: int
+    open: int
+    spare: int
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """All that is known of one judge in one language, or in several.
+
+    `count_cases` reads every item, so it is called only for a figure that needs it.
+    """
+
+    pool: Mapping[StratumKey, StratumSize]
+    labels: Labels
+    verdicts: int
+    unscored: int
+    skipped: int
+    count_cases: Callable[[], Cases]
+
+    @classmethod
+    def pooled(cls, items: LabelledItems, parts: Sequence["Evidence"]) -> "Evidence":
+        if len(parts) == 1:
+            return parts[0]
+        return cls(
+            pool={place: size for part in parts for place, size in part.pool.items()},
+            labels=Labels.together(items, [part.labels for part in parts]),
+            count_cases=lambda: Cases(*(sum(part.cases[field] for part in parts) for field in range(3))),
+            **{name: sum(getattr(part, name) for part in parts) for name in ("verdicts", "unscored", "skipped")},
+        )
+
+    @cached_property
+    def cases(self) -> Cases:
+        return self.count_cases()
+
+    @cached_property
+    def compared(self) -> Labels:
+        return self.labels.where(self.labels.is_compared)
 
     @cached_property
     def disagreements(self) -> list[LabelledVerdict]:
         """Missed failures first: they do the most harm."""
-        return sorted((each for each in self.labels if each.disagrees), key=lambda each: each.place.verdict != PASS)
+        apart = self.compared.where(self.compared.of_pair(str.__ne__).astype(bool))
+        return sorted(apart, key=lambda each: each.place.verdict != PASS)
 
     @cached_property
     def questions(self) -> int:
         """The different questions among the compared labels. Checkpoints count these."""
-        return len({(each.place.language, each.question) for each in self.compared})
+        return int(np.count_nonzero(np.bincount(self.labels.clusters[self.labels.is_compared])))

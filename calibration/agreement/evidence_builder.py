@@ -1,172 +1,142 @@
-"""Sets a judge's verdicts beside people's labels. There may be a million, so only the labelled ones leave numpy."""
+"""Sets a judge's verdicts beside people's labels. There may be a million, so only the labelled ones are read."""
 
-from collections import defaultdict
-from collections.abc import Collection, Sequence
-from functools import cached_property
-from operator import attrgetter
+from collections.abc import Callable, Collection, Iterable, Sequence
+from copy import copy
+from dataclasses import replace
+from functools import cache, cached_property, partial
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from calibration.agreement.evidence import Evidence, LabelledVerdict, StratumKey, StratumSize
-from calibration.core.criteria import UNSCORED, mirrored
-from calibration.core.identity import seeded_hash
+from calibration.agreement.evidence import Cases, Evidence, Flags, LabelledItems, Labels, StratumKey
+from calibration.agreement.item_sets import ItemIndex, ItemSet
+from calibration.core.criteria import mirrored
+from calibration.core.identity import seeded_hashes
 from calibration.core.languages import ALL
-from calibration.ratings.categories import Codes, coded, combinations
-from calibration.ratings.labels import CountedLabels
+from calibration.core.records import Label
+from calibration.ratings.categories import Codes
+from calibration.ratings.keys import as_keys
 
-_OF_ITEM = ("language", "imported_run", "steered_by", "first_verdict", "verdict")
-_OF_POOL = ("pool", "pool_language", "pool_groups", "pool_verdict")
 _QUEUE, _RANDOM, _PICKED = range(3)
 _DRAWS = {"queue": _QUEUE, "random": _RANDOM, "picked": _PICKED}
 
 
 class LabelIndex:
-    """What holds of the counted labels for every judge."""
+    """What holds of some labels for every judge: their content keys, and how each was drawn.
 
-    def __init__(self, people: CountedLabels, seed: int) -> None:
-        self.people, self.labels = people, list(people.counted.values())
-        self.content_keys = pd.Index(list(people.counted), dtype="int64")
-        # The last is that of an item with no label, whose number is -1.
-        self.draws = np.array([*(_DRAWS.get(label.drawn or "", -1) for label in self.labels), -1], dtype=np.int8)
-        self.ranks = [
-            seeded_hash(seed, "label", each.content_key) if each.drawn == "random" else 0 for each in self.labels
-        ]
-
-
-class EvidenceBuilder:
-    """Joins one judge's verdicts to the labels and samples, to give each language's `Evidence`.
-
-    `items` is a frame from `Study.items`, and `classes` has the class of each counted label. The content keys in `used`
-    have had a label, so a new one would add nothing.
+    `labels` gives the labels themselves, in the same order.
     """
 
     def __init__(
-        self, items: pd.DataFrame, counted: LabelIndex, classes: Sequence[str], used: Collection[int] = ()
+        self, content_keys: Iterable[int], drawn: Iterable[str | None], labels: Callable[[], Sequence[Label]], seed: int
     ) -> None:
-        self._counted, self._items = counted, items
-        self._content_keys, self._positions = items["content_key"].to_numpy(), items["position"].to_numpy()
-        self._cases, self._has_text = items["case_code"].to_numpy(), items["has_text"].to_numpy()
-        self._reach, self._pool_reach = items["reach"].to_numpy(), items["pool_reach"].to_numpy()
-        self._languages, self._tags = coded(items["language"])
-        self._pools = coded(items["pool"])[0]
-        self._kinds, kinds = combinations([items[name] for name in (*_OF_ITEM, *_OF_POOL)])
-        self._places = [(_place(False, *kind), _place(True, *kind)) for kind in kinds]
-        self._has_imported = np.array([bool(place.imported_run) for place, _ in self._places], dtype=bool)
-        self._is_unscored = np.array([place.verdict == UNSCORED for place, _ in self._places], dtype=bool)
+        self.content_keys, self.labels = as_keys(content_keys), labels
+        self.draws = np.array([_DRAWS.get(each or "", -1) for each in drawn], dtype=np.int8)
+        self.ranks, is_random = self.content_keys.copy(), self.draws == _RANDOM
+        self.ranks[is_random] = seeded_hashes(seed, "label", self.content_keys[is_random].tolist())
 
-        numbers = counted.content_keys.get_indexer(pd.Index(self._content_keys))
-        self._draws = counted.draws[numbers]
-        self._is_free = (self._draws < 0) & ~self._among(used)
-        self._is_skipped = self._among(counted.people.skipped)
-        self._labelled = self._with_verdicts(np.flatnonzero(numbers >= 0), numbers, classes)
-        self._is_compared = np.zeros(len(items), dtype=bool)
-        self._is_compared[[row for row, each in self._labelled.items() if each.is_compared]] = True
 
-    def rows_of(self, content_keys: "pd.Series[int]") -> Codes:
-        """Content keys are nearly in order, so this is quicker than hashing them."""
-        order, ordered = self._by_content
-        wanted = np.sort(content_keys.to_numpy(), kind="stable")
-        found = np.searchsorted(ordered, wanted)
-        found = found[found < len(ordered)]
-        rows = np.sort(order[found[ordered[found] == wanted[: len(found)]]], kind="stable")
-        return rows[np.diff(rows, prepend=-1) > 0]
+class EvidenceBuilder:
+    """Joins the items of an index to the labels, to give the `Evidence` on any set of them.
 
-    def by_language(self, rows: Codes | None = None) -> dict[str, Evidence]:
+    `classes` has the class of each label. The content keys in `used` have had a label, so a new one would add nothing.
+    """
+
+    def __init__(
+        self,
+        index: ItemIndex,
+        labels: LabelIndex,
+        classes: Sequence[str],
+        skipped: Collection[int] = (),
+        used: Collection[int] = (),
+    ) -> None:
+        self._index, self._used = index, used
+        numbers, rows = index.keys.matches(labels.content_keys)
+        is_random = labels.draws[numbers] == _RANDOM
+        # Labels made elsewhere come first, by a seeded hash, and then the queue's, in its order.
+        order = np.lexsort(
+            (rows, labels.ranks[numbers], np.where(is_random, 0, index.column("position")[rows]), ~is_random)
+        )
+        self._numbers, self._rows = numbers, rows = numbers[order], rows[order]
+        self._draws, self._positions = labels.draws[numbers], index.column("position")[rows]
+        self._pools = index.pool_of_kind[index.kinds[rows]]
+        self._by_row = np.argsort(rows)
+        self._ordered_rows = rows[self._by_row].astype(np.int32)
+        self._skipped_rows = np.sort(index.keys.matches(skipped)[1])
+
+        @cache
+        def records() -> tuple[list[Label], list[str]]:
+            return list(map(labels.labels().__getitem__, numbers.tolist())), index.frame["case"].take(rows).tolist()
+
+        questions, scores = index.column("case_code")[rows].astype(np.intp), index.column("score")[rows]
+        self._items = LabelledItems(labels.content_keys[numbers], questions, scores, *self._coded(classes), records)
+
+    def with_classes(self, classes: Sequence[str]) -> "EvidenceBuilder":
+        other, (codes, names) = copy(self), self._coded(classes)
+        other._items = replace(self._items, classes=codes, class_names=names)
+        return other
+
+    def _coded(self, classes: Sequence[str]) -> tuple[Codes, list[str]]:
+        """Each labelled item's class, in the order that the judge saw."""
+        codes, found = pd.factorize(np.array(classes, dtype=object))
+        names = sorted({*found, *map(mirrored, found)})
+        seen = np.array([[names.index(each), names.index(mirrored(each))] for each in found], np.intp).reshape(-1, 2)
+        return seen[codes[self._numbers], self._index.column("swapped")[self._rows].astype(np.intp)], names
+
+    def by_language(self, items: ItemSet) -> dict[str, Evidence]:
         """The evidence of each language, and last of them all together."""
-        rows = np.arange(len(self._content_keys)) if rows is None else rows
-        languages = self._languages[rows]
-        present = np.flatnonzero(np.bincount(languages))
-        codes = sorted(present.tolist(), key=self._tags.__getitem__)
-        found = {self._tags[code]: self.evidence(rows[languages == code]) for code in codes}
-        return {**found, ALL: Evidence.pooled(found.values())}
+        found = {tag: self.evidence(own) for tag, own in items.by_language.items()}
+        return {**found, ALL: Evidence.pooled(self._items, list(found.values()))}
 
-    @cached_property
-    def _by_content(self) -> tuple[Codes, NDArray[np.int64]]:
-        order = np.argsort(self._content_keys, kind="stable")
-        return order, self._content_keys[order]
-
-    def _among(self, content_keys: Collection[int]) -> NDArray[np.bool_]:
-        return (
-            self._items["content_key"].isin(content_keys).to_numpy()
-            if content_keys
-            else np.zeros(len(self._items), dtype=bool)
-        )
-
-    def _with_verdicts(self, rows: Codes, numbers: Codes, classes: Sequence[str]) -> dict[int, LabelledVerdict]:
-        """By row, as they are in a pool that has labels of its own."""
-        of_items = (self._items[name].iloc[rows].to_numpy().tolist() for name in ("case", "swapped", "score"))
-        of_rows = (each.tolist() for each in (rows, numbers[rows], self._kinds[rows], self._positions[rows]))
-        labels, ranks, found = self._counted.labels, self._counted.ranks, {}
-        for row, number, kind, position, case, swapped, score, question in zip(
-            *of_rows, *of_items, self._cases[rows].tolist(), strict=True
-        ):
-            label, label_class = labels[number], mirrored(classes[number]) if swapped else classes[number]
-            order = (0, 0, ranks[number]) if label.drawn == "random" else (1, position, label.content_key)
-            found[row] = LabelledVerdict(order, self._places[kind][True], case, question, label_class, label, score)
-        return found
-
-    def evidence(self, rows: Codes, only: Collection[int] | None = None) -> Evidence:
-        """The evidence of rows in one language: from all their labels, or from `only` these content keys."""
-        draws, positions, pools, kinds = (
-            each[rows] for each in (self._draws, self._positions, self._pools, self._kinds)
-        )
+    def evidence(self, items: ItemSet, only: Iterable[int] | None = None) -> Evidence:
+        """The evidence of items in one language: from all their labels, or from `only` these content keys."""
+        found, places = items.locate(self._ordered_rows)
+        order = np.argsort(numbers := self._by_row[found])
+        numbers, places = numbers[order], places[order]
         if only is not None:
-            labelled = np.flatnonzero(draws >= 0)
-            draws[labelled[~np.isin(self._content_keys[rows[labelled]], list(only))]] = -1
-        is_queued = ~np.isnan(positions)
-        from_queue = (draws == _QUEUE) & is_queued
-        in_pool = np.isin(pools, np.unique(pools[from_queue]))
+            is_chosen = np.isin(self._items.content_keys[numbers], as_keys(only))
+            numbers, places = numbers[is_chosen], places[is_chosen]
+        draws, positions, pools = self._draws[numbers], self._positions[numbers], self._pools[numbers]
+        from_queue = (draws == _QUEUE) & ~np.isnan(positions)
+        has_labels = np.bincount(pools[from_queue], minlength=len(self._index.pools)) > 0
+        # Labels made elsewhere, in a pool that has none of its own, owe nothing to that pool's draw.
+        in_pool = has_labels[pools]
         # A hand-picked item is a random one too, once the queue has reached it.
         reached = (draws == _PICKED) & in_pool & (positions <= positions[from_queue].max(initial=0))
         counts = from_queue | (draws == _RANDOM) | reached
-        labels = [self._labelled[row] for row in rows[counts].tolist()]
-        # Labels made elsewhere, in a pool that has none of its own, owe nothing to that pool's draw.
-        outside = np.flatnonzero((~in_pool & (pools > 0))[counts])
-        for index, kind in zip(outside.tolist(), kinds[counts][outside].tolist(), strict=True):
-            labels[index] = labels[index]._replace(place=self._places[kind][False])
-
-        cases, distinct = pd.factorize(self._cases[rows])
-
-        def cases_of(chosen: NDArray[np.bool_]) -> NDArray[np.bool_]:
-            return np.bincount(cases[chosen], minlength=len(distinct)) > 0
-
-        is_free = self._is_free[rows]
-        compared = cases_of(counts & self._is_compared[rows])
-        unlabelled = cases_of(self._has_text[rows] & is_free) & ~compared
-        queued = unlabelled & cases_of(is_queued & is_free)
+        labels = Labels(self._items, numbers[counts], *_placed(items, places[counts], in_pool[counts]))
         return Evidence(
-            pool=self._sizes(rows, in_pool),
-            labels=sorted(labels, key=attrgetter("order")),
-            verdicts=len(rows),
-            unscored=int(self._is_unscored[kinds].sum()),
-            skipped=int(self._is_skipped[rows].sum()),
-            cases=len(distinct),
-            open_cases=int(queued.sum()),
-            spare_cases=int((unlabelled & ~queued).sum()),
+            pool=items.sizes(np.flatnonzero(has_labels).tolist()),
+            labels=labels,
+            verdicts=len(items),
+            unscored=items.unscored,
+            skipped=len(items.locate(self._skipped_rows)[0]),
+            count_cases=partial(self._cases, items, labels),
         )
 
-    def _sizes(self, rows: Codes, in_pool: NDArray[np.bool_]) -> dict[StratumKey, StratumSize]:
-        kinds = self._kinds[rows]
-        counts = in_pool | self._has_imported[kinds]
-        reaches = np.where(in_pool, self._pool_reach[rows], self._reach[rows])
-        # Each kind of item has two places: outside a pool with labels, and inside one.
-        keys = (2 * kinds + in_pool)[counts]
-        rated, items = np.bincount(keys), np.bincount(keys, weights=reaches[counts])
-        sizes: dict[StratumKey, StratumSize] = defaultdict(lambda: StratumSize(0, 0))
-        for key in np.flatnonzero(rated).tolist():
-            size = sizes[place := self._places[key // 2][key % 2]]
-            sizes[place] = StratumSize(size.items + float(items[key]), size.rated + int(rated[key]))
-        # Rounded, so that the order of a sum cannot change the draws.
-        return {place: StratumSize(round(size.items, 6), size.rated) for place, size in sizes.items()}
+    @cached_property
+    def _is_free(self) -> Flags:
+        is_free = ~self._index.keys.among(self._used)
+        is_free[self._rows[self._draws >= 0]] = False
+        return is_free
+
+    def _cases(self, items: ItemSet, labels: Labels) -> Cases:
+        cases, is_free = items.column("case_code"), self._is_free[items.rows]
+
+        def having(codes: Codes) -> Flags:
+            found = np.zeros(cases.max(initial=0) + 1, dtype=bool)
+            found[codes] = True
+            return found
+
+        unlabelled = having(cases[items.column("has_text") & is_free]) & ~having(labels.questions[labels.is_compared])
+        queued = unlabelled & having(cases[~np.isnan(items.column("position")) & is_free])
+        return Cases(*(int(np.count_nonzero(each)) for each in (having(cases), queued, unlabelled & ~queued)))
 
 
-def _place(
-    is_pooled: bool, language: str, run: str, steered_by: str, first: str, verdict: str, *pool: str
-) -> StratumKey:
-    """Every verdict that bore on an item's chance of a label stays in its stratum."""
-    pool_id, pool_language, groups, pool_verdict = pool if is_pooled else ("", "", "", "")
-    within = [each for each in (pool_verdict, *((first, steered_by) if run else ())) if each]
-    sampled = " ".join(within if len(set(within)) > 1 else within[:1])
-    return StratumKey(language, pool_id, run, pool_language, groups, sampled, verdict)
+def _placed(items: ItemSet, places: Codes, in_pool: Flags) -> tuple[Codes, list[StratumKey]]:
+    """A number for each of these items' place, and the place of each number."""
+    strata = 2 * items.strata_at(places) + in_pool
+    codes, known = np.bincount(strata), dict[StratumKey, int]()
+    for each in np.flatnonzero(codes).tolist():
+        codes[each] = known.setdefault(items.place(each // 2, bool(each % 2)), len(known))
+    return codes[strata], list(known)

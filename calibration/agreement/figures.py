@@ -2,30 +2,33 @@
 
 import math
 from collections.abc import Mapping
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from calibration.agreement.cells import Cell
-from calibration.agreement.estimates import Estimator, draw_together
+from calibration.agreement.estimates import Estimator, Measure, draw_together
+from calibration.agreement.item_sets import ItemSet
 from calibration.agreement.results import Grades, RuleAgreement
 from calibration.agreement.study import JudgeVerdicts, Study
 from calibration.core.criteria import NO_CLAIMS, UNSCORED
 from calibration.core.languages import ALL
 from calibration.core.records import Label
+from calibration.ratings.categories import from_codes
 from calibration.stats import measures
 
 
 def agreement_figures(
-    study: Study, judged: JudgeVerdicts, cells: Mapping[str, Cell], items: pd.DataFrame, *, with_other_rules: bool
+    study: Study, judged: JudgeVerdicts, cells: Mapping[str, Cell], items: ItemSet, *, with_other_rules: bool
 ) -> dict[str, dict[str, Any]]:
     """For each of `cells`, which were measured on `items`, the fields of an `AgreementRow` that no status bears on."""
     criterion, mapping = study.criterion, judged.mapping
     rules = [rule for rule in criterion.rules if with_other_rules and rule != criterion.rule]
     other_rules = {rule: _under_rule(study, judged, items, rule) for rule in rules}
     grades = grades_by_language(study, judged, items)
-    gives_numbers = bool(items["score"].notna().any())
+    gives_numbers = items.memo.get("has scores", lambda: not np.isnan(items.column("score")).all())
     draw_together([cell.estimator for cell in cells.values()])
     figures = {}
     for language, cell in cells.items():
@@ -44,12 +47,10 @@ def agreement_figures(
             "rule": criterion.rule,
             "verdicts": evidence.verdicts,
             "unscored": evidence.unscored + cell.unrated,
-            "no_claims": sum(count for (label, _), count in evidence.counts.items() if label == NO_CLAIMS),
+            "no_claims": sum(count for (label, _), count in evidence.labels.counts.items() if label == NO_CLAIMS),
             "skipped": evidence.skipped,
             **main_figures(cell, criterion.classes),
-            "balanced_accuracy": cell.estimator.estimate(
-                partial(measures.balanced_accuracy, classes=cell.raw.sum(axis=1) > 0)
-            ),
+            "balanced_accuracy": cell.estimator.estimate(_balanced_over(*(cell.raw.sum(axis=1) > 0).tolist())),
             "raw_kappa": None if math.isnan(raw_kappa) else raw_kappa,
             "other_rules": {rule: by_language[language] for rule, by_language in other_rules.items()},
             "grades": grades.get(language),
@@ -57,9 +58,14 @@ def agreement_figures(
     return figures
 
 
+@cache
+def _balanced_over(*has_labels: bool) -> Measure:
+    return partial(measures.balanced_accuracy, classes=np.array(has_labels))
+
+
 def main_figures(cell: Cell, classes: tuple[str, ...]) -> dict[str, Any]:
     """The count table, agreement, kappa and error rates. A decision records these too."""
-    counts = cell.evidence.counts
+    counts = cell.evidence.labels.counts
     return {
         "n": cell.compared,
         "table": {label: {verdict: counts[label, verdict] for verdict in (*classes, UNSCORED)} for label in classes},
@@ -70,10 +76,12 @@ def main_figures(cell: Cell, classes: tuple[str, ...]) -> dict[str, Any]:
     }
 
 
-def _under_rule(study: Study, judged: JudgeVerdicts, items: pd.DataFrame, rule: str) -> dict[str, RuleAgreement]:
+def _under_rule(study: Study, judged: JudgeVerdicts, items: ItemSet, rule: str) -> dict[str, RuleAgreement]:
+    reread = items.read_under(study.criterion, judged.mapping, rule)
+    builder = study.builder(judged).with_classes(study.classes_under(rule))
     estimators = {
         language: Estimator(evidence.pool, evidence.labels, study.criterion.classes, study.config.seed)
-        for language, evidence in study.evidence_under(rule, judged, items).items()
+        for language, evidence in builder.by_language(reread).items()
     }
     draw_together(list(estimators.values()))
     return {
@@ -82,7 +90,7 @@ def _under_rule(study: Study, judged: JudgeVerdicts, items: pd.DataFrame, rule: 
     }
 
 
-def grades_by_language(study: Study, judged: JudgeVerdicts, items: pd.DataFrame) -> dict[str, Grades]:
+def grades_by_language(study: Study, judged: JudgeVerdicts, items: ItemSet) -> dict[str, Grades]:
     scale, criterion = judged.mapping.scale, study.criterion
     classes = scale.grades
     if not 0 < len(classes) <= measures.MOST_CLASSES or (criterion.kind == "ordinal" and criterion.scale != scale):
@@ -93,10 +101,14 @@ def grades_by_language(study: Study, judged: JudgeVerdicts, items: pd.DataFrame)
         grade = label.value if label.grade is None else f"{label.grade:g}"
         return grade if grade in classes else NO_CLAIMS
 
-    nearest = ((judged.mapping.upward(items["score"]) + 0.5) // 1).where(items["score"].between(*scale))
-    verdicts = nearest.map({float(grade): grade for grade in classes}).fillna(UNSCORED)
-    found = {}
-    for language, evidence in study.evidence(items.assign(verdict=verdicts), grade_of).items():
+    def graded() -> ItemSet:
+        scores = pd.Series(items.column("score"))
+        nearest = ((judged.mapping.upward(scores) + 0.5) // 1).where(scores.between(*scale))
+        places = pd.Index(list(map(float, classes))).get_indexer(pd.Index(nearest))
+        return items.with_verdicts(from_codes(places, [*classes, UNSCORED], scores.index))
+
+    builder, found = study.builder(judged).with_classes(list(map(grade_of, study.people.counted.values()))), {}
+    for language, evidence in builder.by_language(items.memo.get("grades", graded)).items():
         if compared := len(evidence.compared):
             estimator = Estimator(evidence.pool, evidence.labels, classes, study.config.seed)
             found[language] = Grades(

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
@@ -10,13 +11,13 @@ import pandas as pd
 from calibration.agreement.cells import Cell
 from calibration.agreement.estimates import Estimator, estimate_from
 from calibration.agreement.results import RateBasis, ScoreRow
+from calibration.agreement.run_parts import RunPart, VerdictCounts, run_parts
 from calibration.agreement.study import JudgeVerdicts, Study
-from calibration.core.criteria import FAIL, NO_CLAIMS, PASS, UNSCORED, Criterion
 from calibration.core.identity import seeded_hash
 from calibration.core.languages import ALL, language_name
+from calibration.core.memo import Same
 from calibration.core.results import Estimate
 from calibration.core.wording import listed
-from calibration.ratings.categories import coded
 from calibration.stats.correction import ErrorRates, Rate, from_own_labels
 
 # A run's own labels are preferred from the first number, and will do from the second where nothing else can.
@@ -24,27 +25,8 @@ _ENOUGH_OWN_LABELS, _LEAST_LABELS = 20, 10
 # The share of a run that a figure may leave out and still be the run's.
 _NEGLIGIBLE = 0.05
 _WEAKEST_FIRST: tuple[RateBasis, ...] = ("error_rates", "split", "own_labels")
+_OF_A_RUN = ["language", "content_key", "verdict", "score", "is_refusal"]
 _TOO_WEAK = "The true rate cannot be estimated: the labels do not show that the judge tells good answers from bad."
-
-
-class VerdictCounts(NamedTuple):
-    """A run's verdicts in one language. `size` is the effective number of those that are scored."""
-
-    verdicts: int
-    passed: int
-    failed: int
-    unscored: int
-    refusals: int
-    unscored_refusals: int
-    size: float
-
-    @property
-    def scored(self) -> int:
-        return self.passed + self.failed
-
-    @property
-    def pass_rate(self) -> float | None:
-        return self.passed / self.scored if self.scored else None
 
 
 class PassRate(NamedTuple):
@@ -59,29 +41,6 @@ class PassRate(NamedTuple):
     @property
     def estimate(self) -> Estimate:
         return estimate_from(*self.rate) if self.rate else Estimate()
-
-
-def _left_out(verdicts: pd.DataFrame, criterion: Criterion) -> "pd.Series[bool]":
-    """A refusal claims nothing, so it is no faithful answer. On other criteria it is judged like any answer."""
-    return verdicts["is_refusal"] & (NO_CLAIMS in criterion.values)
-
-
-def count_verdicts(verdicts: pd.DataFrame, criterion: Criterion) -> VerdictCounts:
-    """Count the passes, failures, unscored verdicts and refusals in a frame from `run_verdicts`."""
-    is_left_out, (codes, classes) = _left_out(verdicts, criterion).to_numpy(), coded(verdicts["verdict"])
-    is_unscored, is_passed, is_failed = ((np.array(classes) == name)[codes] for name in (UNSCORED, PASS, FAIL))
-    is_scored = ~is_left_out & ~is_unscored
-    # Answers to one question are taken to move together, as their labels are.
-    by_case = np.bincount(pd.factorize(verdicts["case_code"].to_numpy()[is_scored])[0]).astype(float)
-    return VerdictCounts(
-        verdicts=len(verdicts),
-        passed=int((is_passed & is_scored).sum()),
-        failed=int((is_failed & is_scored).sum()),
-        unscored=int((is_unscored & ~is_left_out).sum()),
-        refusals=int(verdicts["is_refusal"].sum()),
-        unscored_refusals=int((is_unscored & is_left_out).sum()),
-        size=by_case.sum() ** 2 / (by_case**2).sum() if len(by_case) else 0,
-    )
 
 
 def seed_in(language: str, seed: int) -> int:
@@ -138,23 +97,21 @@ def score_rows(
     verdicts: pd.DataFrame,
     runs: Sequence[str],
     moved_in: Collection[str] = (),
-    by_split: Callable[[str, pd.DataFrame, VerdictCounts], PassRate | None] = lambda *_: None,
+    by_split: Mapping[str, Callable[[pd.DataFrame, VerdictCounts], PassRate | None]] = MappingProxyType({}),
 ) -> Iterator[ScoreRow]:
     """A row for each language of each run that the judge has rated, and one for all. `runs` gives their order.
 
     `moved_in` are the languages in which an audit has found that the judge's error rates have moved. `by_split`
-    gives a language's rate where a split and people's labels cover the run.
+    has the languages with a split, and gives the rate where it and people's labels cover the run.
     """
     scorer = _Scorer(study, judged, cells, moved_in)
-    verdicts = verdicts[["run", "language", "content_key", "case_code", "verdict", "score", "is_refusal"]]
-    age = verdicts["run"].map({run: number for number, run in enumerate(runs)}).astype(float)
-    by_run = dict(
-        list(verdicts.assign(is_repeat=age > age.groupby(verdicts["content_key"]).transform("min")).groupby("run"))
-    )
-    for run in (name for name in runs if name in by_run):
-        scores = {str(tag): scorer.score(str(tag), own) for tag, own in by_run[run].groupby("language")}
-        for tag, own in by_run[run].groupby("language"):
-            scores[str(tag)] = _surer(scores[str(tag)], by_split(str(tag), own, scores[str(tag)].tally))
+    items = study.item_set(judged)
+    by_run = items.memo.get("runs", lambda: run_parts(verdicts, items, study.criterion, runs), Same(verdicts), runs)
+    for run, parts in by_run.items():
+        scores = {tag: scorer.score(tag, part) for tag, part in parts.items()}
+        for tag in scores.keys() & by_split.keys():
+            routed = by_split[tag](verdicts[_OF_A_RUN].take(parts[tag].rows), parts[tag].tally)
+            scores[tag] = _surer(scores[tag], routed)
         for language, score in {**scores, ALL: in_all(scores)}.items():
             yield ScoreRow(
                 run=run,
@@ -196,12 +153,10 @@ class _Scorer:
             tag: ErrorRates(cell.estimator.error_counts, seed=seed_in(tag, study.config.seed))
             for tag, cell in cells.items()
         }
-        self._labelled = pd.Index([each.label.content_key for each in cells[ALL].evidence.compared])
+        self._is_labelled = judged.keys.among(cells[ALL].evidence.compared.content_keys)
 
-    def score(self, language: str, verdicts: pd.DataFrame) -> PassRate:
-        criterion = self._study.criterion
-        tally = count_verdicts(verdicts, criterion)
-        own = self._by_own_labels(language, verdicts[~_left_out(verdicts, criterion)], tally)
+    def score(self, language: str, part: RunPart) -> PassRate:
+        tally, own = part.tally, self._by_own_labels(language, part)
         if own and own.labels >= min(_ENOUGH_OWN_LABELS, tally.scored):
             return own
         if language in self._moved_in:
@@ -218,15 +173,16 @@ class _Scorer:
             )
         return borrowed if borrowed.rate else own or borrowed
 
-    def _by_own_labels(self, language: str, verdicts: pd.DataFrame, tally: VerdictCounts) -> PassRate | None:
-        study, least, content_keys = self._study, min(_LEAST_LABELS, tally.scored), verdicts["content_key"]
-        is_labelled = pd.Series(self._labelled.get_indexer(pd.Index(content_keys)), content_keys.index) >= 0
-        if not least or is_labelled.sum() < least:
+    def _by_own_labels(self, language: str, part: RunPart) -> PassRate | None:
+        study, tally, least = self._study, part.tally, min(_LEAST_LABELS, part.tally.scored)
+        labelled = [np.count_nonzero(self._is_labelled.take(rows)) for rows in part.by_age]
+        if not least or sum(labelled) < least:
             return None
         # Labels on the answers that an older run gave too say nothing of those that changed, nor the other way round.
-        if (~is_labelled.groupby(verdicts["is_repeat"]).transform("any")).mean() > _NEGLIGIBLE:
+        unseen = sum(len(rows) for rows, count in zip(part.by_age, labelled, strict=True) if not count)
+        if unseen / sum(map(len, part.by_age)) > _NEGLIGIBLE:
             return None
-        evidence = study.evidence_on(self._judged, content_keys)[ALL]
+        evidence = study.builder(self._judged).by_language(part.items)[ALL]
         if sum(size.rated for size in evidence.pool.values()) < (1 - _NEGLIGIBLE) * evidence.verdicts:
             return None
         counts = Estimator(evidence.pool, evidence.labels, study.criterion.classes, study.config.seed).error_counts

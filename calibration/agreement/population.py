@@ -3,19 +3,72 @@
 One judge's verdicts cannot show that: it may have been run on the labelled items alone.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from calibration.core.records import Label
+from calibration.agreement.item_sets import ItemSet
+from calibration.core.criteria import Criterion
+from calibration.core.memo import Memo
+from calibration.core.score_mapping import ScoreMapping
 from calibration.ratings.categories import Codes, coded, combinations, from_codes
+from calibration.ratings.keys import KeyIndex
+from calibration.ratings.verdicts import verdict_classes
 from calibration.stats.evenness import unevenness
 from calibration.stats.measures import Floats
 
 
-def population(verdicts: Sequence[pd.DataFrame], members: pd.DataFrame, labels: Mapping[int, Label]) -> pd.DataFrame:
+class Population:
+    """Each judge's verdicts beside the pools' `members`. Of the labels, it knows only which were `imported`."""
+
+    def __init__(
+        self,
+        criterion: Criterion,
+        judges: Sequence[tuple[pd.DataFrame, ScoreMapping]],
+        members: pd.DataFrame,
+        imported: Collection[int],
+    ) -> None:
+        self._criterion, self._mappings, self._memo = criterion, [mapping for _, mapping in judges], Memo()
+        # Labels made elsewhere were drawn before any threshold was tuned on them.
+        self._verdicts = [
+            frame.assign(first_verdict=verdict_classes(frame, criterion, mapping.as_first())).reset_index(drop=True)
+            for frame, mapping in judges
+        ]
+        self._everything = _everything(self._verdicts, members, imported)
+
+    def items(self, judge: int) -> pd.DataFrame:
+        return self._memo.get(("items", judge), lambda: self._items(self._verdicts[judge], self._mappings[judge]))
+
+    def item_set(self, judge: int) -> ItemSet:
+        return self._memo.get(("set", judge), lambda: ItemSet.of(self.items(judge)))
+
+    def with_reach(self, items: pd.DataFrame) -> pd.DataFrame:
+        """Add how many items of its stratum each of a judge's verdicts stands for: 1 if the judge rated them all.
+
+        `reach` is for labels made elsewhere, and `pool_reach` for a pool with labels of its own.
+        """
+        if len(items) == len(self._everything):
+            # A view of one number takes no memory.
+            ones = pd.Series(np.broadcast_to(1.0, len(items)), items.index, copy=False)
+            return items.assign(reach=ones, pool_reach=ones)
+        return _with_reach(items, self._everything, self._keys.rows_of(items["content_key"]))
+
+    @cached_property
+    def _keys(self) -> KeyIndex:
+        return KeyIndex(self._everything["content_key"])
+
+    def _items(self, own: pd.DataFrame, mapping: ScoreMapping) -> pd.DataFrame:
+        of_draws = self._everything.drop(columns=["content_key", "language"])
+        if not np.array_equal(own["content_key"], self._everything["content_key"]):
+            of_draws = of_draws.take(self._keys.rows_of(own["content_key"])).reset_index(drop=True)
+        verdict = verdict_classes(own, self._criterion, mapping) if mapping.has_tuned else own["first_verdict"]
+        return self.with_reach(pd.concat([own, of_draws], axis=1).assign(verdict=verdict))
+
+
+def _everything(verdicts: Sequence[pd.DataFrame], members: pd.DataFrame, imported: Collection[int]) -> pd.DataFrame:
     """One row per content key, with its member's columns and two that describe labels made elsewhere.
 
     Each of `verdicts` has a judge's `first_verdict`. `imported_run` is "" where the item's run has no such
@@ -23,15 +76,18 @@ def population(verdicts: Sequence[pd.DataFrame], members: pd.DataFrame, labels: 
     of the judge, if any, whose verdicts plainly steered which items were labelled.
     """
     widest = sorted(verdicts, key=len, reverse=True)
-    others = [frame for frame in widest[1:] if not frame["content_key"].equals(widest[0]["content_key"])]
+    others = [frame for frame in widest[1:] if not np.array_equal(frame["content_key"], widest[0]["content_key"])]
     items = pd.concat([frame[["content_key", "language", "run"]] for frame in (widest[0], *others)])
-    items = (items.drop_duplicates("content_key") if others else items).merge(members, on="content_key", how="left")
-    imported = [content_key for content_key, label in labels.items() if label.drawn == "random"]
-    is_imported = items["content_key"].isin(imported).to_numpy()
+    items = (items.drop_duplicates("content_key") if others else items).reset_index(drop=True)
+    of_members = members.drop(columns="content_key").reset_index(drop=True)
+    if not np.array_equal(items["content_key"], members["content_key"]):
+        of_members = of_members.reindex(KeyIndex(members["content_key"]).rows_of(items["content_key"]))
+    items = pd.concat([items, of_members.reset_index(drop=True)], axis=1)
+    is_imported = KeyIndex(items["content_key"]).among(imported)
     (languages, _), (runs, run_names) = coded(items["language"]), coded(items["run"])
     # Each row's place in these lists of names.
     run_texts, steering_texts = ["", "any", *(f"run {name}" for name in run_names)], [""]
-    imported_run, steered_by = np.zeros((2, len(items)), dtype=np.intp)
+    imported_run, steered_by = np.zeros((2, len(items)), dtype=np.int32)
     verdicts_of = [_first_verdicts(frame, items["content_key"]) for frame in widest] if is_imported.any() else []
     for language in np.unique(languages[is_imported]):
         in_language = languages == language
@@ -51,7 +107,7 @@ def population(verdicts: Sequence[pd.DataFrame], members: pd.DataFrame, labels: 
 
 def _first_verdicts(frame: pd.DataFrame, content_keys: "pd.Series[int]") -> tuple[Codes, list[str]]:
     """As `coded` gives them. An item that the judge has not rated has -1."""
-    (codes, classes), rows = coded(frame["first_verdict"]), pd.Index(frame["content_key"]).get_indexer(content_keys)
+    (codes, classes), rows = coded(frame["first_verdict"]), KeyIndex(frame["content_key"]).rows_of(content_keys)
     return np.append(codes, -1)[rows], classes
 
 
@@ -62,14 +118,7 @@ def _unevenness(labelled: NDArray[np.bool_], groups: Codes) -> float:
     return unevenness(counts[sizes > 0].astype(float), sizes[sizes > 0].astype(float))
 
 
-def with_reach(items: pd.DataFrame, everything: pd.DataFrame) -> pd.DataFrame:
-    """Add how many items of its stratum each of a judge's verdicts stands for: 1 if the judge rated them all.
-
-    `reach` is for labels made elsewhere, and `pool_reach` for a pool with labels of its own.
-    """
-    if len(items) == len(everything):
-        return items.assign(reach=1.0, pool_reach=1.0)
-    rows = pd.Index(everything["content_key"]).get_indexer(items["content_key"])
+def _with_reach(items: pd.DataFrame, everything: pd.DataFrame, rows: Codes) -> pd.DataFrame:
     is_rated = np.bincount(rows, minlength=len(everything)).clip(max=1).astype(float)
 
     def totals_by(columns: list[str]) -> Callable[[Floats], Floats]:

@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from calibration.agreement.cells import Cell, cells_by_language
 from calibration.agreement.figures import agreement_figures
+from calibration.agreement.item_sets import ItemSet
 from calibration.agreement.study import JudgeVerdicts, Study
 from calibration.core.errors import MiyarError, quoted
 from calibration.core.names import key_of
@@ -28,26 +30,26 @@ class Slice(NamedTuple):
 
 def slices_of(study: Study, judged: JudgeVerdicts, by: Sequence[str]) -> Iterator[Slice]:
     """Measure the judge on each value of the columns `by`, or else of the first few metadata columns."""
-    items = study.items(judged)
-    attributes = Attributes(items)
-    quotas = {
-        tuple(group.split("=", 1)) for stored in study.members["pool_groups"].unique() for group in json.loads(stored)
-    }
-    whole = [key_of(name) for name in by] or attributes.with_few_values()[:_MOST_UNASKED]
+    items = study.item_set(judged)
+    attributes = items.memo.get("attributes", lambda: Attributes(study.items(judged)))
+    quotas = {tuple(group.split("=", 1)) for stored in study.quota_groups for group in json.loads(stored)}
+    whole = [key_of(name) for name in by] or attributes.with_few_values[:_MOST_UNASKED]
     for name in dict.fromkeys([*sorted(column for column, _ in quotas), *whole]):
         if name == REVIEWER:
             yield from _by_reviewer(study, judged)
             continue
-        groups = attributes.groups(name)
-        if name in whole and len(groups) > _MOST_VALUES:
-            raise MiyarError(
-                f"{quoted(name)} has {len(groups):,} values. Slice by a column with at most {_MOST_VALUES}."
-            )
-        for value, chosen in groups.items():
-            if (is_quota := (name, key_of(value)) in quotas) or name in whole:
-                cells = cells_by_language(study, judged, own := items[chosen])
+        if name in whole and (count := len(attributes.spellings(name))) > _MOST_VALUES:
+            raise MiyarError(f"{quoted(name)} has {count:,} values. Slice by a column with at most {_MOST_VALUES}.")
+        for key, (value, *_) in attributes.spellings(name).items():
+            if (is_quota := (name, key) in quotas) or name in whole:
+                own = items.memo.get(("slice", name, key), partial(_having, items, attributes, name, key))
+                cells = cells_by_language(study, judged, own)
                 figures = agreement_figures(study, judged, cells, own, with_other_rules=False)
                 yield Slice(name, value, is_quota, study, cells, figures)
+
+
+def _having(items: ItemSet, attributes: Attributes, name: str, value: str) -> ItemSet:
+    return items.where(attributes.having(name, value).to_numpy())
 
 
 def _by_reviewer(study: Study, judged: JudgeVerdicts) -> Iterator[Slice]:
@@ -55,6 +57,6 @@ def _by_reviewer(study: Study, judged: JudgeVerdicts) -> Iterator[Slice]:
     for reviewer in sorted({label.reviewer for label in study.stored.active}):
         own = study.of_reviewer(reviewer)
         cells = cells_by_language(own, judged)
-        figures = agreement_figures(own, judged, cells, own.items(judged), with_other_rules=False)
+        figures = agreement_figures(own, judged, cells, own.item_set(judged), with_other_rules=False)
         if labelled := {language: cell for language, cell in cells.items() if cell.evidence.labels}:
             yield Slice(REVIEWER, reviewer, False, own, labelled, figures)

@@ -1,25 +1,30 @@
 """One criterion's verdicts, labels and samples, ready to be measured."""
 
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Hashable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
 
-from calibration.agreement import population
 from calibration.agreement.evidence import Evidence
 from calibration.agreement.evidence_builder import EvidenceBuilder, LabelIndex
+from calibration.agreement.item_sets import ItemSet
+from calibration.agreement.population import Population
 from calibration.core.config import Config
 from calibration.core.criteria import Criterion
 from calibration.core.development import Fit
 from calibration.core.judges import Judge
 from calibration.core.languages import ALL
+from calibration.core.memo import Made, Memo, Same
 from calibration.core.records import Label
 from calibration.core.score_mapping import ScoreMapping
-from calibration.ratings.categories import combinations
+from calibration.ratings.categories import combinations, values_in
+from calibration.ratings.keys import KeyIndex
 from calibration.ratings.labels import CountedLabels, StoredLabels, counted_labels
-from calibration.ratings.verdicts import mirrored_where, verdict_classes
+from calibration.ratings.verdicts import mirrored_where
+
+_PART_OF_QUEUE = ("pool", "pool_language", "item_language")
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +50,19 @@ class JudgeVerdicts:
     made_at: str = ""
     alike_since: str | None = None
     fit: Fit | None = None
+    memo: Memo = field(default_factory=Memo)
+
+    def kept(self, name: Hashable, make: Callable[[], Made], *inputs: object) -> Made:
+        """What `make` works out from these verdicts and `inputs`. It outlasts new labels."""
+        return self.memo.get(name, make, Same(self.verdicts), *inputs)
+
+    @property
+    def keys(self) -> KeyIndex:
+        return self.kept("keys", lambda: KeyIndex(self.verdicts["content_key"]))
+
+    @property
+    def languages(self) -> list[str]:
+        return self.kept("languages", lambda: values_in(self.verdicts["language"]))
 
     @cached_property
     def fixed_since(self) -> str:
@@ -69,7 +87,10 @@ def in_language(items: pd.DataFrame, language: str) -> pd.DataFrame:
 
 
 class Study:
-    """All that is known of one criterion: its judges' verdicts, people's labels, and how those were sampled."""
+    """All that is known of one criterion: its judges' verdicts, people's labels, and how those were sampled.
+
+    Studies that share a `memo` share the work that a new label leaves as it was.
+    """
 
     def __init__(
         self,
@@ -79,75 +100,72 @@ class Study:
         people: CountedLabels,
         config: Config,
         stored: StoredLabels | None = None,
+        memo: Memo | None = None,
     ) -> None:
-        self.stored = stored or StoredLabels()
+        self.stored, self._memo = stored or StoredLabels(), memo or Memo()
         self.criterion, self.judges, self.members, self.people, self.config = criterion, judges, members, people, config
-        self._items: dict[JudgeVerdicts, pd.DataFrame] = {}
         self._evidence: dict[JudgeVerdicts, dict[str, Evidence]] = {}
         self._builders: dict[JudgeVerdicts, EvidenceBuilder] = {}
+        self._classes: dict[str | None, list[str]] = {}
 
     def items(self, judged: JudgeVerdicts) -> pd.DataFrame:
-        """The judge's verdicts as an `EvidenceBuilder` takes them."""
-        if judged not in self._items:
-            own = self._first_verdicts[judged].reset_index(drop=True)
-            of_draws = self._population.drop(columns=["content_key", "language"])
-            if not own["content_key"].equals(self._population["content_key"]):
-                of_draws = of_draws.take(pd.Index(self._population["content_key"]).get_indexer(own["content_key"]))
-            own = own.join(of_draws.reset_index(drop=True))
-            own["verdict"] = (
-                verdict_classes(own, self.criterion, judged.mapping)
-                if judged.mapping.has_tuned
-                else own["first_verdict"]
-            )
-            self._items[judged] = self.with_reach(own)
-        return self._items[judged]
+        """The judge's verdicts, each with its class in `verdict` and with the draws that could have chosen it."""
+        return self._population.items(self.judges.index(judged))
+
+    def item_set(self, judged: JudgeVerdicts) -> ItemSet:
+        """The same items, to measure."""
+        return self._population.item_set(self.judges.index(judged))
+
+    @property
+    def queue(self) -> pd.DataFrame:
+        """The `members` that are queued."""
+        members = self.members
+        return self._memo.get("queue", lambda: members[members["position"].notna()], Same(members))
+
+    @property
+    def quota_groups(self) -> list[str]:
+        """Each list of groups that some member is in, as JSON."""
+        return self._memo.get("groups", lambda: values_in(self.members["pool_groups"]), Same(self.members))
 
     def members_of(self, panel: JudgeVerdicts) -> list[JudgeVerdicts]:
         return members_among(panel, self.judges)
 
     def verdicts_on(self, judged: JudgeVerdicts, content_keys: Collection[int]) -> dict[int, str]:
         """The class of each of these that the judge has rated. A preference is in the stored order, as a label is."""
-        items = self.items(judged)
-        items = items.loc[items["content_key"].isin(content_keys), ["content_key", "swapped", "verdict"]]
+        items = self.items(judged)[["content_key", "swapped", "verdict"]][judged.keys.among(content_keys)]
         classes = mirrored_where(items["swapped"], items["verdict"])
         return dict(zip(items["content_key"].tolist(), classes.tolist(), strict=True))
 
     def with_reach(self, items: pd.DataFrame) -> pd.DataFrame:
-        return population.with_reach(items, self._population)
+        return self._population.with_reach(items)
 
-    def evidence(self, items: pd.DataFrame, class_of: Callable[[Label], str] | None = None) -> dict[str, Evidence]:
-        """The evidence by language on a frame like that of `items`. `class_of` overrides how labels are classed."""
-        return self._builder(items, class_of).by_language()
+    def classes_under(self, rule: str | None = None) -> list[str]:
+        """The class of each counted label, under this rule or the criterion's own."""
+        if rule not in self._classes:
+            class_of = cache(lambda value: self.criterion.class_of(value or "", rule))
+            self._classes[rule] = [class_of(label.value) for label in self.people.counted.values()]
+        return self._classes[rule]
 
-    def _builder(self, items: pd.DataFrame, class_of: Callable[[Label], str] | None = None) -> EvidenceBuilder:
-        classes = [class_of(label) for label in self.people.counted.values()] if class_of else self._own_classes
-        return EvidenceBuilder(items, self._counted, classes)
+    def evidence(self, items: pd.DataFrame) -> dict[str, Evidence]:
+        """The evidence by language on a frame like that of `items`."""
+        own = ItemSet.of(items)
+        return self._builder_of(own).by_language(own)
 
-    def evidence_on(self, judged: JudgeVerdicts, content_keys: "pd.Series[int]") -> dict[str, Evidence]:
-        """The evidence by language on only these of the judge's items. Repeated calls share their work."""
-        builder = self._whole_builder(judged)
-        return builder.by_language(builder.rows_of(content_keys))
+    def builder(self, judged: JudgeVerdicts) -> EvidenceBuilder:
+        """It gives the evidence on any part of the judge's `item_set`."""
+        if judged not in self._builders:
+            self._builders[judged] = self._builder_of(self.item_set(judged))
+        return self._builders[judged]
 
     def evidence_from(self, judged: JudgeVerdicts, language: str, content_keys: Collection[int]) -> Evidence:
         """The evidence on all the judge's items in a language, using only the labels of these content keys."""
-        rows = np.flatnonzero(self.items(judged)["language"] == language)
-        return self._whole_builder(judged).evidence(rows, content_keys)
-
-    def _whole_builder(self, judged: JudgeVerdicts) -> EvidenceBuilder:
-        if judged not in self._builders:
-            self._builders[judged] = self._builder(self.items(judged))
-        return self._builders[judged]
+        return self.builder(judged).evidence(self.item_set(judged).in_language(language), content_keys)
 
     def evidence_of(self, judged: JudgeVerdicts) -> dict[str, Evidence]:
         """The evidence by language on all the judge's items."""
         if judged not in self._evidence:
-            self._evidence[judged] = self._whole_builder(judged).by_language()
+            self._evidence[judged] = self.builder(judged).by_language(self.item_set(judged))
         return self._evidence[judged]
-
-    def evidence_under(self, rule: str, judged: JudgeVerdicts, items: pd.DataFrame) -> dict[str, Evidence]:
-        items = items.assign(verdict=verdict_classes(items, self.criterion, judged.mapping, rule))
-        class_of = cache(self.criterion.class_of)
-        return self.evidence(items, lambda label: class_of(label.value or "", rule))
 
     def of_reviewer(self, reviewer: str) -> "Study":
         own = [label for label in self.stored.active if label.reviewer == reviewer]
@@ -156,37 +174,35 @@ class Study:
 
     def with_skips(self, held: Collection[int]) -> "Study":
         """An open item behind the queue's last label is a skip too, unless it is `held`: someone is working on it."""
-        queue, people = self.members[self.members["position"].notna()], self.people
+        queue, people = self.queue, self.people
         if queue.empty:
             return self
-        is_done = queue["content_key"].isin(
-            [content_key for content_key, label in people.counted.items() if label.drawn == "queue"]
+        keys, (parts, kinds) = self._memo.get(
+            "queue parts",
+            lambda: (KeyIndex(queue["content_key"]), combinations([queue[name] for name in _PART_OF_QUEUE])),
+            Same(queue),
         )
-        parts = combinations([queue["pool"], queue["pool_language"], queue["item_language"]])[0]
-        is_passed = queue["position"] < queue["position"].where(is_done).groupby(parts).transform("max")
-        passed = set(queue["content_key"][is_passed].tolist()).difference(held, people.counted)
-        people = replace(people, skipped=passed | people.skipped.intersection(queue["content_key"].tolist()))
-        return Study(self.criterion, self.judges, self.members, people, self.config, self.stored)
+        is_done = keys.among(content_key for content_key, label in people.counted.items() if label.drawn == "queue")
+        positions, last = queue["position"].to_numpy(), np.zeros(len(kinds))
+        np.maximum.at(last, parts[is_done], positions[is_done])
+        is_skipped = (positions < last[parts]) & ~keys.among([*held, *people.counted]) | keys.among(people.skipped)
+        people = replace(people, skipped=set(queue["content_key"].to_numpy()[is_skipped].tolist()))
+        return Study(self.criterion, self.judges, self.members, people, self.config, self.stored, self._memo)
+
+    def _builder_of(self, items: ItemSet) -> EvidenceBuilder:
+        return EvidenceBuilder(items.index, self._counted, self.classes_under(), self.people.skipped)
 
     @cached_property
     def _counted(self) -> LabelIndex:
-        return LabelIndex(self.people, self.config.seed)
+        labels = list(self.people.counted.values())
+        return LabelIndex(self.people.counted, (each.drawn for each in labels), lambda: labels, self.config.seed)
 
     @cached_property
-    def _own_classes(self) -> list[str]:
-        class_of = cache(self.criterion.class_of)
-        return [class_of(label.value or "") for label in self.people.counted.values()]
-
-    @cached_property
-    def _first_verdicts(self) -> dict[JudgeVerdicts, pd.DataFrame]:
-        """Labels made elsewhere were drawn before any threshold was tuned on them."""
-        return {
-            each: each.verdicts.assign(
-                first_verdict=verdict_classes(each.verdicts, self.criterion, each.mapping.as_first())
-            )
-            for each in self.judges
-        }
-
-    @cached_property
-    def _population(self) -> pd.DataFrame:
-        return population.population(list(self._first_verdicts.values()), self.members, self.people.counted)
+    def _population(self) -> Population:
+        imported = {content_key for content_key, label in self.people.counted.items() if label.drawn == "random"}
+        rated = [(each.verdicts, each.mapping) for each in self.judges]
+        return self._memo.get(
+            "population",
+            lambda: Population(self.criterion, rated, self.members, imported),
+            *(self.criterion, [(Same(frame), mapping) for frame, mapping in rated], Same(self.members), imported),
+        )

@@ -7,7 +7,7 @@ import numpy as np
 from calibration.agreement.cells import Cell
 from calibration.agreement.results import CurvePoint, ThresholdRow
 from calibration.agreement.study import JudgeVerdicts, Study
-from calibration.agreement.weighting import label_weights
+from calibration.agreement.weighting import weighed
 from calibration.core.criteria import PASS
 from calibration.core.names import toml_key
 from calibration.stats import measures, thresholds
@@ -18,13 +18,12 @@ _LEAST_OF_A_CLASS = 3
 
 def threshold_row(study: Study, judged: JudgeVerdicts, language: str, cell: Cell) -> ThresholdRow | None:
     """The best threshold in one language. None if the labels are too few, or the scores offer no choice."""
-    weighted = label_weights(cell.evidence.pool, cell.evidence.labels)
-    weighted = sorted((pair for pair in weighted if not math.isnan(pair[0].score)), key=lambda pair: pair[0].order)
-    passes = np.array([each.label_class == PASS for each, _ in weighted], dtype=bool)
-    cases = np.array([each.case for each, _ in weighted])
-    if len(set(cases)) < _LEAST_QUESTIONS or min(passes.sum(), (~passes).sum()) < _LEAST_OF_A_CLASS:
+    labels, weights = weighed(cell.evidence.pool, cell.evidence.labels)
+    has_score = ~np.isnan(labels.scores)
+    labels, weights = labels.where(has_score), weights[has_score]
+    passes, scores, cases = labels.is_class(PASS), labels.scores, np.unique(labels.cases, return_inverse=True)[1]
+    if cases.max(initial=0) + 1 < _LEAST_QUESTIONS or min(passes.sum(), (~passes).sum()) < _LEAST_OF_A_CLASS:
         return None
-    scores, weights = np.array([each.score for each, _ in weighted]), np.array([weight for _, weight in weighted])
     mapping = judged.mapping
     scale, current, merits = mapping.scale, mapping.threshold_in(language), mapping.upward(scores).round(6)
     options = thresholds.candidates(merits, scale)

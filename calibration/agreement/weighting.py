@@ -2,13 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from calibration.agreement.evidence import LabelledVerdict, StratumKey, StratumSize
+from calibration.agreement.evidence import LabelledVerdict, Labels, StratumKey, StratumSize
 from calibration.core.criteria import NO_CLAIMS, UNSCORED
+from calibration.stats.measures import Floats
 from calibration.stats.posterior import Stratum, stratum
 
 
@@ -33,10 +33,11 @@ def _sampled_stratum(place: StratumKey) -> tuple[object, ...]:
 
 
 class _Part(NamedTuple):
-    """The labels of one place, each of which has this weight."""
+    """The labels of one place, each of which has this weight: so many `compared`, and so many refusals."""
 
+    code: int
     weight: float
-    compared: list[LabelledVerdict]
+    compared: int
     others: int
 
 
@@ -48,32 +49,30 @@ class _Weighted(NamedTuple):
     rated_share: float
     parts: list[_Part]
 
-    @property
-    def compared(self) -> list[LabelledVerdict]:
-        return list(chain.from_iterable(part.compared for part in self.parts))
 
-
-def _weighted_groups(pool: Mapping[StratumKey, StratumSize], labels: Sequence[LabelledVerdict]) -> Iterator[_Weighted]:
+def _weighted_groups(pool: Mapping[StratumKey, StratumSize], labels: Labels) -> Iterator[_Weighted]:
     """A label's weight is its sampled stratum's size over that stratum's completed labels."""
-    by_place: dict[StratumKey, list[LabelledVerdict]] = defaultdict(list)
-    for each in labels:
-        by_place[each.place].append(each)
-    draws = set(map(_draw, by_place))
+    counts, refusals = (
+        np.bincount(codes, minlength=len(labels.places)).tolist()
+        for codes in (labels.place_codes, labels.place_codes[labels.is_class(NO_CLAIMS)])
+    )
+    labelled = {code: place for code, place in enumerate(labels.places) if counts[code]}
+    draws = set(map(_draw, labelled.values()))
     sampled_sizes: dict[tuple[object, ...], float] = defaultdict(float)
     sizes: dict[_Group, float] = defaultdict(float)
     rated: Counter[_Group] = Counter()
     for place, size in sorted(pool.items()):
         if _draw(place) in draws:
             sampled_sizes[_sampled_stratum(place)] += size.items
-            sizes[_group(place)] += size.items
-            rated[_group(place)] += size.rated
+            sizes[group := _group(place)] += size.items
+            rated[group] += size.rated
     completed: Counter[tuple[object, ...]] = Counter()
-    for place, own in by_place.items():
-        completed[_sampled_stratum(place)] += len(own)
+    for code, place in labelled.items():
+        completed[_sampled_stratum(place)] += counts[code]
     parts: dict[_Group, list[_Part]] = defaultdict(list)
-    for place, own in by_place.items():
-        key, compared = _sampled_stratum(place), [each for each in own if each.label_class != NO_CLAIMS]
-        parts[_group(place)].append(_Part(sampled_sizes[key] / completed[key], compared, len(own) - len(compared)))
+    for code, place in labelled.items():
+        weight = sampled_sizes[key := _sampled_stratum(place)] / completed[key]
+        parts[_group(place)].append(_Part(code, weight, counts[code] - refusals[code], refusals[code]))
     for group, items in sorted(sizes.items()):
         if group.verdict != UNSCORED and (with_claims := _size_with_claims(items, parts[group])):
             yield _Weighted(group, with_claims, rated[group] / items, parts[group])
@@ -81,7 +80,7 @@ def _weighted_groups(pool: Mapping[StratumKey, StratumSize], labels: Sequence[La
 
 def _size_with_claims(size: float, parts: list[_Part]) -> float:
     """A stratum's size less its refusals, as its labels estimate them."""
-    if with_claims := sum(part.weight * len(part.compared) for part in parts):
+    if with_claims := sum(part.weight * part.compared for part in parts):
         return size * (with_claims / (with_claims + sum(part.weight * part.others for part in parts)))
     # A few labels that are all refusals do not show that the unlabelled rest are.
     count = sum(part.others for part in parts)
@@ -89,36 +88,46 @@ def _size_with_claims(size: float, parts: list[_Part]) -> float:
 
 
 def strata(
-    pool: Mapping[StratumKey, StratumSize],
-    labels: Sequence[LabelledVerdict],
-    classes: Sequence[str],
-    verdicts: Sequence[str],
+    pool: Mapping[StratumKey, StratumSize], labels: Labels, classes: Sequence[str], verdicts: Sequence[str]
 ) -> list[Stratum]:
-    groups = [(weighted, weighted.compared) for weighted in _weighted_groups(pool, labels)]
-    case_sizes: dict[str, Counter[int]] = defaultdict(Counter)
-    for weighted, compared in groups:
-        case_sizes[weighted.group.language].update([each.question for each in compared])
+    groups = list(_weighted_groups(pool, labels))
+    group_of, weight_of = np.full(len(labels.places), -1), np.zeros(len(labels.places))
+    for number, group in enumerate(groups):
+        for part in group.parts:
+            group_of[part.code], weight_of[part.code] = number, part.weight
+    counted = np.flatnonzero(labels.is_compared & (group_of[labels.place_codes] >= 0))
+    places, clusters = labels.place_codes[counted], labels.clusters[counted]
+    numbered = np.array([classes.index(name) if name in classes else -1 for name in labels.items.class_names], np.int64)
+    said, weights, cluster_sizes = numbered[labels.classes[counted]], weight_of[places], np.bincount(clusters)[clusters]
+    in_groups = (np.flatnonzero(group_of[places] == number) for number in range(len(groups)))
     return [
         stratum(
             group[:-1],
             verdicts.index(group.verdict),
             size,
-            labels=np.array([classes.index(each.label_class) for each in compared], dtype=np.int64),
-            weights=np.repeat([part.weight for part in parts], [len(part.compared) for part in parts]),
-            cluster_sizes=np.array([case_sizes[group.language][each.question] for each in compared]),
+            labels=said[own],
+            weights=weights[own],
+            cluster_sizes=cluster_sizes[own],
             classes=len(classes),
             rated_share=rated_share,
         )
-        for (group, size, rated_share, parts), compared in groups
+        for (group, size, rated_share, _), own in zip(groups, in_groups, strict=True)
     ]
 
 
-def label_weights(
-    pool: Mapping[StratumKey, StratumSize], labels: Sequence[LabelledVerdict]
-) -> list[tuple[LabelledVerdict, float]]:
-    """The compared labels, each with the number of items that it stands for."""
-    result = []
+def weighed(pool: Mapping[StratumKey, StratumSize], labels: Labels) -> tuple[Labels, Floats]:
+    """The compared labels, and the number of items that each stands for."""
+    weight_of = np.full(len(labels.places), np.nan)
     for _, size, _, parts in _weighted_groups(pool, labels):
-        total = sum(part.weight * len(part.compared) for part in parts)
-        result += [(each, size * part.weight / total) for part in parts for each in part.compared]
-    return result
+        total = sum(part.weight * part.compared for part in parts)
+        for part in parts if total else ():
+            weight_of[part.code] = size * part.weight / total
+    weights = weight_of[labels.place_codes]
+    counted = labels.is_compared & ~np.isnan(weights)
+    return labels.where(counted), weights[counted]
+
+
+def label_weights(pool: Mapping[StratumKey, StratumSize], labels: Labels) -> list[tuple[LabelledVerdict, float]]:
+    """The same, one label at a time."""
+    compared, weights = weighed(pool, labels)
+    return list(zip(compared, weights.tolist(), strict=True))

@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 
 from calibration.agreement.estimates import Estimator, estimate_from
+from calibration.agreement.item_sets import ItemSet
 from calibration.agreement.study import JudgeVerdicts, Study
 from calibration.bias import findings
 from calibration.bias.family import generator_families
 from calibration.bias.results import CountedAgreement, FamilyRow
 from calibration.core.families import family_key
-from calibration.ratings.categories import derived
+from calibration.ratings.categories import derived, is_one_of
 from calibration.ratings.verdicts import mirrored_where
 from calibration.stats import measures
 from calibration.stats.posterior import draw_counted_tables
@@ -31,12 +32,17 @@ def with_agreement(study: Study, judged: JudgeVerdicts, rows: list[FamilyRow]) -
 
 
 def _by_generator(study: Study, judged: JudgeVerdicts) -> ByLanguage:
-    items = study.items(judged)
-    names = derived(_together, *(column for _, column in generator_families(study, items).items()))
+    items = study.item_set(judged)
+
+    def by_family() -> dict[str, ItemSet]:
+        names = derived(_together, *(column for _, column in generator_families(study, judged.verdicts).items()))
+        largest = names.value_counts(sort=False).drop("", errors="ignore").nlargest(_MOST_FAMILIES).index
+        return {name: items.where(is_one_of(names, [name])) for name in sorted(largest)}
+
     found: ByLanguage = defaultdict(dict)
-    for name in sorted(names.value_counts(sort=False).drop("", errors="ignore").nlargest(_MOST_FAMILIES).index):
-        for language, evidence in study.evidence(items[names == name]).items():
-            if count := sum(each.is_compared for each in evidence.labels):
+    for name, own in items.memo.get("by generator", by_family).items():
+        for language, evidence in study.builder(judged).by_language(own).items():
+            if count := len(evidence.compared):
                 estimator = Estimator(evidence.pool, evidence.labels, study.criterion.classes, study.config.seed)
                 agreement, kappa = map(estimator.estimate, (measures.agreement, measures.kappa))
                 found[language][name] = CountedAgreement(n=count, agreement=agreement, kappa=kappa)

@@ -1,18 +1,21 @@
 """A judge's leniency to one kind of answer against another, among those that people rate the same."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import cache
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
-from calibration.agreement.evidence import Evidence, LabelledVerdict
+from calibration.agreement.evidence import Evidence, Flags, LabelledVerdict, Labels
 from calibration.agreement.study import JudgeVerdicts
-from calibration.agreement.weighting import label_weights
+from calibration.agreement.weighting import weighed
 from calibration.bias import findings
 from calibration.core.criteria import PASS
 from calibration.core.languages import ALL
 from calibration.core.results import Finding
+from calibration.ratings.categories import Codes
+from calibration.ratings.keys import Keys
 from calibration.stats.bias import Effect, gap_within
 from calibration.stats.measures import Floats
 
@@ -20,11 +23,21 @@ _SLOTS = ("a", "b")
 
 
 class Observed(NamedTuple):
-    """A label on an answer in the `first` group or the other. For a pair, that is the answer that people chose."""
+    """Labels with their weights, and whether each answer is in the `first` group or the other.
 
-    labelled: LabelledVerdict
-    weight: float
-    first: bool
+    For a pair, that is the answer that people chose. `values` are the labels as they were given.
+    """
+
+    labels: Labels
+    weights: Floats
+    values: NDArray[np.str_]
+    first: Flags
+
+    def where(self, chosen: Flags | Codes) -> "Observed":
+        return Observed(self.labels.where(chosen), self.weights[chosen], self.values[chosen], self.first[chosen])
+
+    def in_language(self, language: str) -> "Observed":
+        return self.where(self.labels.of_place(lambda place: language in (ALL, place.language)).astype(bool))
 
 
 class Contrast(NamedTuple):
@@ -61,64 +74,59 @@ class Contrast(NamedTuple):
         return " A true difference in quality could explain that." if looks_plain and is_explained else ""
 
 
+def observe(evidence: Evidence) -> Observed:
+    """The compared labels, with none in the first group yet. A pair that people call a tie favours no answer."""
+    labels, weights = weighed(evidence.pool, evidence.labels)
+    values = np.array([label.value for label in labels.given], dtype=str)
+    order = np.argsort(labels.content_keys)
+    return Observed(labels, weights, values, np.zeros(len(labels), bool)).where(order[~labels.is_class("tie")[order]])
+
+
 def weighted(evidence: Mapping[str, Evidence]) -> list[tuple[LabelledVerdict, float]]:
-    """Every language's compared labels with their weights. A pair that people call a tie favours no answer."""
-    return [
-        (each, weight)
-        for language, own in evidence.items()
-        if language != ALL
-        for each, weight in label_weights(own.pool, own.labels)
-        if each.label_class != "tie"
-    ]
+    """The same for every language, one label at a time."""
+    observed = observe(evidence[ALL])
+    return list(zip(observed.labels, observed.weights.tolist(), strict=True))
 
 
-def in_language(observed: Iterable[Observed], language: str) -> list[Observed]:
-    own = (each for each in observed if language in (ALL, each.labelled.place.language))
-    return sorted(own, key=lambda each: each.labelled.label.content_key)
+def seen_swapped(judged: JudgeVerdicts) -> Keys:
+    verdicts = judged.verdicts
+    return judged.kept("swapped", lambda: verdicts["content_key"].to_numpy()[verdicts["swapped"].to_numpy()])
 
 
-def seen_swapped(judged: JudgeVerdicts) -> set[int]:
-    return set(judged.verdicts["content_key"][judged.verdicts["swapped"]].tolist())
-
-
-def contrast_of(observed: Sequence[Observed], swapped: Collection[int]) -> Contrast | None:
+def contrast_of(observed: Observed, swapped: Keys) -> Contrast | None:
     """Measure the gap between the two groups. None if no label value occurs in both.
 
     A pair is read as a verdict on the answer that the judge saw first, so that a favoured slot is not taken for a
     favoured group. Leniency then shows twice, for that answer and against it, and is halved.
     """
-    if not observed:
+    labels, weights, said, first = observed
+    if not len(labels):
         return None
-    labelled = [each.labelled for each in observed]
-    is_pair = labelled[0].label_class in _SLOTS
-    weights, first = np.array([each.weight for each in observed]), np.array([each.first for each in observed])
-    agreeing = np.array([_agreeing(each.place.verdict, each.label_class) for each in labelled])
+    is_pair = said[0] in _SLOTS
+    agreeing = labels.of_pair(_agreeing).astype(float)
     if is_pair:
-        people = np.array([(each.label.value == "a") != (each.label.content_key in swapped) for each in labelled])
-        first, labels = first == people, people.astype(str)
+        people = (said == "a") != np.isin(labels.content_keys, swapped)
+        first, given = first == people, people.astype(np.intp)
     else:
-        people = np.array([each.label_class == PASS for each in labelled])
-        labels = np.array([each.label.value for each in labelled], dtype=str)
-    judge, *control = np.where(people, agreeing.T, 1 - agreeing.T)
-    tags = np.array([each.place.language for each in labelled])
-    questions = np.char.add(np.char.add(tags, " "), [str(each.question) for each in labelled])
-    languages, by_label, cases = (
-        np.unique(each, return_inverse=True)[1] for each in (tags, np.char.add(tags, labels), questions)
-    )
+        people, given = labels.is_class(PASS), pd.factorize(said)[0]
+    judge, control = np.where(people, agreeing.T, 1 - agreeing.T)
+    has_control = " " in labels.places[labels.place_codes[0]].verdict
+    by_label, cases = labels.languages * (given.max() + 1) + given, labels.clusters
 
     def gap(values: Floats, *, within_labels: bool) -> Effect | None:
-        effect = gap_within(values, first, by_label if within_labels else languages, weights, cases)
+        effect = gap_within(values, first, by_label if within_labels else labels.languages, weights, cases)
         return effect.halved() if effect and is_pair else effect
 
     alone = gap(judge, within_labels=True)
-    controlled = gap(judge - control[0], within_labels=True) if control else alone
+    controlled = gap(judge - control, within_labels=True) if has_control else alone
     over_people = gap(judge - _stretch(judge, people.astype(float), weights) * people, within_labels=False)
-    return Contrast(controlled, alone, over_people, bool(control)) if controlled and alone and over_people else None
+    return Contrast(controlled, alone, over_people, has_control) if controlled and alone and over_people else None
 
 
-@cache
-def _agreeing(verdicts: str, label_class: str) -> tuple[float, ...]:
-    return tuple(0.5 if verdict == "tie" else float(verdict == label_class) for verdict in verdicts.split())
+def _agreeing(label_class: str, verdicts: str) -> tuple[float, float]:
+    """How far the judge agrees with the label, and the control. With no control, that is the judge again."""
+    first, *_, last = [0.5 if each == "tie" else float(each == label_class) for each in verdicts.split()] * 2
+    return first, last
 
 
 def _stretch(judge: Floats, people: Floats, weights: Floats) -> float:
@@ -129,25 +137,25 @@ def _stretch(judge: Floats, people: Floats, weights: Floats) -> float:
     return max(float(np.sqrt(of_judge / of_people)), 1) if people.min() < people.max() else 1
 
 
-def behind(observed: Sequence[Observed], effect: Effect, groups: tuple[str, str]) -> dict[str, Any]:
+def behind(observed: Observed, effect: Effect, groups: tuple[str, str]) -> dict[str, Any]:
     """The items on which the judge goes against people in the direction of the effect."""
-    favoured = effect.estimate >= 0
-    erring = [
-        each
-        for each in observed
-        if (verdict := each.labelled.place.verdict.partition(" ")[0]) != each.labelled.label_class
-        and (verdict == PASS) == (each.first == favoured)
-    ]
-    # Those on which the control sides with people say most.
-    erring.sort(key=lambda each: len(set(each.labelled.place.verdict.split())) < 2)
-    return findings.listing(
-        ((each.labelled.label.item, each.labelled.case, _said(each, groups)) for each in erring), len(erring)
+    labels, is_favoured = observed.labels, observed.first == (effect.estimate >= 0)
+    errs = labels.of_pair(lambda label_class, verdicts: verdicts.partition(" ")[0] != label_class).astype(bool)
+    erring = np.flatnonzero(
+        errs & (labels.of_place(lambda place: place.verdict.partition(" ")[0] == PASS) == is_favoured)
     )
+    # Those on which the control sides with people say most.
+    is_alike = labels.of_place(lambda place: len(set(place.verdict.split())) < 2)
+    listed = observed.where(erring[np.argsort(is_alike[erring], kind="stable")])
+    said = (
+        (each.label.item, each.case, _said(each, groups[not first]))
+        for each, first in zip(listed.labels, listed.first.tolist(), strict=True)
+    )
+    return findings.listing(said, len(erring))
 
 
-def _said(observed: Observed, groups: tuple[str, str]) -> str:
-    label, verdicts = observed.labelled.label_class, observed.labelled.place.verdict.split()
-    group = groups[not observed.first]
+def _said(labelled: LabelledVerdict, group: str) -> str:
+    label, verdicts = labelled.label_class, labelled.place.verdict.split()
     if label in _SLOTS:
         verdicts = ["a tie" if each == "tie" else "the same" if each == label else "the other" for each in verdicts]
     people = f"people chose {group}" if label in _SLOTS else f"{group}, people {label}"

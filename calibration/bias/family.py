@@ -1,18 +1,20 @@
 """Self-preference: whether the judge passes its own family's answers more than a judge of another family does."""
 
-from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
+from calibration.agreement.evidence import Flags
 from calibration.agreement.joint import joint_evidence
 from calibration.agreement.study import JudgeVerdicts, Study
 from calibration.bias import contrasts, controls, findings, remedies
 from calibration.bias.contrasts import Contrast, Observed
 from calibration.bias.results import FamilyRow
 from calibration.core.families import family_key, suggested_family
-from calibration.ratings.categories import derived
+from calibration.core.languages import ALL
+from calibration.ratings.categories import coded, derived, is_one_of, values_in
 
 _REMEDY = (
     "Use a judge from another model family than the one that writes the answers. Until then, do not use this "
@@ -21,9 +23,27 @@ _REMEDY = (
 _GROUPS = ("own family", "another family")
 
 
+class _Counts(NamedTuple):
+    """Items with an answer from the judge's `own` family, from one `unknown`, and from an `other`.
+
+    Those that are `shared` are from its own family or its own model.
+    """
+
+    own: int
+    shared: int
+    unknown: int
+    other: int
+
+
+class _Authors(NamedTuple):
+    written_by: pd.DataFrame
+    is_own: Flags
+    counts: dict[str, _Counts]
+
+
 class _Measured(NamedTuple):
     control: JudgeVerdicts | None
-    observed: list[Observed]
+    observed: Observed
     contrast: Contrast | None
 
 
@@ -40,52 +60,54 @@ def rows(study: Study, judged: JudgeVerdicts) -> list[FamilyRow]:
         return [
             FamilyRow(**known[tag], applies=False, summary="The judge is not shown the answer.") for tag in languages
         ]
-    # One model is one family, whatever has been declared.
-    is_same_model = judged.verdicts["generator"] == judged.judge.model if judged.judge.model else False
+    authors = judged.kept("authors", lambda: _authors(study, judged), study.criterion.kind, judged.family)
     if not family:
         return [
-            FamilyRow(**known[tag], shared=int(own["shared"].sum()), **_unknown_family(judged))
-            for tag, own in findings.by_language(judged, judged.verdicts[["language"]].assign(shared=is_same_model))
+            FamilyRow(**known[tag], shared=authors.counts[tag].shared, **_unknown_family(judged)) for tag in languages
         ]
-    written_by = generator_families(study, judged.verdicts)
-    is_own = (written_by == family).any(axis=1)
-    items = judged.verdicts[["content_key", "language"]].assign(
-        own=is_own,
-        shared=is_own | is_same_model,
-        unknown=(written_by == "").any(axis=1),
-        other=~written_by.isin(["", family]).all(axis=1),
-    )
-    check = _Check(study, judged, written_by, items)
-    found = [
-        FamilyRow(**known[tag], shared=int(own["shared"].sum()), **check.found(tag, own))
-        for tag, own in findings.by_language(judged, items)
-    ]
+    check = _Check(study, judged, authors)
+    found = [FamilyRow(**known[tag], shared=own.shared, **check.found(tag, own)) for tag, own in authors.counts.items()]
     return findings.hiding_no_language(found)
 
 
-class _Check:
-    def __init__(self, study: Study, judged: JudgeVerdicts, written_by: pd.DataFrame, items: pd.DataFrame) -> None:
-        self._study, self._judged, self._written_by = study, judged, written_by
-        self._controls = controls.candidates(study, judged, written_by) if items["own"].any() else []
-        is_tested = items["own"] & items["content_key"].isin(study.people.counted.keys())
-        self._tests = findings.tests_among(items["language"][is_tested].unique())
-        self._observed = cache(lambda control: list(self._observe(control)))
+def _authors(study: Study, judged: JudgeVerdicts) -> _Authors:
+    family, written_by = family_key(judged.family), generator_families(study, judged.verdicts)
+    is_own, is_unknown, is_known = (
+        [is_one_of(written_by[name], each) for name in written_by] for each in ([family], [""], [family, ""])
+    )
+    own = np.any(is_own, axis=0) & bool(family)
+    # One model is one family, whatever has been declared.
+    shared = own | (is_one_of(judged.verdicts["generator"], [judged.judge.model]) if judged.judge.model else False)
+    languages, tags = coded(judged.verdicts["language"])
+    marks = (own, shared, np.any(is_unknown, axis=0), ~np.all(is_known, axis=0))
+    counts = np.array([np.bincount(languages[each], minlength=len(tags)) for each in marks]).T
+    by_language = {tag: _Counts(*counts[tags.index(tag)].tolist()) for tag in judged.languages}
+    return _Authors(written_by, own, by_language | {ALL: _Counts(*counts.sum(axis=0).tolist())})
 
-    def found(self, language: str, items: pd.DataFrame) -> dict[str, Any]:
+
+class _Check:
+    def __init__(self, study: Study, judged: JudgeVerdicts, authors: _Authors) -> None:
+        self._study, self._judged, self._written_by = study, judged, authors.written_by
+        self._controls = controls.candidates(study, judged, authors.written_by) if authors.counts[ALL].own else []
+        is_tested = authors.is_own & judged.keys.among(study.people.counted)
+        self._tests = findings.tests_among(values_in(judged.verdicts["language"][is_tested]))
+        self._observed = cache(self._observe)
+
+    def found(self, language: str, items: _Counts) -> dict[str, Any]:
         study, judged = self._study, self._judged
-        if not items["own"].any() and not items["unknown"].any():
+        if not items.own and not items.unknown:
             return {
                 "applies": False,
                 "summary": f"No answer was written by the judge's own model family, {judged.family}.",
             }
-        if not items["own"].any():
+        if not items.own:
             remedy = "Import the items again with the column generator_family."
             return {"summary": "The model family that wrote the answers is unknown.", **remedies.by_import(remedy)}
         control, observed, contrast = self._measure(language)
-        own = sum(each.first for each in observed)
-        found: dict[str, Any] = {"own": own, "other": len(observed) - own}
+        own, labels = int(observed.first.sum()), len(observed.labels)
+        found: dict[str, Any] = {"own": own, "other": labels - own}
         if contrast is None:
-            return found | self._lacking(language, items, both_labelled=0 < own < len(observed))
+            return found | self._lacking(language, items, both_labelled=0 < own < labels)
         gap = contrast.gap
         size = f"{'favours' if gap.estimate >= 0 else 'disfavours'} its own family by {findings.in_points(gap)}"
         found |= {"gap": findings.estimate_of(gap), **contrasts.behind(observed, gap, _GROUPS)}
@@ -100,31 +122,33 @@ class _Check:
             return found | {"finding": "inconclusive", "summary": summary, **more}
         finding = contrast.finding(study.config.policy.bias_margin, self._tests)
         summary = f"Compared with {control.judge.name}, the judge {size}.{contrast.caveat(finding)}{note}"
-        advice = {"bias": {"remedy": _REMEDY}, "inconclusive": remedies.more_labels(study, judged, language)}
-        return found | {"control": control.judge.name, "finding": finding, "summary": summary} | advice.get(finding, {})
+        advice = remedies.after(finding, _REMEDY, study, judged, language)
+        return found | {"control": control.judge.name, "finding": finding, "summary": summary} | advice
 
     def _measure(self, language: str) -> _Measured:
         """Against the first control that can serve in this language, or else with none."""
         for control in [*self._controls, None]:
-            observed = contrasts.in_language(self._observed(control), language)
+            observed = self._observed(control).in_language(language)
             if contrast := contrasts.contrast_of(observed, contrasts.seen_swapped(self._judged)):
                 break
         return _Measured(control, observed, contrast)
 
-    def _observe(self, control: JudgeVerdicts | None) -> Iterator[Observed]:
+    def _observe(self, control: JudgeVerdicts | None) -> Observed:
         """The control would favour its own family's answers in turn, so those are left out."""
         study, judged = self._study, self._judged
         family, left_out = family_key(judged.family), {"", family_key(control.family if control else None)}
-        labelled = judged.verdicts["content_key"][judged.verdicts["content_key"].isin(study.people.counted)]
-        written_by = dict(zip(labelled.tolist(), self._written_by.loc[labelled.index].to_numpy().tolist(), strict=True))
-        evidence = joint_evidence(study, judged, control) if control else study.evidence_of(judged)
-        for each, weight in contrasts.weighted(evidence):
-            families = written_by[each.label.content_key]
-            if left_out.isdisjoint(families) and (len(families) == 1 or families.count(family) == 1):
-                yield Observed(each, weight, families[len(families) > 1 and each.label.value == "b"] == family)
+        observed = contrasts.observe(
+            (joint_evidence(study, judged, control) if control else study.evidence_of(judged))[ALL]
+        )
+        written_by = self._written_by.take(judged.keys.rows_of(observed.labels.content_keys))
+        is_own, is_left_out = (
+            np.array([is_one_of(written_by[name], each) for name in written_by]) for each in ([family], left_out)
+        )
+        is_usable = ~is_left_out.any(axis=0) & ((len(is_own) == 1) | (is_own.sum(axis=0) == 1))
+        return observed._replace(first=np.where(observed.values == "b", is_own[-1], is_own[0])).where(is_usable)
 
-    def _lacking(self, language: str, items: pd.DataFrame, *, both_labelled: bool) -> dict[str, Any]:
-        if not items["other"].any():
+    def _lacking(self, language: str, items: _Counts, *, both_labelled: bool) -> dict[str, Any]:
+        if not items.other:
             remedy = (
                 "Import a run whose answers another model family wrote, with the column generator_family, and "
                 "label it too."

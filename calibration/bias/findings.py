@@ -19,7 +19,7 @@ _Row = TypeVar("_Row", bound=CheckRow)
 
 
 def languages_of(judged: JudgeVerdicts) -> list[str]:
-    return [*sorted(judged.verdicts["language"].unique()), ALL]
+    return [*judged.languages, ALL]
 
 
 def by_language(judged: JudgeVerdicts, frame: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:

@@ -2,11 +2,14 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from calibration.agreement.study import JudgeVerdicts, Study, in_language
+from calibration.agreement.study import JudgeVerdicts, Study
 from calibration.core.criteria import FAITHFULNESS
 from calibration.core.judge_table import JudgeTable
+from calibration.core.languages import ALL
+from calibration.core.results import Finding
 from calibration.core.shell import shell_word
 from calibration.ratings.verdicts import averaging_of
 
@@ -44,12 +47,19 @@ def more_calls(
     return {"remedy": remedy, "command": f"{command} --trial {size}"}
 
 
+def after(finding: Finding, remedy: str, study: Study, judged: JudgeVerdicts, language: str) -> dict[str, Any]:
+    """For a check that rests on labels: the `remedy` for a bias, or the way to a clear result."""
+    if finding == "inconclusive":
+        return more_labels(study, judged, language)
+    return {"remedy": remedy} if finding == "bias" else {}
+
+
 def more_labels(study: Study, judged: JudgeVerdicts, language: str) -> dict[str, Any]:
-    items = in_language(study.items(judged)[["content_key", "language", "has_text", "position"]], language)
-    is_open = items["has_text"] & ~items["content_key"].isin(study.people.counted.keys() | study.people.skipped)
+    items = study.item_set(judged) if language == ALL else study.item_set(judged).in_language(language)
+    is_open = items.column("has_text") & ~items.among([*study.people.counted, *study.people.skipped])
     if not is_open.any():
         return by_import("No item is left to label. Add more, with their text and the judge's verdicts.")
-    if items["position"][is_open].notna().any():
+    if (is_open & ~np.isnan(items.column("position"))).any():
         return {"remedy": "Label the items that wait in the queue.", "command": "miyar serve"}
     command = f"miyar sample --criterion {shell_word(study.criterion.name)} --more 100"
     return {"remedy": "Label more items.", "command": command}

@@ -110,6 +110,6 @@ def answered_items(workspace: Workspace, placed: pd.DataFrame) -> pd.DataFrame:
     is_known = has_text & placed["run"].isin(placed["run"][has_text & (placed["refusal"] != "empty")].unique())
     attributes = Attributes(placed)
     for column in REFUSAL_COLUMNS:
-        for is_stated in attributes.groups(column).values():
+        for is_stated in (attributes.having(column, key) for key in attributes.spellings(column)):
             is_known |= is_stated
     return placed.assign(abstains=placed["refusal"] != "", **{UNANSWERABLE: is_unanswerable(placed)})[is_known]

@@ -1,8 +1,10 @@
 """A criterion's rows of the report: each judge's figures, its status, and what would help."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from calibration.agreement.cells import Cell
 from calibration.agreement.figures import agreement_figures
@@ -20,6 +22,7 @@ from calibration.certification.status import Certification
 from calibration.core.languages import ALL
 from calibration.core.results import Reason, reason_fields
 from calibration.core.shell import shell_command
+from calibration.ratings.keys import Keys, as_keys
 from calibration.stats.checkpoints import CHECKPOINTS, refusing_tail
 
 _NO_ADVICE: dict[str, Any] = {"advice": [], "chance_of_trust": None, "command": None}
@@ -42,6 +45,7 @@ class Assessment:
 
     def __init__(self, certification: Certification, *, name_criterion: bool) -> None:
         self.certification, self.study, self._name_criterion = certification, certification.study, name_criterion
+        self._entered = cache(self._find_entered)
 
     @cached_property
     def reviewers(self) -> list[ReviewersRow]:
@@ -49,7 +53,7 @@ class Assessment:
 
     def of(self, judged: JudgeVerdicts, by: Sequence[str] = ()) -> JudgeResults:
         study, cells = self.study, self.certification.cells(judged)
-        figures = agreement_figures(study, judged, cells, study.items(judged), with_other_rules=True)
+        figures = agreement_figures(study, judged, cells, study.item_set(judged), with_other_rules=True)
         figures = _with_findings(study, judged, cells, figures)
         tuned = {tag: threshold_row(study, judged, tag, cell) for tag, cell in cells.items() if tag != ALL}
         slices, rows = list(self._slice_rows(judged, by)), []
@@ -76,7 +80,9 @@ class Assessment:
                 name: getattr(status, name)
                 for name in ("outcome", "basis", "recorded", "round", "reasons", "reason_codes", "checkpoint")
             },
-            development_labels=self._development_labels(judged, language, self.certification.cells(judged)[language]),
+            development_labels=self._development_labels(
+                self.study, judged, language, self.certification.cells(judged)[language]
+            ),
             labels_needed=need.labels,
             new_questions_needed=need.new_questions,
             advice=[],
@@ -85,13 +91,21 @@ class Assessment:
         )
         return advised(row, grounds, need, around, config.policy)
 
-    def _development_labels(self, judged: JudgeVerdicts, language: str, cell: Cell) -> int:
-        running, class_of = self.certification.grounds(judged, language).running, self.study.criterion.class_of
-        entered = (
-            {content_key: class_of(entry.value) for content_key, entry in running.entries.items()} if running else {}
+    def _development_labels(self, study: Study, judged: JudgeVerdicts, language: str, cell: Cell) -> int:
+        return int(
+            np.isin(cell.evidence.compared.content_keys, self._entered(study, judged, language), invert=True).sum()
         )
-        labels = (each.label for each in cell.evidence.compared)
-        return sum(entered.get(label.content_key) != class_of(label.value or "") for label in labels)
+
+    def _find_entered(self, study: Study, judged: JudgeVerdicts, language: str) -> Keys:
+        """The content keys whose label is in the judge's round as it is now."""
+        running, counted = self.certification.grounds(judged, language).running, study.people.counted
+        class_of = self.study.criterion.class_of
+        return as_keys(
+            content_key
+            for content_key, entry in (running.entries.items() if running else ())
+            if (label := counted.get(content_key))
+            and (label.value == entry.value or class_of(label.value or "") == class_of(entry.value))
+        )
 
     def name_of(self, judged: JudgeVerdicts) -> str:
         has_namesake = sum(each.judge.name == judged.judge.name for each in self.study.judges) > 1
@@ -165,7 +179,7 @@ class Assessment:
                     recorded=False,
                     round=None,
                     checkpoint=checkpoint,
-                    development_labels=self._development_labels(judged, language, cell),
+                    development_labels=self._development_labels(part.study, judged, language, cell),
                     labels_needed=needed,
                     new_questions_needed=needed,
                 )

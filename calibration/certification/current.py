@@ -37,7 +37,6 @@ def certify(
     control: str | None = None,
     *,
     named: Judge | None = None,
-    to_draw: bool = False,
 ) -> "Certification":
     """Work out the statuses of a criterion's judges, storing nothing. See `load_study` and `RoundKeeper`."""
     from calibration.agreement.loading import load_study
@@ -50,7 +49,7 @@ def certify(
     recorded = decision_history(workspace)
     with workspace.store.reading() as db:
         ledger, history = Ledger(db, criterion.name), DecisionHistory(criterion.name, recorded, stored_decisions(db))
-    study = load_study(workspace, criterion, pass_at, judge, control, to_draw=to_draw)
+    study = load_study(workspace, criterion, pass_at, judge, control)
     return Certification(RoundKeeper(workspace, study, ledger, history, named))
 
 

@@ -26,7 +26,7 @@ def refusal(cell: Cell, study: Study, which: str, remedy: str | None = None) -> 
 
 
 def left_out(running: RunningTrial, everything: Cell) -> set[int]:
-    return {each.label.content_key for each in everything.evidence.compared} - running.entries.keys()
+    return set(everything.evidence.compared.content_keys.tolist()) - running.entries.keys()
 
 
 def against(running: RunningTrial, everything: Cell, study: Study) -> tuple[Cell, list[Objection], Checkpoint] | None:
@@ -47,7 +47,7 @@ def against(running: RunningTrial, everything: Cell, study: Study) -> tuple[Cell
 
     content_keys = left_out(running, everything) - running.not_random
     if running.log.trial.since:
-        content_keys &= set(running.items["content_key"].tolist())
+        content_keys &= set(running.items.column("content_key").tolist())
     if len(content_keys) < CHECKPOINTS[0] or not is_under_the_bar(others := cell_of(content_keys)):
         return None
     objections, checkpoint = refusal(others, study, "its other", _IF_A_MISTAKE)

@@ -39,10 +39,10 @@ def need_of(running: RunningTrial, config: Config) -> LabelsNeeded:
     )
     if target is None:
         return LabelsNeeded(chance=chance)
-    at_hand = evidence.open_cases + evidence.spare_cases
+    at_hand = evidence.cases.open + evidence.cases.spare
     labels = at_hand if target == evidence.questions + at_hand else cell.labels_for(target)
     unlabelled = running.open_questions().nunique()
-    wanted = max(min(labels - evidence.open_cases, evidence.spare_cases), 0)
+    wanted = max(min(labels - evidence.cases.open, evidence.cases.spare), 0)
     return LabelsNeeded(labels, max(labels - max(unlabelled, at_hand), 0), chance, _items_for(running, wanted))
 
 
@@ -53,7 +53,7 @@ def _target(running: RunningTrial, config: Config) -> tuple[int | None, float | 
     if not later or evidence.questions < CHECKPOINTS[0] or cell.only_class is not None:
         return next(iter(later), None), None
     tails = {count: running.tail([count], count, is_end=False) for count in later}
-    end = evidence.questions + evidence.open_cases + evidence.spare_cases
+    end = evidence.questions + evidence.cases.open + evidence.cases.spare
     if not running.has_had_its_end and max(evidence.questions + 1, FIRST_TRUSTING) <= end < CHECKPOINTS[-1]:
         tails[end] = running.tail([end] if end in tails else [], end, is_end=True)
     failure_share = None if criterion.kind == "preference" else config.sampling.failure_share
@@ -73,16 +73,16 @@ def _gained(cell: Cell, count: int, failure_share: float | None) -> np.ndarray:
     shares, more = pool / pool.sum(), count - cell.evidence.questions
     if failure_share is None:
         return np.asarray(shares * more)
-    failures_left = shares[1] * max(cell.evidence.cases, count) - cell.raw[:, 1].sum()
+    failures_left = shares[1] * max(cell.evidence.cases.all, count) - cell.raw[:, 1].sum()
     failures = np.clip(max(shares[1], failure_share) * more, 0, max(failures_left, 0))
     return np.array([more - failures, failures])
 
 
 def _items_for(running: RunningTrial, questions: int) -> int:
     """A draw cannot pass over the items whose question has a label, so it takes more items than questions."""
-    items, evidence = running.items, running.whole.evidence
+    items, evidence = running.items.frame(["case_code", "has_text", "position"]), running.whole.evidence
     undrawn = items["case_code"][items["has_text"] & items["position"].isna()]
-    if not questions or questions >= evidence.spare_cases:
+    if not questions or questions >= evidence.cases.spare:
         return len(undrawn) if questions else 0
     reached = items["case_code"][items["position"].notna()]
-    return min(math.ceil(questions * undrawn[~undrawn.isin(reached)].nunique() / evidence.spare_cases), len(undrawn))
+    return min(math.ceil(questions * undrawn[~undrawn.isin(reached)].nunique() / evidence.cases.spare), len(undrawn))

@@ -174,7 +174,7 @@ def to_unscored(cell: Cell, policy: Policy) -> Iterator[Objection]:
             f" That includes {cell.unrated:,} that people labelled and the judge never rated." if cell.unrated else ""
         )
         yield Objection(
-            "refuses" if unscored.low > bound and cell.evidence.cases >= CHECKPOINTS[0] else "withholds",
+            "refuses" if unscored.low > bound and cell.evidence.cases.all >= CHECKPOINTS[0] else "withholds",
             "too_many_unscored",
             f"The judge left {percent_apart_from(unscored.estimate, bound)} of items unscored, with no usable verdict; "
             f"the policy allows {bound:.0%}.{no_row}",

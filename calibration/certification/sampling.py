@@ -43,7 +43,7 @@ def _draw(workspace: Workspace, request: SampleRequest) -> tuple[SampleResult, J
     warnings = workspace.notes()
     criterion = workspace.criterion(request.criterion or default_criterion(workspace, request.judge))
     chosen = {each.judge for each in workspace.scorings(criterion.name, request.judge)}
-    certification = current.certify(workspace, criterion, to_draw=True)
+    certification = current.certify(workspace, criterion)
     study = certification.study
     judges = [each for each in study.judges if each.judge in chosen]
     if not judges:
@@ -100,7 +100,8 @@ def _reach_first_look(draw: Draw, certification: Certification, lead: JudgeVerdi
     draw.top_up_only(lead.verdicts["content_key"])
     for _, running in _waiting_trials(certification, lead):
         if (done := running.whole.evidence.questions) < FIRST_TRUSTING:
-            verdicts = running.items[running.items["has_text"]].drop_duplicates("case_code")["verdict"].value_counts()
+            items = running.items.frame(["has_text", "case_code"])
+            verdicts = items[items["has_text"]].drop_duplicates("case_code")["verdict"].value_counts()
             sizes = {str(name): int(count) for name, count in verdicts.items()}
             _queue_questions(
                 draw, running, first_sample_size(sizes, running.criterion, certification.study.config) - done
@@ -115,7 +116,7 @@ def _top_up(draw: Draw, certification: Certification, lead: JudgeVerdicts, reque
         for tag, running in trials.items()
         if running.log.trial.since
         for content_key in set(in_language(lead.verdicts, tag)["content_key"].tolist()).difference(
-            running.items["content_key"]
+            running.items.column("content_key").tolist()
         )
     ]
     draw.top_up_only(lead.verdicts["content_key"][~lead.verdicts["content_key"].isin(unusable)])
@@ -126,7 +127,7 @@ def _top_up(draw: Draw, certification: Certification, lead: JudgeVerdicts, reque
         if target := next_trusting_checkpoint(evidence.questions):
             missing = running.whole.labels_for(target)
             _queue_questions(draw, running, missing)
-            if (short := missing - evidence.open_cases - evidence.spare_cases) > 0:
+            if (short := missing - evidence.cases.open - evidence.cases.spare) > 0:
                 warnings.append(
                     f"The judge's next result in {language_name(language)} also needs "
                     f"{counted(short, 'new question')}. Import verdicts on more questions."

@@ -46,7 +46,7 @@ def to_refusing_runs(running: RunningTrial, study: Study) -> Iterator[Objection]
 def is_worse_when_rerun(running: RunningTrial, since: str) -> bool:
     """Whether the judge's newest calls on the labelled items, made after `since`, err plainly more than the first."""
     calls, criterion, entries = running.judged.calls, running.criterion, running.entries
-    if calls is None:
+    if calls is None or calls.empty:
         return False
     later = [moment for moment in calls["arrival"].unique() if moment > since]
     calls = calls[calls["content_key"].isin(list(entries)) & calls["arrival"].isin(later) & ~calls["reversed"]]

@@ -2,11 +2,12 @@
 
 import json
 from collections import defaultdict
+from functools import cached_property
 
 import pandas as pd
 
 from calibration.core.names import key_of, visible
-from calibration.ratings.categories import derived
+from calibration.ratings.categories import derived, is_one_of, values_in
 
 _OF_ORIGIN = ("run", "language", "generator", "generator_family")
 # No column of an item, but a report can be sliced by it.
@@ -21,7 +22,8 @@ class Attributes:
     def __init__(self, verdicts: pd.DataFrame) -> None:
         self._verdicts = verdicts
         self._metadata: dict[str, dict[str, str]] = defaultdict(dict)
-        for stored in verdicts["metadata"].unique():
+        self._spellings: dict[str, dict[str, list[str]]] = {}
+        for stored in values_in(verdicts["metadata"]):
             for column, cell in json.loads(stored or "{}").items():
                 self._metadata[key_of(column)][stored] = as_text(cell)
 
@@ -29,6 +31,7 @@ class Attributes:
     def names(self) -> list[str]:
         return [*sorted(self._metadata), CROSS_LANGUAGE, *_OF_ORIGIN]
 
+    @cached_property
     def with_few_values(self) -> list[str]:
         """The metadata columns that sort items into a few kinds, unlike an id or a latency."""
         counts = {name: len({key_of(text) for text in cells.values()}) for name, cells in self._metadata.items()}
@@ -36,25 +39,24 @@ class Attributes:
             name for name, count in counts.items() if 2 <= count <= min(_MOST_VALUES, len(self._verdicts) / 2)
         )
 
-    def groups(self, name: str) -> dict[str, "pd.Series[bool]"]:
-        """Which items have each value. Spellings of one value are one group, under the first of them."""
-        if name in self._metadata:
-            values = derived(lambda stored: self._metadata[name].get(stored, ""), self._verdicts["metadata"])
-        elif name == CROSS_LANGUAGE:
-            values = derived(lambda tag: json.dumps("/" in tag), self._verdicts["language"])
-        elif name in _OF_ORIGIN:
-            values = self._verdicts[name]
-        else:
-            return {}
-        spellings: dict[str, list[str]] = defaultdict(list)
-        for value in sorted(values.unique()):
-            if value:
-                spellings[key_of(value)].append(value)
-        return {same[0]: values.isin(same) for same in spellings.values()}
+    def spellings(self, name: str) -> dict[str, list[str]]:
+        """The spellings of each of a column's values, in order, by the value's key."""
+        if name not in self._spellings:
+            found: dict[str, list[str]] = defaultdict(list)
+            for value in filter(None, values_in(self._column(name))):
+                found[key_of(value)].append(value)
+            self._spellings[name] = dict(found)
+        return self._spellings[name]
 
-    def having(self, name: str, value: str) -> "pd.Series[bool]":
-        found = (mask for spelling, mask in self.groups(name).items() if key_of(spelling) == value)
-        return next(found, pd.Series(False, index=self._verdicts.index))
+    def having(self, name: str, key: str) -> "pd.Series[bool]":
+        return pd.Series(is_one_of(self._column(name), self.spellings(name).get(key, ())), self._verdicts.index)
+
+    def _column(self, name: str) -> "pd.Series[str]":
+        if name in self._metadata:
+            return derived(lambda stored: self._metadata[name].get(stored, ""), self._verdicts["metadata"])
+        if name == CROSS_LANGUAGE:
+            return derived(lambda tag: json.dumps("/" in tag), self._verdicts["language"])
+        return self._verdicts[name] if name in _OF_ORIGIN else derived(lambda _: "", self._verdicts["language"])
 
 
 def as_text(cell: object) -> str:

@@ -1,42 +1,62 @@
 """Columns of text with few values. They are kept as categories, and worked on once for each value."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 Codes = NDArray[np.intp]
+# Left to itself, pandas makes room for one in each row.
+_USUAL_COMBINATIONS = 256
 
 
-def coded(column: "pd.Series[str]") -> tuple[Codes, list[str]]:
+def coded(column: "pd.Series[str]") -> tuple[NDArray[np.int32], list[str]]:
     """A number for each row, and the text of each number. A missing value is ""."""
-    values = column.array if isinstance(column.array, pd.Categorical) else pd.Categorical(column)
-    return values.codes + np.intp(1), ["", *values.categories.tolist()]
+    values = _categorical(column)
+    return values.codes + np.int32(1), ["", *values.categories.tolist()]
 
 
-def from_codes(codes: Codes, texts: Sequence[str], index: "pd.Index[int]") -> "pd.Series[str]":
+def from_codes(codes: NDArray[np.integer], texts: Sequence[str], index: "pd.Index[int]") -> "pd.Series[str]":
     kinds = sorted(set(texts))
     numbers = {text: number for number, text in enumerate(kinds)}
-    renumbered = np.array([numbers[text] for text in texts], dtype=np.intp)[codes]
+    renumbered = np.array([numbers[text] for text in texts], dtype=np.min_scalar_type(-len(kinds) - 1)).take(codes)
     return pd.Series(pd.Categorical.from_codes(renumbered, pd.Index(kinds, dtype="str"), validate=False), index)
+
+
+def values_in(column: "pd.Series[str]") -> list[str]:
+    """The texts that some row has, in order."""
+    codes, texts = coded(column)
+    return sorted({texts[code] for code in np.flatnonzero(np.bincount(codes))})
+
+
+def is_one_of(column: "pd.Series[str]", texts: Collection[str]) -> NDArray[np.bool_]:
+    values = _categorical(column)
+    return np.array([text in texts for text in (*values.categories.tolist(), "")]).take(values.codes)
 
 
 def combinations(columns: Sequence["pd.Series[str]"]) -> tuple[Codes, list[tuple[str, ...]]]:
     """A number for each row's combination of values in these columns, and the values of each number."""
-    parts = [coded(column) for column in columns]
+    arrays = list(map(_categorical, columns))
     numbers, most = np.zeros(len(columns[0]), dtype=np.intp), 1
-    for codes, texts in parts:
-        if most * len(texts) > 2**62:
+    for values in arrays:
+        if most * (kinds := len(values.categories) + 1) > 2**62:
             numbers, most = pd.factorize(numbers)[0], len(numbers)
-        numbers, most = numbers * len(texts) + codes, most * len(texts)
-    numbers, found = pd.factorize(numbers)
+        numbers *= kinds
+        numbers += values.codes
+        most *= kinds
+    numbers, found = pd.factorize(numbers, size_hint=_USUAL_COMBINATIONS)
     examples = np.zeros(len(found), dtype=np.intp)
     examples[numbers] = np.arange(len(numbers))
-    return numbers, list(zip(*([texts[code] for code in codes[examples]] for codes, texts in parts), strict=True))
+    texts = (map([*each.categories.tolist(), ""].__getitem__, each.codes[examples].tolist()) for each in arrays)
+    return numbers, list(zip(*texts, strict=True))
 
 
 def derived(make: Callable[..., str], *columns: "pd.Series[str]") -> "pd.Series[str]":
     """What `make` gives for each row's values."""
     codes, values = combinations(columns)
     return from_codes(codes, [make(*each) for each in values], columns[0].index)
+
+
+def _categorical(column: "pd.Series[str]") -> "pd.Categorical[str]":
+    return column.array if isinstance(column.array, pd.Categorical) else pd.Categorical(column)

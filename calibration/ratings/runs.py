@@ -16,7 +16,7 @@ from calibration.core.refusals import BARE, REFUSAL_COLUMNS, UNREAD, holds_any
 from calibration.core.score_mapping import ScoreMapping
 from calibration.formats import cells
 from calibration.formats.columns import SAME_TEST
-from calibration.ratings.categories import coded, derived, from_codes
+from calibration.ratings.categories import coded, derived, from_codes, is_one_of, values_in
 from calibration.ratings.verdicts import VerdictRule, daily_verdicts, verdict_classes
 from calibration.store import items, runs
 from calibration.store.workspace import Workspace
@@ -52,14 +52,17 @@ def run_items(workspace: Workspace, names: Collection[str] | None = None) -> pd.
     `refusal` is a `Refusal`, `STATED` or "". `is_bare` marks a question with neither an answer nor passages, and
     `has_answer` the others that have text and are no pair.
     """
-    phrases = workspace.config.refusals
     with workspace.store.reading() as db:
         placed = workspace.rated(db, names).items(db)
-        declining = [item for item, answer in runs.answers(db, names) if holds_any(answer, phrases)] if phrases else []
-    if names is not None:
-        placed = placed[placed["run"].isin(names)]
+    return _with_refusals(workspace, placed if names is None else placed[placed["run"].isin(names)], names)
+
+
+def _with_refusals(workspace: Workspace, placed: pd.DataFrame, names: Collection[str] | None = None) -> pd.DataFrame:
     codes, kinds = coded(placed["refusal"])
-    codes[placed["item"].isin(declining).to_numpy()] = len(kinds)
+    if phrases := workspace.config.refusals:
+        with workspace.store.reading() as db:
+            declining = [item for item, answer in runs.answers(db, names) if holds_any(answer, phrases)]
+        codes[placed["item"].isin(declining).to_numpy()] = len(kinds)
     in_text = from_codes(codes, [*kinds, "whole"], placed.index)
 
     def refusal(metadata: str, found: str) -> str:
@@ -101,36 +104,55 @@ def unjudged_rows(placed: pd.DataFrame, rated_rows: "pd.Series[int]") -> np.ndar
 
 
 def run_verdicts(
-    workspace: Workspace, judge: Judge, criterion: Criterion, mapping: ScoreMapping, placed: pd.DataFrame
+    workspace: Workspace, judge: Judge, criterion: Criterion, mapping: ScoreMapping, placed: pd.DataFrame | None = None
 ) -> pd.DataFrame:
-    """The judge's verdict on each of `run_items` that it has rated, as in daily use.
+    """The judge's verdict on each of `run_items` that it has rated, as in daily use: of those `placed`, or of all.
 
     The columns are those of `Rated.verdicts`, with the class in `verdict`, the number of `calls`, and `is_refusal`. An
     answer that the judge failed is no refusal, however it is worded: the judge has found a claim in it.
     """
-    names, scoring = placed["run"].unique().tolist(), Scoring(judge, criterion.name)
+    names, scoring = None if placed is None else values_in(placed["run"]), Scoring(judge, criterion.name)
     with workspace.store.reading() as db:
         is_shared = judge.is_panel or runs.was_run_here(db, scoring)
         rated = workspace.rated(db, None if is_shared else names)
         stored, all_items = rated.verdicts(db, scoring), rated.items(db)
-    own = _on_items(stored, all_items, placed)
-    if is_shared:
-        own = pd.concat([own, _shared_between_runs(workspace, criterion, stored, own, placed)], ignore_index=True)
-        # The two parts may have been read apart, and numbered their cases each in its own way.
-        own["case_code"] = pd.factorize(own["case"])[0]
+    verdict_rule = VerdictRule(judge, criterion, mapping, workspace.config.seed)
+
+    def in_daily_use(own: pd.DataFrame, placed: pd.DataFrame) -> pd.DataFrame:
+        if is_shared:
+            own = pd.concat([own, _shared_between_runs(workspace, criterion, stored, own, placed)], ignore_index=True)
+            # The two parts may have been read apart, and numbered their cases each in its own way.
+            own["case_code"] = pd.factorize(own["case"])[0]
+        return _one_an_item(own, placed, verdict_rule)
+
+    if placed is not None:
+        return in_daily_use(_on_items(stored, all_items, placed), placed)
+    phrases = workspace.config.refusals
+
+    def of_all_runs() -> pd.DataFrame:
+        return in_daily_use(stored, rated.memo.get("placed", lambda: _with_refusals(workspace, all_items), phrases))
+
+    return rated.memo.get(("run verdicts", judge, criterion.name), of_all_runs, verdict_rule, phrases)
+
+
+def _one_an_item(own: pd.DataFrame, placed: pd.DataFrame, verdict_rule: VerdictRule) -> pd.DataFrame:
+    criterion = verdict_rule.criterion
     # An item that two runs share has a verdict in each.
-    in_run = own.assign(content_key=own["item_row"], own_content_key=own["content_key"])
-    chosen = daily_verdicts(in_run, VerdictRule(judge, criterion, mapping, workspace.config.seed))
-    chosen = chosen.assign(
-        content_key=chosen.pop("own_content_key"), verdict=verdict_classes(chosen, criterion, mapping)
-    )
-    refusal, is_bare = (placed[name].iloc[chosen["item_row"]].set_axis(chosen.index) for name in ("refusal", "is_bare"))
+    chosen = daily_verdicts(own.assign(content_key=own["item_row"], own_content_key=own["content_key"]), verdict_rule)
+    verdicts = verdict_classes(chosen, criterion, verdict_rule.mapping)
+    rows = chosen["item_row"].to_numpy()
+    refusal, is_bare = placed["refusal"].take(rows), placed["is_bare"].to_numpy()[rows]
     # The files of a user's own criterion may simply hold no answers.
-    is_empty = ((refusal == "empty") | is_bare) & (criterion.name in BUILT_IN_CRITERIA)
-    is_refusal = (refusal == STATED) | is_empty | (refusal.isin(["whole", "opening"]) & (chosen["verdict"] != FAIL))
-    is_refusal &= "answer" in criterion.shows
-    calls = np.bincount(own["item_row"][~own["reversed"]], minlength=len(placed))[chosen["item_row"]]
-    return chosen.assign(is_refusal=is_refusal | (chosen["value"] == NO_CLAIMS), calls=calls)
+    is_empty = (is_one_of(refusal, ["empty"]) | is_bare) & (criterion.name in BUILT_IN_CRITERIA)
+    is_worded = is_one_of(refusal, ["whole", "opening"]) & ~is_one_of(verdicts, [FAIL])
+    is_refusal = (is_one_of(refusal, [STATED]) | is_empty | is_worded) & ("answer" in criterion.shows)
+    calls = np.bincount(own["item_row"].to_numpy()[~own["reversed"].to_numpy()], minlength=len(placed))
+    return chosen.assign(
+        content_key=chosen.pop("own_content_key"),
+        verdict=verdicts,
+        is_refusal=is_refusal | is_one_of(chosen["value"], [NO_CLAIMS]),
+        calls=calls.astype(np.int32)[rows],
+    )
 
 
 def _on_items(stored: pd.DataFrame, all_items: pd.DataFrame, placed: pd.DataFrame) -> pd.DataFrame:

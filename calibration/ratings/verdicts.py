@@ -16,6 +16,7 @@ from calibration.core.judges import Judge
 from calibration.core.records import Verdict
 from calibration.core.score_mapping import ScoreMapping
 from calibration.ratings.categories import coded, from_codes
+from calibration.ratings.keys import is_repeated
 
 
 class Averaging(NamedTuple):
@@ -61,14 +62,14 @@ def daily_verdicts(verdicts: pd.DataFrame, verdict_rule: VerdictRule) -> pd.Data
     A call with reversed passages is a check, and stands in only where there is no other. So does one that was made
     after the label: judging the disagreements again would else mend half of them.
     """
-    is_repeated = verdicts["content_key"].duplicated(keep=False) | (averaging_of(verdict_rule.judge) != Averaging())
-    if not is_repeated.any():
+    has_several = is_repeated(verdicts["content_key"]) | (averaging_of(verdict_rule.judge) != Averaging())
+    if not has_several.any():
         return verdicts
-    repeats = verdicts[is_repeated]
+    repeats = verdicts[has_several]
     repeats = repeats.assign(
         rank=seeded_hashes(verdict_rule.seed, "call", repeats["key"]) + HASH_RANGE * repeats["after_label"].to_numpy()
     )
-    return pd.concat([verdicts[~is_repeated], _chosen_by_hash(repeats, verdict_rule)], ignore_index=True)
+    return pd.concat([verdicts[~has_several], _chosen_by_hash(repeats, verdict_rule)], ignore_index=True)
 
 
 def _chosen_by_hash(repeats: pd.DataFrame, verdict_rule: VerdictRule) -> pd.DataFrame:
@@ -135,11 +136,14 @@ def verdict_classes(
     classes = list(map(class_of, values))
     if criterion.kind == "preference":
         return mirrored_where(verdicts["swapped"], from_codes(codes, classes, verdicts.index))
-    scores, (languages, tags) = verdicts["score"].to_numpy(), coded(verdicts["language"])
-    thresholds = np.array([mapping.by_language.get(tag, mapping.threshold) for tag in tags])[languages]
+    scores, thresholds = verdicts["score"].to_numpy(), np.array(mapping.threshold)
+    if mapping.by_language:
+        languages, tags = coded(verdicts["language"])
+        thresholds = np.array(list(map(mapping.threshold_in, tags))).take(languages)
     on_scale = (scores >= mapping.scale.low) & (scores <= mapping.scale.high)
     passes = scores <= thresholds if mapping.lower_is_better else scores >= thresholds
-    return from_codes(np.where(on_scale, len(classes) + passes, codes), [*classes, FAIL, PASS], verdicts.index)
+    codes = np.where(on_scale, passes + codes.dtype.type(len(classes)), codes)
+    return from_codes(codes, [*classes, FAIL, PASS], verdicts.index)
 
 
 def mirrored_where(swapped: "pd.Series[bool]", verdicts: "pd.Series[str]") -> "pd.Series[str]":

@@ -64,7 +64,7 @@ def cell_detail(workspace: Workspace, row: AgreementRow, limit: int, viewer: str
         verdict = shown_verdict(*said, text, label, criterion)
         disagreements.append(Disagreement(item=text, label=shown_label(label, text), said=verdict))
     about_judge = judge_causes(workspace.config)
-    named = (cause for each in evidence.labels for cause in each.label.causes)
+    named = (cause for label in evidence.labels.given for cause in label.causes)
     blamed = disagreement_causes(study, judged, evidence)
     return CellDetail(
         causes=ranked_causes(cause for cause in named if cause not in about_judge),

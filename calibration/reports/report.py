@@ -29,7 +29,7 @@ from calibration.importing import phrases as importing_phrases
 from calibration.importing.layouts import stored_layouts
 from calibration.importing.run import import_ratings
 from calibration.ratings.attributes import REVIEWER, Attributes
-from calibration.ratings.runs import questions, run_items, run_names, run_verdicts
+from calibration.ratings.runs import questions, run_names, run_verdicts
 from calibration.reports import unblinded
 from calibration.reports.results import Report
 from calibration.routing.pass_rates import by_split
@@ -78,16 +78,16 @@ def _add_criterion(
     study, assessment = certification.study, Assessment(certification, name_criterion=len(workspace.criteria()) > 1)
     result.reviewers.extend(assessment.reviewers)
     result.warnings.extend([*about_labels(study), *about_judges(study)])
-    placed = run_items(workspace) if shown and study.criterion.kind != "preference" else None
     for judged in shown:
         found = assessment.of(judged, by)
         result.agreement.extend(found.rows)
         result.slices.extend(found.slices)
         result.thresholds.extend(found.thresholds)
-        if placed is not None:
-            verdicts = run_verdicts(workspace, judged.judge, study.criterion, judged.mapping, placed)
+        if study.criterion.kind != "preference":
+            verdicts = run_verdicts(workspace, judged.judge, study.criterion, judged.mapping)
             moved_in = [row.language for row in found.rows if row.basis == "audit"]
-            routed = partial(by_split, study, judged, _add_splits(result, workspace, certification, judged))
+            splits = _add_splits(result, workspace, certification, judged)
+            routed = {language: partial(by_split, study, judged, split) for language, split in splits.items()}
             runs = run_names(workspace)
             result.scores.extend(score_rows(study, judged, found.cells, verdicts, runs, moved_in, routed))
         for name, rows in all_checks(workspace, study, judged).items():

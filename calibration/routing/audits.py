@@ -47,7 +47,7 @@ def audit_trust_and_splits(
 
 def _audit(workspace: Workspace, path: Path, split: Split, grant: Grant, size: int, author: str) -> AuditRow:
     # Loaded anew for each split, so that it finds the items that were just queued for another.
-    certification = current.certify(workspace, workspace.criterion(split.criterion), to_draw=True)
+    certification = current.certify(workspace, workspace.criterion(split.criterion))
     rounds = certification.rounds
     [judged] = [each for each in rounds.study.judges if each is rounds.judged_of(split.judge, split.fingerprint)]
     lately = grant.model_copy(update={"since": renewed_at(grant, split.terms.policy)})
@@ -59,12 +59,12 @@ def _audit(workspace: Workspace, path: Path, split: Split, grant: Grant, size: i
     running = rounds.running.get((judged, split.language))
     if row.outcome != "open" or running is None:
         return row
-    fresh = running.items["content_key"].isin(rounds.fresh_among(judged, None, lately)) & running.items["has_text"]
+    fresh = running.items.where(
+        running.items.among(rounds.fresh_among(judged, None, lately)) & running.items.column("has_text")
+    )
     # The answers that went to people have their labels anyway, so a sample this large adds about `size` more.
     sizes = {split.language: math.ceil(size / max(split.settled, _LEAST_SHARE))}
-    [row] = with_queue(
-        workspace, certification, judged, {split.language: row}, sizes, {split.language: running.items[fresh]}
-    )
+    [row] = with_queue(workspace, certification, judged, {split.language: row}, sizes, {split.language: fresh.frame()})
     return row
 
 
@@ -91,7 +91,7 @@ def _weighed(rounds: RoundKeeper, judged: JudgeVerdicts, split: Split, lately: G
         for each in broken_bounds(split, rounds, _IN_DOUBT)
     ]:
         return row("open", [holds, *doubts]), None
-    waiting = set(rounds.study.members["content_key"][rounds.study.members["position"].notna()].tolist())
+    waiting = set(rounds.study.queue["content_key"].tolist())
     waiting -= {*rounds.study.people.counted, *rounds.study.people.skipped}
     if count < LEAST_LABELS or settled < _LEAST_SETTLED or rounds.fresh_among(judged, waiting, lately) & _in(vouching):
         too_few = (
@@ -111,4 +111,4 @@ def _weighed(rounds: RoundKeeper, judged: JudgeVerdicts, split: Split, lately: G
 
 def _in(vouching: Vouching) -> set[int]:
     """The content keys of the judge's items in that language."""
-    return set(vouching.running.items["content_key"].tolist()) if vouching.running else set()
+    return set(vouching.running.items.column("content_key").tolist()) if vouching.running else set()

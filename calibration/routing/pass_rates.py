@@ -1,11 +1,10 @@
 """A run's pass rate in the report, from a split's verdicts and people's labels of the rest."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import pandas as pd
 
-from calibration.agreement.pass_rates import PassRate, VerdictCounts, seed_in
+from calibration.agreement.pass_rates import PassRate, seed_in
+from calibration.agreement.run_parts import VerdictCounts
 from calibration.agreement.study import JudgeVerdicts, Study
 from calibration.certification.decisions.splits import Split
 from calibration.core.criteria import FAIL, NO_CLAIMS, PASS
@@ -19,17 +18,12 @@ _NEGLIGIBLE = 0.05
 
 
 def by_split(
-    study: Study,
-    judged: JudgeVerdicts,
-    splits: Mapping[str, Split],
-    language: str,
-    verdicts: pd.DataFrame,
-    tally: VerdictCounts,
+    study: Study, judged: JudgeVerdicts, split: Split, verdicts: pd.DataFrame, tally: VerdictCounts
 ) -> PassRate | None:
-    """None unless a split holds in this language, and people have labelled what it left to them."""
-    if (split := splits.get(language)) is None or not tally.size:
+    """None unless people have labelled what the split left to them."""
+    if not tally.size:
         return None
-    criterion, seed = study.criterion, seed_in(language, study.config.seed)
+    criterion, seed = study.criterion, seed_in(split.language, study.config.seed)
     verdicts = verdicts.assign(is_refusal=verdicts["is_refusal"] & (NO_CLAIMS in criterion.values))
     classes = {key: criterion.class_of(label.value or "") for key, label in study.people.counted.items()}
     said, routed = verdicts["content_key"].map(classes).to_numpy(), routes.routes_of(verdicts, judged.mapping, split)

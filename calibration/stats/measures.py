@@ -38,6 +38,11 @@ def kappa(tables: Floats, *, quadratic: bool = False) -> Floats:
     return 1 - _ratio(observed, by_chance)
 
 
+def kappa_loss(tables: Floats) -> Floats:
+    """How far kappa falls short of 1."""
+    return 1 - kappa(tables)
+
+
 def alpha(tables: Floats, *, values: float, ordinal: bool = False) -> Floats:
     """Krippendorff's alpha. `values` is the number of ratings that could be paired: two an item for two raters.
 

@@ -31,6 +31,11 @@ class Stratum:
     size: float
     rated_share: float = 1.0
 
+    @property
+    def key(self) -> Hashable:
+        """Equal for strata that give the same draws."""
+        return self.group, self.verdict, self.pool, self.shares.tobytes(), self.size, self.rated_share
+
 
 def stratum(
     group: Hashable,
@@ -38,7 +43,7 @@ def stratum(
     pool: float,
     labels: NDArray[np.int64],
     weights: Floats,
-    cluster_sizes: Floats,
+    cluster_sizes: NDArray[np.number],
     classes: int,
     rated_share: float = 1.0,
 ) -> Stratum:
@@ -131,10 +136,14 @@ def draw_counted_tables(counts: Floats, *, seed: int) -> Floats:
 def interval(point: float, draws: Floats, tails: tuple[float, float] = (0.025, 0.025)) -> tuple[float, float]:
     """The draws' percentiles, widened to hold the point estimate."""
     # Sorting is faster here than numpy's own selection of percentiles.
-    ordered = np.sort(draws[~np.isnan(draws)])
-    places = np.array([tails[0], 1 - tails[1]]) * (len(ordered) - 1)
-    low, high = np.interp(places, np.arange(len(ordered)), ordered)
-    return min(float(low), point), max(float(high), point)
+    ordered = np.sort(draws)
+    ordered = ordered[: np.searchsorted(ordered, np.nan)]
+
+    def percentile(share: float) -> float:
+        below = int(place := share * (len(ordered) - 1))
+        return float(np.interp(place - below, (0, 1), ordered.take([below, below + 1], mode="clip")))
+
+    return min(percentile(tails[0]), point), max(percentile(1 - tails[1]), point)
 
 
 def far_upper_bound(errors: Floats, tail: float) -> float:

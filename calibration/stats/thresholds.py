@@ -1,5 +1,6 @@
 """Choosing the score at which a judge passes."""
 
+from heapq import heapreplace
 from typing import NamedTuple
 
 import numpy as np
@@ -42,7 +43,7 @@ def candidates(scores: Floats, scale: Scale) -> Floats:
 def tables_of(passes: Flags, verdicts: Flags, weights: Floats) -> Floats:
     """People × judge tables, one for each row of `verdicts`."""
     people = np.stack([passes, ~passes]) * weights
-    return np.asarray(np.einsum("ln,v...n->...lv", people, np.stack([verdicts, ~verdicts])))
+    return np.stack([verdicts @ people.T, ~verdicts @ people.T], axis=-1)
 
 
 def _best(passes: Flags, scores: Floats, weights: Floats, options: Floats) -> float:
@@ -52,17 +53,29 @@ def _best(passes: Flags, scores: Floats, weights: Floats, options: Floats) -> fl
 
 
 @remembered(64)
-def tune(passes: Flags, scores: Floats, weights: Floats, cases: NDArray[np.str_], options: Floats) -> Tuning:
+def tune(passes: Flags, scores: Floats, weights: Floats, cases: NDArray[np.intp], options: Floats) -> Tuning:
     """The option with the highest weighted kappa. A question's answers stay in one fold."""
-    # Loading scikit-learn takes over a second, and a judge that gives no numbers never needs it.
-    from sklearn.metrics import roc_auc_score
-    from sklearn.model_selection import GroupKFold
+    verdicts, folds = np.zeros(len(scores), dtype=bool), folds_of(cases)
+    for test in (folds == fold for fold in range(_FOLDS)):
+        verdicts[test] = scores[test] >= _best(passes[~test], scores[~test], weights[~test], options)
+    best = _best(passes, scores, weights, options)
+    return Tuning(best, tables_of(passes, verdicts, weights), area_under_curve(passes, scores, weights))
 
-    verdicts = np.zeros(len(scores), dtype=bool)
-    for train, test in GroupKFold(_FOLDS).split(scores, groups=cases):
-        verdicts[test] = scores[test] >= _best(passes[train], scores[train], weights[train], options)
-    best, auc = _best(passes, scores, weights, options), roc_auc_score(passes, scores, sample_weight=weights)
-    return Tuning(best, tables_of(passes, verdicts, weights), float(auc))
+
+# scikit-learn has the next two, and the tests hold them to it. Loading it would double the time of a report.
+def folds_of(cases: NDArray[np.intp]) -> NDArray[np.intp]:
+    """Each label's fold. The largest case goes first, and each into the fold that is then the smallest."""
+    sizes, smallest = np.bincount(cases), [(0, fold) for fold in range(_FOLDS)]
+    order, folds = np.argsort(sizes, kind="stable")[::-1], np.zeros(len(sizes), dtype=np.intp)
+    folds[order] = [heapreplace(smallest, (smallest[0][0] + size, smallest[0][1]))[1] for size in sizes[order].tolist()]
+    return folds[cases]
+
+
+def area_under_curve(passes: Flags, scores: Floats, weights: Floats) -> float:
+    """The chance that a pass scores higher than a failure, with ties as half."""
+    ranks = np.unique(scores, return_inverse=True)[1]
+    passed, failed = np.bincount(ranks, weights * passes), np.bincount(ranks, weights * ~passes)
+    return float(passed @ (np.cumsum(failed) - failed / 2) / (passed.sum() * failed.sum()))
 
 
 def calibration_curve(passes: Flags, scores: Floats, weights: Floats, scale: Scale) -> list[tuple[float, float, int]]:

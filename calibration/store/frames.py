@@ -37,3 +37,9 @@ def _typed(cells: pa.ChunkedArray, kind: ColumnKind) -> pa.ChunkedArray:
 
 def as_frame(table: pa.Table) -> pd.DataFrame:
     return pd.DataFrame(table.to_pandas(split_blocks=True), copy=False)
+
+
+def as_table(frame: pd.DataFrame) -> pa.Table:
+    """In one piece, and with NaN as a number, so that `as_frame` has nothing to copy."""
+    columns = {name: pa.array(cells, from_pandas=cells.dtype.kind != "f") for name, cells in frame.items()}
+    return pa.table(columns).combine_chunks()

@@ -62,6 +62,11 @@ def labels(db: Database, criterion: str) -> list[Label]:
     return [_label(row) for row in named_rows(db, sql, [criterion])]
 
 
+def labels_by_row(db: Database, rows: Iterable[int]) -> list[Label]:
+    sql = f"SELECT {_COLUMNS} FROM labels WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id"
+    return [_label(row) for row in named_rows(db, sql, [to_json(list(rows))])]
+
+
 def labels_in_use(db: Database, criterion: str) -> list[Label]:
     """Those on items that have not been withdrawn."""
     sql = f"SELECT {_COLUMNS} FROM active_labels AS labels WHERE criterion = ? AND {_IS_IN_USE} ORDER BY id"

@@ -6,7 +6,7 @@ from importlib.resources import files
 from calibration.core.identity import Content
 
 # The number of scripts. A database keeps the number that it has had in its `user_version`.
-SCHEMA_VERSION = 3
+SCHEMA_VERSION = 4
 
 
 def script_of(version: int) -> str:

@@ -50,10 +50,15 @@ def totals(db: Database) -> dict[str, int]:
 
 
 def content_version(db: Database) -> int:
-    """A number that changes with the items, runs, verdicts and draws."""
+    """A number that changes with the items, runs and verdicts."""
     return int(one(db, "SELECT content FROM project"))
 
 
+def draws_version(db: Database) -> int:
+    """A number that changes with each draw."""
+    return int(one(db, "SELECT draws FROM project"))
+
+
 def versions(db: Database) -> str:
-    """A text that changes with the content, and with labels and decisions."""
-    return str(one(db, "SELECT content || ' ' || work FROM project"))
+    """A text that changes with the content, and with draws, labels and decisions."""
+    return str(one(db, "SELECT content || ' ' || draws || ' ' || work FROM project"))

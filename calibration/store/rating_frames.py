@@ -1,7 +1,8 @@
 """Items, verdicts and pool members as DataFrames with no text."""
 
 import json
-from collections.abc import Collection, Hashable
+from collections.abc import Callable, Collection, Mapping
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,21 +10,21 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from calibration.core.memo import Memo
 from calibration.core.records import Scoring
 from calibration.store.batches import FIRST_STORED, has_withdrawn
+from calibration.store.column_files import ColumnFiles
 from calibration.store.database import Database
 from calibration.store.frames import ColumnKind, as_frame, read_columns
 from calibration.store.judges import judge_id
 from calibration.store.pools import pools
-from calibration.store.project import content_version
+from calibration.store.project import content_version, draws_version
 from calibration.store.runs import in_runs
 
 _GENERATORS = ("generator", "generator_family", "generator_b_family")
 _OF_ITEM = ("item", "run", "case", "case_code", "question_key", "language", "metadata", "has_text", *_GENERATORS)
 _FLAGS = ("swapped", "reversed", "is_numbered", "after_label")
-_ITEMS, _MEMBERS = "items", "members"
-
-_ALWAYS: dict[str, tuple[str, ColumnKind]] = {
+_OF_MEMBER: dict[str, tuple[str, ColumnKind]] = {
     "content_key": ("content_key", "integer"),
     **{name: (name, "category") for name in ("pool", "language", "verdict")},
     "groups": ("quota_groups", "category"),
@@ -39,43 +40,64 @@ _TO_DRAW: dict[str, tuple[str, ColumnKind]] = {
 
 
 class RatingFrames:
-    """The frames of some runs, or of all. Each is read once, and they hold only while `mark` is the store's."""
+    """The frames of some runs, or of all. Each is read once, and they hold only while `mark` is the store's.
 
-    def __init__(self, db: Database, runs: Collection[str] | None) -> None:
-        self.mark, self._runs = content_version(db), runs
-        self._frames: dict[Hashable, pd.DataFrame] = {}
+    `memo` has them, and what else has been worked out from this content.
+    """
+
+    def __init__(self, db: Database, runs: Collection[str] | None, folder: Path | None = None) -> None:
+        self.mark, self._runs, self.memo = content_version(db), runs, Memo()
+        self._files = ColumnFiles(folder if runs is None else None, self.mark)
 
     def holds(self, runs: Collection[str] | None) -> bool:
         return self._runs is None or (runs is not None and set(runs) <= set(self._runs))
 
     def items(self, db: Database) -> pd.DataFrame:
         """A row for each item of each run."""
-        if _ITEMS not in self._frames:
-            self._frames[_ITEMS] = _item_frame(_item_table(db, self._runs))
-        return self._frames[_ITEMS]
+        return self._frame("items", lambda: _item_frame(_item_table(db, self._runs)))
 
     def verdicts(self, db: Database, scoring: Scoring) -> pd.DataFrame:
         """One judge's verdicts on one criterion, with any repeats.
 
         `item_row` is the item's row in `items`, and `arrival` the moment at which a project first had the verdict.
         """
-        if (key := (scoring.judge, scoring.criterion)) not in self._frames:
-            self._frames[key] = _verdict_frame(_verdict_table(db, scoring, self._runs), self.items(db))
-        return self._frames[key]
+        return self._frame(
+            f"verdicts {judge_id(db, scoring.judge)} {scoring.criterion}",
+            lambda: _verdict_frame(_verdict_table(db, scoring, self._runs), self.items(db)),
+        )
 
-    def members(self, db: Database, criterion: str, *, to_draw: bool = False) -> pd.DataFrame:
-        """The members of the criterion's pools, as a `Study` takes them. With `to_draw`, `drawable` reads no more."""
-        return for_analysis(db, criterion, self._members(db, criterion, to_draw))
+    def members(self, db: Database, criterion: str) -> pd.DataFrame:
+        """The members of the criterion's pools, as a `Study` takes them. Only queued ones have an `item_language`."""
+
+        def named() -> pd.DataFrame:
+            members = self._members(db, criterion, _OF_MEMBER)
+            members = members.rename(columns={name: f"pool_{name}" for name in ("language", "verdict", "groups")})
+            return members.assign(
+                pool_judge=members["pool"].map({pool.id: pool.judge for pool in pools(db, criterion)})
+            )
+
+        return self.memo.get(("members", criterion), named, draws_version(db))
 
     def drawable(self, db: Database, criterion: str) -> pd.DataFrame:
-        """The members of the criterion's pools, as a `Draw` takes them."""
-        return for_a_draw(db, criterion, self._members(db, criterion, to_draw=True))
+        """The members of the criterion's pools, as a `Draw` takes them: the oldest pool's first."""
+        by_age = sorted(pools(db, criterion), key=lambda pool: (pool.sequence, pool.id))
+        members = self._members(db, criterion, _OF_MEMBER).drop(columns="item_language")
+        members = pd.concat([members, self._members(db, criterion, _TO_DRAW)], axis=1)
+        members["seed"] = members["pool"].map({pool.id: pool.seed for pool in by_age}).astype("int64")
+        ages = members["pool"].map({pool.id: age for age, pool in enumerate(by_age)}).astype("int64")
+        return members.take(ages.to_numpy().argsort(kind="stable")) if len(by_age) > 1 else members
 
-    def _members(self, db: Database, criterion: str, to_draw: bool) -> pd.DataFrame:
-        known = self._frames.get(key := (_MEMBERS, criterion))
-        if known is None or (to_draw and not _TO_DRAW.keys() <= set(known.columns)):
-            self._frames[key] = as_frame(member_table(db, criterion, to_draw=to_draw))
-        return self._frames[key]
+    def _members(self, db: Database, criterion: str, columns: Mapping[str, tuple[str, ColumnKind]]) -> pd.DataFrame:
+        active = "active_members" if has_withdrawn(db) else "members"
+        source = f"{active} WHERE criterion = ? ORDER BY content_key"
+        return self._frame(
+            f"members {criterion} {list(columns)}",
+            lambda: as_frame(read_columns(db, source, [criterion], columns)),
+            draws_version(db),
+        )
+
+    def _frame(self, name: str, read: Callable[[], pd.DataFrame], version: int = 0) -> pd.DataFrame:
+        return self.memo.get(name, lambda: self._files.frame(name, read, version), version)
 
 
 def _item_table(db: Database, runs: Collection[str] | None) -> pa.Table:
@@ -164,26 +186,3 @@ def _verdict_frame(table: pa.Table, items: pd.DataFrame) -> pd.DataFrame:
     flags = own.pop("flags").to_numpy()
     own = own.assign(**{name: flags & 2**bit > 0 for bit, name in enumerate(_FLAGS)})
     return own.join(items[list(_OF_ITEM)].take(own["item_row"].to_numpy()).reset_index(drop=True))
-
-
-def member_table(db: Database, criterion: str, *, to_draw: bool) -> pa.Table:
-    active = "active_members" if has_withdrawn(db) else "members"
-    columns = _ALWAYS | _TO_DRAW if to_draw else _ALWAYS
-    return read_columns(db, f"{active} WHERE criterion = ?", [criterion], columns)
-
-
-def for_analysis(db: Database, criterion: str, members: pd.DataFrame) -> pd.DataFrame:
-    """Pool members with the columns that a `Study` uses. Only queued ones have an `item_language`."""
-    members = members[list(_ALWAYS)].rename(
-        columns={name: f"pool_{name}" for name in ("language", "verdict", "groups")}
-    )
-    return members.assign(pool_judge=members["pool"].map({pool.id: pool.judge for pool in pools(db, criterion)}))
-
-
-def for_a_draw(db: Database, criterion: str, members: pd.DataFrame) -> pd.DataFrame:
-    """The oldest pool's first."""
-    by_age = sorted(pools(db, criterion), key=lambda pool: (pool.sequence, pool.id))
-    members = members.drop(columns="item_language")
-    members["seed"] = members["pool"].map({pool.id: pool.seed for pool in by_age}).astype("int64")
-    ages = members["pool"].map({pool.id: age for age, pool in enumerate(by_age)}).astype("int64")
-    return members.take(ages.to_numpy().argsort(kind="stable")) if len(by_age) > 1 else members

@@ -68,7 +68,7 @@ class Workspace:
         if kept is None or kept.mark != content_version(db) or not kept.holds(runs):
             # The old frames go first, so that two sets are never in memory together.
             kept = self.kept.rated = None
-            kept = self.kept.rated = RatingFrames(db, runs)
+            kept = self.kept.rated = RatingFrames(db, runs, self.folder)
         return kept
 
     def criteria(self) -> dict[str, Criterion]:

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from calibration import JudgeResult, MiyarError, Project
-from calibration.agreement.pass_rates import count_verdicts
+from calibration.agreement.run_parts import count_verdicts
 from calibration.certification.decisions.history import revision
 from calibration.core.judge_table import JudgeTable
 from calibration.core.score_mapping import score_mapping

@@ -19,8 +19,7 @@ def audit_progress(
     running, grant, people = grounds.running, decision.last_grant, rounds.study.people
     if running is None or grant is None:
         return None, 0, 0
-    queued = running.items["content_key"][running.items["position"].notna()].tolist()
-    content_keys = rounds.fresh_among(running.judged, list({*queued, *running.entries}), grant)
+    content_keys = rounds.fresh_among(running.judged, list({*running.queued, *running.entries}), grant)
     labelled = content_keys & people.counted.keys()
     audit = grounds.audit
     is_weighed = audit.finding in ("renews", "ends") if audit and grounds.granted else grounds.outcome == "trusted"

@@ -75,7 +75,7 @@ def _audit_judge(
     result: AuditResult,
 ) -> None:
     # Loaded anew for each judge, so that it finds the items that were just queued for another.
-    certification = current.certify(workspace, workspace.criterion(scoring.criterion), to_draw=True)
+    certification = current.certify(workspace, workspace.criterion(scoring.criterion))
     [judged] = [each for each in certification.study.judges if each.judge == scoring.judge]
     undeclared = languages_not_said_blind(certification, result.warnings)
     figures = {row.language: row for row in Assessment(certification, name_criterion=False).of(judged).rows}
@@ -155,7 +155,7 @@ def _fresh_items(certification: Certification, judged: JudgeVerdicts, language: 
     running = rounds.running.get((judged, language))
     if running is None:
         return certification.study.items(judged)[:0]
-    items = running.items[running.items["has_text"]]
+    items = running.items.where(running.items.column("has_text")).frame()
     decision = rounds.history.latest[judged.judge.name, running.criterion.name, judged.judge.fingerprint, language]
     fresh = rounds.fresh_among(judged, None, decision.last_grant) if decision.last_grant else set()
     return items[items["content_key"].isin(fresh)]

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from calibration.agreement.item_sets import ItemSet
 from calibration.agreement.study import JudgeVerdicts, Study
 from calibration.certification.audits.schedule import last_renewed
 from calibration.certification.decisions.history import DecisionHistory
@@ -22,8 +23,7 @@ from calibration.core.criteria import Criterion
 from calibration.core.judges import exact_name
 from calibration.core.records import Label
 from calibration.core.scale import Scale
-from calibration.ratings.categories import from_codes
-from calibration.ratings.verdicts import verdict_classes
+from calibration.ratings.categories import is_one_of
 from calibration.stats import thresholds
 
 
@@ -112,54 +112,62 @@ class Candidates:
         self.languages: Mapping[int, str] = {}
         self.floor, self._unlearnt = cache(self._floor), cache(self._find_unlearnt)
 
-    def items(self, judged: JudgeVerdicts, log: TrialLog, criterion: Criterion, held: Collection[int]) -> pd.DataFrame:
+    def items(self, judged: JudgeVerdicts, log: TrialLog, criterion: Criterion, held: Collection[int]) -> ItemSet:
         """The verdicts that this trial can vouch for, and those of the `held` content keys, read under its terms."""
-        trial, language, items = log.trial, log.language, self._unlearnt(judged)
-        moved_in = [content_key for content_key, tag in self.languages.items() if tag == language]
-        is_own = (items["language"] == language) & ~items["content_key"].isin(list(self.languages))
-        items = items[is_own | items["content_key"].isin(moved_in)]
-        items = self._made_after(items, judged, language, trial.since, trial.twin_of)
-        if missing := set(held).difference(items["content_key"][items["content_key"].isin(held)].tolist()):
-            everything = self._study.items(judged)
-            items = pd.concat([items, everything[everything["content_key"].isin(missing)]])
-        items = items.reset_index(drop=True)
-        items["language"] = from_codes(np.zeros(len(items), dtype=np.intp), [language], items.index)
+        trial, language, unlearnt = log.trial, log.language, self._unlearnt(judged)
+
+        def vouchable() -> ItemSet:
+            is_own = is_one_of(unlearnt.index.frame["language"], [language]) & ~unlearnt.among(self.languages)
+            is_own |= unlearnt.among(content_key for content_key, tag in self.languages.items() if tag == language)
+            return self._made_after(unlearnt.where(is_own, language), judged, language, trial.since, trial.twin_of)
+
+        spent = trial.since and self._spent(judged, language, trial.since)
+        items = unlearnt.memo.get(("trial", language), vouchable, self.languages, trial.since, trial.twin_of, spent)
+        if missing := set(held).difference(items.column_at("content_key", items.places_of(held)).tolist()):
+            others = self._study.items(judged)[judged.keys.among(missing)]
+            items = ItemSet.of(pd.concat([items.frame(), others], ignore_index=True), language)
         mapping, terms = judged.mapping, trial.terms
         if terms.threshold is not None:
             scale, is_lower_better = Scale.parse(terms.scale), terms.lower_is_better
             mapping = replace(
                 mapping, threshold=terms.threshold, by_language={}, scale=scale, lower_is_better=is_lower_better
             )
-        return items.assign(verdict=verdict_classes(items, criterion, mapping))
+        return items.read_under(criterion, mapping)
 
     def can_be_vouched_for(self, judged: JudgeVerdicts, language: str, content_keys: Collection[int]) -> bool:
         """Whether a new trial would take a label on any of these."""
         items, floor = self._unlearnt(judged), self.floor(judged, language)
-        items = items[items["content_key"].isin(content_keys)]
-        return not self._made_after(items, judged, language, floor.since, floor.twin_of).empty
+        items = items.where(items.places_of(content_keys))
+        return len(self._made_after(items, judged, language, floor.since, floor.twin_of)) > 0
 
     def learnt(self, judged: JudgeVerdicts, content_keys: set[int]) -> set[int]:
         """The content keys, among these, whose labels the judge could have been fitted to."""
-        unlearnt = self._unlearnt(judged)["content_key"]
-        return content_keys.difference(unlearnt[unlearnt.isin(content_keys)].tolist())
+        unlearnt = self._unlearnt(judged)
+        return content_keys.difference(unlearnt.column_at("content_key", unlearnt.places_of(content_keys)).tolist())
+
+    def _spent(self, judged: JudgeVerdicts, language: str, since: str) -> set[str]:
+        """A clone may import old verdicts as new. The decision remembers those whose labels earned trust."""
+        return self._history.spent_before(key_of(self._study, judged, language), since)
 
     def _made_after(
-        self, items: pd.DataFrame, judged: JudgeVerdicts, language: str, since: str, twin_of: str | None
-    ) -> pd.DataFrame:
-        """A clone may import old verdicts as new. The decision remembers those whose labels earned trust."""
+        self, items: ItemSet, judged: JudgeVerdicts, language: str, since: str, twin_of: str | None
+    ) -> ItemSet:
         if not since:
             return items
-        spent = self._history.spent_before(key_of(self._study, judged, language), since)
-        new = self._verdicts.made_after(since, judged, twin_of=twin_of)
-        return items[
-            items["content_key"].isin([content_key for content_key in new if label_hash(content_key) not in spent])
-        ]
+        spent, new = self._spent(judged, language, since), self._verdicts.made_after(since, judged, twin_of=twin_of)
+        return items.where(items.places_of(content_key for content_key in new if label_hash(content_key) not in spent))
 
-    def _find_unlearnt(self, judged: JudgeVerdicts) -> pd.DataFrame:
+    def _find_unlearnt(self, judged: JudgeVerdicts) -> ItemSet:
         """They stand for the rest of their strata, as the verdicts of a judge that rated only some items do."""
-        items = self._study.items(judged)
-        is_learnt = could_have_learnt(judged, items, self._ever_given)
-        return self._study.with_reach(items[~is_learnt]) if is_learnt.any() else items
+        everything = self._study.item_set(judged)
+        if not (known := [label for label in self._ever_given if judged.may_know(label)]):
+            return everything
+
+        def unlearnt() -> ItemSet:
+            items = self._study.items(judged)
+            return ItemSet.of(self._study.with_reach(items[~could_have_learnt(judged, items, known)]))
+
+        return everything.memo.get("unlearnt", unlearnt, [(label.content_key, label.question_key) for label in known])
 
     def _floor(self, judged: JudgeVerdicts, language: str) -> Cutoff:
         """Trust that has ended is earned again only on newer verdicts, under any name."""

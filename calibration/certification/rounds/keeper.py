@@ -4,7 +4,6 @@ This only adds records to the ledger in memory. A command that changes the proje
 change, so that no edit can reach back into a round. One that only reads works out the same records, and drops them.
 """
 
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from datetime import timedelta
 from functools import cache
@@ -26,6 +25,7 @@ from calibration.core.identity import digest
 from calibration.core.judges import Judge
 from calibration.core.languages import UNKNOWN
 from calibration.core.wording import listed
+from calibration.ratings.categories import is_one_of, values_in
 from calibration.store.batches import withdrawn_since
 from calibration.store.workspace import Workspace
 
@@ -49,11 +49,11 @@ class RoundKeeper:
         self.verdicts = VerdictHistory(workspace, study)
         self.candidates = Candidates(study, history, self.verdicts, self.clock, self.first.ever_given)
         self.running: dict[tuple[JudgeVerdicts, str], RunningTrial] = {}
-        self.languages = {judged: sorted(judged.verdicts["language"].unique()) for judged in study.judges}
+        self.languages = {judged: judged.languages for judged in study.judges}
         # Elsewhere there is nothing to test a judge on, and nothing is stored.
         self.tested_in = {
             *(label.language for label in self.first.ever_given),
-            *study.members["item_language"][study.members["position"].notna()].unique(),
+            *values_in(study.queue["item_language"]),
             *(log.language for log in ledger.trials.values()),
             *(each.language for each in history.latest.values() if history.is_own(each)),
         }
@@ -210,9 +210,10 @@ class RoundKeeper:
         A slip that was undone is neither.
         """
         first = self._first_of(log)
-        frames = [each for each in (judged.verdicts, judged.calls) if each is not None]
-        calls = [each.loc[each["content_key"].isin(list(log.entries)), ["content_key", "key"]] for each in frames]
-        keys, rated = ({cell for each in calls for cell in each[name].tolist()} for name in ("key", "content_key"))
+        rows, calls = judged.keys.matches(log.entries)[1], judged.calls
+        keys, rated = (set(judged.verdicts[name].to_numpy()[rows].tolist()) for name in ("key", "content_key"))
+        if calls is not None and len(calls):
+            keys.update(calls["key"][calls["content_key"].isin(rated)].tolist())
         active, lost = {}, []
         for content_key, entry in log.entries.items():
             # A call that failed in transport gives way to its retry.
@@ -320,6 +321,6 @@ class RoundKeeper:
             earlier = self.judged_of(log.trial.judge, log.trial.fingerprint)
             if was_chosen and earlier and earlier in judges:
                 return earlier
-        queued = self.study.members[self.study.members["item_language"] == language]
-        drawn_for = Counter(queued["pool_judge"].tolist()) if all(each.drawn == "queue" for each in labels) else {}
-        return next((each for each in judges if list(drawn_for) == [each.judge.exact_name]), None)
+        queued = self.study.queue["pool_judge"][is_one_of(self.study.queue["item_language"], [language])]
+        drawn_for = values_in(queued) if all(each.drawn == "queue" for each in labels) else []
+        return next((each for each in judges if drawn_for == [each.judge.exact_name]), None)

@@ -1,27 +1,50 @@
 """How much of the queue reviewers have passed over. Weights cannot mend that: the hard items may be the ones left."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Iterable
+from itertools import repeat
+from operator import itemgetter
 
-import pandas as pd
+import numpy as np
+
+from calibration.agreement.item_sets import ItemSet
+from calibration.ratings.categories import Codes
 
 _Lane = tuple[str, bool]
+
+
+def queued_in_order(items: ItemSet) -> Codes:
+    """The places of the items that are queued."""
+
+    def in_order() -> Codes:
+        positions = items.column("position")
+        queued = np.flatnonzero(~np.isnan(positions))
+        return queued[np.argsort(positions[queued])]
+
+    return items.memo.get("queued", in_order)
 
 
 class QueueCoverage:
     """Follows labels down each pool's queue. An item is passed over once a later one of its lane has a label.
 
-    Items that were `reopened` are a lane of their own: their old place says nothing of who is labelling now.
+    It follows only the `labelled` content keys. Those that were `drawn_elsewhere` are in no lane. Items that were
+    `reopened` are a lane of their own: their old place says nothing of who is labelling now.
     """
 
-    def __init__(self, items: pd.DataFrame, reopened: Collection[int]) -> None:
-        queued = items[items["position"].notna()].sort_values("position")
-        self._content_keys: dict[_Lane, list[int]] = defaultdict(list)
+    def __init__(
+        self, items: ItemSet, labelled: Iterable[int], drawn_elsewhere: Iterable[int], reopened: Iterable[int]
+    ) -> None:
+        queued, index = queued_in_order(items), items.index
+        queued = queued[~items.among(drawn_elsewhere)[queued]]
+        lanes = 2 * index.pool_of_kind[index.kinds[items.rows[queued]]] + items.among(reopened)[queued]
+        content_keys, is_labelled = items.column_at("content_key", queued), items.among(labelled)[queued]
+        self._content_keys: dict[_Lane, Codes] = {}
         self._places: dict[int, tuple[_Lane, int]] = {}
-        for content_key, pool in zip(queued["content_key"].tolist(), queued["pool"].tolist(), strict=True):
-            lane = pool, content_key in reopened
-            self._places[content_key] = lane, len(self._content_keys[lane])
-            self._content_keys[lane].append(content_key)
+        for number in np.flatnonzero(np.bincount(lanes[is_labelled])).tolist():
+            lane, is_own = (index.pools[number // 2], bool(number % 2)), lanes == number
+            self._content_keys[lane] = own = content_keys[is_own]
+            places = np.flatnonzero(is_labelled[is_own])
+            self._places.update(zip(own[places].tolist(), zip(repeat(lane), places.tolist()), strict=True))
         self._reached: Counter[_Lane] = Counter()
         self._labelled: Counter[_Lane] = Counter()
 
@@ -31,10 +54,16 @@ class QueueCoverage:
     def label(self, content_key: int) -> list[int]:
         """Count a label, and give the content keys that it is the first to pass."""
         lane, place = self._places[content_key]
-        passed = self._content_keys[lane][self._reached[lane] : place]
+        passed: list[int] = self._content_keys[lane][self._reached[lane] : place].tolist()
         self._reached[lane] = max(self._reached[lane], place + 1)
         self._labelled[lane] += 1
         return passed
+
+    def label_all(self, content_keys: Iterable[int]) -> None:
+        """Count the labels on those of these that are queued."""
+        places = sorted(filter(None, map(self._places.get, content_keys)), key=itemgetter(1))
+        self._labelled.update(map(itemgetter(0), places))
+        self._reached |= Counter({lane: last + 1 for lane, last in dict(places).items()})
 
     def is_reached(self, content_key: int) -> bool:
         lane, place = self._places[content_key]

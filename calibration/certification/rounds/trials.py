@@ -3,27 +3,30 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from itertools import groupby
+from operator import attrgetter
 
-import numpy as np
 import pandas as pd
 
 from calibration.agreement.cells import Cell
 from calibration.agreement.evidence_builder import EvidenceBuilder, LabelIndex
+from calibration.agreement.item_sets import ItemSet
 from calibration.agreement.study import JudgeVerdicts, Study
 from calibration.certification import rule
 from calibration.certification.rounds.first_labels import FirstLabels, time_stored
 from calibration.certification.rounds.ledger import Ledger, TrialLog
-from calibration.certification.rounds.queue_coverage import QueueCoverage
+from calibration.certification.rounds.queue_coverage import QueueCoverage, queued_in_order
 from calibration.certification.rounds.records import Entry, LabelBatch, Look
 from calibration.core.clock import timestamp
 from calibration.core.criteria import NO_CLAIMS, UNSCORED, Criterion, mirrored
 from calibration.core.identity import seeded_hash
 from calibration.core.records import Label
 from calibration.core.results import reason_fields
-from calibration.ratings.labels import CountedLabels
+from calibration.ratings.categories import is_one_of
 from calibration.ratings.verdicts import mirrored_where
 from calibration.stats import checkpoints
 from calibration.stats.checkpoints import CHECKPOINTS, FIRST_TRUSTING, MAIN_CHECKPOINT
+
+_OF_LABELLED = ("content_key", "swapped", "key", "case_code", "position", "pool", "arrival", "run")
 
 
 class RunningTrial:
@@ -39,18 +42,20 @@ class RunningTrial:
         judged: JudgeVerdicts,
         criterion: Criterion,
         first: FirstLabels,
-        items: pd.DataFrame,
+        items: ItemSet,
         entries: Mapping[int, Entry],
     ) -> None:
         self.log, self.judged, self.criterion, self.items, self.entries = log, judged, criterion, items, dict(entries)
         self._study, self._first, self._policy = study, first, log.trial.terms.policy
-        rows = items[items["content_key"].isin([*first.by_content, *entries])]
-        rows = rows.assign(verdict=mirrored_where(rows["swapped"], rows["verdict"]))
-        columns = ("verdict", "key", "case_code", "position", "pool", "arrival", "run")
-        self._of = {name: dict(zip(rows["content_key"].tolist(), rows[name].tolist(), strict=True)) for name in columns}
+        places = items.places_of(first.by_content.keys() | entries.keys())
+        labelled = items.where(places).frame(_OF_LABELLED)
+        labelled["verdict"] = mirrored_where(labelled["swapped"], labelled["verdict"])
+        content_keys = labelled["content_key"].tolist()
+        # A column of the labelled items, by content key.
+        self._of = cache(lambda name: dict(zip(content_keys, labelled[name].to_numpy().tolist(), strict=True)))
         self._labels = {
             content_key: first.by_content[content_key]
-            for content_key in self._of["key"]
+            for content_key in content_keys
             if content_key in first.by_content
         }
         new = [
@@ -61,12 +66,8 @@ class RunningTrial:
         self.not_random = {label.content_key for label in new} & first.not_random if new else set()
         drawn_elsewhere = [label.content_key for label in new]
         drawn_elsewhere += (each.content_key for each in entries.values() if each.drawn == "random")
-        self.lanes = QueueCoverage(
-            items[~items["content_key"].isin({*drawn_elsewhere} - self.not_random)], first.reopened
-        )
-        for content_key in entries:
-            if content_key in self.lanes:
-                self.lanes.label(content_key)
+        self.lanes = QueueCoverage(items, content_keys, {*drawn_elsewhere} - self.not_random, first.reopened)
+        self.lanes.label_all(entries)
 
     def advance(self, ledger: Ledger) -> None:
         """Append the labels that have come since, and take each look at the point where it fell due."""
@@ -89,35 +90,39 @@ class RunningTrial:
 
     def cell(self, content_keys: Collection[int] | None = None, *, in_own_draws: bool = False) -> Cell:
         """Measure these entries, or all. With `in_own_draws`, they stand only for their own pools and imports."""
-        rows = np.arange(len(self.items))
+        items = self._as_entered
         if content_keys is not None and in_own_draws:
-            draws = list({self.draw_of(content_key) for content_key in content_keys})
-            rows = rows[self.items["pool"].isin(draws) | self.items["arrival"].isin(draws)]
-        return Cell(self._builder.evidence(rows, content_keys), self.criterion, self._study.config.seed)
+            items = _in_draws(items, frozenset(map(self.draw_of, content_keys)))
+        return Cell(self._builder.evidence(items, content_keys), self.criterion, self._study.config.seed)
 
     def draw_of(self, content_key: int) -> str:
         """The pool that an entry was drawn from or, for an imported label, the moment that its verdict came."""
-        return str(self._of["pool" if self.entries[content_key].drawn == "queue" else "arrival"][content_key])
+        return str(self._of("pool" if self.entries[content_key].drawn == "queue" else "arrival")[content_key])
 
     def run_of(self, content_key: int) -> tuple[str, str]:
         """A run's name, and the moment of its import: a team may give each night's run the same name."""
-        return self._of["run"][content_key], self._of["arrival"][content_key]
+        return self._of("run")[content_key], self._of("arrival")[content_key]
 
     def questions_of(self, content_keys: Iterable[int]) -> set[int]:
         entries = (self.entries[content_key] for content_key in content_keys)
         compared = (each for each in entries if each.verdict != UNSCORED and each.value != NO_CLAIMS)
-        return {self._of["case_code"][each.content_key] for each in compared}
+        return {self._of("case_code")[each.content_key] for each in compared}
 
     def open_questions(self) -> "pd.Series[int]":
         """The question code of each unlabelled item that would add a new question to this trial."""
-        items = self.items[~self.items["content_key"].isin(list(self._study.people.counted))]
+        items = self.items.frame(["content_key", "case_code"])[~self.items.among(self._study.people.counted)]
         items = items[~items["case_code"].isin(self.questions_of(self.entries)) & (items["verdict"] != UNSCORED)]
         return items.set_index("content_key")["case_code"]
 
     @property
+    def queued(self) -> list[int]:
+        """The content keys of its items that are in the queue."""
+        return list(self.items.column_at("content_key", queued_in_order(self.items)).tolist())
+
+    @property
     def reopened_in_queue(self) -> int:
-        queued = self.items["content_key"][self.items["position"].notna()].tolist()
-        return len(self._first.reopened.intersection(queued) - self._study.people.counted.keys())
+        reopened = self._first.reopened - self._study.people.counted.keys()
+        return len(reopened.intersection(self.queued)) if reopened else 0
 
     def tail(self, passed: Iterable[int], questions: int, *, is_end: bool) -> float:
         ends = [look.checkpoint.labels for look in self.log.looks if look.is_end]
@@ -140,11 +145,11 @@ class RunningTrial:
     @property
     def is_out_of_questions(self) -> bool:
         evidence = self.whole.evidence
-        return not evidence.spare_cases and evidence.open_cases <= evidence.skipped
+        return not evidence.cases.spare and evidence.cases.open <= evidence.skipped
 
     def _arrivals(self) -> Iterator[list[Entry]]:
         """The new labels in the order given: an import's at once, and the queue's one by one."""
-        seed, positions = self._study.config.seed, self._of["position"]
+        seed, positions = self._study.config.seed, self._of("position")
         new = {content_key: label for content_key, label in self._labels.items() if content_key not in self.entries}
         imported = {content_key for content_key, label in new.items() if label.drawn == "random"} - self.not_random
         # A label that someone chose is a random one too, once the queue has reached its item.
@@ -180,7 +185,7 @@ class RunningTrial:
                 yield reach(content_key)
 
     def _entry(self, label: Label, *, is_imported: bool) -> Entry:
-        verdict, key = self._of["verdict"][label.content_key], self._of["key"][label.content_key]
+        verdict, key = self._of("verdict")[label.content_key], self._of("key")[label.content_key]
         return Entry(
             label.content_key, label.reviewer, label.value or "", "random" if is_imported else "queue", verdict, key
         )
@@ -233,26 +238,35 @@ class RunningTrial:
         )
 
     @cached_property
-    def _builder(self) -> EvidenceBuilder:
+    def _as_entered(self) -> ItemSet:
         """Each entry keeps the verdict that it met."""
-        criterion, items, people = self.criterion, self.items, self._study.people
-        changed = {each.content_key: each.verdict for each in self.entries.values()}
-        if changed := {
-            content_key: verdict
-            for content_key, verdict in changed.items()
-            if verdict != self._of["verdict"][content_key]
-        }:
-            frozen = items["content_key"].map(changed)
-            frozen = frozen.where(~items["swapped"], frozen.map(mirrored))
-            items = items.assign(verdict=frozen.fillna(items["verdict"].astype("str")))
-        labels = {
-            each.content_key: Label(
-                criterion.name, "", "", each.content_key, each.reviewer, each.value, drawn=each.drawn
-            )
-            for each in self.entries.values()
-        }
-        class_of = cache(criterion.class_of)
-        counted = LabelIndex(CountedLabels(labels, skipped=people.skipped), self._study.config.seed)
-        return EvidenceBuilder(
-            items, counted, [class_of(each.value) for each in self.entries.values()], list(people.counted)
-        )
+        now = self._of("verdict")
+        changed = {key: entry.verdict for key, entry in self.entries.items() if entry.verdict != now[key]}
+        if not changed:
+            return self.items
+        items = self.items.frame(["content_key", "swapped"])
+        frozen = items["content_key"].map(changed)
+        frozen = frozen.where(~items["swapped"], frozen.map(mirrored))
+        return self.items.with_verdicts(frozen.fillna(items["verdict"].astype("str")))
+
+    @cached_property
+    def _builder(self) -> EvidenceBuilder:
+        name, entries, people = self.criterion.name, list(self.entries.values()), self._study.people
+
+        def labels() -> list[Label]:
+            return [Label(name, "", "", *each.label, drawn=each.drawn) for each in entries]
+
+        index = LabelIndex(self.entries, map(attrgetter("drawn"), entries), labels, self._study.config.seed)
+        classes = list(map(cache(self.criterion.class_of), map(attrgetter("value"), entries)))
+        return EvidenceBuilder(self.items.index, index, classes, people.skipped, people.counted)
+
+
+def _in_draws(items: ItemSet, draws: frozenset[str]) -> ItemSet:
+    """Those of these pools, and those that came at these moments."""
+
+    def chosen() -> ItemSet:
+        frame = items.memo.get("draws", lambda: items.frame(["pool", "arrival"]))
+        own = items.where(is_one_of(frame["pool"], draws) | is_one_of(frame["arrival"], draws))
+        return items if len(own) == len(items) else own
+
+    return items.memo.get(draws, chosen)

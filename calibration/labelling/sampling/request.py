@@ -103,7 +103,7 @@ def meet_quotas(draw: Draw, study: Study, asked: Sequence[str], language: str | 
         content_keys = items["content_key"][attributes.having(quota.column, quota.value)].tolist()
         # A standing quota may wait for a run that has such items. One that was typed now is a slip.
         if not content_keys and quota in flagged:
-            values = list(attributes.groups(quota.column))[:10]
+            values = [same[0] for same in attributes.spellings(quota.column).values()][:10]
             known = (
                 f"Its values include: {', '.join(values)}." if values else f"Use one of: {', '.join(attributes.names)}."
             )

@@ -130,7 +130,7 @@ def _add_plain(db: Database, pool: Pool, members: pd.DataFrame) -> None:
 
 def _mark_drawn(db: Database) -> None:
     db.execute("DELETE FROM tally_rules")
-    db.execute("UPDATE project SET content = random()")
+    db.execute("UPDATE project SET draws = random()")
 
 
 def _save_pool(db: Database, pool: Pool) -> None:
