@@ -81,7 +81,7 @@ class Sampled:
         keys, values = np.array([each.content_key for each in queue]), np.array([each.value for each in queue])
         names, classes = np.unique(values, return_inverse=True)
         items = LabelledItems(
-            keys, keys, np.zeros(len(keys)), classes, names.tolist(), lambda: (queue, values.tolist())
+            keys, keys, np.zeros(len(keys)), classes, names.tolist(), lambda: (np.fromiter(queue, object), values)
         )
         pool = {place: StratumSize(count, count) for place, count in Counter(places).items()}
         codes = np.array([list(pool).index(places[key]) for key in keys.tolist()])

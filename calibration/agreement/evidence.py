@@ -77,7 +77,7 @@ class LabelledItems:
     scores: Floats
     classes: Codes
     class_names: Sequence[str]
-    records: Callable[[], tuple[Sequence[Label], Sequence[str]]]
+    records: Callable[[], tuple[NDArray[np.object_], NDArray[np.object_]]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,11 +107,11 @@ class Labels:
         return len(self.numbers)
 
     def __iter__(self) -> Iterator[LabelledVerdict]:
-        labels, cases = self.items.records() if len(self) else ((), ())
-        columns = (self.numbers, self.place_codes, self.questions, self.classes, self.scores)
-        for number, place, question, named, score in zip(*(each.tolist() for each in columns), strict=True):
-            label_class = self.items.class_names[named]
-            yield LabelledVerdict(self.places[place], cases[number], question, label_class, labels[number], score)
+        columns = (self.place_codes, self.cases, self.questions, self.classes, self.scores)
+        for label, place, case, question, named, score in zip(
+            self.given, *(each.tolist() for each in columns), strict=True
+        ):
+            yield LabelledVerdict(self.places[place], case, question, self.items.class_names[named], label, score)
 
     def where(self, chosen: Flags | Codes | slice) -> "Labels":
         return Labels(self.items, self.numbers[chosen], self.place_codes[chosen], self.places)
@@ -129,13 +129,14 @@ class Labels:
         return self.items.scores[self.numbers]
 
     @property
-    def cases(self) -> NDArray[np.str_]:
-        return np.array(list(map(self.items.records()[1].__getitem__, self.numbers.tolist())), dtype=str)
+    def cases(self) -> NDArray[np.object_]:
+        return self.items.records()[1][self.numbers]
 
     @property
     def given(self) -> list[Label]:
         """The labels as people gave them."""
-        return list(map(self.items.records()[0].__getitem__, self.numbers.tolist()))
+        given: list[Label] = self.items.records()[0][self.numbers].tolist()
+        return given
 
     @cached_property
     def classes(self) -> Codes:
@@ -146,12 +147,12 @@ class Labels:
 
     def of_place(self, value: Callable[[StratumKey], object]) -> NDArray[np.generic]:
         """What `value` gives for each label's place."""
-        return np.array([value(place) for place in self.places])[self.place_codes]
+        return np.array([value(place) for place in self.places]).take(self.place_codes, axis=0)
 
     def of_pair(self, value: Callable[[str, str], object]) -> NDArray[np.generic]:
         """What `value` gives for each label's class and verdict."""
         pairs = [value(name, place.verdict) for place in self.places for name in self.items.class_names]
-        return np.array(pairs)[self._pairs]
+        return np.array(pairs).take(self._pairs, axis=0)
 
     @cached_property
     def counts(self) -> Counter[tuple[str, str]]:

@@ -1,12 +1,13 @@
 """Sets a judge's verdicts beside people's labels. There may be a million, so only the labelled ones are read."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cache, cached_property, partial
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from calibration.agreement.evidence import Cases, Evidence, Flags, LabelledItems, Labels, StratumKey
 from calibration.agreement.item_sets import ItemIndex, ItemSet
@@ -47,10 +48,10 @@ class EvidenceBuilder:
         index: ItemIndex,
         labels: LabelIndex,
         classes: Sequence[str],
-        skipped: Collection[int] = (),
-        used: Collection[int] = (),
+        skipped: Iterable[int] = (),
+        used: Iterable[int] = (),
     ) -> None:
-        self._index, self._used = index, used
+        self._index, self._used = index, as_keys(used)
         numbers, rows = index.keys.matches(labels.content_keys)
         is_random = labels.draws[numbers] == _RANDOM
         # Labels made elsewhere come first, by a seeded hash, and then the queue's, in its order.
@@ -60,13 +61,14 @@ class EvidenceBuilder:
         self._numbers, self._rows = numbers, rows = numbers[order], rows[order]
         self._draws, self._positions = labels.draws[numbers], index.column("position")[rows]
         self._pools = index.pool_of_kind[index.kinds[rows]]
-        self._by_row = np.argsort(rows)
-        self._ordered_rows = rows[self._by_row].astype(np.int32)
+        self._number_of_row = np.full(len(index.frame), -1, dtype=np.min_scalar_type(-len(rows) - 1))
+        self._number_of_row[rows] = np.arange(len(rows))
         self._skipped_rows = np.sort(index.keys.matches(skipped)[1])
 
         @cache
-        def records() -> tuple[list[Label], list[str]]:
-            return list(map(labels.labels().__getitem__, numbers.tolist())), index.frame["case"].take(rows).tolist()
+        def records() -> tuple[NDArray[np.object_], NDArray[np.object_]]:
+            given = np.fromiter(labels.labels(), dtype=object)
+            return given[numbers], index.frame["case"].take(rows).to_numpy(dtype=object)
 
         questions, scores = index.column("case_code")[rows].astype(np.intp), index.column("score")[rows]
         self._items = LabelledItems(labels.content_keys[numbers], questions, scores, *self._coded(classes), records)
@@ -88,11 +90,15 @@ class EvidenceBuilder:
         found = {tag: self.evidence(own) for tag, own in items.by_language.items()}
         return {**found, ALL: Evidence.pooled(self._items, list(found.values()))}
 
+    def labels_on(self, items: ItemSet) -> Hashable:
+        """Equal for two builders whose labels give the same figures on these items."""
+        numbers, _ = self._labelled(items)
+        columns = (self._rows, self._draws, self._items.classes)
+        return *self._items.class_names, *(each[numbers].tobytes() for each in columns)
+
     def evidence(self, items: ItemSet, only: Iterable[int] | None = None) -> Evidence:
         """The evidence of items in one language: from all their labels, or from `only` these content keys."""
-        found, places = items.locate(self._ordered_rows)
-        order = np.argsort(numbers := self._by_row[found])
-        numbers, places = numbers[order], places[order]
+        numbers, places = self._labelled(items)
         if only is not None:
             is_chosen = np.isin(self._items.content_keys[numbers], as_keys(only))
             numbers, places = numbers[is_chosen], places[is_chosen]
@@ -110,9 +116,16 @@ class EvidenceBuilder:
             labels=labels,
             verdicts=len(items),
             unscored=items.unscored,
-            skipped=len(items.locate(self._skipped_rows)[0]),
+            skipped=len(items.locate(self._skipped_rows)),
             count_cases=partial(self._cases, items, labels),
         )
+
+    def _labelled(self, items: ItemSet) -> tuple[Codes, Codes]:
+        """The numbers of the labels on these items, in order, and their items' places in the set."""
+        numbers = self._number_of_row.take(items.rows)
+        places = np.flatnonzero(numbers >= 0)
+        places = places[np.argsort(numbers[places], kind="stable")]
+        return numbers[places].astype(np.intp), places
 
     @cached_property
     def _is_free(self) -> Flags:

@@ -14,7 +14,7 @@ from calibration.core.criteria import UNSCORED, Criterion
 from calibration.core.memo import Memo
 from calibration.core.score_mapping import ScoreMapping
 from calibration.ratings.categories import Codes, coded, combinations, from_codes
-from calibration.ratings.keys import KeyIndex
+from calibration.ratings.keys import KeyIndex, as_keys
 from calibration.ratings.verdicts import verdict_classes
 
 _KIND = (
@@ -111,16 +111,15 @@ class ItemSet:
 
         return self.memo.get(("rule", rule), read, criterion, mapping)
 
-    def locate(self, rows: NDArray[np.integer]) -> tuple[Codes, Codes]:
-        """For each of these rows of the index that is in the set: its place among them, and its place in the set."""
+    def locate(self, rows: NDArray[np.integer]) -> Codes:
+        """The places in the set of those of these ascending rows of the index that are in it."""
         places = np.searchsorted(self.rows, rows.astype(np.int32, copy=False))
-        found = np.flatnonzero(self.rows.take(places, mode="clip") == rows) if len(self) else places[:0]
-        return found, places[found]
+        return places[self.rows.take(places, mode="clip") == rows] if len(self) else places[:0]
 
     def places_of(self, content_keys: Iterable[int]) -> Codes:
         """The ascending places of its items that have these content keys."""
-        rows = np.sort(self.index.keys.matches(content_keys)[1])
-        return self.locate(rows[np.diff(rows, prepend=-1) > 0])[1]
+        rows = np.sort(self.index.keys.matches(np.sort(as_keys(content_keys)))[1])
+        return self.locate(rows[np.diff(rows, prepend=-1) > 0])
 
     def among(self, content_keys: Iterable[int]) -> Flags:
         """Whether each of its items has one of these content keys."""

@@ -17,7 +17,6 @@ from calibration.ratings.keys import as_keys, is_repeated
 from calibration.ratings.labels import StoredLabels, counted_labels
 from calibration.ratings.verdicts import VerdictRule, daily_verdicts
 from calibration.store import items, labels, pools, runs
-from calibration.store.active_labels import ActiveLabels
 from calibration.store.batches import has_withdrawn
 from calibration.store.database import Database
 from calibration.store.pools import held_content_keys
@@ -45,7 +44,10 @@ def load_study(
         rated, held = workspace.rated(db), held_content_keys(db, name)
         verdicts, members = [rated.verdicts(db, each) for each in scorings], rated.members(db, name)
         memo = rated.memo.get(("study", name), Memo)
-        placed, stored = rated.items(db), memo.get("labels", lambda: _stored_labels(db, name, memo), versions(db))
+        placed, stored = (
+            rated.items(db),
+            memo.get("labels", lambda: _stored_labels(db, name, rated.labels(db, name)), versions(db)),
+        )
         run_here = {
             each.judge.name for each in scorings if each.prompt_since is not None or runs.was_run_here(db, each)
         }
@@ -78,8 +80,7 @@ def load_study(
     return rated.memo.get(("last study", name), study, Same(stored), scorings, is_run_here, held, config, *asked)
 
 
-def _stored_labels(db: Database, criterion: str, memo: Memo) -> StoredLabels:
-    active = memo.get("active labels", lambda: ActiveLabels(criterion)).read(db)
+def _stored_labels(db: Database, criterion: str, active: Sequence[Label]) -> StoredLabels:
     return StoredLabels(
         active,
         withdrawn=labels.retracted_labels(db, criterion, withdrawn=True),

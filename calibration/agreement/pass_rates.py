@@ -2,14 +2,16 @@
 
 import math
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from types import MappingProxyType
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from calibration.agreement.cells import Cell
 from calibration.agreement.estimates import Estimator, estimate_from
+from calibration.agreement.evidence import Evidence
 from calibration.agreement.results import RateBasis, ScoreRow
 from calibration.agreement.run_parts import RunPart, VerdictCounts, run_parts
 from calibration.agreement.study import JudgeVerdicts, Study
@@ -29,7 +31,8 @@ _OF_A_RUN = ["language", "content_key", "verdict", "score", "is_refusal"]
 _TOO_WEAK = "The true rate cannot be estimated: the labels do not show that the judge tells good answers from bad."
 
 
-class PassRate(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class PassRate:
     """A run's estimated true pass rate in one language, or a `note` that says why there is none."""
 
     tally: VerdictCounts
@@ -38,7 +41,7 @@ class PassRate(NamedTuple):
     labels: int = 0
     note: str | None = None
 
-    @property
+    @cached_property
     def estimate(self) -> Estimate:
         return estimate_from(*self.rate) if self.rate else Estimate()
 
@@ -112,7 +115,8 @@ def score_rows(
         for tag in scores.keys() & by_split.keys():
             routed = by_split[tag](verdicts[_OF_A_RUN].take(parts[tag].rows), parts[tag].tally)
             scores[tag] = _surer(scores[tag], routed)
-        for language, score in {**scores, ALL: in_all(scores)}.items():
+        together = items.memo.get(("rate", run), partial(in_all, scores), scores)
+        for language, score in {**scores, ALL: together}.items():
             yield ScoreRow(
                 run=run,
                 criterion=study.criterion.name,
@@ -168,8 +172,9 @@ class _Scorer:
             return PassRate(tally, note="No item in this language has a label.")
         borrowed = by_error_rates(tally, self._rates[language], self._cells[language].compared)
         if own and borrowed.rate and _contradicts(own.estimate, borrowed.rate.point):
-            return own._replace(
-                note="This estimate uses the run's few labels alone, since they do not fit the judge's past errors."
+            return replace(
+                own,
+                note="This estimate uses the run's few labels alone, since they do not fit the judge's past errors.",
             )
         return borrowed if borrowed.rate else own or borrowed
 
@@ -182,11 +187,20 @@ class _Scorer:
         unseen = sum(len(rows) for rows, count in zip(part.by_age, labelled, strict=True) if not count)
         if unseen / sum(map(len, part.by_age)) > _NEGLIGIBLE:
             return None
-        evidence = study.builder(self._judged).by_language(part.items)[ALL]
+        builder, seed = study.builder(self._judged), seed_in(language, study.config.seed)
+        return part.items.memo.get(
+            "own rate",
+            lambda: self._from_labels(builder.by_language(part.items)[ALL], tally, seed),
+            builder.labels_on(part.items),
+            seed,
+        )
+
+    def _from_labels(self, evidence: Evidence, tally: VerdictCounts, seed: int) -> PassRate | None:
+        study = self._study
         if sum(size.rated for size in evidence.pool.values()) < (1 - _NEGLIGIBLE) * evidence.verdicts:
             return None
         counts = Estimator(evidence.pool, evidence.labels, study.criterion.classes, study.config.seed).error_counts
-        rate = from_own_labels(counts, seed=seed_in(language, study.config.seed))
+        rate = from_own_labels(counts, seed=seed)
         if math.isnan(rate.point):
             return None
         return PassRate(tally, rate, "own_labels", len(evidence.compared))

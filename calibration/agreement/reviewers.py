@@ -1,22 +1,26 @@
 """Agreement between reviewers, which is the ceiling for any judge, and reviewers who are outliers."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import permutations
 from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from calibration.agreement.estimates import estimate_from
 from calibration.agreement.results import ReviewerAgreement, ReviewersRow
-from calibration.agreement.study import Study
+from calibration.agreement.study import JudgeVerdicts, Study
 from calibration.core.criteria import NO_CLAIMS, UNSCORED
 from calibration.core.languages import ALL
+from calibration.core.records import Label
 from calibration.core.results import Estimate
+from calibration.ratings.categories import combinations, is_one_of
 from calibration.ratings.labels import counted_labels
+from calibration.ratings.verdicts import mirrored_where
 from calibration.stats import measures, posterior
 from calibration.stats.measures import Floats
 from calibration.stats.remembering import remembered
@@ -54,10 +58,9 @@ def _weights(study: Study) -> dict[int, float]:
     }
     if not from_queue:
         return dict.fromkeys(study.people.shared, 1.0)
-    columns = ("content_key", "pool_language", "pool_groups", "pool_verdict")
-    strata = {row[0]: row[1:] for row in zip(*(study.members[name].tolist() for name in columns), strict=True)}
-    sizes, twice = Counter(strata.values()), Counter(strata[content_key] for content_key in from_queue)
-    weights = {content_key: sizes[strata[content_key]] / twice[strata[content_key]] for content_key in from_queue}
+    keys = sorted(from_queue)
+    strata, sizes = study.sampled_strata(keys)
+    weights = dict(zip(keys, (sizes[strata] / np.bincount(strata)[strata]).tolist(), strict=True))
     mean = sum(weights.values()) / len(weights)
     return {content_key: weights.get(content_key, mean) for content_key in study.people.shared}
 
@@ -138,26 +141,10 @@ def outlier_reviewers(study: Study) -> Iterator[OutlierReviewer]:
         return
     evidence = {judged: study.evidence_of(judged)[ALL] for judged in study.judges}
     judged = max(evidence, key=lambda each: len(evidence[each].compared) - 2 * len(evidence[each].disagreements))
-    verdicts = study.verdicts_on(judged, list(study.people.counted))
-    labelled = judged.verdicts[judged.verdicts["content_key"].isin(list(verdicts))]
-    runs = dict(
-        zip(labelled["content_key"].tolist(), zip(labelled["run"], labelled["arrival"], strict=True), strict=True)
-    )
-    # For each stratum: every reviewer's labels, and those that differ.
-    strata: dict[tuple[object, ...], Floats] = defaultdict(lambda: np.zeros((len(by_reviewer), 2)))
-    for row, own in enumerate(by_reviewer.values()):
-        for content_key, label in counted_labels(own, study.criterion, study.config).counted.items():
-            verdict = verdicts.get(content_key, UNSCORED)
-            # A second opinion may have been asked for because the first differed.
-            is_first = study.people.counted[content_key].reviewer == label.reviewer
-            if verdict != UNSCORED and label.value != NO_CLAIMS and is_first and label.drawn != "picked":
-                strata[label.language, runs[content_key], verdict][row] += (
-                    1,
-                    study.criterion.class_of(label.value or "") != verdict,
-                )
+    strata = _differences(study, judged, list(by_reviewer.values()))
     least = NormalDist().inv_cdf(1 - _FALSE_ALARMS / len(by_reviewer))
     for row, reviewer in enumerate(by_reviewer):
-        own_counts = np.array([[*counts[row], *counts.sum(axis=0)] for counts in strata.values()]).reshape(-1, 4)
+        own_counts = np.hstack([strata[:, row], strata.sum(axis=1)])
         labels, errors, all_labels, all_errors = own_counts[
             (own_counts[:, 0] > 0) & (own_counts[:, 0] < own_counts[:, 2])
         ].T
@@ -170,3 +157,25 @@ def outlier_reviewers(study: Study) -> Iterator[OutlierReviewer]:
         others = (labels * (all_errors - errors) / (all_labels - labels)).sum() / labels.sum()
         if share - others >= _MATERIAL_GAP and (errors - labels * rate).sum() - 0.5 > least * math.sqrt(variance):
             yield OutlierReviewer(reviewer, judged.judge.name, float(share), float(others))
+
+
+def _differences(study: Study, judged: JudgeVerdicts, by_reviewer: Sequence[Sequence[Label]]) -> Floats:
+    """For each stratum and reviewer: their labels, and those of them that differ from the verdict."""
+    counted = study.people.counted
+    # A second opinion may have been asked for because the first differed.
+    firsts = [
+        (row, label)
+        for row, own in enumerate(by_reviewer)
+        for content_key, label in counted_labels(own, study.criterion, study.config).counted.items()
+        if label.value != NO_CLAIMS and label.drawn != "picked" and counted[content_key].reviewer == label.reviewer
+    ]
+    places, rows = judged.keys.matches(label.content_key for _, label in firsts)
+    items = study.items(judged)[["run", "arrival", "swapped", "verdict"]].take(rows).reset_index(drop=True)
+    labels, class_of = [firsts[place][1] for place in places.tolist()], cache(study.criterion.class_of)
+    verdicts, languages = mirrored_where(items["swapped"], items["verdict"]), [label.language for label in labels]
+    strata, found = combinations([pd.Series(languages, dtype="str"), items["run"], items["arrival"], verdicts])
+    differs = np.array([class_of(label.value or "") for label in labels], dtype=object) != verdicts.to_numpy()
+    is_scored, counts = ~is_one_of(verdicts, [UNSCORED]), np.zeros((len(found), len(by_reviewer), 2))
+    reviewers = np.array([row for row, _ in firsts], dtype=np.intp)[places]
+    np.add.at(counts, (strata, reviewers), np.stack([is_scored, is_scored & differs], axis=1))
+    return counts

@@ -6,6 +6,7 @@ from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from calibration.agreement.evidence import Evidence
 from calibration.agreement.evidence_builder import EvidenceBuilder, LabelIndex
@@ -19,11 +20,12 @@ from calibration.core.languages import ALL
 from calibration.core.memo import Made, Memo, Same
 from calibration.core.records import Label
 from calibration.core.score_mapping import ScoreMapping
-from calibration.ratings.categories import combinations, values_in
-from calibration.ratings.keys import KeyIndex
+from calibration.ratings.categories import Codes, combinations, values_in
+from calibration.ratings.keys import KeyIndex, Keys
 from calibration.ratings.labels import CountedLabels, StoredLabels, counted_labels
 from calibration.ratings.verdicts import mirrored_where
 
+_SAMPLED_STRATUM = ("pool_language", "pool_groups", "pool_verdict")
 _PART_OF_QUEUE = ("pool", "pool_language", "item_language")
 
 
@@ -126,6 +128,21 @@ class Study:
     def quota_groups(self) -> list[str]:
         """Each list of groups that some member is in, as JSON."""
         return self._memo.get("groups", lambda: values_in(self.members["pool_groups"]), Same(self.members))
+
+    def sampled_strata(self, content_keys: Sequence[int]) -> tuple[Codes, Codes]:
+        """The stratum that each of these members was drawn in, whatever its pool, and the size of each stratum."""
+
+        def counted() -> tuple[KeyIndex, NDArray[np.int32], Codes]:
+            strata = combinations([self.members[name] for name in _SAMPLED_STRATUM])[0]
+            return KeyIndex(self.members["content_key"]), strata.astype(np.int32), np.bincount(strata)
+
+        keys, strata, sizes = self._memo.get("strata", counted, Same(self.members))
+        return strata[keys.rows_of(content_keys)].astype(np.intp), sizes
+
+    @cached_property
+    def counted_keys(self) -> Keys:
+        """The content keys that have a label."""
+        return np.sort(self._counted.content_keys)
 
     def members_of(self, panel: JudgeVerdicts) -> list[JudgeVerdicts]:
         return members_among(panel, self.judges)

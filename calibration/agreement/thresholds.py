@@ -21,7 +21,11 @@ def threshold_row(study: Study, judged: JudgeVerdicts, language: str, cell: Cell
     labels, weights = weighed(cell.evidence.pool, cell.evidence.labels)
     has_score = ~np.isnan(labels.scores)
     labels, weights = labels.where(has_score), weights[has_score]
-    passes, scores, cases = labels.is_class(PASS), labels.scores, np.unique(labels.cases, return_inverse=True)[1]
+    passes, scores, cases = (
+        labels.is_class(PASS),
+        labels.scores,
+        np.unique(labels.cases.astype(str), return_inverse=True)[1],
+    )
     if cases.max(initial=0) + 1 < _LEAST_QUESTIONS or min(passes.sum(), (~passes).sum()) < _LEAST_OF_A_CLASS:
         return None
     mapping = judged.mapping

@@ -30,7 +30,7 @@ class Observed(NamedTuple):
 
     labels: Labels
     weights: Floats
-    values: NDArray[np.str_]
+    values: NDArray[np.object_]
     first: Flags
 
     def where(self, chosen: Flags | Codes) -> "Observed":
@@ -77,9 +77,8 @@ class Contrast(NamedTuple):
 def observe(evidence: Evidence) -> Observed:
     """The compared labels, with none in the first group yet. A pair that people call a tie favours no answer."""
     labels, weights = weighed(evidence.pool, evidence.labels)
-    values = np.array([label.value for label in labels.given], dtype=str)
-    order = np.argsort(labels.content_keys)
-    return Observed(labels, weights, values, np.zeros(len(labels), bool)).where(order[~labels.is_class("tie")[order]])
+    values = np.array([label.value for label in labels.given], dtype=object)
+    return Observed(labels, weights, values, np.zeros(len(labels), bool)).where(~labels.is_class("tie"))
 
 
 def weighted(evidence: Mapping[str, Evidence]) -> list[tuple[LabelledVerdict, float]]:
@@ -146,7 +145,9 @@ def behind(observed: Observed, effect: Effect, groups: tuple[str, str]) -> dict[
     )
     # Those on which the control sides with people say most.
     is_alike = labels.of_place(lambda place: len(set(place.verdict.split())) < 2)
-    listed = observed.where(erring[np.argsort(is_alike[erring], kind="stable")])
+    listed = observed.where(
+        erring[np.lexsort((labels.content_keys[erring], is_alike[erring]))][: findings.ITEMS_LISTED]
+    )
     said = (
         (each.label.item, each.case, _said(each, groups[not first]))
         for each, first in zip(listed.labels, listed.first.tolist(), strict=True)

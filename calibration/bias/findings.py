@@ -14,7 +14,7 @@ from calibration.core.wording import counted, listed
 from calibration.stats.bias import Effect
 
 FALSE_ALARMS = 0.05
-_ITEMS_LISTED = 20
+ITEMS_LISTED = 20
 _Row = TypeVar("_Row", bound=CheckRow)
 
 
@@ -81,5 +81,5 @@ def about(study: Study, judged: JudgeVerdicts, language: str) -> dict[str, Any]:
 
 def listing(items: Iterable[tuple[str, str, str]], total: int) -> dict[str, Any]:
     """A row's `items` and `items_total`, from each item's id, case and description."""
-    first = [CheckItem(item=item, case=case, said=said) for item, case, said in islice(items, _ITEMS_LISTED)]
+    first = [CheckItem(item=item, case=case, said=said) for item, case, said in islice(items, ITEMS_LISTED)]
     return {"items": first, "items_total": total}

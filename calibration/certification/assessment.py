@@ -45,7 +45,7 @@ class Assessment:
 
     def __init__(self, certification: Certification, *, name_criterion: bool) -> None:
         self.certification, self.study, self._name_criterion = certification, certification.study, name_criterion
-        self._entered = cache(self._find_entered)
+        self._left_out = cache(self._find_left_out)
 
     @cached_property
     def reviewers(self) -> list[ReviewersRow]:
@@ -92,19 +92,17 @@ class Assessment:
         return advised(row, grounds, need, around, config.policy)
 
     def _development_labels(self, study: Study, judged: JudgeVerdicts, language: str, cell: Cell) -> int:
-        return int(
-            np.isin(cell.evidence.compared.content_keys, self._entered(study, judged, language), invert=True).sum()
-        )
+        return int(np.isin(cell.evidence.compared.content_keys, self._left_out(study, judged, language)).sum())
 
-    def _find_entered(self, study: Study, judged: JudgeVerdicts, language: str) -> Keys:
-        """The content keys whose label is in the judge's round as it is now."""
-        running, counted = self.certification.grounds(judged, language).running, study.people.counted
-        class_of = self.study.criterion.class_of
+    def _find_left_out(self, study: Study, judged: JudgeVerdicts, language: str) -> Keys:
+        """The content keys whose label, as it is now, is not in the judge's round."""
+        running, class_of = self.certification.grounds(judged, language).running, study.criterion.class_of
+        entries = running.entries if running else {}
         return as_keys(
-            content_key
-            for content_key, entry in (running.entries.items() if running else ())
-            if (label := counted.get(content_key))
-            and (label.value == entry.value or class_of(label.value or "") == class_of(entry.value))
+            label.content_key
+            for label in study.evidence_of(judged)[language].compared.given
+            if (entry := entries.get(label.content_key)) is None
+            or (label.value != entry.value and class_of(label.value or "") != class_of(entry.value))
         )
 
     def name_of(self, judged: JudgeVerdicts) -> str:

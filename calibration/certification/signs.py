@@ -2,17 +2,17 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 import numpy as np
 
 from calibration.agreement.cells import Cell
 from calibration.agreement.study import Study
 from calibration.certification import rule
+from calibration.certification.rounds.first_labels import FirstLabels
 from calibration.certification.rounds.trials import RunningTrial
 from calibration.certification.rule import Objection
 from calibration.core.criteria import NO_CLAIMS, PASS, UNSCORED
-from calibration.core.records import Label
 from calibration.ratings.verdicts import mirrored_where, verdict_classes
 from calibration.stats.checkpoints import CHECKPOINTS, refusing_tail
 
@@ -20,8 +20,12 @@ from calibration.stats.checkpoints import CHECKPOINTS, refusing_tail
 _PLAINLY_WORSE = 2
 
 
-def to_refusing_runs(running: RunningTrial, study: Study) -> Iterator[Objection]:
+def to_refusing_runs(running: RunningTrial, study: Study) -> list[Objection]:
     """Many good labels must not outvote a run on which the judge plainly did not work."""
+    return running.kept("refusing runs", lambda: list(_refusing_runs(running, study)), study.config.policy)
+
+
+def _refusing_runs(running: RunningTrial, study: Study) -> Iterator[Objection]:
     by_run = defaultdict(list)
     for content_key in running.entries:
         by_run[running.run_of(content_key)].append(content_key)
@@ -66,11 +70,12 @@ def is_worse_when_rerun(running: RunningTrial, since: str) -> bool:
     return _is_plainly_worse(made, mended)
 
 
-def is_worse_when_relabelled(running: RunningTrial, everything: Cell, first: Mapping[int, Label], since: str) -> bool:
+def is_worse_when_relabelled(running: RunningTrial, everything: Cell, first: FirstLabels, since: str) -> bool:
     """Whether the labels that were changed after `since` find plainly more errors than the `first` ones did."""
     class_of, made, mended = running.criterion.class_of, 0, 0
-    for each in everything.evidence.compared:
-        label, earlier = each.label, first.get(each.label.content_key, each.label)
+    compared = everything.evidence.compared
+    for each in compared.where(np.isin(compared.content_keys, first.repeated)):
+        label, earlier = each.label, first.oldest.get(each.label.content_key, each.label)
         if (label.stored_at or "") > since and class_of(earlier.value or "") != class_of(label.value or ""):
             made += each.disagrees
             mended += not each.disagrees

@@ -283,10 +283,10 @@ class Certification:
     def _relabelled(self, running: RunningTrial, since: str) -> Cell | None:
         """A change cannot move a look, since it may be made to suit the judge. One against the judge still tells."""
         first = self.rounds.first
-        if len(first.ever_given) == len(first.oldest):
+        if not len(first.repeated):
             return None
         everything = self._everything(running)
-        return everything if signs.is_worse_when_relabelled(running, everything, first.oldest, since) else None
+        return everything if signs.is_worse_when_relabelled(running, everything, first, since) else None
 
     def _live_grant(self, running: RunningTrial) -> Grant | None:
         """Labels that have earned trust once earn it again only until it would have run out."""
@@ -311,7 +311,8 @@ class Certification:
             later = [content_key for content_key in running.entries if content_key not in looked_at]
         fresh = self.rounds.fresh_among(running.judged, later, grant) if grant else set()
         unrated = self._unrated(running, last_renewed(granted, grant)) if granted and grant else 0
-        return audit_of(running, errors, later, fresh, unrated, self.study.config)
+        asked = errors, later, fresh, unrated, self.study.config
+        return running.kept("audit", lambda: audit_of(running, *asked), *asked, running.lanes.state)
 
     def _doubts(self, running: RunningTrial, renewed_at: str, audit: AuditFinding) -> list[Reason]:
         log, criterion = running.log, running.criterion

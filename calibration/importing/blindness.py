@@ -7,7 +7,6 @@ from calibration.certification import current
 from calibration.core.progress import unwatched
 from calibration.core.records import Batch, Label
 from calibration.importing.storing import write_batch
-from calibration.store import labels
 from calibration.store.batches import ImportContents
 from calibration.store.workspace import Workspace
 
@@ -21,9 +20,13 @@ class Undeclared(NamedTuple):
 
 def undeclared(workspace: Workspace, criterion: str) -> Undeclared:
     with workspace.store.reading() as db:
-        stored = [each for each in labels.labels(db, criterion) if each.value]
-    said = {each.key for each in stored if each.blind is not None}
-    return Undeclared([each for each in stored if each.key not in said], not any(each.blind for each in stored))
+        stored = [each for each in workspace.rated(db).labels(db, criterion) if each.value]
+    silent = [each for each in stored if each.blind is None]
+    doubtful = {each.content_key for each in silent}
+    said = {(each.content_key, each.key) for each in stored if each.blind is not None and each.content_key in doubtful}
+    spoken_of = {content_key for content_key, _ in said}
+    found = [each for each in silent if each.content_key not in spoken_of or (each.content_key, each.key) not in said]
+    return Undeclared(found, not any(each.blind for each in stored))
 
 
 def declare_blind(workspace: Workspace, criterion: str, author: str) -> None:

@@ -49,7 +49,7 @@ class KeyIndex:
     def among(self, content_keys: Iterable[int]) -> NDArray[np.bool_]:
         """Whether each row has one of these keys."""
         is_among = np.zeros(len(self._ordered), dtype=bool)
-        is_among[self.matches(content_keys)[1]] = True
+        is_among[self.matches(np.sort(as_keys(content_keys)))[1]] = True
         return is_among
 
 

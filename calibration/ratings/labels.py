@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
+from operator import attrgetter
 
 from calibration.core.config import Config
 from calibration.core.criteria import Criterion
@@ -12,6 +14,7 @@ from calibration.store.labels import differing_labels
 from calibration.store.workspace import Workspace
 
 Coverage = Counter[tuple[str, str, str | None]]
+_sitting = attrgetter("reviewer", "language", "stored_at")
 _DRAWS_BY_PRECEDENCE: tuple[Drawn, ...] = ("random", "queue", "picked")
 
 
@@ -45,16 +48,20 @@ class CountedLabels:
 
 def counted_labels(labels: Sequence[Label], criterion: Criterion, config: Config) -> CountedLabels:
     """An item's label is the adjudicated one, or else its first reviewer's last blind one."""
-    result, coverage = CountedLabels(), coverage_of(labels)
+    result, coverage = CountedLabels(), cache(lambda: coverage_of(labels))
     by_content: dict[int, list[Label]] = defaultdict(list)
     for label in labels:
         if criterion.accepts_version(label.version, label.language):
             by_content[label.content_key].append(label)
     for content_key, said in by_content.items():
+        # Most items have one blind label, and nothing to weigh.
+        if len(said) == 1 and said[0].value is not None and said[0].blind is not False:
+            result.counted[content_key] = said[0]
+            continue
         rated = [label for label in said if label.value is not None]
         admitted = admitted_labels(rated, config.policy.blind_only)
         if blind := [label for label in admitted if not label.adjudicated] or admitted:
-            first = label_of_first_reviewer(blind, coverage, config.seed)
+            first = label_of_first_reviewer(blind, coverage(), config.seed)
             ruling = last_ruling(admitted, config.seed)
             result.counted[content_key] = _as_told_by(ruling or first, first, rated)
             if len({label.reviewer for label in blind}) > 1:
@@ -166,10 +173,6 @@ def latest_labels(labels: Sequence[Label]) -> list[Label]:
 def coverage_of(labels: Iterable[Label]) -> Coverage:
     """How many labels each reviewer gave at once, in each language."""
     return Counter(map(_sitting, labels))
-
-
-def _sitting(label: Label) -> tuple[str, str, str | None]:
-    return label.reviewer, label.language, label.stored_at
 
 
 def label_of_first_reviewer(blind: list[Label], coverage: Coverage, seed: int) -> Label:

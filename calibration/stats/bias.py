@@ -79,35 +79,39 @@ def gap_within(
     """
     shares, residuals, own_residuals = np.zeros((3, len(values)))
     total = pooled = 0.0
-    for stratum in np.unique(strata):
-        inside = strata == stratum
-        first, other = inside & in_first, inside & ~in_first
-        if not first.any() or not other.any():
+    for stratum in np.flatnonzero(np.bincount(strata)):
+        inside = np.flatnonzero(strata == stratum)
+        first, other = inside[in_first[inside]], inside[~in_first[inside]]
+        if not len(first) or not len(other):
             continue
-        signed = np.where(first, weights / weights[first].sum(), 0) - np.where(other, weights / weights[other].sum(), 0)
-        worth = 1 / (signed**2).sum()
-        shares += worth * signed
+        shares[first], shares[other] = weights[first] / weights[first].sum(), -weights[other] / weights[other].sum()
+        worth = 1 / (shares[inside] ** 2).sum()
+        shares[inside] *= worth
         total += worth
         residuals[inside] = _residuals(values[inside], weights[inside])
         # A sample rich in failures has weights that go with the values, so each counts by its squared weight.
-        pooled += worth * np.average(residuals[inside] ** 2, weights=weights[inside] ** 2)
+        pooled += worth * _mean(residuals[inside] ** 2, weights[inside] ** 2)
         for group in (first, other):
             own_residuals[group] = _residuals(values[group], weights[group])
     if not total:
         return None
-    imagined = sum(np.average(own**2, weights=abs(own)) for own in (shares[shares > 0], shares[shares < 0]))
+    imagined = sum(_mean(own**2, abs(own)) for own in (shares[shares > 0], shares[shares < 0]))
     variance = max(pooled, ((shares * own_residuals) ** 2).sum() + _IMAGINED * imagined)
     estimate = float((shares * values).sum() / total)
     error = math.sqrt(variance * _clustering(shares * residuals, cases)) / total
     return Effect(estimate, estimate - _Z * error, estimate + _Z * error, 2 * NormalDist().cdf(-abs(estimate) / error))
 
 
+def _mean(values: Floats, weights: Floats) -> float:
+    return float(values @ weights / weights.sum())
+
+
 def _residuals(values: Floats, weights: Floats) -> Floats:
     """Scaled up for the degree of freedom that their mean takes."""
-    return (values - np.average(values, weights=weights)) * math.sqrt(len(values) / max(len(values) - 1, 1))
+    return (values - _mean(values, weights)) * math.sqrt(len(values) / max(len(values) - 1, 1))
 
 
 def _clustering(influence: Floats, cases: NDArray[np.intp]) -> float:
     """How much the variance grows because labels on one question move together."""
-    by_case = np.bincount(np.unique(cases, return_inverse=True)[1], weights=influence)
+    by_case = np.bincount(cases, weights=influence)
     return max(float((by_case**2).sum() / (influence**2).sum()), 1) if abs(influence).max() > 1e-9 else 1

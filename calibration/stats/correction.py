@@ -9,7 +9,6 @@ from calibration.core.results import ErrorCounts
 from calibration.stats import measures, posterior
 from calibration.stats.error_counts import draws_of, table_of
 from calibration.stats.measures import Floats
-from calibration.stats.remembering import remembered
 
 # The correction divides by Youden's J, so below this it would multiply all noise more than threefold.
 _LEAST_SEPARATION = 1 / 3
@@ -27,7 +26,6 @@ def _peoples_pass_rate(tables: Floats) -> Floats:
     return np.asarray(tables[..., 0, :].sum(axis=-1) / tables.sum(axis=(-2, -1)))
 
 
-@remembered(64)
 def from_own_labels(counts: ErrorCounts, *, seed: int) -> Rate:
     """For the items that the labels were drawn from. It holds however weak the judge is."""
     return Rate(float(_peoples_pass_rate(table_of(counts))), _peoples_pass_rate(draws_of(counts, seed=seed)))

@@ -7,6 +7,7 @@ from calibration.core.config import CONFIG_FILE, Config
 from calibration.core.criteria import Criterion
 from calibration.core.names import toml_key
 from calibration.core.wording import counted
+from calibration.store.batches import has_hidden_rows
 from calibration.store.database import Database
 from calibration.store.rows import one, to_json
 
@@ -25,7 +26,7 @@ _NOT_BLIND = f"""
 _UNJUDGED = """
     SELECT count(*) FROM active_labels AS label WHERE criterion = ?1 AND value IS NOT NULL AND NOT EXISTS (
         SELECT 1 FROM verdicts WHERE judge IN (SELECT id FROM judges) AND criterion = ?1
-                                 AND content_key = label.content_key AND batch IN committed)"""
+                                 AND content_key = label.content_key AND (?2 OR batch IN committed))"""
 
 
 def about_labels_left_out(
@@ -49,5 +50,5 @@ def about_labels_left_out(
             f"miyar does not count {counted(not_blind, 'label')} on {name}, since the reviewer could see the judge's "
             "verdict."
         )
-    if unjudged := one(db, _UNJUDGED, [name]):
+    if unjudged := one(db, _UNJUDGED, [name, not has_hidden_rows(db)]):
         yield f"miyar cannot compare {counted(unjudged, 'label')} on {name} yet, since no judge has rated those items."

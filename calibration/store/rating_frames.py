@@ -11,14 +11,15 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from calibration.core.memo import Memo
-from calibration.core.records import Scoring
+from calibration.core.records import Label, Scoring
 from calibration.store.batches import FIRST_STORED, has_withdrawn
 from calibration.store.column_files import ColumnFiles
 from calibration.store.database import Database
 from calibration.store.frames import ColumnKind, as_frame, read_columns
 from calibration.store.judges import judge_id
+from calibration.store.labels import labels_by_row
 from calibration.store.pools import pools
-from calibration.store.project import content_version, draws_version
+from calibration.store.project import content_version, draws_version, versions
 from calibration.store.runs import in_runs
 
 _GENERATORS = ("generator", "generator_family", "generator_b_family")
@@ -65,6 +66,20 @@ class RatingFrames:
             f"verdicts {judge_id(db, scoring.judge)} {scoring.criterion}",
             lambda: _verdict_frame(_verdict_table(db, scoring, self._runs), self.items(db)),
         )
+
+    def labels(self, db: Database, criterion: str) -> list[Label]:
+        """The criterion's active labels, the oldest first. None ever changes, so each is read once."""
+        known: dict[tuple[int, str], Label] = self.memo.get(("known labels", criterion), dict)
+
+        def read() -> list[Label]:
+            # A database that was restored from a backup gives its row numbers out again.
+            sql = "SELECT id, created_at FROM active_labels WHERE +criterion = ? ORDER BY id"
+            rows = db.execute(sql, [criterion]).fetchall()
+            new = [row for row in rows if row not in known]
+            known.update(zip(new, labels_by_row(db, [number for number, _ in new]), strict=True))
+            return [known[row] for row in rows]
+
+        return self.memo.get(("labels", criterion), read, versions(db))
 
     def members(self, db: Database, criterion: str) -> pd.DataFrame:
         """The members of the criterion's pools, as a `Study` takes them. Only queued ones have an `item_language`."""

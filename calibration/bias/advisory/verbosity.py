@@ -1,5 +1,7 @@
 """Verbosity bias: whether the judge passes longer answers more than people do."""
 
+from itertools import chain
+
 import numpy as np
 
 from calibration.agreement.study import JudgeVerdicts, Study
@@ -49,7 +51,9 @@ def rows(study: Study, judged: JudgeVerdicts) -> list[VerbosityRow]:
 def _observed(study: Study, judged: JudgeVerdicts) -> Observed:
     """Longer than the language's median or, in a pair, than the other answer."""
     observed, known = contrasts.observe(study.evidence_of(judged)[ALL]), study.people.answer_lengths
-    lengths = np.array([known.get(label.item, (-1, -1)) for label in observed.labels.given]).reshape(-1, 2)
+    lengths = np.fromiter(
+        chain.from_iterable(known.get(label.item, (-1, -1)) for label in observed.labels.given), int
+    ).reshape(-1, 2)
     observed, (first, second) = observed.where(lengths[:, 0] >= 0), lengths[lengths[:, 0] >= 0].T
     if study.criterion.kind == "preference":
         return observed._replace(first=(first > second) == (observed.values == "a")).where(first != second)

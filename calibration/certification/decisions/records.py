@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from datetime import datetime
+from functools import lru_cache
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, ConfigDict, Field
@@ -22,6 +23,7 @@ DecisionKey = tuple[str, str, str, str]
 Hashes = Annotated[str, Field(pattern="^[0-9a-f ]*$")]
 
 
+@lru_cache(2**16)
 def label_hash(content_key: int) -> str:
     """A short hash of a labelled item. A clash can only make a fresh label look used."""
     return f"{content_key:015x}"[:7]

@@ -4,17 +4,22 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from operator import attrgetter
+
+import numpy as np
 
 from calibration.agreement.study import Study
 from calibration.certification.rounds import chosen_labels
-from calibration.certification.rounds.ledger import Ledger
+from calibration.certification.rounds.ledger import Ledger, TrialLog
 from calibration.core.criteria import Criterion
 from calibration.core.records import Label
+from calibration.ratings.keys import Keys, as_keys, is_repeated
 from calibration.ratings.labels import admitted_labels, coverage_of, label_of_first_reviewer, last_ruling
 
 _Opinion = tuple[int, str]
 # A withdrawn sheet that comes back with more changes than this was a wrong file, and not one that had a few slips.
 _MOST_MENDED = 0.1
+_VALUE = attrgetter("value")
 
 
 def time_stored(label: Label) -> tuple[str, str]:
@@ -54,6 +59,16 @@ class FirstLabels:
         self.reopened.update(label.content_key for label in withdrawn)
 
     @cached_property
+    def content_keys(self) -> Keys:
+        return np.sort(as_keys(self.by_content))
+
+    @cached_property
+    def repeated(self) -> Keys:
+        """The content keys that have had more than one label."""
+        content_keys = as_keys(label.content_key for label in self.ever_given)
+        return np.unique(content_keys[is_repeated(content_keys)])
+
+    @cached_property
     def not_random(self) -> set[int]:
         return chosen_labels.chosen_by_score(self._study, self.by_content)
 
@@ -78,6 +93,8 @@ class FirstLabels:
         """A reviewer's first label on an item, if it stands and can count. A later copy may say that it was blind."""
         active, withdrawn = self._active[opinion], self._withdrawn.get(opinion, [])
         first = self._earliest(active)
+        if len(active) == 1 and not withdrawn:
+            return first if self._is_current(first) and not (first.blind is False and self._blind_only) else None
         if withdrawn and min(map(time_stored, withdrawn)) <= time_stored(first):
             return None
         copies = [label for label in active if (label.value, label.version) == (first.value, first.version)]
@@ -114,15 +131,17 @@ class FirstLabels:
     def _keep_entered(self, ledger: Ledger) -> None:
         """Rounds that came with an export hold its labels as they were, though their rows be edited or cut since."""
         known = {(label.content_key, label.reviewer) for label in self.ever_given}
-        entered = {entry[:3]: (entry, log) for log in ledger.trials.values() for entry in log.entries.values()}
-        for entry, log in (found for label, found in entered.items() if label not in self.undone):
+        entered: dict[tuple[int, str, str], TrialLog] = {}
+        for log in ledger.trials.values():
+            entered |= dict.fromkeys(log.labels, log)
+        for entry, log in ((log.entries[label[0]], log) for label, log in entered.items() if label not in self.undone):
             opinion = entry.content_key, entry.reviewer
             given = self._active.get(opinion, [])
             if opinion not in known:
                 version, moment = log.trial.terms.rubric, log.entered_at[entry.content_key]
                 label = Label(ledger.criterion, version, "", *entry.label, blind=True, drawn=entry.drawn)
                 self._active[opinion] = [replace(label, stored_at=moment, language=log.language)]
-            elif given and opinion not in self._withdrawn and all(each.value != entry.value for each in given):
+            elif given and entry.value not in map(_VALUE, given) and opinion not in self._withdrawn:
                 self._active[opinion] = [replace(self._earliest(given), value=entry.value)]
 
     def _class_of(self, value: str | None) -> str:

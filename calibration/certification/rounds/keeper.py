@@ -7,6 +7,8 @@ change, so that no edit can reach back into a round. One that only reads works o
 from collections.abc import Collection, Iterator, Sequence
 from datetime import timedelta
 from functools import cache
+from itertools import repeat
+from operator import countOf
 
 from calibration.agreement.study import JudgeVerdicts, Study
 from calibration.certification.decisions.history import DecisionHistory, trial_of
@@ -111,7 +113,7 @@ class RoundKeeper:
             each.content_key: when_labelled[each.item] for each in self.first.ever_given if each.item in when_labelled
         }
         for log in self.ledger.trials.values():
-            moved = sum(now.get(content_key, log.language) != log.language for content_key in log.entries)
+            moved = len(log.entries) - countOf(map(now.get, log.entries, repeat(log.language)), log.language)
             if 2 * moved <= len(log.entries):
                 kept |= dict.fromkeys(log.entries, log.language)
                 continue
@@ -204,25 +206,17 @@ class RoundKeeper:
         self.running[judged, language] = running
         return None
 
-    def _active_entries(self, log: TrialLog, judged: JudgeVerdicts) -> tuple[dict[int, Entry], list[int]]:
+    def _active_entries(self, log: TrialLog, judged: JudgeVerdicts) -> tuple[dict[int, Entry], set[int]]:
         """Those whose label and verdict stand, and the content keys of the others.
 
         A slip that was undone is neither.
         """
-        first = self._first_of(log)
-        rows, calls = judged.keys.matches(log.entries)[1], judged.calls
-        keys, rated = (set(judged.verdicts[name].to_numpy()[rows].tolist()) for name in ("key", "content_key"))
-        if calls is not None and len(calls):
-            keys.update(calls["key"][calls["content_key"].isin(rated)].tolist())
-        active, lost = {}, []
-        for content_key, entry in log.entries.items():
-            # A call that failed in transport gives way to its retry.
-            is_rated = content_key in rated if entry.verdict == UNSCORED else entry.verdict_key in keys
-            if is_rated and entry.label in first.usable:
-                active[content_key] = entry
-            elif not is_rated or entry.label not in first.undone:
-                lost.append(content_key)
-        return active, lost
+        first, entries = self._first_of(log), list(log.entries.values())
+        unrated = judged.kept(("unrated", log.language), lambda: _without_their_verdict(judged, entries), entries)
+        unusable = set(log.labels) - first.usable
+        gone = unrated.union(content_key for content_key, *_ in unusable)
+        lost = unrated.union(content_key for content_key, *_ in unusable - first.undone)
+        return {content_key: entry for content_key, entry in log.entries.items() if content_key not in gone}, lost
 
     def _criterion_of(self, log: TrialLog) -> Criterion:
         return candidates.as_it_was(self.study.criterion, log.trial.terms, log.language)
@@ -324,3 +318,16 @@ class RoundKeeper:
         queued = self.study.queue["pool_judge"][is_one_of(self.study.queue["item_language"], [language])]
         drawn_for = values_in(queued) if all(each.drawn == "queue" for each in labels) else []
         return next((each for each in judges if drawn_for == [each.judge.exact_name]), None)
+
+
+def _without_their_verdict(judged: JudgeVerdicts, entries: Sequence[Entry]) -> set[int]:
+    """The content keys of the entries whose verdict is gone. A call that failed in transport gives way to its retry."""
+    rows, calls = judged.keys.matches(entry.content_key for entry in entries)[1], judged.calls
+    keys, rated = (set(judged.verdicts[name].to_numpy()[rows].tolist()) for name in ("key", "content_key"))
+    if calls is not None and len(calls):
+        keys.update(calls["key"][calls["content_key"].isin(rated)].tolist())
+    return {
+        entry.content_key
+        for entry in entries
+        if not (entry.content_key in rated if entry.verdict == UNSCORED else entry.verdict_key in keys)
+    }

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
+from operator import itemgetter
 
 from pydantic import TypeAdapter
 
@@ -28,6 +29,8 @@ def _reader() -> TypeAdapter[RoundRecord]:
     return TypeAdapter(RoundRecord)
 
 
+# A record never changes, and the app reads them all after each new label.
+@lru_cache(4096)
 def parsed(text: str) -> RoundRecord:
     return _reader().validate_json(text)
 
@@ -60,6 +63,11 @@ class TrialLog:
     # Whether a ruling has replaced a label since the last look.
     is_amended: bool = False
     is_on_a_claim: bool = False
+
+    @property
+    def labels(self) -> list[tuple[int, str, str]]:
+        """Each entry's `label`."""
+        return list(map(itemgetter(0, 1, 2), self.entries.values()))
 
     @property
     def trusting_look(self) -> Look | None:

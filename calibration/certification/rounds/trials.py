@@ -1,13 +1,16 @@
 """Adds the labels that can vouch for a judge to its trial, and takes the looks that they reach."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from itertools import groupby
 from operator import attrgetter
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from calibration.agreement.cells import Cell
+from calibration.agreement.evidence import Evidence
 from calibration.agreement.evidence_builder import EvidenceBuilder, LabelIndex
 from calibration.agreement.item_sets import ItemSet
 from calibration.agreement.study import JudgeVerdicts, Study
@@ -19,9 +22,11 @@ from calibration.certification.rounds.records import Entry, LabelBatch, Look
 from calibration.core.clock import timestamp
 from calibration.core.criteria import NO_CLAIMS, UNSCORED, Criterion, mirrored
 from calibration.core.identity import seeded_hash
+from calibration.core.memo import Made, Memo
 from calibration.core.records import Label
 from calibration.core.results import reason_fields
-from calibration.ratings.categories import is_one_of
+from calibration.ratings.categories import Codes, is_one_of
+from calibration.ratings.keys import as_keys
 from calibration.ratings.verdicts import mirrored_where
 from calibration.stats import checkpoints
 from calibration.stats.checkpoints import CHECKPOINTS, FIRST_TRUSTING, MAIN_CHECKPOINT
@@ -47,12 +52,11 @@ class RunningTrial:
     ) -> None:
         self.log, self.judged, self.criterion, self.items, self.entries = log, judged, criterion, items, dict(entries)
         self._study, self._first, self._policy = study, first, log.trial.terms.policy
-        places = items.places_of(first.by_content.keys() | entries.keys())
-        labelled = items.where(places).frame(_OF_LABELLED)
-        labelled["verdict"] = mirrored_where(labelled["swapped"], labelled["verdict"])
-        content_keys = labelled["content_key"].tolist()
-        # A column of the labelled items, by content key.
-        self._of = cache(lambda name: dict(zip(content_keys, labelled[name].to_numpy().tolist(), strict=True)))
+        places = items.places_of(
+            np.concatenate([first.content_keys, as_keys(entries.keys() - first.by_content.keys())])
+        )
+        self._of = items.memo.get("labelled", lambda: _columns_by_key(items, places), places.tobytes())
+        content_keys = self._of("key")
         self._labels = {
             content_key: first.by_content[content_key]
             for content_key in content_keys
@@ -66,7 +70,7 @@ class RunningTrial:
         self.not_random = {label.content_key for label in new} & first.not_random if new else set()
         drawn_elsewhere = [label.content_key for label in new]
         drawn_elsewhere += (each.content_key for each in entries.values() if each.drawn == "random")
-        self.lanes = QueueCoverage(items, content_keys, {*drawn_elsewhere} - self.not_random, first.reopened)
+        self.lanes = QueueCoverage(items, places, {*drawn_elsewhere} - self.not_random, first.reopened)
         self.lanes.label_all(entries)
 
     def advance(self, ledger: Ledger) -> None:
@@ -90,10 +94,27 @@ class RunningTrial:
 
     def cell(self, content_keys: Collection[int] | None = None, *, in_own_draws: bool = False) -> Cell:
         """Measure these entries, or all. With `in_own_draws`, they stand only for their own pools and imports."""
-        items = self._as_entered
-        if content_keys is not None and in_own_draws:
-            items = _in_draws(items, frozenset(map(self.draw_of, content_keys)))
-        return Cell(self._builder.evidence(items, content_keys), self.criterion, self._study.config.seed)
+
+        def evidence() -> Evidence:
+            items = self.kept("items", self._as_entered)
+            if content_keys is not None and in_own_draws:
+                items = _in_draws(items, frozenset(map(self.draw_of, content_keys)))
+            return self.kept("builder", self._builder).evidence(items, content_keys)
+
+        chosen = None if content_keys is None else as_keys(content_keys).tobytes()
+        return Cell(self.kept((chosen, in_own_draws), evidence), self.criterion, self._study.config.seed)
+
+    def kept(self, name: Hashable, make: Callable[[], Made], *inputs: object) -> Made:
+        """What `make` works out from the items, the entries and `inputs`. A label in another language leaves it be."""
+        return self._memo.get(name, make, *inputs)
+
+    @cached_property
+    def _memo(self) -> Memo:
+        study = self._study
+        labelled = [self.items.places_of(each).tobytes() for each in (study.counted_keys, study.people.skipped)]
+        return self.items.memo.get(
+            "trial", Memo, list(self.entries.values()), labelled, self.criterion, study.config.seed
+        )
 
     def draw_of(self, content_key: int) -> str:
         """The pool that an entry was drawn from or, for an imported label, the moment that its verdict came."""
@@ -104,9 +125,8 @@ class RunningTrial:
         return self._of("run")[content_key], self._of("arrival")[content_key]
 
     def questions_of(self, content_keys: Iterable[int]) -> set[int]:
-        entries = (self.entries[content_key] for content_key in content_keys)
-        compared = (each for each in entries if each.verdict != UNSCORED and each.value != NO_CLAIMS)
-        return {self._of("case_code")[each.content_key] for each in compared}
+        entries, questions = map(self.entries.__getitem__, content_keys), self._of("case_code")
+        return {questions[each.content_key] for each in entries if each.verdict != UNSCORED and each.value != NO_CLAIMS}
 
     def open_questions(self) -> "pd.Series[int]":
         """The question code of each unlabelled item that would add a new question to this trial."""
@@ -201,7 +221,7 @@ class RunningTrial:
 
     def _take_looks(self, ledger: Ledger, seen: list[int], arrivals: Sequence[tuple[list[Entry], float]]) -> None:
         """A look waits while too much of the queue is passed over, and then stands for all the checkpoints since."""
-        questions = self.questions_of(seen)
+        questions = set() if self.log.trusting_look else self.questions_of(seen)
         for number, (entries, passed_share) in enumerate(arrivals, 1):
             if self.log.trusting_look:
                 return
@@ -237,7 +257,6 @@ class RunningTrial:
             **reason_fields(ruling.reasons),
         )
 
-    @cached_property
     def _as_entered(self) -> ItemSet:
         """Each entry keeps the verdict that it met."""
         now = self._of("verdict")
@@ -249,7 +268,6 @@ class RunningTrial:
         frozen = frozen.where(~items["swapped"], frozen.map(mirrored))
         return self.items.with_verdicts(frozen.fillna(items["verdict"].astype("str")))
 
-    @cached_property
     def _builder(self) -> EvidenceBuilder:
         name, entries, people = self.criterion.name, list(self.entries.values()), self._study.people
 
@@ -258,7 +276,15 @@ class RunningTrial:
 
         index = LabelIndex(self.entries, map(attrgetter("drawn"), entries), labels, self._study.config.seed)
         classes = list(map(cache(self.criterion.class_of), map(attrgetter("value"), entries)))
-        return EvidenceBuilder(self.items.index, index, classes, people.skipped, people.counted)
+        return EvidenceBuilder(self.items.index, index, classes, people.skipped, self._study.counted_keys)
+
+
+def _columns_by_key(items: ItemSet, places: Codes) -> Callable[[str], dict[int, Any]]:
+    """Gives a column of these items by content key. A pair's `verdict` is in the stored order."""
+    labelled = items.where(places).frame(_OF_LABELLED)
+    labelled["verdict"] = mirrored_where(labelled["swapped"], labelled["verdict"])
+    content_keys = labelled["content_key"].tolist()
+    return cache(lambda name: dict(zip(content_keys, labelled[name].to_numpy().tolist(), strict=True)))
 
 
 def _in_draws(items: ItemSet, draws: frozenset[str]) -> ItemSet:
