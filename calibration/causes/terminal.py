@@ -22,7 +22,7 @@ from calibration.causes.phrases import (
 )
 from calibration.causes.results import CauseRow, Causes, RetrievalMeasure
 from calibration.core.names import title_of
-from calibration.core.terminal import item_line, paragraph, plain, table
+from calibration.core.terminal import item_line, language_cell, paragraph, plain, table
 from calibration.core.wording import counted, percent
 
 _REMEDIES_SHOWN, _EXAMPLES_SHOWN, _RUNS_SHOWN = 3, 2, 4
@@ -48,10 +48,12 @@ def _of_criterion(result: Causes, scope: Scope) -> Iterator[RenderableType]:
     if not scope.causes:
         return
     own = [row for row in result.faults if row.criterion == whole.criterion and row.labels]
-    languages = {row.language: row for row in own if row.run == whole.run and row is not whole}
+    languages = {language_cell(row.language): row for row in own if row.run == whole.run and row is not whole}
     runs = [(row.run, row) for row in own if row.run and row.language == whole.language][-_RUNS_SHOWN:]
     yield ""
-    yield _shares(scope, {tag: Scope.of(result, row) for tag, row in languages.items() if len(languages) > 1}, "Items")
+    yield _shares(
+        scope, {name: Scope.of(result, row) for name, row in languages.items() if len(languages) > 1}, "Items"
+    )
     if len(runs) > 1:
         yield ""
         yield _shares(scope, {run: Scope.of(result, row) for run, row in runs}, None)
@@ -76,7 +78,9 @@ def _shares(scope: Scope, parts: dict[str, Scope], of_whole: str | None) -> Rend
 
 def _remedy(row: CauseRow) -> Iterator[RenderableType]:
     yield paragraph(title_of(row.cause), f"{row.description} {remedy_words(row)}".strip())
-    yield from (item_line(each.language, each.question, each.case) for each in row.examples[:_EXAMPLES_SHOWN])
+    yield from (
+        item_line(language_cell(each.language), each.question, each.case) for each in row.examples[:_EXAMPLES_SHOWN]
+    )
 
 
 def _judge_errors(result: Causes, criterion: str, language: str) -> Iterator[RenderableType]:
@@ -101,7 +105,7 @@ def _retrieval(result: Causes, language: str) -> Iterator[RenderableType]:
         figures = [
             [
                 row.run,
-                row.language,
+                language_cell(row.language),
                 row.n,
                 share_words(row.recall),
                 *(percent(getattr(row, each).estimate) for each in _MEASURES[1:]),
@@ -120,7 +124,7 @@ def _abstention(result: Causes, language: str) -> Iterator[RenderableType]:
         figures = [
             [
                 row.run,
-                row.language,
+                language_cell(row.language),
                 row.unanswerable,
                 share_words(row.on_unanswerable),
                 row.answerable,

@@ -14,7 +14,7 @@ from calibration.certification.results import Rounds
 from calibration.core.judges import exact_name
 from calibration.core.languages import language_name
 from calibration.core.results import Outcome
-from calibration.core.terminal import paragraph, plain, table, unbroken
+from calibration.core.terminal import language_cell, paragraph, plain, table, unbroken
 from calibration.core.wording import listed
 
 STYLES: dict[Outcome, str] = {"trusted": "green", "not_trusted": "red", "insufficient_evidence": "yellow"}
@@ -40,7 +40,7 @@ def round_lines(result: Rounds) -> Iterator[RenderableType]:
     rows = [
         [
             each.criterion,
-            each.language,
+            language_cell(each.language),
             each.number,
             ", ".join(each.judges),
             each.labels,

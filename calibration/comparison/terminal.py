@@ -21,7 +21,7 @@ from calibration.comparison.phrases import (
 )
 from calibration.comparison.results import Change, Comparison, RunComparison
 from calibration.core.languages import ALL, language_name
-from calibration.core.terminal import item_line, paragraph, plain, table
+from calibration.core.terminal import item_line, language_cell, paragraph, plain, table
 from calibration.core.wording import counted, listed, percent
 from calibration.judges.terminal import amount
 
@@ -56,7 +56,9 @@ def _figures(row: Change) -> list[object]:
 
 def _pass_rates(judge: JudgeChanges) -> Iterator[RenderableType]:
     yield plain(f"\nPassed by {judge.title} on {judge.whole.criterion}", "bold")
-    rows = [[row.language, *_figures(row), row.now_fails, row.now_passes] for row in shown_rows(judge.rows)]
+    rows = [
+        [language_cell(row.language), *_figures(row), row.now_fails, row.now_passes] for row in shown_rows(judge.rows)
+    ]
     yield table(["", "Cases", "A", "B", "Change, in points", "", "Now fail", "Now pass"], rows)
     if judge.whole.left_out:
         yield plain(f"Left out, as refusals or with no verdict: {counted(judge.whole.left_out, 'case')}.")
@@ -69,15 +71,15 @@ def _flips(result: RunComparison, judge: JudgeChanges) -> Iterator[RenderableTyp
         yield plain(f"\n{judge.title} changed its verdict on {counted(len(flips), 'case')}; --json lists all.")
     for turn in ("now_fails", "now_passes"):
         for each in [flip for flip in flips if flip.turn == turn][:_FLIPS_SHOWN]:
-            facts = f"{turn.replace('_', ' ')}{' on the same text' if each.same_text else ''}, {each.language}"
-            yield item_line(facts, each.question, each.case)
+            facts = f"{turn.replace('_', ' ')}{' on the same text' if each.same_text else ''}"
+            yield item_line(f"{facts}, {language_cell(each.language)}", each.question, each.case)
 
 
 def _measures(result: RunComparison) -> Iterator[RenderableType]:
     """All languages together, and any one that clearly goes another way."""
     grouped = by_measure(result).values()
     rows = [
-        [measure_words(row)[0] if row.language == ALL else f"  {row.language}", *_figures(row)]
+        [measure_words(row)[0] if row.language == ALL else f"  {language_cell(row.language)}", *_figures(row)]
         for own in grouped
         for row in (own[-1], *(each for each in own[:-1] if each.finding not in (own[-1].finding, "no_clear_change")))
     ]
@@ -105,7 +107,7 @@ def comparison_lines(result: Comparison) -> Iterator[RenderableType]:
         yield plain(f"A is {result.a}, and B is {result.b}.")
         figures = [
             [
-                row.language,
+                language_cell(row.language),
                 row.n,
                 *("-" if each.estimate is None else kappa_number(each.estimate) for each in (row.kappa_a, row.kappa_b)),
                 kappa_text(row.kappa_difference),
@@ -130,6 +132,6 @@ def cost_lines(result: Comparison, criterion: str, languages: list[str]) -> Iter
     rows = []
     for language in languages:
         a, b = costs[result.a, language], costs[result.b, language]
-        rows.append([language, *map(amount, (a.cost_per_1000, b.cost_per_1000, a.seconds, b.seconds))])
+        rows.append([language_cell(language), *map(amount, (a.cost_per_1000, b.cost_per_1000, a.seconds, b.seconds))])
     yield plain("\nThe cost of 1,000 items, and the median seconds of a call:")
     yield table(["", "Cost A", "Cost B", "Seconds A", "Seconds B"], rows)

@@ -8,7 +8,11 @@ from collections.abc import Sequence
 from rich.table import Table
 from rich.text import Text
 
+from calibration.core.languages import ALL, language_name
+
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+# Looking a name up loads langcodes, which would slow `miyar status` by a third.
+_USUAL_NAMES = {ALL: "All", "he": "Hebrew", "ar": "Arabic", "fa": "Persian", "en": "English", "und": "Unknown"}
 
 
 def without_controls(text: str) -> str:
@@ -22,6 +26,11 @@ def plain(text: object, style: str = "") -> Text:
 def unbroken(text: str, style: str = "") -> Text:
     """A line that names a path. Only the terminal wraps it, so the path can be copied."""
     return Text(without_controls(text), style=style, no_wrap=True)
+
+
+def language_cell(language_slice: str) -> str:
+    """A name that is short enough for a table, and that `--language` takes: "Hebrew", or "Hebrew/English"."""
+    return "/".join(_USUAL_NAMES.get(tag) or language_name(tag) for tag in language_slice.split("/"))
 
 
 def table(headers: Sequence[str], rows: Sequence[Sequence[object]], *, gap: int = 2) -> Table:

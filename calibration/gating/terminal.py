@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rich.console import RenderableType
 
 from calibration.agreement.phrases import distinct_rows
-from calibration.core.terminal import item_line, paragraph, plain, table
+from calibration.core.terminal import item_line, language_cell, paragraph, plain, table
 from calibration.gating import phrases
 from calibration.gating.results import GateResult
 
@@ -15,7 +15,8 @@ _FLIPS_SHOWN = 20
 def gate_lines(result: GateResult) -> Iterator[RenderableType]:
     for title, rows in phrases.by_judge(result):
         yield plain(title, "bold")
-        yield table(["", *phrases.HEADERS], [[row.language, *phrases.cells(row)] for row in distinct_rows(rows)])
+        figures = [[language_cell(row.language), *phrases.cells(row)] for row in distinct_rows(rows)]
+        yield table(["", *phrases.HEADERS], figures)
         yield from (paragraph(*each) for each in phrases.remarks_by_language(rows))
         yield plain("")
     if result.flipped:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from rich.console import RenderableType
 
-from calibration.core.terminal import item_line, paragraph, plain, unbroken
+from calibration.core.terminal import item_line, language_cell, paragraph, plain, unbroken
 from calibration.core.wording import counted, tallies
 from calibration.improving.phrases import CROSS_VALIDATED, KINDS, option_figures
 from calibration.improving.results import Errors, Improvements
@@ -18,7 +18,7 @@ def error_lines(result: Errors) -> Iterator[RenderableType]:
     yield plain(f"{result.judge} and people disagree on {len(found):,} of {counted(result.labels, 'label')}.", "bold")
     counts = {
         "Kinds": Counter(KINDS[each.disagreement] for each in found),
-        "Languages": Counter(each.language for each in found),
+        "Languages": Counter(language_cell(each.language) for each in found),
         "Causes": Counter(cause for each in found for cause in each.causes),
     }
     yield from (paragraph(title, tallies(dict(own.most_common()))) for title, own in counts.items() if own)

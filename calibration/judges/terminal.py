@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from rich.console import RenderableType
 
 from calibration.core.judges import exact_name
-from calibration.core.terminal import plain, table
+from calibration.core.terminal import language_cell, plain, table
 from calibration.core.wording import counted, tallies
 from calibration.judges.results import JudgeResult
 
@@ -46,7 +46,7 @@ def run_lines(result: JudgeResult) -> Iterator[RenderableType]:
 def _usage_table(result: JudgeResult) -> RenderableType:
     rows = result.usage[:1] if len(result.usage) == 2 else result.usage
     columns: dict[str, list[object]] = {
-        "": [row.language for row in rows],
+        "": [language_cell(row.language) for row in rows],
         "Calls": [row.calls for row in rows],
         "Tokens in": [UNKNOWN if row.input_tokens is None else round(row.input_tokens) for row in rows],
         "Tokens out": [UNKNOWN if row.output_tokens is None else round(row.output_tokens) for row in rows],

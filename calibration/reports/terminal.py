@@ -20,7 +20,7 @@ from calibration.certification.terminal import STYLES, outcome_text
 from calibration.core.criteria import FAIL, PASS, UNSCORED
 from calibration.core.languages import ALL, language_name
 from calibration.core.results import Outcome
-from calibration.core.terminal import item_line, paragraph, plain, table, unbroken
+from calibration.core.terminal import item_line, language_cell, paragraph, plain, table, unbroken
 from calibration.core.wording import counted, listed
 from calibration.reports.results import Report, Status
 from calibration.routing.terminal import state_lines
@@ -101,19 +101,25 @@ def _grid(judges: Sequence[JudgeRows]) -> Table:
 
     languages = phrases.languages_of(judges)
     rows = [[title(judge), *(cell(judge, language) for language in languages)] for judge in judges]
-    return table(["Judge", *languages], rows)
+    return table(["Judge", *map(language_cell, languages)], rows)
 
 
 def _detail(judge: JudgeRows, *, with_counts: bool) -> Iterator[RenderableType]:
     rows = [judge.rows[language] for language in phrases.languages_of([judge])]
     yield plain(f"\n{judge.title} on {judge.first.criterion}: {phrases.judge_facts(judge)}")
     decided = [
-        [row.language, outcome_text(row.outcome), labels, phrases.kappa_text(kappa, "-"), row.round or "-"]
+        [
+            language_cell(row.language),
+            outcome_text(row.outcome),
+            labels,
+            phrases.kappa_text(kappa, "-"),
+            row.round or "-",
+        ]
         for row in rows
         if row.language != ALL
         for kappa, labels in [phrases.deciding_kappa(row)]
     ]
-    yield table(["", "Outcome", "Labels used", "Kappa (likely range)", "Test no."], decided)
+    yield table(["", "Outcome", "Labels used", "Kappa (likely range)", "Round"], decided)
     if with_counts:
         yield plain(f"Kappa is {_KAPPA}.", "dim")
         yield from _on_all_labels(rows)
@@ -134,7 +140,7 @@ def _on_all_labels(rows: Sequence[AgreementRow]) -> Iterator[RenderableType]:
     has_development = any(row.development_labels for row in rows)
     figures = [
         [
-            row.language,
+            language_cell(row.language),
             f"{row.n:,} ({row.development_labels:,})" if has_development else row.n,
             phrases.kappa_text(row.kappa, "-"),
             *(phrases.share_text(getattr(row, key), "-") for key in shares),
@@ -178,7 +184,7 @@ def _counts(rows: Sequence[AgreementRow]) -> Table:
     }
     counts = [
         [
-            row.language,
+            language_cell(row.language),
             *(row.table[label][verdict] for label, verdict in names),
             *(getattr(row, key) for key in apart),
         ]
@@ -225,12 +231,14 @@ def _beside(report: Report, judge: JudgeRows, *, with_slices: bool, with_items: 
     ]
     if people:
         figures = "; ".join(
-            f"{row.language} {phrases.kappa_text(row.kappa, '-')} on {counted(row.n, 'item')}" for row in people
+            f"{language_cell(row.language)} {phrases.kappa_text(row.kappa, '-')} on {counted(row.n, 'item')}"
+            for row in people
         )
         yield plain(f"\nPeople's agreement with each other (kappa): {figures}.")
     if graded := [(language, grades) for language in shown if (grades := judge.rows[language].grades)]:
         figures = "; ".join(
-            f"{language} {phrases.kappa_text(grades.quadratic_kappa, '-')}" for language, grades in graded
+            f"{language_cell(language)} {phrases.kappa_text(grades.quadratic_kappa, '-')}"
+            for language, grades in graded
         )
         yield plain(f"Agreement on the grades themselves (quadratic kappa): {figures}.")
     slices = [row for row in report.slices if judge.owns(row) and row.language in (ALL, *shown[: len(shown) == 1])]
@@ -264,7 +272,10 @@ def status_lines(status: Status) -> Iterator[RenderableType]:
         f"{counted(status.labels, 'label')}, {counted(status.disputes, 'dispute')}."
     )
     if status.queue:
-        rows = [[each.criterion, each.language, each.size, each.done, each.open, each.skipped] for each in status.queue]
+        rows = [
+            [each.criterion, language_cell(each.language), each.size, each.done, each.open, each.skipped]
+            for each in status.queue
+        ]
         yield table(["Queue", "Language", "Items", "Labelled", "Open", "Of those, skipped"], rows)
     for criterion, count in status.unsampled.items():
         yield plain(f"Not sampled yet for {criterion}: {counted(count, 'item')}.")
@@ -276,14 +287,14 @@ def status_lines(status: Status) -> Iterator[RenderableType]:
             [
                 phrases.judge_title(each.judge, each.fingerprint, names),
                 each.criterion,
-                each.language,
+                language_cell(each.language),
                 outcome_text(each.outcome),
                 _recorded(each),
                 audit_words(each.decision) or "-",
             ]
             for each in tested
         ]
-        yield table(["Judge", "Criterion", "", "Status", "Decision", "Audit"], rows, gap=1)
+        yield table(["Judge", "Criterion", "Language", "Status", "Decision", "Audit"], rows, gap=1)
     yield from state_lines(status.splits)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from rich.console import RenderableType
 
 from calibration.core.languages import language_name
-from calibration.core.terminal import paragraph, plain, table, unbroken
+from calibration.core.terminal import language_cell, paragraph, plain, table, unbroken
 from calibration.core.wording import counted, percent
 from calibration.routing.phrases import state_sentence
 from calibration.routing.results import RouteResult, SplitState
@@ -20,7 +20,15 @@ def route_lines(result: RouteResult) -> Iterator[RenderableType]:
             "sure of each limit.\n"
         )
         rows = [
-            [e.language, e.passed, e.failed, e.people, percent(e.settled_error), e.labels, (e.expires_at or "")[:10]]
+            [
+                language_cell(e.language),
+                e.passed,
+                e.failed,
+                e.people,
+                percent(e.settled_error),
+                e.labels,
+                (e.expires_at or "")[:10],
+            ]
             for e in split
         ]
         yield table(["", "Passed", "Failed", "To people", "Wrong when settled", "Labels", "Holds until"], rows)

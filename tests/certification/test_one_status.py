@@ -67,7 +67,7 @@ def test_the_interval_beside_an_outcome_is_the_one_that_decided_it(team, miyar):
     assert (row.n, row.development_labels, row.checkpoint.labels) == (300, 200, 100)
     assert row.checkpoint.kappa.low < 0.6 < row.kappa.low
     lines = miyar("report", "--judge", "tuned", "--project", team.project.folder).stdout.splitlines()
-    [beside] = [line for line in lines if line.startswith("he  not yet")]
+    [beside] = [line for line in lines if line.startswith("Hebrew  not yet")]
     assert beside.split()[3:5] == ["100", f"{row.checkpoint.kappa.estimate:.2f}"]
     assert any("cannot earn the judge trust" in line for line in lines)
 

@@ -82,8 +82,8 @@ def test_the_terminal_report_leads_with_the_outcome_and_fits_a_screen(miyar):
     lines = miyar("report", CASES / "pooled-hides-persian.csv").stdout.splitlines()
     assert lines[0] == "j is trusted in Arabic and Hebrew, and not in Persian."
     assert len(lines) <= 42
-    assert any(line.split()[:4] == ["he", "trusted", "300", "0.93"] for line in lines)
-    assert any(line.split()[:4] == ["he", "300", "0.93", "(0.87-0.96)"] for line in lines)
+    assert any(line.split()[:4] == ["Hebrew", "trusted", "300", "0.93"] for line in lines)
+    assert any(line.split()[:4] == ["Hebrew", "300", "0.93", "(0.87-0.96)"] for line in lines)
 
 
 def test_names_stay_text_in_the_terminal(miyar):

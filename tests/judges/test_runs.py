@@ -250,7 +250,7 @@ def test_compare_sets_cost_beside_agreement(project, endpoint, jsonl, miyar):
     assert costs["j", "all"].seconds > 0
     assert (costs["old", "all"].cost_per_1000, costs["old", "he"].seconds) == (None, None)
     printed = miyar("compare", "j", "old", "--project", project.folder).stdout
-    assert re.search(r"\nhe +2\.00 +unknown +[\d.]+ +unknown", printed)
+    assert re.search(r"\nHebrew +2\.00 +unknown +[\d.]+ +unknown", printed)
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
