@@ -1,4 +1,4 @@
-"""Print the tables of docs/benchmarks.md and bias.md: python -m benchmarks [--teams N] [--workers N] [SECTION...]"""
+"""Print the tables of docs/benchmarks.md: python -m benchmarks [--teams N] [--workers N] [SECTION...]"""
 
 import argparse
 import os

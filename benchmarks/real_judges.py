@@ -1,6 +1,6 @@
 """Run real models through miyar's commands: python -m benchmarks.real_judges {nli,smollm2,tune} FOLDER
 
-FOLDER keeps the project, so a stopped run resumes. docs/local-judges.md says what each needs.
+FOLDER keeps the project, so a stopped run resumes. docs/benchmarks.md says what each needs.
 """
 
 import argparse

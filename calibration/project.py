@@ -121,14 +121,14 @@ class Project:
         """Add the items, verdicts and labels of files or DataFrames. All is stored or nothing, and twice is once.
 
         Args:
-            sources: Paths, or DataFrames, in the columns of docs/ratings-file.md or as another tool wrote them.
+            sources: Paths, or DataFrames, in the columns of docs/reference/files.md or as another tool wrote them.
             run: The run's name, for rows that give none.
             dry_run: Show what would be stored, and store nothing.
             untuned: State that the judges were not written, tuned or chosen with the stored labels in sight, so
                 that those labels may earn them trust.
             as_is: Store a file that would be stopped as a likely mistake.
             on_progress: Called with the name of each step, and the share of it that is done.
-            options: How to read the files, such as `judge`, `reviewer`, `scale` or `map`. See docs/commands.md.
+            options: How to read the files, such as `judge`, `scale` or `map`. See docs/reference/commands.md.
 
         >>> result = project.import_(answers.assign(value="pass"), judge="lenient", dry_run=True)
         >>> result.new_verdicts, result.agreement[0].agree
@@ -193,7 +193,7 @@ class Project:
         untuned: bool = False,
         on_progress: OnProgress = unwatched,
     ) -> JudgeResult:
-        """Run a judge of `miyar.toml`, or a function, on the items that it has not rated. See docs/judging.md.
+        """Run a judge of `miyar.toml`, or a function, on the items that it has not rated. See docs/reference/judges.md.
 
         Each verdict is stored as it arrives, so calling this again resumes a run that stopped.
 
@@ -493,7 +493,7 @@ class Project:
     def panel(
         self, name: str, judges: Sequence[str] = (), *, majority: bool = False, criterion: str | None = None
     ) -> PanelResult:
-        """Make the judge `name` out of stored judges, by default all of the criterion. See docs/better-judge.md.
+        """Make the judge `name` out of stored judges, by default all of the criterion. See docs/guides/better-judge.md.
 
         It is fitted to a part of the labels, and rates every item that all its members have rated or will rate. With
         `majority`, the best three get one vote each.
@@ -522,7 +522,7 @@ class Project:
     ) -> TuneResult:
         """Make the judge `name` by rewriting the prompt of a chat judge from the development labels.
 
-        Each reply is stored as it arrives, so calling this again resumes a stopped run. See docs/better-judge.md.
+        Each reply is stored as it arrives, so a second call resumes a stopped run. See docs/guides/better-judge.md.
 
         Args:
             name: The new judge. It gets a table in `miyar.toml`, and a prompt in the folder `prompts`.
@@ -550,7 +550,7 @@ class Project:
         language: str | None = None,
         author: str | None = None,
     ) -> RouteResult:
-        """Let a judge settle the answers on which it is sure, and queue the rest for people. See docs/routing.md.
+        """Let a judge settle the answers on which it is sure, and queue the rest for people. See docs/guides/split.md.
 
         Args:
             judge: A judge or a panel.
@@ -773,7 +773,7 @@ def gate(
     on_progress: OnProgress = unwatched,
     **options: Unpack[ReadOptions],
 ) -> GateResult:
-    """Check whether a run may ship, as CI does. The result is true if it passes. See docs/gate.md.
+    """Check whether a run may ship, as CI does. The result is true if it passes. See docs/reference/gate.md.
 
     Args:
         sources: The run's files or DataFrames. For those, `miyar.toml` and `miyar-decisions.json` are enough.

@@ -1,4 +1,4 @@
-"""Print the speed tables of docs/benchmarks.md: python -m benchmarks.speed [--folder DIR] [SECTION...]"""
+"""Print the tables of docs/speed.md: python -m benchmarks.speed [--folder DIR] [SECTION...]"""
 
 import argparse
 import os

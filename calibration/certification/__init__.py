@@ -1,4 +1,4 @@
-"""Decides whether a judge is trusted. docs/method.md gives the rule.
+"""Decides whether a judge is trusted. docs/reference/method.md gives the rule.
 
 `rounds/` earns trust, `decisions/` records it, `audits/` keeps it, and `status.py` joins them into the one status that
 every command and page shows.

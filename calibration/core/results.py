@@ -62,7 +62,7 @@ class Result(Record):
 
 
 class Reason(NamedTuple):
-    """Why an outcome is what it is. The `code` is stable, and docs/reasons.md lists it. The `text` is for people."""
+    """Why an outcome is what it is. docs/reference/reasons.md lists each stable `code`. The `text` is for people."""
 
     code: str
     text: str

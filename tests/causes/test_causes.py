@@ -3,25 +3,19 @@
 import itertools
 import json
 import random
-import re
-from pathlib import Path
 
 import numpy as np
 import pytest
 from scipy.stats import binom
 
-from calibration import Causes, GoldenResult, MiyarError, RunComparison
+from calibration import MiyarError, Project
 from calibration.causes.catalogue import BUILT_IN_CAUSES, remedy_for
 from calibration.causes.examples import cause_examples
-from calibration.causes.results import AbstentionRow, CauseRow, FaultRow, JudgeErrorRow, RetrievalRow
-from calibration.comparison.results import Flip, MeasureChange, PassChange
 from calibration.labelling.session import ReviewSession
 from calibration.stats import means
 from calibration.stats.posterior import stratum
 from tests.helpers import cell, configure, item, label, verdict
 from tests.labelling.sessions import FAITHFULNESS, held, lease, number, queue_up, save, work_through
-
-MANUAL = Path(__file__).parents[2] / "docs" / "improving.md"
 
 
 def shares(rows, key="cause", run=None, language="all"):
@@ -175,23 +169,18 @@ def test_a_wrong_name_is_an_error(project, jsonl, options, words):
         project.causes(**options)
 
 
-def test_the_manual_names_every_key_and_its_examples_run(miyar, jsonl, capsys):
-    text = MANUAL.read_text(encoding="utf-8")
-    rows = (FaultRow, CauseRow, JudgeErrorRow, RetrievalRow, AbstentionRow)
-    rows += (PassChange, MeasureChange, Flip, Causes, RunComparison, GoldenResult)
-    keys = {key for row in rows for key in row.model_fields} - set(Causes.__base__.model_fields)
-    assert [key for key in keys if f"`{key}`" not in text] == []
+def test_from_two_runs_to_causes_a_comparison_and_a_golden_set(miyar, jsonl):
     miyar("init")
     for run, found in (("before", "a"), ("after", "b")):
         rows = [row | {"context_ids": [found], "gold_ids": ["a"]} for row in oversampled()]
         miyar("import", jsonl(rows), "--run", run)
-    commands, python = (re.search(rf"```{kind}\n(.*?)```", text, re.DOTALL)[1] for kind in ("sh", "python"))
-    causes, compared, golden = (miyar(*line.split()[1:]).stdout for line in commands.splitlines())
-    assert "Mend first" in causes
-    assert "after finds fewer of the right passages" in compared
-    assert "has 20 cases" in golden
-    exec(python)
-    assert capsys.readouterr().out.endswith("\n12\n")
+    assert "Mend first" in miyar("causes").stdout
+    assert "after finds fewer of the right passages" in miyar("compare", "--runs", "before", "after").stdout
+    assert "has 20 cases" in miyar("golden").stdout
+    project = Project()
+    assert len(project.causes(language="he").to_frame())
+    assert len(project.compare_runs("before", "after").to_frame("retrieval"))
+    assert project.golden("failures.jsonl", failures=True).cases == 12
 
 
 def with_gold(project, jsonl, retrieved, gold, value=1, **more):

@@ -6,7 +6,6 @@ import pytest
 import calibration
 from calibration import Project
 from data import make_demo
-from tests.test_docs import run_commands
 
 
 @pytest.fixture(scope="module")
@@ -87,13 +86,6 @@ def test_opening_it_again_keeps_new_labels(demo, miyar, exported, jsonl):
     before = project.status()
     miyar("demo", "--no-serve")
     assert project.status() == before
-
-
-def test_the_readme_takes_persian_from_not_trusted_to_a_working_split(demo, tmp_path, miyar, monkeypatch):
-    monkeypatch.chdir(shutil.copytree(demo.folder, tmp_path / "copy"))
-    assert run_commands(miyar, "README.md", slice(2, 3)).startswith("In Persian this judge can settle ")
-    [split] = Project().status().splits
-    assert (split.language, split.state, split.settled > 0.25) == ("fa", "holds", True)
 
 
 def test_the_report_to_send_has_the_trends_the_causes_and_the_last_two_runs(demo, tmp_path):

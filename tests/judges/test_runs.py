@@ -13,14 +13,12 @@ from pathlib import Path
 
 import pytest
 
-from calibration import JudgeResult, MiyarError, Project
+from calibration import MiyarError, Project
 from calibration.agreement.pass_rates import count_verdicts
 from calibration.certification.decisions.history import revision
-from calibration.core.judge_table import JudgeTable
 from calibration.core.score_mapping import score_mapping
 from calibration.judges import calls
 from calibration.judges.nli.checker import NliResult
-from calibration.judges.results import ProjectedUsage
 from calibration.ratings.runs import run_items, run_verdicts
 from calibration.store.workspace import Workspace
 from tests.helpers import cell, configure, item, label, number_of, verdict
@@ -396,19 +394,6 @@ def test_what_cannot_be_run_is_refused_before_any_call(project, endpoint, jsonl,
     configure(project, endpoint.table(more=setting))
     assert said in miyar("judge", *arguments, "--project", project.folder, exits=1).stderr
     assert endpoint.requests == []
-
-
-def test_the_manual_s_examples_run_and_it_names_every_setting_and_key(project, endpoint, jsonl, miyar, monkeypatch):
-    page = (Path(__file__).parents[2] / "docs/judging.md").read_text(encoding="utf-8")
-    keys = {*JudgeTable.model_fields, *JudgeResult.model_fields, *ProjectedUsage.model_fields} - {"warnings"}
-    assert [key for key in keys if f"`{key}`" not in page] == []
-    tables = "".join(re.findall(r"```toml\n(.*?)```", page, re.DOTALL))
-    configure(project, re.sub(r'base_url = ".*"', f'base_url = "{endpoint.url}"', tables))
-    project.import_(jsonl([label(0, "supported"), item(1)]))
-    monkeypatch.chdir(project.folder)
-    for line in re.findall(r"^miyar (judge local[^#\n]*)", page, re.MULTILINE):
-        miyar(*line.split())
-    assert cell(project.report()).n == 1
 
 
 def test_answers_that_were_judged_in_another_run_count_as_questions_of_their_own(project, endpoint, jsonl):

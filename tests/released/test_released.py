@@ -80,7 +80,7 @@ def test_a_released_database_keeps_every_row_and_gains_today_s_schema(release, p
 
 
 def test_the_manual_names_every_json_key():
-    manual = " ".join(page.read_text(encoding="utf-8") for page in LISTED.parents[2].glob("docs/*.md"))
+    manual = " ".join(page.read_text(encoding="utf-8") for page in LISTED.parents[2].glob("docs/**/*.md"))
     named = set(re.findall(r"\w+", " ".join(re.findall("`+([^`]+)`+", manual))))
     listed = LISTED.read_text(encoding="utf-8").splitlines()
     keys = {key for line in listed if line.startswith("JSON ") for key in line.partition(": ")[2].split()}

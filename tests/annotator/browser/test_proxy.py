@@ -14,7 +14,7 @@ from tests.annotator.browser.card import go_to, label_item, wait_until_saved
 from tests.annotator.browser.servers import installed
 from tests.helpers import verdict
 
-MANUAL = Path(__file__).parents[3] / "docs" / "teams.md"
+MANUAL = Path(__file__).parents[3] / "docs" / "guides" / "team.md"
 
 
 def free_port():
