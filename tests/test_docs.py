@@ -30,7 +30,11 @@ def in_the_demo(request):
     """Where a page starts unless `STARTS` names it. The reviewer agrees with the judge `daily`."""
     os.chdir(shutil.copytree(request.getfixturevalue("demo_folder"), "miyar-demo"))
     values = {"pass": "supported", "fail": "unsupported", "unscored": "no_claims"}
-    said = cache(lambda: Project().verdicts().query("judge == 'daily'").set_index("item")["verdict"].to_dict())
+
+    @cache
+    def said():
+        return Project().verdicts().query("judge == 'daily'").set_index("item")["verdict"]
+
     return lambda item_id, _: values[said()[item_id]]
 
 
