@@ -1,8 +1,7 @@
 """Estimates with intervals, from a cell's evidence."""
 
 import math
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from itertools import product
 from weakref import WeakKeyDictionary
@@ -16,11 +15,11 @@ from calibration.core.results import ErrorCounts, Estimate
 from calibration.stats import posterior
 from calibration.stats.error_counts import error_counts
 from calibration.stats.measures import Floats
+from calibration.stats.threads import side_by_side
 
 Measure = Callable[[Floats], Floats]
 Tails = tuple[float, float]
 _USUAL_TAILS = (0.025, 0.025)
-_CORES = 2
 
 
 def joint_verdict(first: str, second: str) -> str:
@@ -49,15 +48,16 @@ class Estimator:
         self._strata = strata(pool, labels, classes, verdicts)
         self._prior = posterior.joint_prior(len(classes)) if joint else posterior.prior(len(classes))
         self._seed = seed
+        self._draws: Floats | None = None
         self.table = posterior.weighted_table(self._strata, self._prior.shape)
         self._known = _estimates_of((seed, self._prior.shape, *(each.key for each in self._strata)))
 
-    @cached_property
+    @property
     def draws(self) -> Floats:
-        return self.drawn()
-
-    def drawn(self) -> Floats:
-        return posterior.draw_tables(self._strata, self._prior, seed=self._seed)
+        # Python 3.11's `cached_property` would let only one thread draw at a time.
+        if self._draws is None:
+            self._draws = posterior.draw_tables(self._strata, self._prior, seed=self._seed)
+        return self._draws
 
     @cached_property
     def effective_counts(self) -> Floats:
@@ -76,10 +76,9 @@ class Estimator:
             items[each.verdict] += each.pool
         return error_counts(self.effective_counts, items)
 
-    @property
-    def is_new(self) -> bool:
-        """Whether its first estimate will have to wait for the draws."""
-        return not self._known and "draws" not in vars(self)
+    def work_for(self, measures: Iterable[Measure]) -> int:
+        """How many strata it must still draw to estimate these."""
+        return 0 if all(each in self._known for each in measures) else len(self._strata)
 
     def estimate(self, measure: Measure, tails: Tails = _USUAL_TAILS) -> Estimate:
         known = self._known.setdefault(measure, {})
@@ -105,14 +104,11 @@ def estimate_from(point: float, draws: Floats, tails: Tails = _USUAL_TAILS) -> E
     return Estimate(estimate=round(point, 10) + 0.0, low=round(low, 10), high=round(high, 10))
 
 
-def draw_together(estimators: Sequence[Estimator]) -> None:
-    """Make their draws now, side by side. Each has a generator of its own, which works without Python's lock."""
-    estimators = [each for each in dict.fromkeys(estimators) if each.is_new]
-    if len(estimators) < _CORES:
-        return
-    with ThreadPoolExecutor(_CORES) as threads:
-        for estimator, draws in zip(estimators, threads.map(Estimator.drawn, estimators), strict=True):
-            estimator.draws = draws
+def estimate_together(wanted: Iterable[tuple[Estimator, Sequence[Measure]]]) -> None:
+    """Make these estimates now, side by side. Each has a generator of its own, which works without Python's lock."""
+    jobs = [(work, estimator, own) for estimator, own in dict(wanted).items() if (work := estimator.work_for(own))]
+    jobs.sort(key=lambda job: -job[0])
+    side_by_side(lambda job: list(map(job[1].estimate, job[2])), jobs)
 
 
 def unscored_share(evidence: Evidence, unrated: int, criterion: Criterion, seed: int) -> Estimate:

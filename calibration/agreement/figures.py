@@ -9,15 +9,17 @@ import numpy as np
 import pandas as pd
 
 from calibration.agreement.cells import Cell
-from calibration.agreement.estimates import Estimator, Measure, draw_together
+from calibration.agreement.estimates import Estimator, Measure, estimate_together
 from calibration.agreement.item_sets import ItemSet
 from calibration.agreement.results import Grades, RuleAgreement
 from calibration.agreement.study import JudgeVerdicts, Study
-from calibration.core.criteria import NO_CLAIMS, UNSCORED
+from calibration.core.criteria import NO_CLAIMS, UNSCORED, Criterion
 from calibration.core.languages import ALL
 from calibration.core.records import Label
 from calibration.ratings.categories import from_codes
 from calibration.stats import measures
+
+_OF_A_RULE = (measures.agreement, measures.kappa)
 
 
 def agreement_figures(
@@ -29,7 +31,8 @@ def agreement_figures(
     other_rules = {rule: _under_rule(study, judged, items, rule) for rule in rules}
     grades = grades_by_language(study, judged, items)
     gives_numbers = items.memo.get("has scores", lambda: not np.isnan(items.column("score")).all())
-    draw_together([cell.estimator for cell in cells.values()])
+    of_rules = [(each, _OF_A_RULE) for by_language in other_rules.values() for each in by_language.values()]
+    estimate_together([*of_rules, *((cell.estimator, _measures_of(cell, criterion)) for cell in cells.values())])
     figures = {}
     for language, cell in cells.items():
         evidence, covered = cell.evidence, [tag for tag in cells if tag != ALL] if language == ALL else [language]
@@ -50,12 +53,21 @@ def agreement_figures(
             "no_claims": sum(count for (label, _), count in evidence.labels.counts.items() if label == NO_CLAIMS),
             "skipped": evidence.skipped,
             **main_figures(cell, criterion.classes),
-            "balanced_accuracy": cell.estimator.estimate(_balanced_over(*(cell.raw.sum(axis=1) > 0).tolist())),
+            "balanced_accuracy": cell.estimator.estimate(_balanced_accuracy(cell)),
             "raw_kappa": None if math.isnan(raw_kappa) else raw_kappa,
-            "other_rules": {rule: by_language[language] for rule, by_language in other_rules.items()},
+            "other_rules": {rule: _rule_agreement(by_language[language]) for rule, by_language in other_rules.items()},
             "grades": grades.get(language),
         }
     return figures
+
+
+def _measures_of(cell: Cell, criterion: Criterion) -> list[Measure]:
+    rates = () if criterion.kind == "preference" else (measures.missed_failures, measures.false_alarms)
+    return [*_OF_A_RULE, *rates, _balanced_accuracy(cell)]
+
+
+def _balanced_accuracy(cell: Cell) -> Measure:
+    return _balanced_over(*(cell.raw.sum(axis=1) > 0).tolist())
 
 
 @cache
@@ -76,18 +88,17 @@ def main_figures(cell: Cell, classes: tuple[str, ...]) -> dict[str, Any]:
     }
 
 
-def _under_rule(study: Study, judged: JudgeVerdicts, items: ItemSet, rule: str) -> dict[str, RuleAgreement]:
+def _under_rule(study: Study, judged: JudgeVerdicts, items: ItemSet, rule: str) -> dict[str, Estimator]:
     reread = items.read_under(study.criterion, judged.mapping, rule)
     builder = study.builder(judged).with_classes(study.classes_under(rule))
-    estimators = {
+    return {
         language: Estimator(evidence.pool, evidence.labels, study.criterion.classes, study.config.seed)
         for language, evidence in builder.by_language(reread).items()
     }
-    draw_together(list(estimators.values()))
-    return {
-        language: RuleAgreement(agreement=each.estimate(measures.agreement), kappa=each.estimate(measures.kappa))
-        for language, each in estimators.items()
-    }
+
+
+def _rule_agreement(estimator: Estimator) -> RuleAgreement:
+    return RuleAgreement(agreement=estimator.estimate(measures.agreement), kappa=estimator.estimate(measures.kappa))
 
 
 def grades_by_language(study: Study, judged: JudgeVerdicts, items: ItemSet) -> dict[str, Grades]:

@@ -21,6 +21,7 @@ from calibration.core.memo import Same
 from calibration.core.results import Estimate
 from calibration.core.wording import listed
 from calibration.stats.correction import ErrorRates, Rate, from_own_labels
+from calibration.stats.threads import side_by_side
 
 # A run's own labels are preferred from the first number, and will do from the second where nothing else can.
 _ENOUGH_OWN_LABELS, _LEAST_LABELS = 20, 10
@@ -110,8 +111,10 @@ def score_rows(
     scorer = _Scorer(study, judged, cells, moved_in)
     items = study.item_set(judged)
     by_run = items.memo.get("runs", lambda: run_parts(verdicts, items, study.criterion, runs), Same(verdicts), runs)
-    for run, parts in by_run.items():
-        scores = {tag: scorer.score(tag, part) for tag, part in parts.items()}
+    scored = side_by_side(
+        lambda parts: {tag: scorer.score(tag, part) for tag, part in parts.items()}, [*by_run.values()]
+    )
+    for (run, parts), scores in zip(by_run.items(), scored, strict=True):
         for tag in scores.keys() & by_split.keys():
             routed = by_split[tag](verdicts[_OF_A_RUN].take(parts[tag].rows), parts[tag].tally)
             scores[tag] = _surer(scores[tag], routed)
@@ -152,7 +155,7 @@ class _Scorer:
     def __init__(
         self, study: Study, judged: JudgeVerdicts, cells: Mapping[str, Cell], moved_in: Collection[str]
     ) -> None:
-        self._study, self._judged, self._cells, self._moved_in = study, judged, cells, moved_in
+        self._study, self._builder, self._cells, self._moved_in = study, study.builder(judged), cells, moved_in
         self._rates = {
             tag: ErrorRates(cell.estimator.error_counts, seed=seed_in(tag, study.config.seed))
             for tag, cell in cells.items()
@@ -187,7 +190,7 @@ class _Scorer:
         unseen = sum(len(rows) for rows, count in zip(part.by_age, labelled, strict=True) if not count)
         if unseen / sum(map(len, part.by_age)) > _NEGLIGIBLE:
             return None
-        builder, seed = study.builder(self._judged), seed_in(language, study.config.seed)
+        builder, seed = self._builder, seed_in(language, study.config.seed)
         return part.items.memo.get(
             "own rate",
             lambda: self._from_labels(builder.by_language(part.items)[ALL], tally, seed),

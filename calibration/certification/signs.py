@@ -74,8 +74,8 @@ def is_worse_when_relabelled(running: RunningTrial, everything: Cell, first: Fir
     """Whether the labels that were changed after `since` find plainly more errors than the `first` ones did."""
     class_of, made, mended = running.criterion.class_of, 0, 0
     compared = everything.evidence.compared
-    for each in compared.where(np.isin(compared.content_keys, first.repeated)):
-        label, earlier = each.label, first.oldest.get(each.label.content_key, each.label)
+    for each in compared.where(np.isin(compared.content_keys, list(first.before_revision))):
+        label, earlier = each.label, first.before_revision.get(each.label.content_key, each.label)
         if (label.stored_at or "") > since and class_of(earlier.value or "") != class_of(label.value or ""):
             made += each.disagrees
             mended += not each.disagrees

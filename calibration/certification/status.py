@@ -283,7 +283,7 @@ class Certification:
     def _relabelled(self, running: RunningTrial, since: str) -> Cell | None:
         """A change cannot move a look, since it may be made to suit the judge. One against the judge still tells."""
         first = self.rounds.first
-        if not len(first.repeated):
+        if not first.before_revision:
             return None
         everything = self._everything(running)
         return everything if signs.is_worse_when_relabelled(running, everything, first, since) else None

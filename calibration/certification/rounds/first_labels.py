@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import compress
 from operator import attrgetter
 
 import numpy as np
@@ -63,19 +64,14 @@ class FirstLabels:
         return np.sort(as_keys(self.by_content))
 
     @cached_property
-    def repeated(self) -> Keys:
-        """The content keys that have had more than one label."""
-        content_keys = as_keys(label.content_key for label in self.ever_given)
-        return np.unique(content_keys[is_repeated(content_keys)])
-
-    @cached_property
     def not_random(self) -> set[int]:
         return chosen_labels.chosen_by_score(self._study, self.by_content)
 
     @cached_property
-    def oldest(self) -> dict[int, Label]:
-        """The first that was ever said of each content key, whether or not it can count."""
-        labels = (label for label in self.ever_given if self._criterion.has_value(label.value or ""))
+    def before_revision(self) -> dict[int, Label]:
+        """The first that was ever said of each content key that has had several labels, whether or not it can count."""
+        several = compress(self.ever_given, is_repeated(label.content_key for label in self.ever_given))
+        labels = (label for label in several if self._criterion.has_value(label.value or ""))
         return {label.content_key: label for label in sorted(labels, key=time_stored, reverse=True)}
 
     def _is_current(self, label: Label) -> bool:
