@@ -751,8 +751,8 @@ def report(
     >>> row.kappa.estimate, row.outcome, row.reason_codes
     (0.8, 'insufficient_evidence', ['too_few_labels'])
     """
+    from calibration.reports.on_files import report_on_files
     from calibration.reports.publishing import publish
-    from calibration.reports.report import report_on_files
 
     with Workspace.throwaway(_path(project)) as workspace:
         result = report_on_files(

@@ -34,6 +34,7 @@ def _new_databases_skip_the_old_schemas():
             sql for [sql] in made.execute("SELECT sql FROM sqlite_master WHERE name NOT LIKE 'sqlite_%' ORDER BY rowid")
         ]
     first_row = next(line for line in migrations.script_of(1).splitlines() if line.startswith("INSERT INTO project"))
+    first_row = first_row.replace("project", "project (id, content, work)")
 
     def at_once(db, version):
         if version:

@@ -68,7 +68,7 @@ class EvidenceBuilder:
         @cache
         def records() -> tuple[NDArray[np.object_], NDArray[np.object_]]:
             given = np.fromiter(labels.labels(), dtype=object)
-            return given[numbers], index.frame["case"].take(rows).to_numpy(dtype=object)
+            return given[numbers], index.cells("case").take(rows).to_numpy(dtype=object)
 
         questions, scores = index.column("case_code")[rows].astype(np.intp), index.column("score")[rows]
         self._items = LabelledItems(labels.content_keys[numbers], questions, scores, *self._coded(classes), records)

@@ -1,19 +1,20 @@
 """Sets of a judge's items, counted by stratum. No label changes a count, so each is made once for all the labels."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, cached_property, partial
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pandas.api.extensions import ExtensionArray
 
 from calibration.agreement.evidence import StratumKey, StratumSize
 from calibration.core.criteria import UNSCORED, Criterion
 from calibration.core.memo import Memo
 from calibration.core.score_mapping import ScoreMapping
-from calibration.ratings.categories import Codes, coded, combinations, from_codes
+from calibration.ratings.categories import Codes, categorical, coded, combinations
 from calibration.ratings.keys import KeyIndex, as_keys
 from calibration.ratings.verdicts import verdict_classes
 
@@ -39,12 +40,8 @@ class ItemIndex:
         self.kinds = kinds.astype(np.min_scalar_type(len(self.kind_values)))
         self.pools = sorted({values[_KIND.index("pool")] for values in self.kind_values})
         self.pool_of_kind = np.array([self.pools.index(each[_KIND.index("pool")]) for each in self.kind_values], int)
-        self._columns: dict[str, NDArray[Any]] = {}
-
-    def column(self, name: str) -> NDArray[Any]:
-        if name not in self._columns:
-            self._columns[name] = self.frame[name].to_numpy()
-        return self._columns[name]
+        self.cells = cache(partial(_cells, frame))
+        self.column: Callable[[str], NDArray[Any]] = cache(lambda name: frame[name].to_numpy())
 
     @cached_property
     def is_all_rated(self) -> bool:
@@ -88,11 +85,15 @@ class ItemSet:
 
     def frame(self, columns: Sequence[str] | None = None) -> pd.DataFrame:
         """These columns of its items, or all, with the set's own `verdict` and `language`."""
-        frame = self.index.frame if columns is None else self.index.frame[list(columns)]
-        frame = (frame if len(frame) == len(self) else frame.take(self.rows)).reset_index(drop=True)
-        if self.language and "language" in frame:
-            frame["language"] = from_codes(np.zeros(len(self), dtype=np.int8), [self.language], frame.index)
-        return frame.assign(verdict=from_codes(self.verdicts, self.classes, frame.index))
+        names = self.index.frame.columns.tolist() if columns is None else [*columns, "verdict"]
+        return pd.DataFrame({name: self.cells(name) for name in names}, copy=False)
+
+    def cells(self, name: str) -> ExtensionArray:
+        if name == "verdict":
+            return categorical(self.verdicts, self.classes)
+        if name == "language" and self.language:
+            return categorical(np.zeros(len(self), dtype=np.int8), [self.language])
+        return self.index.cells(name).take(self.rows)
 
     def where(self, chosen: Flags | NDArray[np.integer], language: str | None = None) -> "ItemSet":
         """The items that a mask marks, or that are at these ascending places."""
@@ -179,6 +180,10 @@ class ItemSet:
         if self.index.is_all_rated:
             return rated, rated, rated
         return rated, np.bincount(strata, self.column("reach")), np.bincount(strata, self.column("pool_reach"))
+
+
+def _cells(frame: pd.DataFrame, name: str) -> ExtensionArray:
+    return cast(ExtensionArray, frame[name].array)
 
 
 def _place(

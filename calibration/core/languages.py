@@ -66,13 +66,20 @@ def split_slice(language_slice: str) -> tuple[str, str]:
 
 @cache
 def language_name(language_slice: str) -> str:
-    import langcodes
+    import babel
 
     if language_slice == ALL:
         return "All languages"
     language, context_language = split_slice(language_slice)
-    name = langcodes.get(language).display_name()
+    name: str = babel.Locale("en").languages.get(language) or _rare_name(language)
     return name if context_language == language else f"{name} on {language_name(context_language)} passages"
+
+
+def _rare_name(language: str) -> str:
+    """langcodes names every language, and takes five times as long to load as Babel's 600 names."""
+    import langcodes
+
+    return langcodes.get(language).display_name()
 
 
 @cache

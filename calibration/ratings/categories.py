@@ -1,6 +1,8 @@
 """Columns of text with few values. They are kept as categories, and worked on once for each value."""
 
 from collections.abc import Callable, Collection, Sequence
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,10 +20,19 @@ def coded(column: "pd.Series[str]") -> tuple[NDArray[np.int32], list[str]]:
 
 
 def from_codes(codes: NDArray[np.integer], texts: Sequence[str], index: "pd.Index[int]") -> "pd.Series[str]":
-    kinds = sorted(set(texts))
-    numbers = {text: number for number, text in enumerate(kinds)}
-    renumbered = np.array([numbers[text] for text in texts], dtype=np.min_scalar_type(-len(kinds) - 1)).take(codes)
-    return pd.Series(pd.Categorical.from_codes(renumbered, pd.Index(kinds, dtype="str"), validate=False), index)
+    return pd.Series(categorical(codes, texts), index, copy=False)
+
+
+def categorical(codes: NDArray[np.integer], texts: Sequence[str]) -> "pd.Categorical[Any]":
+    renumbered, kinds = _sorted_kinds(tuple(texts))
+    return pd.Categorical.from_codes(renumbered.take(codes), dtype=kinds, validate=False)
+
+
+@lru_cache(64)
+def _sorted_kinds(texts: tuple[str, ...]) -> tuple[NDArray[np.integer], "pd.CategoricalDtype[Any]"]:
+    numbers = {text: number for number, text in enumerate(sorted(set(texts)))}
+    renumbered = np.array([numbers[text] for text in texts], dtype=np.min_scalar_type(-len(numbers) - 1))
+    return renumbered, pd.CategoricalDtype(pd.Index(list(numbers), dtype="str"))
 
 
 def values_in(column: "pd.Series[str]") -> list[str]:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.special import betaincinv
 
 from calibration.stats.measures import Floats
-from calibration.stats.thresholds import Flags
+from calibration.stats.thresholds import Flags, area_under_curve
 
 SideName = Literal["missed_failures", "false_alarms"]
 SIDES: tuple[SideName, ...] = ("missed_failures", "false_alarms")
@@ -70,13 +70,11 @@ class Scored(NamedTuple):
     @property
     def beats_chance(self) -> bool:
         """Whether the scores plainly rank people's passes over their failures (Mann-Whitney)."""
-        from sklearn.metrics import roc_auc_score
-
         classes = self.weights[self.people_pass], self.weights[~self.people_pass]
         if not all(map(len, classes)):
             return False
         passes, failures = (each.sum() ** 2 / (each**2).sum() for each in classes)
-        auc = roc_auc_score(self.people_pass, self.scores, sample_weight=self.weights)
+        auc = area_under_curve(self.people_pass, self.scores, self.weights)
         return bool(auc - 0.5 > _PLAINLY_OVER_CHANCE * math.sqrt((passes + failures + 1) / (12 * passes * failures)))
 
 

@@ -6,7 +6,6 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import betaincinv
 
 from calibration.stats.measures import Floats
 from calibration.stats.posterior import Stratum
@@ -25,6 +24,9 @@ class Bounded(NamedTuple):
 def _beta_interval(point: float, mean: float, variance: float) -> Bounded:
     """That of the Beta with this mean and variance, widened to hold the point estimate."""
     size = mean * (1 - mean) / variance - 1
+    # Loading scipy takes a fifth of a second, and a report never needs it here.
+    from scipy.special import betaincinv
+
     low, high = betaincinv(mean * size, (1 - mean) * size, [0.025, 0.975]).tolist()
     return Bounded(point, min(low, point), max(high, point))
 

@@ -1,6 +1,7 @@
 """Reads a large query into typed Arrow columns, a part at a time, so that its rows are never all Python objects."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain, islice
 from typing import Literal
 
 import pandas as pd
@@ -13,18 +14,21 @@ from calibration.store.database import Database
 ColumnKind = Literal["text", "category", "integer", "number", "flag"]
 
 _TYPES = {"text": pa.large_string(), "category": pa.large_string(), "number": pa.float64()}
-_ROWS_AT_ONCE = 20_000
+_ROWS_AT_ONCE = 4_000
 
 
 def read_columns(
     db: Database, source: str, parameters: Sequence[object], columns: Mapping[str, tuple[str, ColumnKind]]
 ) -> pa.Table:
     """Run a query. `source` is all that follows FROM, and `columns` gives each one's SQL expression and kind."""
-    row_type = pa.struct([(name, _TYPES.get(kind, pa.int64())) for name, (_, kind) in columns.items()])
+    types = [_TYPES.get(kind, pa.int64()) for _, kind in columns.values()]
     cursor = db.execute(f"SELECT {', '.join(sql for sql, _ in columns.values())} FROM {source}", parameters)
-    parts = [pa.array(rows, row_type) for rows in iter(lambda: cursor.fetchmany(_ROWS_AT_ONCE), [])]
-    whole = pa.chunked_array(parts, row_type).flatten()
-    return pa.table({name: _typed(cells, columns[name][1]) for name, cells in zip(columns, whole, strict=True)})
+    parts: list[list[pa.Array]] = [[] for _ in columns]
+    while cells := list(chain.from_iterable(islice(cursor, _ROWS_AT_ONCE))):
+        for number, (own, cell_type) in enumerate(zip(parts, types, strict=True)):
+            own.append(pa.array(cells[number :: len(parts)], cell_type))
+    whole = map(pa.chunked_array, parts, types)
+    return pa.table({name: _typed(column, columns[name][1]) for name, column in zip(columns, whole, strict=True)})
 
 
 def _typed(cells: pa.ChunkedArray, kind: ColumnKind) -> pa.ChunkedArray:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 
 from calibration.core.clock import timestamp
 from calibration.core.records import Member, Pool
+from calibration.store.batches import has_withdrawn
 from calibration.store.database import Database
 from calibration.store.rows import column, one, to_json
 
@@ -15,6 +16,11 @@ PoolStratum = tuple[str, str, str, str]
 def pools(db: Database, criterion: str) -> list[Pool]:
     sql = "SELECT id, criterion, judge, seed, sequence FROM pools WHERE criterion = ?"
     return [Pool(*row) for row in db.execute(sql, [criterion])]
+
+
+def active_members(db: Database) -> str:
+    """Where to read the members whose items stand. Until an import is withdrawn, no item need be looked up."""
+    return "active_members" if has_withdrawn(db) else "members"
 
 
 def members(db: Database, criterion: str) -> dict[int, Member]:

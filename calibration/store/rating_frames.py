@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 
 from calibration.core.memo import Memo
 from calibration.core.records import Label, Scoring
-from calibration.store.batches import FIRST_STORED, has_withdrawn
+from calibration.store.batches import FIRST_STORED, has_hidden_rows
 from calibration.store.column_files import ColumnFiles
 from calibration.store.database import Database
 from calibration.store.frames import ColumnKind, as_frame, read_columns
 from calibration.store.judges import judge_id
 from calibration.store.labels import labels_by_row
-from calibration.store.pools import pools
+from calibration.store.pools import active_members, pools
 from calibration.store.project import content_version, draws_version, versions
 from calibration.store.runs import in_runs
 
@@ -103,8 +103,7 @@ class RatingFrames:
         return members.take(ages.to_numpy().argsort(kind="stable")) if len(by_age) > 1 else members
 
     def _members(self, db: Database, criterion: str, columns: Mapping[str, tuple[str, ColumnKind]]) -> pd.DataFrame:
-        active = "active_members" if has_withdrawn(db) else "members"
-        source = f"{active} WHERE criterion = ? ORDER BY content_key"
+        source = f"{active_members(db)} WHERE criterion = ? ORDER BY content_key"
         return self._frame(
             f"members {criterion} {list(columns)}",
             lambda: as_frame(read_columns(db, source, [criterion], columns)),
@@ -115,11 +114,15 @@ class RatingFrames:
         return self.memo.get(name, lambda: self._files.frame(name, read, version), version)
 
 
+def _is_committed(db: Database, table: str) -> str:
+    return f"{table}.batch IN committed" if has_hidden_rows(db) else "true"
+
+
 def _item_table(db: Database, runs: Collection[str] | None) -> pa.Table:
     chosen, named = in_runs(runs)
     table = read_columns(
         db,
-        f"origins JOIN items ON items.id = item WHERE origins.batch IN committed AND {chosen}",
+        f"origins JOIN items ON items.id = item WHERE {_is_committed(db, 'origins')} AND {chosen}",
         [named],
         {
             **{name: (name, "category") for name in ("run", "language", "metadata", "refusal")},
@@ -169,7 +172,7 @@ def _verdict_table(db: Database, scoring: Scoring, runs: Collection[str] | None)
     chosen, named = in_runs(runs)
     table = read_columns(
         db,
-        f"verdicts WHERE judge = ?2 AND criterion = ?3 AND batch IN committed AND {chosen}",
+        f"verdicts WHERE judge = ?2 AND criterion = ?3 AND {_is_committed(db, 'verdicts')} AND {chosen}",
         [named, judge_id(db, scoring.judge), scoring.criterion],
         {
             "item_in_run": ("item || run", "text"),

@@ -27,11 +27,8 @@ from calibration.core.records import Label
 from calibration.core.results import reason_fields
 from calibration.ratings.categories import Codes, is_one_of
 from calibration.ratings.keys import as_keys
-from calibration.ratings.verdicts import mirrored_where
 from calibration.stats import checkpoints
 from calibration.stats.checkpoints import CHECKPOINTS, FIRST_TRUSTING, MAIN_CHECKPOINT
-
-_OF_LABELLED = ("content_key", "swapped", "key", "case_code", "position", "pool", "arrival", "run")
 
 
 class RunningTrial:
@@ -281,10 +278,18 @@ class RunningTrial:
 
 def _columns_by_key(items: ItemSet, places: Codes) -> Callable[[str], dict[int, Any]]:
     """Gives a column of these items by content key. A pair's `verdict` is in the stored order."""
-    labelled = items.where(places).frame(_OF_LABELLED)
-    labelled["verdict"] = mirrored_where(labelled["swapped"], labelled["verdict"])
-    content_keys = labelled["content_key"].tolist()
-    return cache(lambda name: dict(zip(content_keys, labelled[name].to_numpy().tolist(), strict=True)))
+    labelled = items.where(places)
+    content_keys = labelled.column("content_key").tolist()
+
+    @cache
+    def column(name: str) -> dict[int, Any]:
+        cells = np.asarray(labelled.cells(name))
+        if name == "verdict":
+            swapped = labelled.column("swapped")
+            cells[swapped] = list(map(mirrored, cells[swapped]))
+        return dict(zip(content_keys, cells.tolist(), strict=True))
+
+    return column
 
 
 def _in_draws(items: ItemSet, draws: frozenset[str]) -> ItemSet:

@@ -21,6 +21,7 @@ from calibration.labelling.sampling.draw import GATE_GROUP, Draw
 from calibration.labelling.sampling.pools import new_pool
 from calibration.store.batches import has_withdrawn
 from calibration.store.database import Database
+from calibration.store.pools import active_members
 from calibration.store.project import remember_criteria
 from calibration.store.rows import insert, to_json
 from calibration.store.workspace import Workspace
@@ -155,8 +156,8 @@ def _save_rows(db: Database, rows: Sequence[Sequence[object]]) -> None:
 
 def queued_kinds(db: Database, criterion: str) -> list[tuple[str, int, int]]:
     """How many queued items there are with each JSON list of groups, and for each number of reviewers."""
-    sql = """SELECT quota_groups, reviewers, count(*) FROM active_members WHERE criterion = ? AND position IS NOT NULL
-             GROUP BY quota_groups, reviewers"""
+    sql = f"""SELECT quota_groups, reviewers, count(*) FROM {active_members(db)} WHERE criterion = ? AND position NOTNULL
+              GROUP BY quota_groups, reviewers"""
     return db.execute(sql, [criterion]).fetchall()
 
 
