@@ -32,7 +32,7 @@ _JOBS = {
 
 def show_home(site: Site) -> None:
     project, words, t = site.project, site.words, site.words.t
-    status, report = kept(project, "status", project.status), current_report(project)
+    report, status = current_report(project), kept(project, "status", project.status)
     command = for_lead(status, report)
     name = name_of(command) if command else ""
     blocks.show("standing", *_standing(words, report), words=words)

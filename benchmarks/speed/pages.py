@@ -7,6 +7,7 @@ from statistics import median
 from playwright.sync_api import Page
 
 from benchmarks.browser import chromium, served
+from benchmarks.speed.projects import REVIEWER
 from calibration import Project
 from calibration.certification.decisions.history import revision
 
@@ -39,13 +40,14 @@ def _open(page: Page, name: str) -> None:
     page.wait_for_selector("[data-testid=stApp][data-test-script-state=notRunning]")
 
 
-def add_a_label(page: Page, project: Project) -> None:
+def seconds_after_a_label(page: Page, project: Project, name: str) -> float:
     before = revision(project.workspace)
     _open(page, "Review")
     page.keyboard.press("1")
     page.keyboard.press("Enter")
     while revision(project.workspace) == before:
         page.wait_for_timeout(100)
+    return seconds_to_open(page, name)
 
 
 def main(folder: str) -> None:
@@ -53,13 +55,14 @@ def main(folder: str) -> None:
     project.sample(more=100)
     with chromium() as browser, served(project.serve) as app:
         page = browser.new_page(viewport={"width": 1280, "height": 800})
-        page.set_default_timeout(300_000)
-        page.goto(app.url + "?reviewer=timed")
+        page.set_default_timeout(60_000)
+        # Anyone else would first be given items for a second opinion, which changes no figure of a judge.
+        page.goto(app.url + f"?reviewer={REVIEWER}")
         print("Page", "First time", "Warm", "After a new label", sep="\t")
         for name in PAGES:
             first, warm = seconds_to_open(page, name), median(seconds_to_open(page, name) for _ in range(3))
-            add_a_label(page, project)
-            print(name, *(f"{each:.1f} s" for each in (first, warm, seconds_to_open(page, name))), sep="\t")
+            later = median(seconds_after_a_label(page, project, name) for _ in range(5))
+            print(name, *(f"{each:.1f} s" for each in (first, warm, later)), sep="\t")
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks.speed import traffic
 from benchmarks.speed.processes import timed
 
-RUNS, LABELS, JUDGE = 10, 10_000, "judge-1"
+RUNS, LABELS, JUDGE, REVIEWER = 10, 10_000, "judge-1", "simulated"
 _VALUES = ("unsupported", "supported")
 
 
@@ -32,7 +32,7 @@ def labelled(parent: Path, verdicts: int, judges: int) -> Path:
         with todo.open("rb") as lines:
             rows = (row | {"value": _VALUES[traffic.is_good(traffic.number_of(row))]} for row in map(json.loads, lines))
             filled = traffic.write(folder.with_suffix(".jsonl"), rows)
-        timed("miyar", "import", filled, "--reviewer", "simulated", "--project", draft)
+        timed("miyar", "import", filled, "--reviewer", REVIEWER, "--project", draft)
         timed("miyar", "decide", "--judge", JUDGE, "--project", draft)
         draft.rename(folder)
     return folder
@@ -46,7 +46,7 @@ def corrected(parent: Path, verdicts: int, judges: int) -> Path:
             rows = map(json.loads, islice(lines, 0, None, 100))
             changed = (row | {"value": _VALUES[not _VALUES.index(row["value"])]} for row in rows)
             sheet = traffic.write(parent / "changed.jsonl", changed)
-        timed("miyar", "import", sheet, "--reviewer", "simulated", "--project", draft)
+        timed("miyar", "import", sheet, "--reviewer", REVIEWER, "--project", draft)
         draft.rename(folder)
     return folder
 

@@ -4,7 +4,7 @@ Statuses are kept with the rounds, so that `miyar status` loads no large library
 """
 
 from collections.abc import Collection
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from calibration.certification.decisions.history import decision_history, revision, stored_decisions
 from calibration.certification.results import JudgeStatus
@@ -26,6 +26,13 @@ _STATUS_VERSION = 1
 
 
 class _Statuses(Record):
+    statuses: list[JudgeStatus]
+
+
+class _Remembered(NamedTuple):
+    revision: str
+    valid_from: str
+    valid_until: str
     statuses: list[JudgeStatus]
 
 
@@ -57,9 +64,17 @@ def statuses(workspace: Workspace, criteria: Collection[str] | None = None) -> l
     """Every judge's status on these criteria, or on all those that have a label, a queue or a decision."""
     found = []
     for criterion in under_way(workspace, criteria):
-        kept = _kept(workspace, criterion.name)
-        found += certify(workspace, criterion).statuses() if kept is None else kept
+        known = _in_memory(workspace, criterion.name) or _kept(workspace, criterion.name)
+        found += certify(workspace, criterion).statuses() if known is None else known
     return found
+
+
+def certify_and_remember(workspace: Workspace, criterion: Criterion) -> "Certification":
+    """For a report. A page that shows the status beside it then need not work that out again."""
+    as_of, certification = _revision(workspace), certify(workspace, criterion)
+    found, clock = certification.statuses(), certification.rounds.clock
+    workspace.kept.statuses[criterion.name] = _Remembered(as_of, clock.now, clock.next_change, found)
+    return certification
 
 
 def store_rounds(
@@ -100,6 +115,13 @@ def under_way(workspace: Workspace, names: Collection[str] | None = None) -> lis
 
 def _revision(workspace: Workspace) -> str:
     return digest("statuses/1", _STATUS_VERSION, revision(workspace))
+
+
+def _in_memory(workspace: Workspace, criterion: str) -> list[JudgeStatus] | None:
+    known = workspace.kept.statuses.get(criterion)
+    if isinstance(known, _Remembered) and known.valid_from <= timestamp() < known.valid_until:
+        return known.statuses if known.revision == _revision(workspace) else None
+    return None
 
 
 def _kept(workspace: Workspace, criterion: str) -> list[JudgeStatus] | None:

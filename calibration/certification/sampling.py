@@ -1,6 +1,5 @@
 """`miyar sample`: draws the queue, with as many questions as the judge's rounds need."""
 
-import gc
 from collections.abc import Iterator
 
 import pandas as pd
@@ -32,9 +31,7 @@ from calibration.store.workspace import Workspace
 
 def sample(workspace: Workspace, request: SampleRequest) -> SampleResult:
     with workspace.store.job_lock():
-        # Apart from the draw, so that two studies of a large project are never in memory together.
         result, named = _draw(workspace, request)
-        gc.collect()
         current.store_rounds(workspace, [result.criterion], named=named)
     return result
 

@@ -14,7 +14,7 @@ from calibration.bias.checks import all_checks, trust_checks
 from calibration.bias.phrases import about_shared_family
 from calibration.causes.catalogue import causes_for
 from calibration.certification.assessment import Assessment
-from calibration.certification.current import certify
+from calibration.certification.current import certify, certify_and_remember
 from calibration.certification.decisions.history import recorded_splits
 from calibration.certification.decisions.splits import Split, latest_splits
 from calibration.certification.status import Certification
@@ -48,7 +48,9 @@ def report(
     names = (
         [key_of(criterion)] if criterion else dict.fromkeys(each.criterion for each in chosen) if judge else criteria
     )
-    certified = [certify(workspace, criteria[name], pass_at, judge, control) for name in names]
+    as_asked = partial(certify, pass_at=pass_at, judge=judge, control=control)
+    is_plain = (pass_at, judge, control) == (None, None, None)
+    certified = [(certify_and_remember if is_plain else as_asked)(workspace, criteria[name]) for name in names]
     if control:
         workspace.scorings(judge=control)
     _check_columns([each.study for each in certified], by)

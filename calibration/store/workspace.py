@@ -29,10 +29,12 @@ def project_config(folder: Path) -> Config:
     return read_config(folder / CONFIG_FILE)
 
 
+@dataclass
 class FrameCache:
-    """The frames that were last read. A report takes them several times, and the app on every page."""
+    """The frames that were last read, and each criterion's last statuses. The app takes them on every page."""
 
     rated: "RatingFrames | None" = None
+    statuses: dict[str, object] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
