@@ -4,6 +4,7 @@ Each file is named after the version of the database that it was read from, so a
 may be deleted at any time.
 """
 
+import mmap
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -37,7 +38,7 @@ class ColumnFiles:
         if self._folder is None:
             return read()
         path = self._folder / f"{self._content}-{_short(name)}-{_short(version)}.arrow"
-        with suppress(OSError, pa.ArrowInvalid):
+        with suppress(OSError, ValueError):
             return _opened(path)
         frame = read()
         if len(frame) >= LEAST_ROWS:
@@ -61,8 +62,9 @@ class ColumnFiles:
 
 def _opened(path: Path) -> pd.DataFrame:
     """Mapped into memory, so that a column which nothing reads takes none."""
-    with pa.memory_map(str(path)) as mapped:
-        return as_frame(pa.ipc.open_file(mapped).read_all())
+    with path.open("rb") as stream:
+        mapped = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
+    return as_frame(pa.ipc.open_file(pa.py_buffer(mapped)).read_all())
 
 
 def _short(*parts: str | int) -> str:

@@ -256,7 +256,7 @@ def test_labels_are_weighted_back_to_the_pool(project, jsonl, exported):
 
 def test_many_labels_on_one_question_count_for_less():
     values, first = np.tile([1.0, 0, 0, 0, 0, 0], 20), np.tile([True, True, True, False, False, False], 20)
-    same = np.full(120, ""), np.ones(120)
+    same = np.zeros(120, dtype=int), np.ones(120)
     apart, together = (gap_within(values, first, *same, np.arange(120) % size) for size in (120, 12))
     assert apart.estimate == together.estimate == pytest.approx(1 / 3)
     assert together.high - together.low > 2 * (apart.high - apart.low)

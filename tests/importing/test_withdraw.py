@@ -208,12 +208,12 @@ def test_a_criterion_whose_only_judge_was_withdrawn_has_nothing_to_sample(projec
 
 def test_a_judge_that_is_withdrawn_in_the_middle_of_a_report(project, jsonl, monkeypatch):
     project.import_(jsonl(verdicts(range(9))))
-    late, certify = project.import_(jsonl(verdicts(range(9), judge="k"))), reports.certify
+    late, certify = project.import_(jsonl(verdicts(range(9), judge="k"))), reports.certify_and_remember
 
     def and_withdraw(*arguments):
         certification = certify(*arguments)
         calibration.Project(project.folder).withdraw(late.id)
         return certification
 
-    monkeypatch.setattr(reports, "certify", and_withdraw)
+    monkeypatch.setattr(reports, "certify_and_remember", and_withdraw)
     assert {row.judge for row in project.report().scores} == {"j"}
