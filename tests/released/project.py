@@ -4,6 +4,7 @@ Run it once for each release. The folders of earlier ones are never edited.
 """
 
 import json
+import re
 import shutil
 import sys
 import tempfile
@@ -11,13 +12,16 @@ from pathlib import Path
 
 from calibration import Project
 from calibration.certification.decisions.history import decision_history
+from calibration.labelling.messages import Attempt
 from calibration.labelling.session import ReviewSession
 from tests.bias.leaning import pair
 from tests.certification.daily import DECLARED, is_good, judged, trust
+from tests.certification.worlds import answers
 from tests.helpers import configure, item, label, table_rows, verdict, write_jsonl
-from tests.judges.endpoint import Endpoint, busy, scored
+from tests.judges.endpoint import Endpoint, busy, completion, scored
 from tests.labelling import sessions
 from tests.released.surface import LISTED
+from tests.routing.worlds import MEMBERS, of_members
 
 NOTICE = "The text is model-written, and the verdicts and labels are simulated."
 
@@ -56,6 +60,41 @@ def fill(project, jsonl):
         jsonl([verdict(n, 1, criterion="correctness", reference="r") for n in range(12)]), run="fourth", model="m"
     )
     project.sample(criterion="correctness")
+    with Endpoint() as endpoint:
+        _improve(project, jsonl, endpoint)
+
+
+def _improve(project, jsonl, endpoint):
+    """On a criterion of its own: a panel with a split, a tuned prompt, a draw for the gate, practice and a sheet."""
+    made, about = answers(300, 200, good=0.5, language="ar"), {"criterion": "answer_relevance"}
+    given = [label(each.number, each.is_good, "ar", **about) for each in made[:150]]
+    project.import_(jsonl([*of_members(made, 1.2, **about), *given]), run="fifth", **DECLARED)
+    project.panel("panel", list(MEMBERS), **about)
+    project.route("panel", **about)
+    project.sample(judge="a", for_gate=True, run="fifth", fail_under=0.6, **about)
+    sheet = jsonl([]).with_name("sheet.csv")
+    project.export(sheet, todo=True, reviewer="r6")
+    newcomer = ReviewSession(project.workspace, "r7")
+    [task, *_] = sessions.lease(newcomer, about["criterion"], practice=True).tasks
+    newcomer.check(Attempt(item=task.item.id, value=project.workspace.criterion(about["criterion"]).values[0], **about))
+
+    (project.folder / "miyar.toml").write_text(endpoint.table("local"), encoding="utf-8")
+    rows = [item(n, "en") for n in range(600, 660)]
+    project.import_(
+        jsonl([{"prompt": row.pop("question"), **row} for row in rows]), run="sixth", map={"question": "prompt"}
+    )
+    project.judge("local", run="sixth")
+    project.import_(jsonl([label(n, is_good(n), "en") for n in range(600, 660)]), run="sixth", blind=True)
+    endpoint.answer = _right_when_strict
+    project.tune("strict", "local")
+    sessions.held(ReviewSession(project.workspace, "r8"))
+
+
+def _right_when_strict(request):
+    if len(request.body["messages"]) == 1:
+        return completion("```\nBe strict.\n```")
+    is_bad = any(not is_good(int(number)) for number in re.findall(r"plan (6\d\d)", request.item))
+    return scored(1 if is_bad and "Be strict." in request.item else 5)
 
 
 def stored(project, scratch):
@@ -67,6 +106,8 @@ def stored(project, scratch):
         "people": project.team().model_dump(mode="json")["people"],
         "queue": project.status().model_dump(mode="json")["queue"],
         "decisions": [each.model_dump(mode="json") for each in decision_history(project.workspace)],
+        "rounds": project.rounds().model_dump(mode="json")["rounds"],
+        "splits": project.status().model_dump(mode="json")["splits"],
     }
 
 

@@ -108,7 +108,8 @@ def test_a_released_project_opens_whole_and_goes_on(release, tmp_path, jsonl, mo
     before, session = project.status().labels, ReviewSession(project.workspace, "r5")
     sessions.save(session, sessions.held(session)[0], "supported")
     assert project.status().labels == before + 1
-    assert {row.judge for row in project.report().agreement} == {"j", "k", "local"}
+    judges = {row["judge"] for row in known["ratings"] if "judge" in row}
+    assert {row.judge for row in project.report().agreement} == judges >= {"j", "k", "local"}
 
 
 @each_release
