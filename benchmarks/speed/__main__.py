@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -13,7 +14,8 @@ from benchmarks.speed import projects, traffic
 from benchmarks.speed.processes import Cost, timed, usual
 
 Rows = Iterator[Sequence[object]]
-SIZES, JUDGES = (100_000, 1_000_000), (4, 1)
+# Verdicts and judges.
+SCALES = ((100_000, 4), (1_000_000, 4), (1_000_000, 1))
 
 
 def start_rows(folder: Path) -> Rows:
@@ -58,28 +60,35 @@ def nomiracl_rows(folder: Path) -> Rows:
         yield f"`miyar report`, on {name}", own, f"{baseline.seconds / own.seconds:.0f}× as fast"
 
 
-def _on_a_copy(project: Path, *command: str) -> Cost:
-    return timed("miyar", *command, "--project", projects.fresh_copy(project, project.with_name("scratch")))
+def _on_a_copy(project: Path, *command: str, has_columns: bool = True) -> Cost:
+    copy = projects.fresh_copy(project, project.with_name("scratch"))
+    if not has_columns:
+        shutil.rmtree(copy / "miyar.db.columns")
+    return timed("miyar", *command, "--project", copy)
 
 
 def scale_rows(folder: Path) -> Rows:
     judge = ("--judge", projects.JUDGE)
-    yield "Command", "Judges", *(f"{size:,} verdicts" for size in SIZES), "Growth"
-    for judges in JUDGES:
-        for name, make, command in (
-            ("`report`", projects.labelled, ("report",)),
-            ("`report`, with 1% of labels corrected", projects.corrected, ("report",)),
-            ("`gate`", projects.labelled, ("gate", *judge, "--fail-under", "0.7")),
-            ("`sample`, the first draw", projects.unsampled, ("sample", *judge)),
-            ("`sample`, 1,000 more", projects.labelled, ("sample", *judge, "--more", "1000")),
-            ("`status`", projects.labelled, ("status",)),
-        ):
-            small, large = (usual(partial(_on_a_copy, make(folder, size, judges), *command)) for size in SIZES)
-            yield name, judges, small, large, f"{large.seconds / small.seconds:.1f}×"
+    yield "Work", *(f"{size:,} verdicts of {judges} judge{'s' * (judges > 1)}" for size, judges in SCALES)
+    labelled, unsampled = ([make(folder, *each) for each in SCALES] for make in (projects.labelled, projects.unsampled))
+    for name, measured, run in (
+        ("Baseline: pandas counts the verdicts", labelled, partial(timed, "python", "-m", "benchmarks.speed.counting")),
+        ("`report`", labelled, lambda project: _on_a_copy(project, "report")),
+        (
+            "`report`, without the copy of the columns",
+            labelled,
+            lambda each: _on_a_copy(each, "report", has_columns=False),
+        ),
+        ("`gate`", labelled, lambda project: _on_a_copy(project, "gate", *judge, "--fail-under", "0.7")),
+        ("`sample`, the first draw", unsampled, lambda project: _on_a_copy(project, "sample", *judge)),
+        ("`sample`, 1,000 more", labelled, lambda project: _on_a_copy(project, "sample", *judge, "--more", "1000")),
+        ("`status`", labelled, lambda project: _on_a_copy(project, "status")),
+    ):
+        yield name, *(usual(partial(run, project)) for project in measured)
 
 
 def page_rows(folder: Path) -> Rows:
-    project = projects.fresh_copy(projects.labelled(folder, SIZES[-1], JUDGES[0]), folder / "scratch")
+    project = projects.fresh_copy(projects.labelled(folder, *SCALES[1]), folder / "scratch")
     command = [sys.executable, "-m", "benchmarks.speed.pages", str(project)]
     lines = subprocess.run(command, stdout=subprocess.PIPE, encoding="utf-8", check=True).stdout.splitlines()
     return (line.split("\t") for line in lines if "\t" in line)

@@ -14,6 +14,7 @@ from calibration.certification.decisions.history import revision
 # What each page shows last.
 PAGES = {
     "Review": ".item .question",
+    "Home": ".jobs",
     "Disputes": "text=No dispute is waiting",
     "Progress": "table",
     "Decision": ".reasons",
@@ -22,7 +23,12 @@ PAGES = {
     "Bias": ".reasons",
     "Import a file": ".past",
 }
-_MENUS = dict(zip(PAGES, ("Label", "Label", "Label", "Decide", "Watch", "Watch", "Decide", "Import"), strict=True))
+_MENUS = {
+    **dict.fromkeys(("Review", "Disputes", "Progress"), "Label"),
+    **dict.fromkeys(("Decision", "Bias"), "Decide"),
+    **dict.fromkeys(("Compare runs", "What to mend"), "Watch"),
+    "Import a file": "Import",
+}
 
 
 def seconds_to_open(page: Page, name: str) -> float:
@@ -34,8 +40,9 @@ def seconds_to_open(page: Page, name: str) -> float:
 
 
 def _open(page: Page, name: str) -> None:
-    page.get_by_test_id("stTopNavSection").filter(has_text=_MENUS[name], visible=True).click()
-    page.get_by_role("menuitem", name=name).click()
+    if name in _MENUS:
+        page.get_by_test_id("stTopNavSection").filter(has_text=_MENUS[name], visible=True).click()
+    page.get_by_role("menuitem" if name in _MENUS else "link", name=name).click()
     page.locator(PAGES[name]).first.wait_for(state="attached")
     page.wait_for_selector("[data-testid=stApp][data-test-script-state=notRunning]")
 

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from itertools import islice
 from pathlib import Path
 
 from benchmarks.speed import traffic
@@ -34,19 +33,6 @@ def labelled(parent: Path, verdicts: int, judges: int) -> Path:
             filled = traffic.write(folder.with_suffix(".jsonl"), rows)
         timed("miyar", "import", filled, "--reviewer", REVIEWER, "--project", draft)
         timed("miyar", "decide", "--judge", JUDGE, "--project", draft)
-        draft.rename(folder)
-    return folder
-
-
-def corrected(parent: Path, verdicts: int, judges: int) -> Path:
-    """The same, with one label in a hundred changed."""
-    if not (folder := parent / f"{verdicts}-by-{judges}-corrected").exists():
-        draft = fresh_copy(earlier := labelled(parent, verdicts, judges), parent / "draft")
-        with earlier.with_suffix(".jsonl").open("rb") as lines:
-            rows = map(json.loads, islice(lines, 0, None, 100))
-            changed = (row | {"value": _VALUES[not _VALUES.index(row["value"])]} for row in rows)
-            sheet = traffic.write(parent / "changed.jsonl", changed)
-        timed("miyar", "import", sheet, "--reviewer", REVIEWER, "--project", draft)
         draft.rename(folder)
     return folder
 
