@@ -54,7 +54,7 @@ class Project:
     """A miyar project: a folder with the settings `miyar.toml` and the database `miyar.db`.
 
     Each method does what the command of its name does, and returns a result with `to_frame()` and `to_json()`. A
-    problem that you can fix raises `MiyarError`. Each call sees the folder as it is then, and holds nothing open.
+    problem that you can fix raises `MiyarError`. Each call sees the folder as it is then, and holds no lock afterwards.
 
     The methods' examples all start from this project, in which a judge has rated 120 answers and a person half of them:
 

@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from pandas.api.extensions import ExtensionArray
 
-from calibration.agreement.evidence import StratumKey, StratumSize
+from calibration.agreement.evidence import Flags, StratumKey, StratumSize
 from calibration.core.criteria import UNSCORED, Criterion
 from calibration.core.memo import Memo
 from calibration.core.score_mapping import ScoreMapping
@@ -28,7 +28,6 @@ _KIND = (
     "pool_groups",
     "pool_verdict",
 )
-Flags = NDArray[np.bool_]
 
 
 class ItemIndex:

@@ -53,7 +53,7 @@ class _Answers(NamedTuple):
         refusals, cases = verdicts["is_refusal"].to_numpy(dtype=bool), verdicts["case_code"].to_numpy()
         return cls(passed, failed, unscored, refusals, refusals & (NO_CLAIMS in criterion.values), cases)
 
-    def counts(self, rows: _Rows | slice) -> VerdictCounts:
+    def counts(self, rows: _Rows) -> VerdictCounts:
         is_passed, is_failed, is_unscored, is_refusal, is_left_out, cases = (column[rows] for column in self)
         is_scored = ~is_left_out & ~is_unscored
         # Answers to one question are taken to move together, as their labels are.
@@ -67,11 +67,6 @@ class _Answers(NamedTuple):
             unscored_refusals=int((is_unscored & is_left_out).sum()),
             size=by_case.sum() ** 2 / (by_case**2).sum() if len(by_case) else 0,
         )
-
-
-def count_verdicts(verdicts: pd.DataFrame, criterion: Criterion) -> VerdictCounts:
-    """Count the passes, failures, unscored verdicts and refusals in a frame from `run_verdicts`."""
-    return _Answers.of(verdicts, criterion).counts(slice(None))
 
 
 class RunPart(NamedTuple):

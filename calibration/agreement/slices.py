@@ -48,8 +48,8 @@ def slices_of(study: Study, judged: JudgeVerdicts, by: Sequence[str]) -> Iterato
                 yield Slice(name, value, is_quota, study, cells, figures)
 
 
-def _having(items: ItemSet, attributes: Attributes, name: str, value: str) -> ItemSet:
-    return items.where(attributes.having(name, value).to_numpy())
+def _having(items: ItemSet, attributes: Attributes, name: str, key: str) -> ItemSet:
+    return items.where(attributes.having(name, key).to_numpy())
 
 
 def _by_reviewer(study: Study, judged: JudgeVerdicts) -> Iterator[Slice]:

@@ -128,6 +128,6 @@ def weighed(pool: Mapping[StratumKey, StratumSize], labels: Labels) -> tuple[Lab
 
 
 def label_weights(pool: Mapping[StratumKey, StratumSize], labels: Labels) -> list[tuple[LabelledVerdict, float]]:
-    """The same, one label at a time."""
+    """Each compared label, beside the number of items that it stands for."""
     compared, weights = weighed(pool, labels)
     return list(zip(compared, weights.tolist(), strict=True))

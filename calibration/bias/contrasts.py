@@ -82,7 +82,7 @@ def observe(evidence: Evidence) -> Observed:
 
 
 def weighted(evidence: Mapping[str, Evidence]) -> list[tuple[LabelledVerdict, float]]:
-    """The same for every language, one label at a time."""
+    """What `observe` gives for all languages, as each label beside its weight. A team's own check can start here."""
     observed = observe(evidence[ALL])
     return list(zip(observed.labels, observed.weights.tolist(), strict=True))
 
@@ -101,7 +101,7 @@ def contrast_of(observed: Observed, swapped: Keys) -> Contrast | None:
     labels, weights, said, first = observed
     if not len(labels):
         return None
-    is_pair = said[0] in _SLOTS
+    is_pair = labels.items.class_names[labels.classes[0]] in _SLOTS
     agreeing = labels.of_pair(_agreeing).astype(float)
     if is_pair:
         people = (said == "a") != np.isin(labels.content_keys, swapped)

@@ -6,7 +6,7 @@ Statuses are kept with the rounds, so that `miyar status` loads no large library
 from collections.abc import Collection
 from typing import TYPE_CHECKING, NamedTuple
 
-from calibration.certification.decisions.history import decision_history, revision, stored_decisions
+from calibration.certification.decisions.history import decision_history, revision, revision_of_facts, stored_decisions
 from calibration.certification.results import JudgeStatus
 from calibration.core.clock import timestamp
 from calibration.core.criteria import Criterion
@@ -71,7 +71,7 @@ def statuses(workspace: Workspace, criteria: Collection[str] | None = None) -> l
 
 def certify_and_remember(workspace: Workspace, criterion: Criterion) -> "Certification":
     """For a report. A page that shows the status beside it then need not work that out again."""
-    as_of, certification = _revision(workspace), certify(workspace, criterion)
+    as_of, certification = revision(workspace), certify(workspace, criterion)
     found, clock = certification.statuses(), certification.rounds.clock
     workspace.kept.statuses[criterion.name] = _Remembered(as_of, clock.now, clock.next_change, found)
     return certification
@@ -114,13 +114,13 @@ def under_way(workspace: Workspace, names: Collection[str] | None = None) -> lis
 
 
 def _revision(workspace: Workspace) -> str:
-    return digest("statuses/1", _STATUS_VERSION, revision(workspace))
+    return digest("statuses/1", _STATUS_VERSION, revision_of_facts(workspace))
 
 
 def _in_memory(workspace: Workspace, criterion: str) -> list[JudgeStatus] | None:
     known = workspace.kept.statuses.get(criterion)
     if isinstance(known, _Remembered) and known.valid_from <= timestamp() < known.valid_until:
-        return known.statuses if known.revision == _revision(workspace) else None
+        return known.statuses if known.revision == revision(workspace) else None
     return None
 
 

@@ -1,6 +1,7 @@
 """Writes files whole or not at all, and never over a file of another kind."""
 
 import os
+import secrets
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -19,7 +20,7 @@ _PAUSES_FOR_READERS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 1.0)
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Write the whole file or nothing: what stood at `path` survives a failure."""
     target = path.resolve()
-    draft = target.with_name(f".{target.name}.{os.getpid()}")
+    draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}")
     try:
         with draft.open("wb") as stream:
             yield stream

@@ -22,6 +22,7 @@ class Attributes:
     def __init__(self, verdicts: pd.DataFrame) -> None:
         self._verdicts = verdicts
         self._metadata: dict[str, dict[str, str]] = defaultdict(dict)
+        self._columns: dict[str, pd.Series[str]] = {}
         self._spellings: dict[str, dict[str, list[str]]] = {}
         for stored in values_in(verdicts["metadata"]):
             for column, cell in json.loads(stored or "{}").items():
@@ -52,6 +53,11 @@ class Attributes:
         return pd.Series(is_one_of(self._column(name), self.spellings(name).get(key, ())), self._verdicts.index)
 
     def _column(self, name: str) -> "pd.Series[str]":
+        if name not in self._columns:
+            self._columns[name] = self._derived(name)
+        return self._columns[name]
+
+    def _derived(self, name: str) -> "pd.Series[str]":
         if name in self._metadata:
             return derived(lambda stored: self._metadata[name].get(stored, ""), self._verdicts["metadata"])
         if name == CROSS_LANGUAGE:

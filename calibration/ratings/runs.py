@@ -47,7 +47,7 @@ def known_run(workspace: Workspace, name: str) -> str:
 
 
 def run_items(workspace: Workspace, names: Collection[str] | None = None) -> pd.DataFrame:
-    """A row for each item of these runs, or of all, with the columns of `Rated.items`.
+    """A row for each item of these runs, or of all, with the columns of `RatingFrames.items`.
 
     `refusal` is a `Refusal`, `STATED` or "". `is_bare` marks a question with neither an answer nor passages, and
     `has_answer` the others that have text and are no pair.
@@ -108,7 +108,7 @@ def run_verdicts(
 ) -> pd.DataFrame:
     """The judge's verdict on each of `run_items` that it has rated, as in daily use: of those `placed`, or of all.
 
-    The columns are those of `Rated.verdicts`, with the class in `verdict`, the number of `calls`, and `is_refusal`. An
+    The columns are those of `RatingFrames.verdicts`, with the class in `verdict`, the number of `calls`, and `is_refusal`. An
     answer that the judge failed is no refusal, however it is worded: the judge has found a claim in it.
     """
     names, scoring = None if placed is None else values_in(placed["run"]), Scoring(judge, criterion.name)

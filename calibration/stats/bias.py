@@ -97,7 +97,8 @@ def gap_within(
         return None
     imagined = sum(_mean(own**2, abs(own)) for own in (shares[shares > 0], shares[shares < 0]))
     variance = max(pooled, ((shares * own_residuals) ** 2).sum() + _IMAGINED * imagined)
-    estimate = float((shares * values).sum() / total)
+    # Rounded, so that the order of a sum cannot give a gap of nothing a direction.
+    estimate = round(float((shares * values).sum() / total), 12) + 0.0
     error = math.sqrt(variance * _clustering(shares * residuals, cases)) / total
     return Effect(estimate, estimate - _Z * error, estimate + _Z * error, 2 * NormalDist().cdf(-abs(estimate) / error))
 

@@ -7,6 +7,8 @@ may be deleted at any time.
 import mmap
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
+from importlib import metadata
 from pathlib import Path
 
 import pandas as pd
@@ -22,8 +24,6 @@ from calibration.store.migrations import SCHEMA_VERSION
 COLUMNS_FOLDER = f"{DATABASE_FILE}.columns"
 # Fewer rows are read from the database in a few hundredths of a second.
 LEAST_ROWS = 20_000
-# A release that changes what a frame holds raises it.
-_LAYOUT = 1
 
 
 class ColumnFiles:
@@ -31,7 +31,7 @@ class ColumnFiles:
 
     def __init__(self, folder: Path | None, content: int) -> None:
         self._folder = folder and folder / COLUMNS_FOLDER
-        self._content = _short(_LAYOUT, SCHEMA_VERSION, content)
+        self._content = _short(_layout(), content)
 
     def frame(self, name: str, read: Callable[[], pd.DataFrame], version: int = 0) -> pd.DataFrame:
         """The frame that `read` gives. `version` is that of anything but the content that it depends on."""
@@ -43,7 +43,7 @@ class ColumnFiles:
         frame = read()
         if len(frame) >= LEAST_ROWS:
             # A folder that is full or read-only makes the next report slower, and nothing else.
-            with suppress(OSError, MiyarError):
+            with suppress(OSError, ValueError, MiyarError):
                 self._write(path, frame)
                 return _opened(path)
         return frame
@@ -52,12 +52,18 @@ class ColumnFiles:
         path.parent.mkdir(mode=0o700, exist_ok=True)
         for other in path.parent.iterdir():
             if not other.name.startswith(self._content) or other.name.startswith(path.name.rpartition("-")[0]):
-                # Windows deletes no file that is open. A later write does.
+                # Windows deletes no file that is open; a later write does. A writer that loses its draft reads on.
                 with suppress(OSError):
                     other.unlink()
         table = as_table(frame)
         with replacing(path) as stream, pa.ipc.new_file(stream, table.schema) as writer:
             writer.write_table(table)
+
+
+@cache
+def _layout() -> str:
+    """Another miyar may put other things in a frame."""
+    return f"{metadata.version('miyar')} {SCHEMA_VERSION}"
 
 
 def _opened(path: Path) -> pd.DataFrame:

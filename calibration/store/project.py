@@ -59,6 +59,11 @@ def draws_version(db: Database) -> int:
     return int(one(db, "SELECT draws FROM project"))
 
 
+def rounds_version(db: Database) -> int:
+    """A number that changes with each stored record of a round."""
+    return int(one(db, "SELECT coalesce(max(sequence), 0) FROM round_records"))
+
+
 def versions(db: Database) -> str:
     """A text that changes with the content, and with draws, labels and decisions."""
     return str(one(db, "SELECT content || ' ' || draws || ' ' || work FROM project"))

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
+from threading import RLock
 
 import numpy as np
 import pandas as pd
@@ -49,6 +50,7 @@ class RatingFrames:
     def __init__(self, db: Database, runs: Collection[str] | None, folder: Path | None = None) -> None:
         self.mark, self._runs, self.memo = content_version(db), runs, Memo()
         self._files = ColumnFiles(folder if runs is None else None, self.mark)
+        self._reading = RLock()
 
     def holds(self, runs: Collection[str] | None) -> bool:
         return self._runs is None or (runs is not None and set(runs) <= set(self._runs))
@@ -111,7 +113,9 @@ class RatingFrames:
         )
 
     def _frame(self, name: str, read: Callable[[], pd.DataFrame], version: int = 0) -> pd.DataFrame:
-        return self.memo.get(name, lambda: self._files.frame(name, read, version), version)
+        # Two visitors to the app would otherwise each read a million rows.
+        with self._reading:
+            return self.memo.get(name, lambda: self._files.frame(name, read, version), version)
 
 
 def _is_committed(db: Database, table: str) -> str:

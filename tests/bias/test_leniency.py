@@ -42,6 +42,14 @@ def test_self_preference_is_found_and_blocks_trust(report_on):
     assert (row_of(report.family, judge="control").applies, cell(report, judge="control").outcome) == (False, "trusted")
 
 
+def test_grades_named_a_and_b_are_no_pair(project, jsonl):
+    configure(project, '[criteria.grade]\nasks = "Which grade?"\nvalues = ["a", "b"]\npassing = ["a"]')
+    grades = {P: "a", F: "b"}
+    project.import_(jsonl([row | {"criterion": "grade", "value": grades[row["value"]]} for row in BIASED]), blind=True)
+    row = row_of(project.report().family)
+    assert (row.finding, row.gap.estimate) == ("bias", pytest.approx(14 / 80))
+
+
 @pytest.mark.parametrize(
     ("own", "other", "finding"),
     [

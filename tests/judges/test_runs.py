@@ -14,7 +14,6 @@ from pathlib import Path
 import pytest
 
 from calibration import MiyarError, Project
-from calibration.agreement.run_parts import count_verdicts
 from calibration.certification.decisions.history import revision
 from calibration.core.score_mapping import score_mapping
 from calibration.judges import calls
@@ -403,9 +402,5 @@ def test_answers_that_were_judged_in_another_run_count_as_questions_of_their_own
     workspace = Workspace.open(project.folder)
     [scoring], criterion = workspace.scorings(), workspace.criterion("faithfulness")
     mapping = score_mapping(scoring, criterion, workspace.config)
-    assert (
-        count_verdicts(
-            run_verdicts(workspace, scoring.judge, criterion, mapping, run_items(workspace, ["b"])), criterion
-        ).size
-        == 10
-    )
+    rated = run_verdicts(workspace, scoring.judge, criterion, mapping, run_items(workspace, ["b"]))
+    assert rated["case_code"].nunique() == 10

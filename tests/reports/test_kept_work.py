@@ -115,3 +115,13 @@ def test_a_new_label_reads_no_verdict_and_draws_only_for_its_own_language(lead, 
         frozenset(LANGUAGES),
     }
     assert drawn[frozenset([item.language])] > 2 * drawn[frozenset(LANGUAGES) - {item.language}]
+
+
+def test_a_draw_that_only_opens_a_round_reaches_it_too(tmp_path):
+    team, made, later = Team(tmp_path), answers(0, 90), answers(100, 60, language="ar")
+    team.add(verdicts(made + later), verdicts(rejudged(made + later, 5), "k"), labels(made))
+    team.project.panel("panel")
+    team.project.sample(1, judge="panel")
+    before = team.project.report(), team.project.status()
+    assert team.project.sample(1, judge="k").added == 0
+    assert Project(tmp_path).status() == team.project.status() != before[1]

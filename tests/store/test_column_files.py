@@ -1,6 +1,9 @@
 import shutil
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
 
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from calibration import Project
@@ -71,3 +74,20 @@ def test_a_report_does_without_them_where_they_cannot_be_written(project, column
     shutil.rmtree(columns)
     columns.write_text("in the way")
     assert Project(project.folder).report() == expected
+
+
+def test_two_threads_that_write_one_file_each_get_it_whole(tmp_path, monkeypatch):
+    monkeypatch.setattr(column_files, "LEAST_ROWS", 1)
+    frame, writing, new_file = pd.DataFrame({"n": range(50_000)}), Barrier(2, timeout=20), pa.ipc.new_file
+    drafts = []
+
+    def when_both_have_begun(stream, schema):
+        drafts.append(stream.name)
+        writing.wait()
+        return new_file(stream, schema)
+
+    monkeypatch.setattr(pa.ipc, "new_file", when_both_have_begun)
+    with ThreadPoolExecutor(2) as threads:
+        found = list(threads.map(lambda _: column_files.ColumnFiles(tmp_path, 1).frame("f", lambda: frame), range(2)))
+    assert len(set(drafts)) == 2
+    assert [each.equals(frame) for each in found] == [True, True]

@@ -18,7 +18,7 @@ from calibration.core.judges import Judge
 from calibration.core.languages import language_name
 from calibration.core.records import Scoring
 from calibration.store.database import DATABASE_FILE, Database, Store
-from calibration.store.project import versions
+from calibration.store.project import rounds_version, versions
 from calibration.store.rows import column, insert
 from calibration.store.workspace import Workspace, project_config
 
@@ -90,6 +90,13 @@ def has_unfiled_decisions(workspace: Workspace) -> bool:
 
 def revision(workspace: Workspace) -> str:
     """A text that changes whenever a report or a status may have, so that they can be cached until then."""
+    with workspace.store.reading() as db:
+        rounds = rounds_version(db)
+    return f"{rounds} {revision_of_facts(workspace)}"
+
+
+def revision_of_facts(workspace: Workspace) -> str:
+    """The part of `revision` that storing the rounds leaves as it is."""
     file = _file(workspace)
     moments = [
         *((each.key, each.decided_at) for each in file.decisions),
