@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
+from typing import Any
 
 from calibration.core.criteria import FIRST_VERSION, Criterion, mirrored
 from calibration.core.records import Label, Member, Origin, Scoring, Verdict
@@ -79,27 +81,7 @@ class _Export:
                 seen_by = reveals.shown_to(db, criterion.name)
             scorings = self._workspace.scorings(criterion.name)
             for scoring in scorings:
-                with self._workspace.store.reading() as db:
-                    stored_verdicts = verdicts(db, scoring)
-                mapping = score_mapping(scoring, criterion, self._workspace.config)
-                of_judge = self._judge_cells(scoring, criterion, mapping)
-                gives_numbers = any(each.score is not None for each in stored_verdicts)
-                for verdict in stored_verdicts:
-                    language = self._items[verdict.item].language
-                    threshold = mapping.threshold_in(language) if gives_numbers else None
-                    first = mapping.first_threshold if gives_numbers and mapping.is_tuned(language) else None
-                    design = Design(
-                        pool=places.get(verdict.content_key),
-                        first_threshold=first,
-                        seen_by=seen_by.get(verdict.content_key, ()),
-                        stored_at=verdict.stored_at,
-                        after_label=verdict.after_label,
-                        times=self._times.get((verdict.run, verdict.item), 1),
-                        untuned_at=scoring.untuned_at,
-                        prompt_since=scoring.prompt_since,
-                        fit=scoring.fit[:2] if scoring.fit and scoring.fit.share else None,
-                    )
-                    yield self._verdict_row(verdict, of_judge | {"threshold": threshold}, design)
+                yield from self._verdict_rows(scoring, criterion, places, seen_by)
             # A judge whose model was declared after it was seen has another fingerprint in the file.
             renamed = {name.exact_name: each.judge.exact_name for each in scorings for name in each.names}
             for label, is_replaced in zip(stored_labels, are_replaced(stored_labels), strict=True):
@@ -143,21 +125,52 @@ class _Export:
             "lower_is_better": mapping.lower_is_better or None,
         }
 
-    def _verdict_row(self, verdict: Verdict, of_judge: Cells, design: Design) -> Cells:
+    def _verdict_rows(
+        self, scoring: Scoring, criterion: Criterion, places: dict[int, PoolPlace], seen_by: dict[int, tuple[str, ...]]
+    ) -> Iterator[Cells]:
+        with self._workspace.store.reading() as db:
+            stored = verdicts(db, scoring)
+        mapping = score_mapping(scoring, criterion, self._workspace.config)
+        of_judge = self._judge_cells(scoring, criterion, mapping)
+        gives_numbers = any(each.score is not None for each in stored)
+
+        @lru_cache(maxsize=1024)
+        def shared_cells(language: str, **of_verdict: Any) -> Cells:
+            """What is the same in most of the judge's rows, and slow to work out."""
+            design = Design(
+                first_threshold=mapping.first_threshold if gives_numbers and mapping.is_tuned(language) else None,
+                untuned_at=scoring.untuned_at,
+                prompt_since=scoring.prompt_since,
+                fit=scoring.fit[:2] if scoring.fit and scoring.fit.share else None,
+                **of_verdict,
+            )
+            threshold = mapping.threshold_in(language) if gives_numbers else None
+            return filled({**of_judge, "threshold": threshold, "design": design.model_dump(exclude_defaults=True)})
+
+        for verdict in stored:
+            shared = shared_cells(
+                self._items[verdict.item].language,
+                pool=places.get(verdict.content_key),
+                seen_by=seen_by.get(verdict.content_key, ()),
+                stored_at=verdict.stored_at,
+                after_label=verdict.after_label,
+                times=self._times.get((verdict.run, verdict.item), 1),
+            )
+            yield self._verdict_row(verdict, shared)
+
+    def _verdict_row(self, verdict: Verdict, shared: Cells) -> Cells:
         origin = self._origins[verdict.item][verdict.run]
         cells = {
             **self._item_cells(origin, swapped=verdict.swapped, reverse=verdict.reversed),
             **_own_cells(verdict.metadata),
-            **of_judge,
             "reason": verdict.reason,
             "claims": verdict.claims,
             "error": verdict.error,
             "repeat": verdict.repeat,
             "reversed": verdict.reversed or None,
             "created_at": verdict.created_at,
-            "design": design.model_dump(exclude_defaults=True),
         }
-        return {**filled(cells), "value": _as_seen(verdict) if verdict.score is None else verdict.score}
+        return {**filled(cells), **shared, "value": _as_seen(verdict) if verdict.score is None else verdict.score}
 
     def _label_row(self, label: Label, criterion: Criterion, place: PoolPlace | None, is_replaced: bool) -> Cells:
         rubric = None if criterion.accepts_version(label.version, label.language) else label.version

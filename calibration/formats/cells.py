@@ -161,7 +161,13 @@ def mapping(cell: object) -> Mapping[str, object]:
 
 def moment(cell: object) -> str:
     """A date and time, taken as UTC unless it says otherwise."""
-    written = "".join(str(unicodedata.decimal(letter, letter)) for letter in name(cell))
+    return _moment(name(cell))
+
+
+# All the verdicts of one import have the same `stored_at`.
+@lru_cache(maxsize=1024)
+def _moment(typed: str) -> str:
+    written = "".join(str(unicodedata.decimal(letter, letter)) for letter in typed)
     try:
         parsed = _parse_moment(written)
         if parsed.year >= 1970:

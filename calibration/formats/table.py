@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from datetime import date, time, timedelta
 from decimal import Decimal
+from itertools import chain
 from typing import NamedTuple
 
 from calibration.core.errors import MiyarError
@@ -30,7 +31,7 @@ Rows = Iterator[tuple[Place, Cells]]
 
 def columns_of(rows: Iterable[Cells], first: Iterable[str]) -> list[str]:
     """Every column that a row has: those in `first` in that order, then the others."""
-    used = dict.fromkeys(column for row in rows for column in row)
+    used = dict.fromkeys(chain.from_iterable(rows))
     return list(dict.fromkeys([*(column for column in first if column in used), *used]))
 
 

@@ -7,7 +7,7 @@ from calibration.core.identity import Content, Turn
 from calibration.core.languages import UNKNOWN
 from calibration.core.records import Alias, Item, Origin
 from calibration.store.database import Database
-from calibration.store.rows import column, from_json_or_null, insert, one, to_json
+from calibration.store.rows import column, from_json_or_null, insert, one, sharing_reader, to_json
 
 _CHOSEN = "IN (SELECT value FROM json_each(?))"
 
@@ -114,10 +114,12 @@ def runs(db: Database) -> list[str]:
 
 
 def origins(db: Database, *, withdrawn: bool = False) -> list[Origin]:
+    """Those with the same details or metadata share one dictionary."""
     sql = """SELECT run, item, case_id, details, metadata FROM origins
              WHERE batch IN written AND (batch IN committed) != ? ORDER BY batch, run, item"""
+    cells_of = sharing_reader()
     return [
-        Origin(run, item, case, from_json_or_null(details), from_json_or_null(metadata))
+        Origin(run, item, case, cells_of(details), cells_of(metadata))
         for run, item, case, details, metadata in db.execute(sql, [withdrawn])
     ]
 

@@ -1,7 +1,8 @@
 """Moving rows between SQLite and records."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from json.encoder import encode_basestring
 from typing import Any
 
@@ -27,6 +28,11 @@ def json_or_null(value: Row | Sequence[object]) -> str | None:
 
 def from_json_or_null(text: str | None) -> dict[str, object]:
     return dict(json.loads(text)) if text else {}
+
+
+def sharing_reader() -> Callable[[str | None], dict[str, object]]:
+    """`from_json_or_null` for the rows of one query, most of which have the same few texts."""
+    return lru_cache(maxsize=1024)(from_json_or_null)
 
 
 def insert(db: Database, table: str, rows: Sequence[Row], *, on_conflict: str = "DO NOTHING") -> int:

@@ -9,7 +9,7 @@ from calibration.core.records import Scoring, Verdict
 from calibration.store.batches import FIRST_STORED
 from calibration.store.database import Database
 from calibration.store.judges import judge_id
-from calibration.store.rows import column, from_json_or_null, named_rows, one, to_json
+from calibration.store.rows import column, one, sharing_reader, to_json
 
 # The columns that hold a `Verdict`'s attribute of the same name.
 AS_GIVEN = (
@@ -28,35 +28,31 @@ def verdict_keys(db: Database, scoring: Scoring) -> set[int]:
 
 
 def verdicts(db: Database, scoring: Scoring, content_keys: Iterable[int] | None = None) -> list[Verdict]:
-    sql = f"SELECT *, {FIRST_STORED} AS first_stored FROM verdicts WHERE {_OF_SCORING}"
+    """Those with the same metadata share one dictionary."""
+    sql = f"""SELECT run, item, content_key, value, score, error, reason, claims, repeat, swapped, reversed, created_at,
+                     {FIRST_STORED}, after_label, metadata FROM verdicts WHERE {_OF_SCORING}"""
     parameters: list[object] = [judge_id(db, scoring.judge), scoring.criterion]
     if content_keys is not None:
         sql += " AND content_key IN (SELECT value FROM json_each(?))"
         parameters.append(to_json(list(content_keys)))
-    as_stored = (
-        "criterion",
-        "run",
-        "item",
-        "content_key",
-        "value",
-        "score",
-        "error",
-        "reason",
-        "repeat",
-        "created_at",
-    )
+    cells_of = sharing_reader()
     return [
         Verdict(
             scoring.judge,
-            **{name: row[name] for name in as_stored},
-            claims=tuple(json.loads(row["claims"])) if row["claims"] else (),
-            swapped=bool(row["swapped"]),
-            reversed=bool(row["reversed"]),
-            stored_at=row["first_stored"],
-            after_label=bool(row["after_label"]),
-            metadata=from_json_or_null(row["metadata"]),
+            scoring.criterion,
+            *said,
+            claims=tuple(json.loads(claims)) if claims else (),
+            repeat=repeat,
+            swapped=bool(swapped),
+            reversed=bool(is_reversed),
+            created_at=created_at,
+            stored_at=stored_at,
+            after_label=bool(after_label),
+            metadata=cells_of(metadata),
         )
-        for row in named_rows(db, sql, parameters)
+        for *said, claims, repeat, swapped, is_reversed, created_at, stored_at, after_label, metadata in db.execute(
+            sql, parameters
+        )
     ]
 
 

@@ -106,9 +106,9 @@ def _cells(row: object, place: Place) -> Cells:
 
 
 def write(stream: TextIO, columns: list[str], rows: Iterable[Cells]) -> None:
+    encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
     for row in rows:
-        ordered = {column: row[column] for column in columns if column in row}
-        stream.write(json.dumps(ordered, ensure_ascii=False) + "\n")
+        stream.write(encode({column: row[column] for column in columns if column in row}) + "\n")
 
 
 def _tables(stream: BinaryIO, reading: Reading) -> Iterator[Rows]:
