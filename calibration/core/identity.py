@@ -6,16 +6,23 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
-from typing import Literal, NamedTuple
+from functools import lru_cache, partial
+from typing import Literal, NamedTuple, get_args
 
 Shown = Literal["contexts", "answer", "reference"]
+_ALL_SHOWN: tuple[Shown, ...] = get_args(Shown)
 
 # The prefix keeps a spreadsheet from reading an id as a number.
 _ITEM_ID = re.compile(r"mi_[0-9a-f]{24}")
 # `seeded_hash` gives a number under this.
 HASH_RANGE = 2**56
+_KEY_BYTES = 16
 _CANONICAL = json.JSONEncoder(ensure_ascii=False, sort_keys=True, separators=(",", ":"))
+_composed = partial(unicodedata.normalize, "NFC")
+# Persian's common heh with a hamza is composed already, and joins with nothing around it. Left in a text, it would
+# make that forty times as slow to normalise.
+_HAMZA = "\u0654"
+_EZAFE = f"\u0647{_HAMZA} "
 
 
 def digest(kind: str, *parts: object) -> str:
@@ -45,33 +52,28 @@ def seeded_hashes(seed: int, purpose: str, keys: Iterable[int | str]) -> list[in
 
 def normalised(text: str) -> str:
     """Text as it is hashed. ZWNJ, vowel marks and the two yehs stay distinct."""
-    text = unicodedata.normalize("NFC", text).strip()
+    text = (_EZAFE.join(map(_composed, text.split(_EZAFE))) if _HAMZA in text else _composed(text)).strip()
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def _text_key(text: str) -> str:
-    return hashlib.sha256(normalised(text).encode()).hexdigest()[:32]
+def _text_key(text: str) -> bytes:
+    return hashlib.sha256(normalised(text).encode()).digest()[:_KEY_BYTES]
 
 
 # A retriever gives its best passages to many questions. Long ones are not kept, so this stays small.
 _remembered_key, _LONGEST_REMEMBERED = lru_cache(maxsize=4096)(_text_key), 4000
 
 
-def _passage_key(text: str) -> str:
+def _passage_key(text: str) -> bytes:
     return _remembered_key(text) if len(text) < _LONGEST_REMEMBERED else _text_key(text)
 
 
 _NO_TEXT = _text_key("")
+_NO_QUESTION = _NO_TEXT.hex()[:15]
 
 
-def _listed(keys: Iterable[str]) -> str:
-    joined = '","'.join(keys)
-    return f'["{joined}"]' if joined else "[]"
-
-
-def _digest_of_fields(kind: str, fields: Iterable[str]) -> str:
-    """`digest` of an object, from its entries as canonical JSON. The encoder would double an item's time."""
-    return _sha256(f'["{kind}",{{{",".join(fields)}}}]')
+def _listed(keys: Sequence[str]) -> str:
+    return '["' + '","'.join(keys) + '"]' if keys else "[]"
 
 
 class Turn(NamedTuple):
@@ -81,7 +83,7 @@ class Turn(NamedTuple):
     content: str
 
 
-def _turn_key(turn: Turn) -> str:
+def _turn_key(turn: Turn) -> bytes:
     return _text_key(f"{turn.role}: {normalised(turn.content)}")
 
 
@@ -111,28 +113,41 @@ class Content:
     answer_b: str | None = None
     reference: str = ""
     history: tuple[Turn, ...] = ()
-    # The item's id, and then each field's hashes as an entry of a JSON object, with a space between them.
-    _hashed: str = field(default="", init=False, repr=False, compare=False)
+    _item_id: str = field(default="", init=False, repr=False, compare=False)
+    # The hashes of the question, the reference, the answers, the passages and the turns, end to end.
+    _hashed: bytes = field(default=b"", init=False, repr=False, compare=False)
 
-    def _hashes(self) -> str:
+    def _hashes(self) -> bytes:
         if not self._hashed:
-            answers = [self.answer] if self.answer_b is None else [self.answer, self.answer_b]
-            entries = (
-                f'"answer":{_listed(sorted(map(_text_key, answers)))}',
-                f'"contexts":{_listed(map(_passage_key, self.contexts))}',
-                # An item with no history keeps the id that it had before there was any.
-                *([f'"history":{_listed(map(_turn_key, self.history))}'] if self.history else []),
-                f'"question":"{_text_key(self.question)}"',
-                f'"reference":"{_text_key(self.reference) if self.reference else _NO_TEXT}"',
+            answers = (self.answer,) if self.answer_b is None else (self.answer, self.answer_b)
+            keys = (
+                _text_key(self.question),
+                _text_key(self.reference) if self.reference else _NO_TEXT,
+                *sorted(map(_text_key, answers)),
+                *map(_passage_key, self.contexts),
+                *map(_turn_key, self.history),
             )
-            item_id = "mi_" + _digest_of_fields("item/1", entries)[:24]
-            object.__setattr__(self, "_hashed", " ".join((item_id, *entries)))
+            object.__setattr__(self, "_hashed", b"".join(keys))
         return self._hashed
+
+    def _digest(self, kind: str, shows: Sequence[Shown]) -> str:
+        """`digest` of an object with the fields' hashes, written out here. The encoder would double an item's time."""
+        keys = self._hashes().hex(" ", _KEY_BYTES).split()
+        first_passage = 3 if self.answer_b is None else 4
+        first_turn = first_passage + len(self.contexts)
+        answer = f'"answer":{_listed(keys[2:first_passage])},' if "answer" in shows else ""
+        contexts = f'"contexts":{_listed(keys[first_passage:first_turn])},' if "contexts" in shows else ""
+        # An item with no history keeps the id that it had before there was any.
+        history = f'"history":{_listed(keys[first_turn:])},' if self.history else ""
+        reference = f',"reference":"{keys[1]}"' if "reference" in shows else ""
+        return _sha256(f'["{kind}",{{{answer}{contexts}{history}"question":"{keys[0]}"{reference}}}]')
 
     @property
     def item_id(self) -> str:
         """A hash of all the text. Both orders of a pair have the same one."""
-        return self._hashes().partition(" ")[0]
+        if not self._item_id:
+            object.__setattr__(self, "_item_id", "mi_" + self._digest("item/1", _ALL_SHOWN)[:24])
+        return self._item_id
 
     @property
     def is_whole_conversation(self) -> bool:
@@ -165,17 +180,17 @@ class Content:
         return next((each for each in asked if not _is_greeting(each)), "".join(asked[:1]))
 
     def _question_hash(self) -> str:
-        return _text_key(self.opening) if self.history else self._hashes().partition('"question":"')[2]
+        return (_text_key(self.opening) if self.history else self._hashes())[:8].hex()
 
     @property
     def default_case(self) -> str:
-        return "q_" + self._question_hash()[:16]
+        return "q_" + self._question_hash()
 
     @property
     def question_key(self) -> int:
         """A hash of the `opening` alone, equal under any id. It is 0 if there is no question."""
         key = self._question_hash()[:15]
-        return 0 if _NO_TEXT.startswith(key) else int(key, 16)
+        return 0 if key == _NO_QUESTION else int(key, 16)
 
     @property
     def is_swapped(self) -> bool:
@@ -184,9 +199,7 @@ class Content:
 
     def content_key(self, shows: Sequence[Shown]) -> int:
         """A hash of what a criterion shows. A label and a verdict match when their content keys do."""
-        starts = ('"history"', '"question"', *(f'"{name}"' for name in shows))
-        shown = [entry for entry in self._hashes().split()[1:] if entry.startswith(starts)]
-        return int(_digest_of_fields("subject/1", shown)[:15], 16)
+        return int(self._digest("subject/1", shows)[:15], 16)
 
     def with_answers_swapped(self) -> "Content":
         if self.answer_b is None:
