@@ -113,6 +113,8 @@ def value(cell: object) -> Value:
     """A rating, which may be wrapped as in `["Yes"]` or `[{"rating": 5}]`."""
     if isinstance(cell, str) and not cell.startswith(("[", "{")):
         return _value(visible(cell))
+    if type(cell) in (int, float):
+        return _value(text(cell))
     return as_written(_unwrapped(cell))
 
 

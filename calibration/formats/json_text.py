@@ -3,16 +3,19 @@
 import json
 import math
 import re
+from collections.abc import Iterable
+from typing import Any
 
 from calibration.core.errors import CellError
 from calibration.formats.limits import DEEPEST_NESTING
 
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+_NESTS = frozenset((list, dict))
 _TOO_DEEP = f"the JSON is nested too deeply: the limit is {DEEPEST_NESTING} levels. Simplify it."
 
 
 def _finite_or_none(written: str) -> float | None:
-    return float(written) if math.isfinite(float(written)) else None
+    return number if math.isfinite(number := float(written)) else None
 
 
 _DECODER = json.JSONDecoder(parse_constant=lambda _: None, parse_float=_finite_or_none)
@@ -21,7 +24,7 @@ _DECODER = json.JSONDecoder(parse_constant=lambda _: None, parse_float=_finite_o
 def parse_json(source: str) -> object:
     try:
         parsed = _DECODER.decode(source)
-        if "\\u" in source and _SURROGATE_ESCAPE.search(source):
+        if (escape := source.find("\\")) >= 0 and _SURROGATE_ESCAPE.search(source, escape):
             json.dumps(parsed, ensure_ascii=False).encode()
     except UnicodeEncodeError:
         raise CellError("the text has half of an emoji (a lone \\ud800-\\udfff). Remove that escape.") from None
@@ -37,15 +40,16 @@ def parse_json(source: str) -> object:
         raise CellError("the JSON has a number that is too long to read. Remove it.") from None
     except RecursionError:
         raise CellError(_TOO_DEEP) from None
-    if source.count("[") + source.count("{") > DEEPEST_NESTING:
-        _check_depth(parsed)
+    if _is_deeper((parsed,), DEEPEST_NESTING):
+        raise CellError(_TOO_DEEP)
     return parsed
 
 
-def _check_depth(parsed: object) -> None:
-    level = [parsed] if isinstance(parsed, list | dict) else []
-    for _ in range(DEEPEST_NESTING):
-        inside = (each for outer in level for each in (outer.values() if isinstance(outer, dict) else outer))
-        level = [each for each in inside if isinstance(each, list | dict)]
-    if level:
-        raise CellError(_TOO_DEEP)
+def _is_deeper(entries: Iterable[Any], levels: int) -> bool:
+    """Whether lists and objects are nested in the entries to more than so many levels."""
+    for each in entries:
+        if type(each) in _NESTS and (
+            not levels or _is_deeper(each.values() if type(each) is dict else each, levels - 1)
+        ):
+            return True
+    return False

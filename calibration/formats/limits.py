@@ -1,6 +1,7 @@
 """How large input may be. Each limit is far above real files, and input past it is refused before it is held."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import TextIO
 
 from calibration.core.errors import MiyarError
@@ -17,7 +18,7 @@ LARGEST_LOG, LARGEST_TABLE = 4_000_000_000, 1_000_000_000
 
 
 def bounded_lines(stream: TextIO, source: str) -> Iterator[str]:
-    for number, line in enumerate(iter(lambda: stream.readline(LONGEST_RECORD + 1), ""), 1):
+    for number, line in enumerate(iter(partial(stream.readline, LONGEST_RECORD + 1), ""), 1):
         if len(line) > LONGEST_RECORD:
             raise too_long(f"{source}, line {number}")
         yield line

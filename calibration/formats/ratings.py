@@ -2,10 +2,11 @@
 
 import re
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from calibration.core.criteria import PREFERENCE
 from calibration.core.errors import CellError
@@ -65,8 +66,25 @@ _READERS: dict[str, Callable[[object], object]] = {
 _DETAILS = frozenset((*columns.GENERATORS, *columns.PASSAGE_IDS))
 _BLANK = object()
 _NOTHING: Cells = {}
-_MOST_SHARED, _MOST_PASSAGES = 1000, 4096
+_ONLY_TEXT = frozenset([str])
+_MOST_SHARED, _MOST_PASSAGES = 1000, 8192
 _TOTALS = re.compile(r"(?:totals?|sum|mean|average|avg|סה[\"״]כ|ממוצע|المجموع|المتوسط|میانگین|جمع):?")
+
+
+class _Plan(NamedTuple):
+    """Where the cells go, in all the rows that have the same headers. `joined` columns have several of those."""
+
+    layout: dict[str, str]
+    known: list[tuple[str, str]]
+    joined: list[str]
+    metadata: list[tuple[str, str]]
+
+    @classmethod
+    def of(cls, layout: dict[str, str]) -> "_Plan":
+        known = [(header, column) for header, column in layout.items() if column not in (METADATA, IGNORE)]
+        joined = [column for column, count in Counter(column for _, column in known).items() if count > 1]
+        metadata = [(header, metadata_name(header)) for header, column in layout.items() if column == METADATA]
+        return cls(layout, known, joined, metadata)
 
 
 class RatingsReader:
@@ -75,11 +93,11 @@ class RatingsReader:
     def __init__(self, reading: Reading, raters: Mapping[str, RaterColumn], scores: ScoreReader | None) -> None:
         self._reading, self._flags, self._raters, self._scores = reading, reading.flags, raters, scores
         self._conversations = ConversationReader(reading)
-        self._layouts: dict[tuple[object, ...], dict[str, str]] = {}
+        self._plans: dict[tuple[object, ...], _Plan] = {}
         # Rows of one item share one `Content`, so its text is held and hashed once.
         self._contents: dict[Content, Content] = {}
         # So do the items that were given one passage.
-        self._passage: Callable[[str], str] = lru_cache(maxsize=_MOST_PASSAGES)(str)
+        self._passages: dict[str, str] = {}
         self._metadata: dict[tuple[object, ...], Cells] = {}
         # In a file that names its judges, a row with no rater and no value is an item, whatever --judge says.
         self._names_a_judge = False
@@ -111,18 +129,14 @@ class RatingsReader:
     def _by_column(self, row: Cells) -> tuple[Cells, Cells]:
         """The row's cells under miyar's names, and its metadata."""
         is_export = "item" in row and is_item_id(str(row["item"]))
-        if (layout := self._layouts.get((is_export, *row))) is None:
+        if (plan := self._plans.get((is_export, *row))) is None:
             layout = columns_by_header(row, self._reading, kept=self._raters, is_export=is_export)
-            self._layouts[is_export, *row] = layout
+            plan = self._plans[is_export, *row] = _Plan.of(layout)
             self._remember(layout)
-        known, metadata = {}, {}
-        for header, column in layout.items():
-            if column == METADATA:
-                if not cells.is_blank(row[header]):
-                    metadata[metadata_name(header)] = row[header]
-            elif column != IGNORE:
-                known[column] = self._joined(row, layout, column) if column in known else row[header]
-        return known, metadata
+        known = {column: row[header] for header, column in plan.known}
+        for column in plan.joined:
+            known[column] = self._joined(row, plan.layout, column)
+        return known, {name: row[header] for header, name in plan.metadata if not cells.is_blank(row[header])}
 
     def _joined(self, row: Cells, layout: dict[str, str], column: str) -> str:
         """A key that spans several columns. Their order is that of --map, so files may have them in any."""
@@ -204,22 +218,23 @@ class RatingsReader:
 
     def _shared(self, metadata: Cells) -> Cells:
         """One dictionary for all the rows that have the same few words there."""
-        if len(self._metadata) > _MOST_SHARED or not all(type(cell) is str for cell in metadata.values()):
+        if len(self._metadata) > _MOST_SHARED or not _ONLY_TEXT.issuperset(map(type, metadata.values())):
             return metadata
         return self._metadata.setdefault(tuple(metadata.items()), metadata)
 
     def _content(self, row: Mapping[str, object], criterion: str | None) -> Content | None:
-        given: dict[str, Any] = {
-            key: _read(key, _TEXT_READERS.get(key, cells.text), row[key])
-            for key in columns.TEXT
-            if key in row and not cells.is_blank(row[key])
-        }
+        given: dict[str, Any] = {}
+        for key in columns.TEXT:
+            if key in row and not cells.is_blank(cell := row[key]):
+                given[key] = _read(key, _TEXT_READERS.get(key, cells.text), cell)
         if not any(given.values()):
             return None
         if criterion == PREFERENCE and "answer_b" in row:
             given.setdefault("answer_b", "")
-        if "contexts" in given:
-            given["contexts"] = tuple(map(self._passage, given["contexts"]))
+        if passages := given.get("contexts"):
+            if len(self._passages) > _MOST_PASSAGES:
+                self._passages.clear()
+            given["contexts"] = tuple(map(self._passages.setdefault, passages, passages))
         content = Content(**given)
         if content.contexts and content.contexts[-1].endswith(lists.CUT_OFF) and content not in self._contents:
             self._reading.tally(

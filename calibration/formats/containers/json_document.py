@@ -43,8 +43,10 @@ def _lines(stream: TextIO, source: str) -> Rows:
             row = parse_json(line.strip().removeprefix("\ufeff"))
         except CellError as error:
             raise place.error(f"{error} Each line must be one whole JSON object.") from None
-        table = _table(row) if number == 1 else None
-        yield from [(place, _cells(row, place))] if table is None else _listed(table, source)
+        if number == 1 and (table := _table(row)) is not None:
+            yield from _listed(table, source)
+        else:
+            yield place, _cells(row, place)
 
 
 def _document(stream: TextIO, source: str) -> Rows:
