@@ -18,7 +18,7 @@ from calibration.store.batches import ImportContents, hand_over, on_conflict
 from calibration.store.database import Database, Store
 from calibration.store.labels import label_row, retract_rows
 from calibration.store.project import remember_criteria
-from calibration.store.rows import Row, column, insert_one, json_or_null, one, texts_as_json, to_json
+from calibration.store.rows import Row, bulk_insert, column, insert_one, json_or_null, one, texts_as_json, to_json
 from calibration.store.runs import add_deliveries
 from calibration.store.verdicts import AS_GIVEN, mark_after_label
 
@@ -48,12 +48,11 @@ def write_batch(
             judge_ids = {each.judge: judges.add_judge(db, each.judge) for each in batch.scorings}
         done, total = 0, 4 * len(batch.items) + len(batch.verdicts) + 2 * len(batch.labels)
         for table, (columns, rows) in zip(_TABLES, _rows(batch, judge_ids), strict=True):
-            sql = f"""INSERT INTO {table} (batch, {columns}) VALUES ({batch_id}{", ?" * len(columns.split())})
-                      ON CONFLICT {on_conflict(table)}"""
             while chunk := list(islice(rows, _TEXTS_A_TRANSACTION if table == "texts" else _ROWS_A_TRANSACTION)):
                 on_progress("Storing", min(done / total, 1))
+                sql, parameters = bulk_insert(table, batch_id, columns.split(", "), chunk, on_conflict(table))
                 with store.writing() as db:
-                    db.executemany(sql, chunk)
+                    db.executemany(sql, parameters)
                 done += len(chunk)
         with store.writing() as db:
             replaced = replaced_by(db, batch)
@@ -152,12 +151,15 @@ def _rows(batch: Batch, judge_ids: Mapping[Judge, int | None]) -> Iterator[tuple
         ),
     )
     yield "run, own_id, item, swapped", ((each.run, each.own_id, each.item, each.swapped) for each in batch.aliases)
-    as_given = attrgetter(*AS_GIVEN)
+    as_given, verdicts = attrgetter(*AS_GIVEN), batch.verdicts.copy()
+    # One sort by all three would make a tuple for each verdict, and take three times as long.
+    for name in ("content_key", "judge.name", "criterion"):
+        verdicts.sort(key=attrgetter(name))
     yield (
         f"{', '.join(AS_GIVEN)}, judge, claims, metadata",
         (
             (*as_given(each), judge_ids[each.judge], json_or_null(each.claims), shared_json(each.metadata))
-            for each in sorted(batch.verdicts, key=attrgetter("criterion", "judge.name", "content_key"))
+            for each in verdicts
         ),
     )
     labels = [label_row(label) for label in batch.labels]

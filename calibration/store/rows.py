@@ -47,6 +47,25 @@ def insert(db: Database, table: str, rows: Sequence[Row], *, on_conflict: str = 
     return db.executemany(sql, rows).rowcount
 
 
+def bulk_insert(
+    table: str, batch: int, names: Sequence[str], rows: Sequence[Sequence[object]], on_conflict: str
+) -> tuple[str, Iterable[Sequence[object]]]:
+    """The arguments of `executemany` that add these rows of a batch.
+
+    sqlite3 is slow to bind None, True and False, so a column that has one of them throughout is written into the SQL.
+    """
+    values, bound = [], []
+    for cells in zip(*rows, strict=True):
+        if isinstance(cells[0], bool | None) and cells.count(cells[0]) == len(cells):
+            values.append("NULL" if cells[0] is None else str(int(cells[0])))
+        else:
+            values.append("?")
+            bound.append(cells)
+    sql = f"""INSERT INTO {table} (batch, {", ".join(names)}) VALUES ({batch}, {", ".join(values)})
+              ON CONFLICT {on_conflict}"""
+    return sql, zip(*bound, strict=True)
+
+
 def insert_one(db: Database, table: str, row: Row) -> int:
     """Add a row, in place of any with its key, and give its id."""
     sql = f"INSERT OR REPLACE INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
