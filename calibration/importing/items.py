@@ -61,12 +61,12 @@ class ItemFinder:
         points_elsewhere = rating.item and is_item_id(rating.item) and rating.item != rating.content.item_id
         return 1 if rating.reversed or points_elsewhere else 0
 
-    def _known(self, item_id: str | None) -> Item | None:
-        return self._batch.items.get(item_id or "") or self._stored.get(item_id or "")
+    def _known(self, item_id: str) -> Item | None:
+        return self._batch.items.get(item_id) or self._stored.get(item_id)
 
     def _match(self, rating: Rating) -> Match:
         run = self._run(rating)
-        if item := self._known(rating.item):
+        if rating.item and (item := self._known(rating.item)):
             swapped = _looks_swapped(rating.content, item.content)
         elif rating.content is not None:
             item, swapped = self._by_content(rating.content, rating.reversed), rating.content.is_swapped
@@ -84,8 +84,8 @@ class ItemFinder:
         if was_reversed:
             original = content.with_passages_reversed()
             content = original if self._known(original.item_id) or not self._known(content.item_id) else content
-        in_order = content.with_answers_swapped() if content.is_swapped else content
-        return self._known(item_id := content.item_id) or Item(item_id, in_order)
+        item_id = content.item_id
+        return self._known(item_id) or Item(item_id, content.with_answers_swapped() if content.is_swapped else content)
 
     def _by_own_id(self, rating: Rating, run: str) -> tuple[Item, bool]:
         own_id = rating.item or rating.id or ""

@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
+from operator import attrgetter
 
-from calibration.core.errors import quoted
+from calibration.core.errors import MiyarError, quoted
 from calibration.core.identity import Content, is_item_id
 from calibration.core.languages import UNKNOWN, slice_of, split_slice
 from calibration.core.progress import OnProgress
@@ -18,6 +20,7 @@ from calibration.store.workspace import Workspace
 
 _NOT_STORED = (UNKNOWN, False)
 _WORDS_THAT_TELL = 4
+_AS_STATED = attrgetter("language", "context_language", "language_detected")
 
 
 def settle_languages(
@@ -29,30 +32,32 @@ def settle_languages(
         # A reviewer's word outlasts the withdrawal of the item.
         known = {item: (language, False) for item, language in stored_items.corrected_languages(db).items()} | stored
     rows_of: dict[str, list[Rating]] = defaultdict(list)
-    for match in matches:
+    for rating, _, item, _ in matches:
         # A row with a stored item's id matches on that alone: a spreadsheet may have changed the rest.
-        if stored.get(match.rating.item or "", _NOT_STORED)[0] == UNKNOWN:
-            rows_of[match.item.id].append(match.rating)
+        if stored.get(rating.item or "", _NOT_STORED)[0] == UNKNOWN:
+            rows_of[item.id].append(rating)
     unstated, unchecked, torn, overruled = [], [], 0, 0
+    stated_by = cache(_stated)
     for item_id, rows in rows_of.items():
         item, (earlier, was_detected) = batch.items[item_id], known.get(item_id, _NOT_STORED)
         is_overruled = bool(flag) and not any(row.language for row in rows) and _is_in_another_script(item, flag or "")
-        languages, of_passages = _stated(item, rows, None if is_overruled else flag)
+        languages, of_passages, is_guess = stated_by(frozenset(map(_AS_STATED, rows)), None if is_overruled else flag)
+        if len(languages) > 1 and item.content is None:
+            raise _two_languages(rows)
         overruled += is_overruled
-        is_guess = any(row.language_detected for row in rows)
         item.language, item.detected = earlier, was_detected
         if len(languages) > 1 or len(of_passages) > 1:
             item.language, item.detected, torn = UNKNOWN, False, torn + 1
         elif languages and not (is_guess and earlier != UNKNOWN):
             [language], (earlier_language, earlier_passages) = languages, split_slice(earlier)
             is_same = language == earlier_language
-            item.language = slice_of(language, min(of_passages, default=earlier_passages if is_same else None))
+            item.language = slice_of(language, of_passages[0] if of_passages else earlier_passages if is_same else None)
             item.detected = is_guess or (was_detected and is_same and not of_passages and "/" in earlier)
             # An export says all that is known.
-            if not of_passages and not is_same and not is_item_id(rows[0].item or ""):
+            if not of_passages and not is_same and not (rows[0].item and is_item_id(rows[0].item)):
                 unchecked.append((item, None))
         elif earlier == UNKNOWN and item.content is not None:
-            unstated.append((item, min(of_passages, default=None)))
+            unstated.append((item, of_passages[0] if of_passages else None))
     _detect(workspace, batch, [*unstated, *unchecked], on_progress)
 
     changed = [each for each in rows_of if each in stored and stored[each] != _language_of(batch.items[each])]
@@ -94,42 +99,36 @@ def _language_of(item: Item) -> tuple[str, bool]:
     return item.language, item.detected
 
 
-def _stated(item: Item, rows: list[Rating], flag: str | None) -> tuple[set[str], set[str]]:
-    """The languages that the rows, or else the flag, give the question and the passages."""
-    stated = [(row, split_slice(row.language)) for row in rows if row.language not in (None, UNKNOWN)]
-    slices = {pair for _, pair in stated} or ({split_slice(flag)} if flag and flag != UNKNOWN else set())
-    languages = {language for language, _ in slices}
-    if len(languages) > 1 and item.content is None:
-        first, (language, _) = stated[0]
-        other = next(row for row, (tag, _) in stated if tag != language)
-        raise other.place.error(
-            f"the id {quoted(other.item or other.id)} is in {other.language} here, and in {language} at "
-            f"{first.place}. Give each item an id of its own, or put them in different runs."
-        )
-    in_column = {row.context_language for row in rows if row.context_language}
+def _stated(
+    rows: frozenset[tuple[str | None, str | None, bool]], flag: str | None
+) -> tuple[list[str], list[str], bool]:
+    """The languages that the rows, or else the flag, give the question and the passages, and whether one is a guess."""
+    stated = {split_slice(language) for language, _, _ in rows if language is not None and language != UNKNOWN}
+    slices = stated or ({split_slice(flag)} if flag and flag != UNKNOWN else set())
+    in_column = {passages for _, passages, _ in rows if passages}
     in_slices = {passages for language, passages in slices if passages != language}
-    return languages, in_column | in_slices if stated else in_column or in_slices
+    of_passages = in_column | in_slices if stated else in_column or in_slices
+    return list({language for language, _ in slices}), list(of_passages), any(is_guess for _, _, is_guess in rows)
+
+
+def _two_languages(rows: list[Rating]) -> MiyarError:
+    stated = [(row, split_slice(row.language)[0]) for row in rows if row.language not in (None, UNKNOWN)]
+    first, language = stated[0]
+    other = next(row for row, tag in stated if tag != language)
+    return other.place.error(
+        f"the id {quoted(other.item or other.id)} is in {other.language} here, and in {language} at "
+        f"{first.place}. Give each item an id of its own, or put them in different runs."
+    )
 
 
 def _detect(workspace: Workspace, batch: Batch, wanted: list[tuple[Item, str | None]], on_progress: OnProgress) -> None:
     """Find what is not stated of each item. It comes with its passages' language, if that is."""
     if not wanted:
         return
-    texts = {item.id: _as_one_exchange(item.content) for item, _ in wanted if item.content}
-    asked = {texts[item.id].question for item, _ in wanted if item.content and item.language == UNKNOWN}
     with workspace.store.reading() as db:
         in_project = stored_items.stated_languages(db)
-        pairs = stored_items.stated_for_questions(db, asked - {""}) if asked else []
     stated = [item for item in batch.items.values() if not item.detected]
-    pairs += [
-        (_as_one_exchange(item.content).question, item.language)
-        for item in stated
-        if item.content and item.content.has("question")
-    ]
-    # Teams rerun one set of questions, and a tool may drop the language that an earlier file gave.
-    of_question: dict[str, set[str]] = defaultdict(set)
-    for question, language in pairs if asked else ():
-        of_question[question] |= {split_slice(language)[0]} - {UNKNOWN}
+    of_question = _stated_for_questions(workspace, [item for item, _ in wanted if item.language == UNKNOWN], stated)
     config = workspace.config
     slices = {*config.languages, *config.policy.languages, *in_project, *(item.language for item in stated)}
     detector = LanguageDetector({tag for each in slices for tag in split_slice(each)} - {UNKNOWN})
@@ -138,13 +137,29 @@ def _detect(workspace: Workspace, batch: Batch, wanted: list[tuple[Item, str | N
             on_progress("Finding languages", count / len(wanted))
         if item.content is None:
             continue
-        language = item.language
+        text, language = _as_one_exchange(item.content), item.language
         if language == UNKNOWN:
-            known = of_question[texts[item.id].question]
-            language = min(known) if len(known) == 1 else detector.of_question(texts[item.id])
+            known = of_question[text.question]
+            language = min(known) if len(known) == 1 else detector.of_question(text)
         if language != UNKNOWN:
-            found = slice_of(language, of_passages or _of_passages(detector, texts[item.id], language))
+            found = slice_of(language, of_passages or _of_passages(detector, text, language))
             item.language, item.detected = found, item.detected or found != item.language
+
+
+def _stated_for_questions(workspace: Workspace, unknown: list[Item], stated: list[Item]) -> dict[str, set[str]]:
+    """Teams rerun one set of questions, and a tool may drop the language that an earlier file gave."""
+    of_question: dict[str, set[str]] = defaultdict(set)
+    if asked := {_as_one_exchange(item.content).question for item in unknown if item.content}:
+        with workspace.store.reading() as db:
+            pairs = stored_items.stated_for_questions(db, asked - {""})
+        pairs += [
+            (_as_one_exchange(item.content).question, item.language)
+            for item in stated
+            if item.content and item.content.has("question")
+        ]
+        for question, language in pairs:
+            of_question[question] |= {split_slice(language)[0]} - {UNKNOWN}
+    return of_question
 
 
 def _of_passages(detector: LanguageDetector, content: Content, language: str) -> str:

@@ -1,33 +1,37 @@
 """Puts each item in its run, with its case, its metadata, and how often it was given."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
-from itertools import groupby
+from collections import defaultdict
+from collections.abc import Sequence
 
 from calibration.core.records import Batch, Origin
 from calibration.core.wording import counted
+from calibration.formats.table import Cells
 from calibration.importing.items import Match
 
 
-def add_origins(batch: Batch, matches: Sequence[Match], new_items: Collection[str]) -> None:
+def add_origins(batch: Batch, matches: Sequence[Match], new_items: set[str]) -> None:
     """People label content, so a label puts no stored item in a run. Nor does a bare row of a --todo sheet."""
-    in_order = sorted(matches, key=lambda match: match.run + "\0" + match.item.id)
-    placed = {match.item.id for match in matches if not _only_points(match)}
+    rows_of: dict[str, dict[str, list[Match]]] = defaultdict(lambda: defaultdict(list))
+    placed_in: dict[str, set[str]] = defaultdict(set)
+    for match in matches:
+        rows_of[match.run][match.item.id].append(match)
+        if not _only_points(match):
+            placed_in[match.run].add(match.item.id)
+    unplaced = new_items.difference(*placed_in.values())
     cases = items = 0
-    for (run, item_id), group in groupby(in_order, key=lambda match: (match.run, match.item.id)):
-        rows = list(group)
-        first, content, names = rows[0].rating, rows[0].item.content, set(filter(None, map(_case, rows)))
-        named, cases, items = min(names) if names else None, cases + (len(names) or 1), items + 1
-        details = _agreed(
-            [in_other_order(row.rating.details, answers=row.swapped, passages=row.rating.reversed) for row in rows]
-        )
-        metadata = _agreed([row.rating.metadata for row in rows])
-        if item_id not in new_items and (named or details or metadata):
-            batch.amended_origins.append(Origin(run, item_id, named or "", details, metadata))
-        if not all(map(_only_points, rows)) or (item_id in new_items and item_id not in placed):
-            case = named or (content.default_case if content else first.item or first.id or item_id)
-            batch.origins[run, item_id] = Origin(run, item_id, case, details, metadata)
-            placed.add(item_id)
+    for run in sorted(rows_of):
+        origins = {}
+        for item_id, rows in rows_of.pop(run).items():
+            names, details, metadata = _said_of_item(rows)
+            named, cases, items = min(names) if names else "", cases + (len(names) or 1), items + 1
+            if item_id not in new_items and (named or details or metadata):
+                batch.amended_origins.append(Origin(run, item_id, named, details, metadata))
+            if item_id in placed_in[run] or item_id in unplaced:
+                first, content = rows[0].rating, rows[0].item.content
+                case = named or (content.default_case if content else first.item or first.id or item_id)
+                origins[item_id] = Origin(run, item_id, case, details, metadata)
+                unplaced.discard(item_id)
+        batch.origins.update({(run, item_id): origins[item_id] for item_id in sorted(origins)})
     # A popular question weighs no more than a rare one, which someone who counts rows would not expect.
     if cases > 1.05 * items:
         batch.warnings.append(
@@ -36,8 +40,15 @@ def add_origins(batch: Batch, matches: Sequence[Match], new_items: Collection[st
         )
 
 
-def _case(match: Match) -> str | None:
-    return match.rating.case or (match.rating.id if match.rating.content else None)
+def _said_of_item(rows: Sequence[Match]) -> tuple[set[str], Cells, Cells]:
+    """The cases that an item's rows name, and the details and metadata that they agree on."""
+    names, details, metadata = set(), [], []
+    for rating, _, _, swapped in rows:
+        if name := rating.case or (rating.content and rating.id):
+            names.add(name)
+        details.append(in_other_order(rating.details, answers=swapped, passages=rating.reversed))
+        metadata.append(rating.metadata)
+    return names, _agreed(details), _agreed(metadata)
 
 
 def _only_points(match: Match) -> bool:
@@ -70,21 +81,23 @@ def in_other_order(details: dict[str, object], *, answers: bool, passages: bool)
 
 def count_answers(batch: Batch, matches: Sequence[Match]) -> None:
     """A row is another answer unless it is another rating of the same one, or has the same `id`."""
-    rows: Counter[tuple[object, ...]] = Counter()
+    rows: dict[tuple[object, ...], dict[str, int]] = defaultdict(dict)
     with_ids = set()
     times: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
     for rating, run, item, swapped in matches:
         if rating.role == "reviewer" or (run, item.id) not in batch.origins:
             continue
-        count = rating.design.times
-        own = times[run, rating.place.source]
+        count, source = rating.design.times, rating.place.source
         if not rating.item and rating.content:
             rater = rating.rater, rating.criterion, rating.judge_model, rating.judge_config
-            call = run, rating.place.source, item.id, *rater, rating.repeat, rating.reversed, swapped
-            if not rating.id or (call, rating.id) not in with_ids:
-                rows[call] += 1
+            call = run, source, rater, rating.repeat, rating.reversed, swapped
+            of_call = rows[call]
+            count = of_call.get(item.id, 0)
+            if not rating.id or (call, item.id, rating.id) not in with_ids:
+                count = of_call[item.id] = count + 1
             if rating.id:
-                with_ids.add((call, rating.id))
-            count = rows[call]
-        own[item.id] = max(own.get(item.id, 1), count)
+                with_ids.add((call, item.id, rating.id))
+        own = times[run, source]
+        if count > own.get(item.id, 0):
+            own[item.id] = count
     batch.deliveries = dict(times)

@@ -20,7 +20,9 @@ def item_languages(db: Database, ids: Iterable[str]) -> dict[str, str]:
 
 def active_languages(db: Database, ids: Iterable[str]) -> dict[str, tuple[str, bool]]:
     """The language of each of these items that the project has, and whether it was detected."""
-    sql = f"SELECT id, language, detected FROM items WHERE id {_CHOSEN} AND batch IN committed"
+    # `IN` would first build an index of all the ids.
+    sql = """SELECT items.id, language, detected FROM json_each(?) CROSS JOIN items ON items.id = value
+             WHERE batch IN committed ORDER BY items.id"""
     return {item: (language, bool(detected)) for item, language, detected in db.execute(sql, [to_json(list(ids))])}
 
 

@@ -1,6 +1,7 @@
 """Finds the language of a question and of its passages. A wrong language is worse than none, so doubt gives `und`."""
 
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 
 from calibration.core.identity import Content
 from calibration.core.languages import UNKNOWN, language_tag
@@ -72,6 +73,8 @@ class LanguageDetector:
         }
         self._with_dialects = {_STANDS_FOR[tag] for tag in self._languages & _STANDS_FOR.keys()}
         self._tags: dict[str, str] = {}
+        # Answers to one question often have the same passages.
+        self._remembered = lru_cache(maxsize=1024)(self._of_passages)
 
     def of_question(self, content: Content) -> str:
         """One of the project's languages, or `und`."""
@@ -86,8 +89,9 @@ class LanguageDetector:
 
     def of_passages(self, passages: Sequence[str], question_language: str) -> str:
         """The question's language, unless the passages as a whole are plainly in another."""
-        if question_language == UNKNOWN:
-            return UNKNOWN
+        return UNKNOWN if question_language == UNKNOWN else self._remembered(tuple(passages), question_language)
+
+    def _of_passages(self, passages: tuple[str, ...], question_language: str) -> str:
         text, expected = " ".join(passages), script_of_language(question_language)
         script = main_script(text, expected)
         language = self._within_script(text, question_language) if script == expected else self._of_prose(text, script)
