@@ -18,7 +18,6 @@ from calibration.core.wording import counted
 from calibration.importing.labels import UnnamedLabels
 from calibration.importing.results import LabelAgreement
 from calibration.ratings.labels import counted_labels
-from calibration.ratings.verdicts import VerdictRule, daily_verdict
 from calibration.stats import measures, posterior
 from calibration.store import labels as stored_labels
 from calibration.store import verdicts as stored_verdicts
@@ -97,10 +96,14 @@ class ImportChecks:
         with self._workspace.store.reading() as db:
             earlier = counted_labels(stored_labels.labels(db, criterion.name), criterion, config).counted
         fresh = counted_labels(new, criterion, config).counted
+        if not fresh and not earlier:
+            return
+        from calibration.ratings.verdicts import VerdictRule, daily_verdict
+
         scorings = {
             each.judge: each for each in (*self._stored, *self._batch.scorings) if each.criterion == criterion.name
         }
-        for judge, scoring in scorings.items() if fresh or earlier else ():
+        for judge, scoring in scorings.items():
             calls: dict[int, list[Verdict]] = defaultdict(list)
             for each in self._brought.get((judge, criterion.name), ()):
                 if each.content_key in fresh or each.content_key in earlier:

@@ -1,4 +1,8 @@
-"""The import itself: read everything, check everything, and only then store."""
+"""The import itself: read everything, check everything, and only then store.
+
+Whatever needs pandas is loaded once the files' text has been let go, or only if there are labels. The two together
+would take an eighth more memory.
+"""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -29,12 +33,12 @@ from calibration.importing.layouts import layouts_of, store_layouts, stored_layo
 from calibration.importing.meanings import check_raters_named, settle_meanings
 from calibration.importing.mistakes import ImportChecks
 from calibration.importing.origins import add_origins, count_answers
+from calibration.importing.outlooks import count_questions, outlooks
 from calibration.importing.results import ImportResult
 from calibration.importing.samples import restore_samples
 from calibration.importing.storing import write_batch
-from calibration.importing.summaries import judge_summaries, metric_summaries, outlooks
+from calibration.importing.summaries import judge_summaries, metric_summaries
 from calibration.importing.verdicts import VerdictImporter
-from calibration.panels.voting import rate_with_panels
 from calibration.store import judges
 from calibration.store.batches import ImportContents
 from calibration.store.database import Database
@@ -85,29 +89,15 @@ def import_ratings(
         if untuned:
             _claim_untuned(workspace, batch, verdicts)
         found = _checked(workspace, batch, verdicts, labels, as_is=as_is) if to_keep else {}
-        languages = Counter(item.language for item in batch.items.values())
-        result = ImportResult(
-            id=None,
-            items=len(batch.items),
-            new_items=len(new_items),
-            verdicts=len(batch.verdicts),
-            new_verdicts=verdicts.new,
-            labels=labels.total,
-            new_labels=labels.new,
-            languages=dict(sorted(languages.items())),
-            detected=sum(item.detected for item in batch.items.values()),
-            metrics=metric_summaries(verdicts.tallies),
-            judges=judge_summaries(verdicts.tallies),
-            criteria=sorted(batch.criteria),
-            files=[reading.summary for reading in readings],
-            warnings=_warnings(batch, readings, languages[UNKNOWN]),
-            **found,
-        )
+        questions = list(count_questions(workspace, batch, verdicts.tallies)) if to_keep else []
+        result = _result(batch, len(new_items), verdicts, labels, readings, found)
         if dry_run:
-            return result
+            return result.model_copy(update={"outlook": outlooks(questions, workspace.config)})
         trusted = _trust_in_force(workspace) if to_keep else set()
         number = _store(workspace, batch, verdicts, carried, layouts_of(readings), result, on_progress)
-        del batch, verdicts, labels
+        del batch, new_items, verdicts, labels
+        from calibration.panels.voting import rate_with_panels
+
         # The import stands whatever happens here, and the next command makes up for it.
         with suppress(MiyarError):
             result.warnings.extend(rate_with_panels(workspace))
@@ -117,7 +107,36 @@ def import_ratings(
                     f"After this import, the decision to trust {judge} in {language_name(language)} no longer holds. "
                     f"`miyar report` says why. If the import is a mistake, run `miyar withdraw {number} --labels`."
                 )
-        return result.model_copy(update={"id": number})
+        return result.model_copy(update={"id": number, "outlook": outlooks(questions, workspace.config)})
+
+
+def _result(
+    batch: Batch,
+    new_items: int,
+    verdicts: VerdictImporter,
+    labels: LabelImporter,
+    readings: Sequence[Reading],
+    found: dict[str, Any],
+) -> ImportResult:
+    """Apart from the import itself: a record's first use makes pydantic hold its caller's variables, deleted or not."""
+    languages = Counter(item.language for item in batch.items.values())
+    return ImportResult(
+        id=None,
+        items=len(batch.items),
+        new_items=new_items,
+        verdicts=len(batch.verdicts),
+        new_verdicts=verdicts.new,
+        labels=labels.total,
+        new_labels=labels.new,
+        languages=dict(sorted(languages.items())),
+        detected=sum(item.detected for item in batch.items.values()),
+        metrics=metric_summaries(verdicts.tallies),
+        judges=judge_summaries(verdicts.tallies),
+        criteria=sorted(batch.criteria),
+        files=[reading.summary for reading in readings],
+        warnings=_warnings(batch, readings, languages[UNKNOWN]),
+        **found,
+    )
 
 
 def _trust_in_force(workspace: Workspace) -> set[tuple[str, str]]:
@@ -141,11 +160,7 @@ def _checked(
     checks = ImportChecks(workspace, batch, workspace.scorings())
     if not as_is:
         checks.stop_likely_mistakes(labels.unnamed, verdicts.doubts)
-    return {
-        "differing_verdicts": checks.differing_verdicts(),
-        "agreement": checks.agreement(),
-        "outlook": outlooks(workspace, batch, verdicts.tallies),
-    }
+    return {"differing_verdicts": checks.differing_verdicts(), "agreement": checks.agreement()}
 
 
 def _add_ratings(

@@ -12,7 +12,6 @@ from calibration.core.records import Batch
 from calibration.core.refusals import refusal_of
 from calibration.importing.undoing import replaced_by
 from calibration.labelling import reveals
-from calibration.labelling.sampling.storing import save_members
 from calibration.store import items, judges
 from calibration.store.batches import ImportContents, hand_over, on_conflict
 from calibration.store.database import Database, Store
@@ -94,7 +93,10 @@ def _commit_settings(db: Database, batch: Batch) -> None:
     remember_criteria(db, batch.criteria.values())
     for scoring in batch.scorings:
         judges.save_scoring(db, scoring)
-    save_members(db, batch.members)
+    if batch.members:
+        from calibration.labelling.sampling.storing import save_members
+
+        save_members(db, batch.members)
 
 
 def _discard_pending(store: Store) -> None:
