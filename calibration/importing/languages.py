@@ -26,7 +26,7 @@ _AS_STATED = attrgetter("language", "context_language", "language_detected")
 def settle_languages(
     workspace: Workspace, batch: Batch, matches: Sequence[Match], flag: str | None, on_progress: OnProgress
 ) -> set[str]:
-    """Give the batch's items their languages, and return the ids of those that the project does not have."""
+    """Give the batch's items their languages, and return the ids of those that the project has already."""
     with workspace.store.reading() as db:
         stored = stored_items.active_languages(db, batch.items)
         # A reviewer's word outlasts the withdrawal of the item.
@@ -73,7 +73,7 @@ def settle_languages(
         )
     if moved := sum(stored[each][0] not in (UNKNOWN, batch.items[each].language) for each in changed):
         batch.warnings.append(f"This import changed the language of {counted(moved, 'stored item')}.")
-    return batch.items.keys() - stored.keys()
+    return set(stored)
 
 
 def _is_in_another_script(item: Item, flag: str) -> bool:

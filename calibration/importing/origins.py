@@ -9,7 +9,7 @@ from calibration.formats.table import Cells
 from calibration.importing.items import Match
 
 
-def add_origins(batch: Batch, matches: Sequence[Match], new_items: set[str]) -> None:
+def add_origins(batch: Batch, matches: Sequence[Match], stored: set[str]) -> None:
     """People label content, so a label puts no stored item in a run. Nor does a bare row of a --todo sheet."""
     rows_of: dict[str, dict[str, list[Match]]] = defaultdict(lambda: defaultdict(list))
     placed_in: dict[str, set[str]] = defaultdict(set)
@@ -17,14 +17,14 @@ def add_origins(batch: Batch, matches: Sequence[Match], new_items: set[str]) -> 
         rows_of[match.run][match.item.id].append(match)
         if not _only_points(match):
             placed_in[match.run].add(match.item.id)
-    unplaced = new_items.difference(*placed_in.values())
+    unplaced = (batch.items.keys() - stored).difference(*placed_in.values())
     cases = items = 0
     for run in sorted(rows_of):
         origins = {}
         for item_id, rows in rows_of.pop(run).items():
             names, details, metadata = _said_of_item(rows)
             named, cases, items = min(names) if names else "", cases + (len(names) or 1), items + 1
-            if item_id not in new_items and (named or details or metadata):
+            if item_id in stored and (named or details or metadata):
                 batch.amended_origins.append(Origin(run, item_id, named, details, metadata))
             if item_id in placed_in[run] or item_id in unplaced:
                 first, content = rows[0].rating, rows[0].item.content

@@ -74,9 +74,9 @@ def import_ratings(
         carried = unpacked((part for rating in ratings for part in rating.design.rounds), workspace.project_id())
         on_progress("Matching items", 0)
         matches = ItemFinder(workspace.store, batch, visible(run or "") or DEFAULT_RUN).match(ratings)
-        new_items = settle_languages(workspace, batch, matches, flags.language, on_progress)
+        stored_items = settle_languages(workspace, batch, matches, flags.language, on_progress)
         on_progress("Checking ratings", 0)
-        add_origins(batch, matches, new_items)
+        add_origins(batch, matches, stored_items)
         count_answers(batch, matches)
         verdicts, labels = _add_ratings(workspace, batch, matches, flags)
         # Storing needs memory of its own.
@@ -90,12 +90,12 @@ def import_ratings(
             _claim_untuned(workspace, batch, verdicts)
         found = _checked(workspace, batch, verdicts, labels, as_is=as_is) if to_keep else {}
         questions = list(count_questions(workspace, batch, verdicts.tallies)) if to_keep else []
-        result = _result(batch, len(new_items), verdicts, labels, readings, found)
+        result = _result(batch, len(batch.items) - len(stored_items), verdicts, labels, readings, found)
         if dry_run:
             return result.model_copy(update={"outlook": outlooks(questions, workspace.config)})
         trusted = _trust_in_force(workspace) if to_keep else set()
         number = _store(workspace, batch, verdicts, carried, layouts_of(readings), result, on_progress)
-        del batch, new_items, verdicts, labels
+        del batch, verdicts, labels
         from calibration.panels.voting import rate_with_panels
 
         # The import stands whatever happens here, and the next command makes up for it.

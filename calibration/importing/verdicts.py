@@ -103,8 +103,9 @@ class VerdictImporter:
             elif twin.judge.model is None:
                 self.redeclared.append(Redeclared(twin.judge, stated.model, set(verdicts)))
                 earlier = earlier or replace(twin, model_came_later=True)
-        self.new += 0 if twin and twin.judge.model is None else len(verdicts.keys() - stored_keys.get(judge, set()))
-        replaces_all = stored_keys.get(judge, set()) <= verdicts.keys()
+        repeated = sum(key in verdicts for key in stored_keys.get(judge, ()))
+        self.new += 0 if twin and twin.judge.model is None else len(verdicts) - repeated
+        replaces_all = repeated == len(stored_keys.get(judge, ()))
         if len(stated_lower) > 1 or (earlier and is_lower != earlier.lower_is_better and not replaces_all):
             raise rows[0].rating.place.error(
                 f"lower is better in some of {judge.name}'s verdicts, and worse in others. Import the two kinds under "
