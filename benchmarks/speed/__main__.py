@@ -37,11 +37,18 @@ def import_rows(folder: Path) -> Rows:
     def by_miyar() -> Cost:
         return timed("miyar", "import", ratings, "--project", projects.fresh_copy(None, folder / "scratch"))
 
-    yield "100,000 rows", "`miyar import`", "`sqlite-utils insert`", "Against the baseline"
+    def exported() -> Cost:
+        (out := folder / "exported.jsonl").unlink(missing_ok=True)
+        return timed("miyar", "export", "--out", out, "--project", folder / "scratch")
+
+    yield "100,000 rows", "Command", "Time and memory", "Against the baseline"
     for name, recurring in (("no passage twice", False), ("passages that recur", True)):
         size = traffic.write(ratings, traffic.verdicts(range(100_000), recurring=recurring)).stat().st_size
-        baseline, own = usual(plainly), usual(by_miyar)
-        yield f"{size / 10**6:.0f} MB, {name}", own, baseline, f"{own.seconds / baseline.seconds:.1f}× the time"
+        rows, baseline = f"{size / 10**6:.0f} MB, {name}", usual(plainly)
+        yield rows, "`sqlite-utils insert`", baseline, ""
+        for command, run in (("`miyar import`", by_miyar), ("`miyar export`", exported)):
+            own = usual(run)
+            yield rows, command, own, f"{own.seconds / baseline.seconds:.1f}× the time"
 
 
 def nomiracl_rows(folder: Path) -> Rows:
