@@ -96,7 +96,7 @@ def text(cell: object) -> str:
 
 
 def name(cell: object) -> str:
-    return visible(text(cell))
+    return visible(cell if isinstance(cell, str) else text(cell))
 
 
 def own_id(cell: object) -> str:

@@ -76,8 +76,8 @@ def passages(cell: object) -> tuple[str, ...]:
 
 def names(cell: object) -> tuple[str, ...]:
     """A list, or names with commas between them."""
-    found = _as_list(cell)
-    written = "" if found is not None else name(cell)
-    between = r"[,\s]+" if re.fullmatch(r"\[[\d\s]*\]", written) else r"[,;|\n،؛]"
-    parts = re.split(between, written.strip("[]")) if found is None else found
-    return tuple(cleaned for part in parts if (cleaned := name(part)))
+    if (parts := _as_list(cell)) is None:
+        written = name(cell)
+        between = r"[,\s]+" if re.fullmatch(r"\[[\d\s]*\]", written) else r"[,;|\n،؛]"
+        parts = list(re.split(between, written.strip("[]")))
+    return tuple(filter(None, map(name, parts)))

@@ -98,6 +98,7 @@ class RatingsReader:
         self._contents: dict[Content, Content] = {}
         # So do the items that were given one passage.
         self._passages: dict[str, str] = {}
+        self._last: tuple[dict[str, Any], Content | None] = {}, None
         self._metadata: dict[tuple[object, ...], Cells] = {}
         # In a file that names its judges, a row with no rater and no value is an item, whatever --judge says.
         self._names_a_judge = False
@@ -231,6 +232,12 @@ class RatingsReader:
             return None
         if criterion == PREFERENCE and "answer_b" in row:
             given.setdefault("answer_b", "")
+        # An item's rows mostly stand together, and text is quicker to compare than to look up.
+        if given != self._last[0]:
+            self._last = given, self._shared_content(given)
+        return self._last[1]
+
+    def _shared_content(self, given: dict[str, Any]) -> Content:
         if passages := given.get("contexts"):
             if len(self._passages) > _MOST_PASSAGES:
                 self._passages.clear()
