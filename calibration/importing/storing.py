@@ -1,6 +1,6 @@
 """Writing an import: in short transactions, so reviewers can save meanwhile, and visible all at once."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
 from operator import attrgetter
@@ -8,7 +8,7 @@ from operator import attrgetter
 from calibration.core.errors import MiyarError
 from calibration.core.judges import Judge
 from calibration.core.progress import OnProgress
-from calibration.core.records import Batch
+from calibration.core.records import Batch, Item
 from calibration.core.refusals import refusal_of
 from calibration.importing.undoing import replaced_by
 from calibration.labelling import reveals
@@ -18,12 +18,22 @@ from calibration.store.database import Database, Store
 from calibration.store.labels import label_row, retract_rows
 from calibration.store.project import remember_criteria
 from calibration.store.rows import Row, bulk_insert, column, insert_one, json_or_null, one, texts_as_json, to_json
-from calibration.store.runs import add_deliveries
 from calibration.store.verdicts import AS_GIVEN, mark_after_label
 
 _ROWS_A_TRANSACTION, _TEXTS_A_TRANSACTION = 10_000, 1500
 # Each table comes after those that it refers to.
-_TABLES = ("items", "texts", "runs", "origins", "aliases", "verdicts", "labels", "brought_labels", "notices")
+_TABLES = (
+    "deliveries",
+    "items",
+    "texts",
+    "runs",
+    "origins",
+    "aliases",
+    "verdicts",
+    "labels",
+    "brought_labels",
+    "notices",
+)
 
 
 def write_batch(
@@ -33,7 +43,7 @@ def write_batch(
     at_commit: Callable[[Database, int], None],
     on_progress: OnProgress,
 ) -> int:
-    """Store the batch whole or not at all, and give the import's number.
+    """Store the batch whole or not at all, and give the import's number. Its items lose their text.
 
     The caller holds `store.job_lock()`, so any other pending batch belongs to an import that died.
     """
@@ -59,7 +69,6 @@ def write_batch(
             # The rows that are handed over next are old ones.
             mark_after_label(db, batch_id)
             hand_over(db)
-            add_deliveries(db, batch_id, batch.deliveries)
             at_commit(db, batch_id)
             _commit_settings(db, batch)
     except BaseException:
@@ -119,6 +128,7 @@ def _rows(batch: Batch, judge_ids: Mapping[Judge, int | None]) -> Iterator[tuple
             written[id(cells)] = json_or_null(cells)
         return written[id(cells)]
 
+    yield "run, file, times", ((run, file, to_json(times)) for (run, file), times in batch.deliveries.items())
     # A row that only points to a stored item does not keep it from being withdrawn.
     placed = [batch.items[item_id] for item_id in dict.fromkeys(item_id for _, item_id in batch.origins)]
     yield (
@@ -128,22 +138,7 @@ def _rows(batch: Batch, judge_ids: Mapping[Judge, int | None]) -> Iterator[tuple
             for each in placed
         ),
     )
-    yield (
-        "item, question, contexts, answer, answer_b, reference, history",
-        (
-            (
-                each.id,
-                text.question,
-                texts_as_json(text.contexts),
-                text.answer,
-                text.answer_b,
-                text.reference,
-                json_or_null(text.history),
-            )
-            for each in placed
-            if (text := each.content) is not None
-        ),
-    )
+    yield "item, question, contexts, answer, answer_b, reference, history", _texts(placed)
     yield "name", ((run,) for run in dict.fromkeys(run for run, _ in batch.origins))
     yield (
         "item, run, case_id, details, metadata",
@@ -168,3 +163,11 @@ def _rows(batch: Batch, judge_ids: Mapping[Judge, int | None]) -> Iterator[tuple
     yield ", ".join(labels[0] if labels else ()), (tuple(row.values()) for row in labels)
     yield "key", ((key,) for key in batch.label_keys)
     yield "text", ((notice,) for notice in batch.notices)
+
+
+def _texts(placed: Iterable[Item]) -> Iterator[tuple[object, ...]]:
+    """Each item gives up its text. sqlite3 leaves a copy in UTF-8 on every string that it is given."""
+    for item in placed:
+        if (text := item.content) is not None:
+            item.content, contexts, history = None, texts_as_json(text.contexts), json_or_null(text.history)
+            yield item.id, text.question, contexts, text.answer, text.answer_b, text.reference, history

@@ -69,11 +69,6 @@ class Delivery(NamedTuple):
     times: Mapping[str, int]
 
 
-def add_deliveries(db: Database, batch: int, times: Mapping[tuple[str, str], Mapping[str, int]]) -> None:
-    rows = [(batch, run, file, to_json(own)) for (run, file), own in times.items()]
-    db.executemany("INSERT INTO deliveries VALUES (?, ?, ?, ?)", rows)
-
-
 def deliveries(
     db: Database, runs: Collection[str] | None = None, most: int = -1, largest: int | None = None
 ) -> Iterator[Delivery]:

@@ -29,31 +29,22 @@ def verdict_keys(db: Database, scoring: Scoring) -> set[int]:
 
 def verdicts(db: Database, scoring: Scoring, content_keys: Iterable[int] | None = None) -> list[Verdict]:
     """Those with the same metadata share one dictionary."""
-    sql = f"""SELECT run, item, content_key, value, score, error, reason, claims, repeat, swapped, reversed, created_at,
-                     {FIRST_STORED}, after_label, metadata FROM verdicts WHERE {_OF_SCORING}"""
+    sql = f"""SELECT run, item, content_key, value, score, error, reason, claims, metadata,
+                     swapped, reversed, after_label, repeat, created_at, {FIRST_STORED}
+              FROM verdicts WHERE {_OF_SCORING}"""
     parameters: list[object] = [judge_id(db, scoring.judge), scoring.criterion]
     if content_keys is not None:
         sql += " AND content_key IN (SELECT value FROM json_each(?))"
         parameters.append(to_json(list(content_keys)))
-    cells_of = sharing_reader()
-    return [
-        Verdict(
-            scoring.judge,
-            scoring.criterion,
-            *said,
-            claims=tuple(json.loads(claims)) if claims else (),
-            repeat=repeat,
-            swapped=bool(swapped),
-            reversed=bool(is_reversed),
-            created_at=created_at,
-            stored_at=stored_at,
-            after_label=bool(after_label),
-            metadata=cells_of(metadata),
-        )
-        for *said, claims, repeat, swapped, is_reversed, created_at, stored_at, after_label, metadata in db.execute(
-            sql, parameters
-        )
-    ]
+    found, cells_of = [], sharing_reader()
+    for row in db.execute(sql, parameters):
+        *said, claims, metadata, swapped, is_reversed, after_label, repeat, created_at, stored_at = row
+        verdict = Verdict(scoring.judge, scoring.criterion, *said)
+        verdict.claims, verdict.metadata = tuple(json.loads(claims)) if claims else (), cells_of(metadata)
+        verdict.swapped, verdict.reversed, verdict.after_label = bool(swapped), bool(is_reversed), bool(after_label)
+        verdict.repeat, verdict.created_at, verdict.stored_at = repeat, created_at, stored_at
+        found.append(verdict)
+    return found
 
 
 def mark_after_label(db: Database, batch: int, only: Verdict | None = None) -> None:
