@@ -1,8 +1,12 @@
 """Stored ids must never change, so each hash is pinned."""
 
-import pytest
+import unicodedata
 
-from calibration.core.identity import Content, seeded_hash, seeded_hashes, textless_item_id
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from calibration.core.identity import Content, normalised, seeded_hash, seeded_hashes, textless_item_id
 from calibration.core.judges import Judge, canonical_config
 from calibration.core.languages import direction, parse_slice
 from calibration.core.records import Label, Verdict
@@ -31,6 +35,12 @@ def test_line_ends_outer_spaces_and_composition_make_no_new_item(one, other):
 @pytest.mark.parametrize(("one", "other"), [("می‌رود", "میرود"), ("علی", "علي"), ("שָׁלוֹם", "שלום")])
 def test_zwnj_vowel_marks_and_the_two_yehs_stay_distinct(one, other):
     assert Content(one).item_id != Content(other).item_id
+
+
+@given(st.lists(st.sampled_from(["\u0647\u0654 ", *"\u0647\u06d5\u0627\u0654\u0653\u0650e\u0301 "])).map("".join))
+@example("\u0627\u0654\u0647\u0654 \u0654\u0650\u06d5\u0654 ")
+def test_text_around_a_persian_ezafe_is_composed_as_unicode_says(text):
+    assert normalised(text) == unicodedata.normalize("NFC", text).strip()
 
 
 def test_passages_keep_their_order_and_their_bounds():
