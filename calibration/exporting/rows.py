@@ -1,5 +1,6 @@
 """A project as rows of the ratings file."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,6 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from calibration.core.criteria import FIRST_VERSION, Criterion, mirrored
+from calibration.core.development import Fit
 from calibration.core.records import Label, Member, Origin, Scoring, Verdict
 from calibration.core.scale import UNIT
 from calibration.core.score_mapping import ScoreMapping, score_mapping
@@ -26,6 +28,7 @@ from calibration.store.verdicts import verdicts
 from calibration.store.workspace import Workspace
 
 _OF_LABEL = ("drawn", "grade", "flags", "seconds", "adjudicated", "judge_seen", "stored_at")
+_HASHES_A_ROW = 500
 
 
 def rating_rows(workspace: Workspace) -> Iterator[Cells]:
@@ -133,6 +136,8 @@ class _Export:
         mapping = score_mapping(scoring, criterion, self._workspace.config)
         of_judge = self._judge_cells(scoring, criterion, mapping)
         gives_numbers = any(each.score is not None for each in stored)
+        languages = [self._items[each.item].language for each in stored]
+        fitted_to = {language: _in_parts(scoring.fit, rows) for language, rows in Counter(languages).items()}
 
         @lru_cache(maxsize=1024)
         def shared_cells(language: str, **of_verdict: Any) -> Cells:
@@ -147,9 +152,10 @@ class _Export:
             threshold = mapping.threshold_in(language) if gives_numbers else None
             return filled({**of_judge, "threshold": threshold, "design": design.model_dump(exclude_defaults=True)})
 
-        for verdict in stored:
+        for verdict, language in zip(stored, languages, strict=True):
             shared = shared_cells(
-                self._items[verdict.item].language,
+                language,
+                fitted_to=next(fitted_to[language], ""),
                 pool=places.get(verdict.content_key),
                 seen_by=seen_by.get(verdict.content_key, ()),
                 stored_at=verdict.stored_at,
@@ -195,6 +201,13 @@ class _Export:
             "design": design.model_dump(exclude_defaults=True),
         }
         return {**filled(cells), "value": _as_seen(label)}
+
+
+def _in_parts(fit: Fit | None, most: int) -> Iterator[str]:
+    """The questions that a judge was fitted to, for its first rows in a language. A spreadsheet's cell is small."""
+    hashes = fit.questions.split() if fit else []
+    parts = min(most, math.ceil(len(hashes) / _HASHES_A_ROW))
+    return (" ".join(hashes[start::parts]) for start in range(parts))
 
 
 def _own_cells(metadata: Cells) -> Cells:

@@ -70,6 +70,8 @@ class Design(_Strict):
     untuned_at: _Moment | None = None
     prompt_since: Literal[""] | _Moment | None = None
     fit: tuple[_Moment, Annotated[float, Field(gt=0, le=1)]] | None = None
+    # On a judge's first verdicts in each language: the `questions` of its fit, or a part of them.
+    fitted_to: str = ""
     # On a verdict: how often its item was given in its run.
     times: int = Field(default=1, ge=1, le=10**9)
     rounds: tuple[RoundsPart, ...] = ()

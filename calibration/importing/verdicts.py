@@ -159,7 +159,8 @@ class VerdictImporter:
         exported = rows[0].rating.design
         scoring.untuned_at = max(filter(None, (scoring.untuned_at, exported.untuned_at)), default=None)
         scoring.prompt_since = exported.prompt_since if scoring.prompt_since is None else scoring.prompt_since
-        scoring.fit = widest(scoring.fit, exported.fit and Fit(*exported.fit))
+        seen = (Fit("", 0, hashes) for hashes in {row.rating.design.fitted_to for row in rows} if hashes)
+        scoring.fit = widest(scoring.fit, exported.fit and Fit(*exported.fit), *seen)
         is_lower = scoring.lower_is_better
         strictest = min if (is_lower if declared.lower_is_better is None else declared.lower_is_better) else max
         on_scale = scoring.scale or declared.scale or self.batch.criteria[scoring.criterion].scale

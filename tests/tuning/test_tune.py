@@ -144,12 +144,16 @@ def test_a_writer_that_cannot_be_called_says_why(team, endpoint, monkeypatch):
     assert {each.headers.get("api-key") for each in filter(is_writing, endpoint.requests)} == {"secret"}
 
 
-def test_in_a_clone_the_labels_that_it_was_tuned_on_cannot_vouch_for_it(team, tmp_path):
+def test_in_a_clone_or_its_export_the_labels_that_it_was_tuned_on_cannot_vouch_for_it(team, tmp_path):
     team.project.tune("better", "j")
     clone = Team(tmp_path / "clone")
     shutil.copy(team.project.folder / "miyar.toml", clone.project.folder)
     shutil.copytree(team.project.folder / "prompts", clone.project.folder / "prompts")
     clone.add([item(number, "en") for number in range(COUNT)])
     clone.project.judge("better")
-    clone.add([label(n, "contradicted" if n % 3 == 0 else "supported", "en") for n in range(COUNT)])
-    assert clone.row("better", "en").development_labels == len(DEVELOPMENT)
+    clone.project.export(tmp_path / "clone.csv")
+    rebuilt = Team(tmp_path / "rebuilt")
+    rebuilt.project.import_(tmp_path / "clone.csv")
+    for each in (clone, rebuilt):
+        each.add([label(n, "contradicted" if n % 3 == 0 else "supported", "en") for n in range(COUNT)])
+        assert each.row("better", "en").development_labels == len(DEVELOPMENT)
