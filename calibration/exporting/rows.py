@@ -14,7 +14,7 @@ from calibration.core.scale import UNIT
 from calibration.core.score_mapping import ScoreMapping, score_mapping
 from calibration.formats.design import Design, PoolPlace
 from calibration.formats.headers import metadata_name
-from calibration.formats.table import Cells
+from calibration.formats.table import Cells, EncodedList
 from calibration.importing.origins import in_other_order
 from calibration.labelling import queue, reveals, sheets
 from calibration.labelling.queue import queue_of
@@ -28,6 +28,7 @@ from calibration.store.verdicts import verdicts
 from calibration.store.workspace import Workspace
 
 _OF_LABEL = ("drawn", "grade", "flags", "seconds", "adjudicated", "judge_seen", "stored_at")
+_OF_VERDICT = ("reason", "claims", "error", "repeat", "reversed", "created_at")
 _HASHES_A_ROW = 500
 
 
@@ -66,7 +67,12 @@ class _Export:
         self._notice = " ".join(workspace.notices())
         self._origins: dict[str, dict[str, Origin]] = defaultdict(dict)
         with workspace.store.reading() as db:
-            self._items, self._times = items.items(db), most_times(list(store_runs.deliveries(db)))
+            # Passages are most of the text, and decoding them only to encode them again is slow.
+            self._items = {
+                item.id: (item, EncodedList(passages) if passages else None)
+                for item, passages in items.apart_from_passages(db)
+            }
+            self._times = most_times(list(store_runs.deliveries(db)))
             for origin in items.origins(db):
                 self._origins[origin.item][origin.run] = origin
             # A withdrawn item is written only with its labels.
@@ -99,11 +105,9 @@ class _Export:
     def _item_cells(self, origin: Origin, *, swapped: bool = False, reverse: bool = False) -> Cells:
         """The item as its rater saw it."""
         self._written.add((origin.run, origin.item))
-        item = self._items[origin.item]
+        item, passages = self._items[origin.item]
         content, own_id = item.content, self._own_ids.get((origin.run, item.id, swapped))
-        if content is not None:
-            content = content.with_answers_swapped() if swapped else content
-            content = content.with_passages_reversed() if reverse else content
+        content = content.with_answers_swapped() if content and swapped else content
         return {
             **_own_cells(origin.metadata),
             **({"item": item.id, "id": own_id} if content else {"item": own_id}),
@@ -112,6 +116,7 @@ class _Export:
             **language_cells(item),
             "language_detected": item.detected or None,
             **text_cells(content),
+            "contexts": passages.decoded()[::-1] if passages and reverse else passages,
             **in_other_order(origin.details, answers=swapped, passages=reverse),
             "data_notice": self._notice,
         }
@@ -136,7 +141,7 @@ class _Export:
         mapping = score_mapping(scoring, criterion, self._workspace.config)
         of_judge = self._judge_cells(scoring, criterion, mapping)
         gives_numbers = any(each.score is not None for each in stored)
-        languages = [self._items[each.item].language for each in stored]
+        languages = [self._items[each.item][0].language for each in stored]
         fitted_to = {language: _in_parts(scoring.fit, rows) for language, rows in Counter(languages).items()}
 
         @lru_cache(maxsize=1024)
@@ -166,17 +171,11 @@ class _Export:
 
     def _verdict_row(self, verdict: Verdict, shared: Cells) -> Cells:
         origin = self._origins[verdict.item][verdict.run]
-        cells = {
-            **self._item_cells(origin, swapped=verdict.swapped, reverse=verdict.reversed),
-            **_own_cells(verdict.metadata),
-            "reason": verdict.reason,
-            "claims": verdict.claims,
-            "error": verdict.error,
-            "repeat": verdict.repeat,
-            "reversed": verdict.reversed or None,
-            "created_at": verdict.created_at,
-        }
-        return {**filled(cells), **shared, "value": _as_seen(verdict) if verdict.score is None else verdict.score}
+        cells = self._item_cells(origin, swapped=verdict.swapped, reverse=verdict.reversed)
+        cells.update(_own_cells(verdict.metadata))
+        own = {name: cell for name in _OF_VERDICT if (cell := getattr(verdict, name))}
+        value = _as_seen(verdict) if verdict.score is None else verdict.score
+        return {**filled(cells), **own, **shared, "value": value}
 
     def _label_row(self, label: Label, criterion: Criterion, place: PoolPlace | None, is_replaced: bool) -> Cells:
         rubric = None if criterion.accepts_version(label.version, label.language) else label.version

@@ -1,6 +1,7 @@
 """Picks the container by the file's ending, and reads or writes it."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache, partial
 from pathlib import Path, PurePath
 from typing import BinaryIO
 
@@ -12,7 +13,7 @@ from calibration.formats.columns import COLUMNS
 from calibration.formats.containers import Writer, containers
 from calibration.formats.options import Flags
 from calibration.formats.reading import Reading
-from calibration.formats.table import Cells, Rows, columns_of
+from calibration.formats.table import Cells, EncodedList, Rows, columns_of
 
 
 def read_endings() -> list[str]:
@@ -30,7 +31,17 @@ def tables(stream: BinaryIO, reading: Reading) -> Iterable[Rows]:
 
 
 def _writers() -> dict[str, Writer]:
-    return {each.endings[0]: each.write for each in containers() if each.write}
+    return {
+        each.endings[0]: each.write if each.takes_encoded else partial(_write_decoded, each.write)
+        for each in containers()
+        if each.write
+    }
+
+
+def _write_decoded(write: Writer, stream: BinaryIO, columns: list[str], rows: Sequence[Cells]) -> None:
+    decoded = cache(EncodedList.decoded)
+    plain = [{name: decoded(cell) if type(cell) is EncodedList else cell for name, cell in row.items()} for row in rows]
+    write(stream, columns, plain)
 
 
 def written_ending(path: Path) -> str:

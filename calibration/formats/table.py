@@ -1,8 +1,10 @@
 """A file as rows of named cells, whatever its format."""
 
+import json
 import math
 import textwrap
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from datetime import date, time, timedelta
 from decimal import Decimal
 from itertools import chain
@@ -23,6 +25,16 @@ class Place(NamedTuple):
 
     def error(self, cause: object) -> MiyarError:
         return MiyarError(f"{self}: {cause}")
+
+
+@dataclass(eq=False, slots=True)
+class EncodedList:
+    """A cell that holds a list as JSON in UTF-8, which JSON Lines can take as it is."""
+
+    utf8: bytes
+
+    def decoded(self) -> tuple[object, ...]:
+        return tuple(json.loads(self.utf8))
 
 
 Cells = dict[str, object]

@@ -1,7 +1,7 @@
 """Items, their text, and their places in runs."""
 
 import json
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 
 from calibration.core.identity import Content, Turn
 from calibration.core.languages import UNKNOWN
@@ -105,6 +105,16 @@ def items(db: Database, ids: Iterable[str] | None = None) -> dict[str, Item]:
         )
         for item_id, language, detected, question, contexts, history, answer, answer_b, reference in rows
     }
+
+
+def apart_from_passages(db: Database) -> Iterator[tuple[Item, bytes | None]]:
+    """Every item without its passages, and beside it any passages as they are stored: as JSON, in UTF-8."""
+    sql = """SELECT id, language, detected, question, history, answer, answer_b, reference,
+                    CAST(nullif(contexts, '[]') AS BLOB)
+             FROM items LEFT JOIN texts ON texts.item = items.id WHERE items.batch IN written"""
+    for item_id, language, detected, question, history, answer, answer_b, reference, passages in db.execute(sql):
+        content = None if question is None else Content(question, (), answer, answer_b, reference, _turns(history))
+        yield Item(item_id, content, language, bool(detected)), passages
 
 
 def _turns(stored: str | None) -> tuple[Turn, ...]:

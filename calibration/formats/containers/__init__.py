@@ -14,12 +14,16 @@ Writer = Callable[[BinaryIO, list[str], Sequence[Cells]], None]
 
 
 class Container(NamedTuple):
-    """A kind of file. `tables` gives its rows, or those of each sheet. `write` is for the first of the `endings`."""
+    """A kind of file. `tables` gives its rows, or those of each sheet. `write` is for the first of the `endings`.
+
+    Only a `write` that `takes_encoded` is given a cell that is an `EncodedList`.
+    """
 
     name: str
     endings: tuple[str, ...]
     tables: Callable[[BinaryIO, Reading], Iterable[Rows]]
     write: Writer | None = None
+    takes_encoded: bool = False
 
 
 def containers() -> list[Container]:

@@ -1,6 +1,5 @@
 """JSON: a list of rows, a table as pandas writes one, another tool's results, or a row on each line."""
 
-import json
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import BinaryIO, TextIO
@@ -13,7 +12,6 @@ from calibration.formats.reading import Reading
 from calibration.formats.table import Cells, Place, Rows
 from calibration.formats.text_files import text_rows
 
-ENCODING = "utf-8"
 _CHUNK = 1 << 20
 
 
@@ -105,12 +103,6 @@ def _cells(row: object, place: Place) -> Cells:
     if not isinstance(row, dict):
         raise place.error('this is not a JSON object. Write each rating as {"question": ..., "value": ...}.')
     return row
-
-
-def write(stream: TextIO, columns: list[str], rows: Iterable[Cells]) -> None:
-    encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
-    for row in rows:
-        stream.write(encode({column: row[column] for column in columns if column in row}) + "\n")
 
 
 def _tables(stream: BinaryIO, reading: Reading) -> Iterator[Rows]:
