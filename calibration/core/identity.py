@@ -20,7 +20,7 @@ _KEY_BYTES = 16
 _CANONICAL = json.JSONEncoder(ensure_ascii=False, sort_keys=True, separators=(",", ":"))
 _composed = partial(unicodedata.normalize, "NFC")
 # Persian's common heh with a hamza is composed already, and joins with nothing around it. Left in a text, it would
-# make that forty times as slow to normalise.
+# make that thirty times as slow to normalise.
 _HAMZA = "\u0654"
 _EZAFE = f"\u0647{_HAMZA} "
 

@@ -149,7 +149,7 @@ def _rows(batch: Batch, judge_ids: Mapping[Judge, int | None]) -> Iterator[tuple
     )
     yield "run, own_id, item, swapped", ((each.run, each.own_id, each.item, each.swapped) for each in batch.aliases)
     as_given, verdicts = attrgetter(*AS_GIVEN), batch.verdicts.copy()
-    # One sort by all three would make a tuple for each verdict, and take three times as long.
+    # One sort by all three would make a tuple for each verdict, and tuples are slow to compare.
     for name in ("content_key", "judge.name", "criterion"):
         verdicts.sort(key=attrgetter(name))
     yield (
