@@ -1,16 +1,20 @@
 """A project as rows of the ratings file."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
+from typing import Any
 
 from calibration.core.criteria import FIRST_VERSION, Criterion, mirrored
+from calibration.core.development import Fit
 from calibration.core.records import Label, Member, Origin, Scoring, Verdict
 from calibration.core.scale import UNIT
 from calibration.core.score_mapping import ScoreMapping, score_mapping
 from calibration.formats.design import Design, PoolPlace
 from calibration.formats.headers import metadata_name
-from calibration.formats.table import Cells
+from calibration.formats.table import Cells, EncodedList
 from calibration.importing.origins import in_other_order
 from calibration.labelling import queue, reveals, sheets
 from calibration.labelling.queue import queue_of
@@ -24,6 +28,8 @@ from calibration.store.verdicts import verdicts
 from calibration.store.workspace import Workspace
 
 _OF_LABEL = ("drawn", "grade", "flags", "seconds", "adjudicated", "judge_seen", "stored_at")
+_OF_VERDICT = ("reason", "claims", "error", "repeat", "reversed", "created_at")
+_HASHES_A_ROW = 500
 
 
 def rating_rows(workspace: Workspace) -> Iterator[Cells]:
@@ -61,7 +67,12 @@ class _Export:
         self._notice = " ".join(workspace.notices())
         self._origins: dict[str, dict[str, Origin]] = defaultdict(dict)
         with workspace.store.reading() as db:
-            self._items, self._times = items.items(db), most_times(list(store_runs.deliveries(db)))
+            # Passages are most of the text, and decoding them only to encode them again is slow.
+            self._items = {
+                item.id: (item, EncodedList(passages) if passages else None)
+                for item, passages in items.apart_from_passages(db)
+            }
+            self._times = most_times(list(store_runs.deliveries(db)))
             for origin in items.origins(db):
                 self._origins[origin.item][origin.run] = origin
             # A withdrawn item is written only with its labels.
@@ -79,27 +90,7 @@ class _Export:
                 seen_by = reveals.shown_to(db, criterion.name)
             scorings = self._workspace.scorings(criterion.name)
             for scoring in scorings:
-                with self._workspace.store.reading() as db:
-                    stored_verdicts = verdicts(db, scoring)
-                mapping = score_mapping(scoring, criterion, self._workspace.config)
-                of_judge = self._judge_cells(scoring, criterion, mapping)
-                gives_numbers = any(each.score is not None for each in stored_verdicts)
-                for verdict in stored_verdicts:
-                    language = self._items[verdict.item].language
-                    threshold = mapping.threshold_in(language) if gives_numbers else None
-                    first = mapping.first_threshold if gives_numbers and mapping.is_tuned(language) else None
-                    design = Design(
-                        pool=places.get(verdict.content_key),
-                        first_threshold=first,
-                        seen_by=seen_by.get(verdict.content_key, ()),
-                        stored_at=verdict.stored_at,
-                        after_label=verdict.after_label,
-                        times=self._times.get((verdict.run, verdict.item), 1),
-                        untuned_at=scoring.untuned_at,
-                        prompt_since=scoring.prompt_since,
-                        fit=scoring.fit[:2] if scoring.fit and scoring.fit.share else None,
-                    )
-                    yield self._verdict_row(verdict, of_judge | {"threshold": threshold}, design)
+                yield from self._verdict_rows(scoring, criterion, places, seen_by)
             # A judge whose model was declared after it was seen has another fingerprint in the file.
             renamed = {name.exact_name: each.judge.exact_name for each in scorings for name in each.names}
             for label, is_replaced in zip(stored_labels, are_replaced(stored_labels), strict=True):
@@ -114,11 +105,9 @@ class _Export:
     def _item_cells(self, origin: Origin, *, swapped: bool = False, reverse: bool = False) -> Cells:
         """The item as its rater saw it."""
         self._written.add((origin.run, origin.item))
-        item = self._items[origin.item]
+        item, passages = self._items[origin.item]
         content, own_id = item.content, self._own_ids.get((origin.run, item.id, swapped))
-        if content is not None:
-            content = content.with_answers_swapped() if swapped else content
-            content = content.with_passages_reversed() if reverse else content
+        content = content.with_answers_swapped() if content and swapped else content
         return {
             **_own_cells(origin.metadata),
             **({"item": item.id, "id": own_id} if content else {"item": own_id}),
@@ -127,6 +116,7 @@ class _Export:
             **language_cells(item),
             "language_detected": item.detected or None,
             **text_cells(content),
+            "contexts": passages.decoded()[::-1] if passages and reverse else passages,
             **in_other_order(origin.details, answers=swapped, passages=reverse),
             "data_notice": self._notice,
         }
@@ -143,21 +133,49 @@ class _Export:
             "lower_is_better": mapping.lower_is_better or None,
         }
 
-    def _verdict_row(self, verdict: Verdict, of_judge: Cells, design: Design) -> Cells:
+    def _verdict_rows(
+        self, scoring: Scoring, criterion: Criterion, places: dict[int, PoolPlace], seen_by: dict[int, tuple[str, ...]]
+    ) -> Iterator[Cells]:
+        with self._workspace.store.reading() as db:
+            stored = verdicts(db, scoring)
+        mapping = score_mapping(scoring, criterion, self._workspace.config)
+        of_judge = self._judge_cells(scoring, criterion, mapping)
+        gives_numbers = any(each.score is not None for each in stored)
+        languages = [self._items[each.item][0].language for each in stored]
+        fitted_to = {language: _in_parts(scoring.fit, rows) for language, rows in Counter(languages).items()}
+
+        @lru_cache(maxsize=1024)
+        def shared_cells(language: str, **of_verdict: Any) -> Cells:
+            """What is the same in most of the judge's rows, and slow to work out."""
+            design = Design(
+                first_threshold=mapping.first_threshold if gives_numbers and mapping.is_tuned(language) else None,
+                untuned_at=scoring.untuned_at,
+                prompt_since=scoring.prompt_since,
+                fit=scoring.fit[:2] if scoring.fit and scoring.fit.share else None,
+                **of_verdict,
+            )
+            threshold = mapping.threshold_in(language) if gives_numbers else None
+            return filled({**of_judge, "threshold": threshold, "design": design.model_dump(exclude_defaults=True)})
+
+        for verdict, language in zip(stored, languages, strict=True):
+            shared = shared_cells(
+                language,
+                fitted_to=next(fitted_to[language], ""),
+                pool=places.get(verdict.content_key),
+                seen_by=seen_by.get(verdict.content_key, ()),
+                stored_at=verdict.stored_at,
+                after_label=verdict.after_label,
+                times=self._times.get((verdict.run, verdict.item), 1),
+            )
+            yield self._verdict_row(verdict, shared)
+
+    def _verdict_row(self, verdict: Verdict, shared: Cells) -> Cells:
         origin = self._origins[verdict.item][verdict.run]
-        cells = {
-            **self._item_cells(origin, swapped=verdict.swapped, reverse=verdict.reversed),
-            **_own_cells(verdict.metadata),
-            **of_judge,
-            "reason": verdict.reason,
-            "claims": verdict.claims,
-            "error": verdict.error,
-            "repeat": verdict.repeat,
-            "reversed": verdict.reversed or None,
-            "created_at": verdict.created_at,
-            "design": design.model_dump(exclude_defaults=True),
-        }
-        return {**filled(cells), "value": _as_seen(verdict) if verdict.score is None else verdict.score}
+        cells = self._item_cells(origin, swapped=verdict.swapped, reverse=verdict.reversed)
+        cells.update(_own_cells(verdict.metadata))
+        own = {name: cell for name in _OF_VERDICT if (cell := getattr(verdict, name))}
+        value = _as_seen(verdict) if verdict.score is None else verdict.score
+        return {**filled(cells), **own, **shared, "value": value}
 
     def _label_row(self, label: Label, criterion: Criterion, place: PoolPlace | None, is_replaced: bool) -> Cells:
         rubric = None if criterion.accepts_version(label.version, label.language) else label.version
@@ -182,6 +200,13 @@ class _Export:
             "design": design.model_dump(exclude_defaults=True),
         }
         return {**filled(cells), "value": _as_seen(label)}
+
+
+def _in_parts(fit: Fit | None, most: int) -> Iterator[str]:
+    """The questions that a judge was fitted to, for its first rows in a language. A spreadsheet's cell is small."""
+    hashes = fit.questions.split() if fit else []
+    parts = min(most, math.ceil(len(hashes) / _HASHES_A_ROW))
+    return (" ".join(hashes[start::parts]) for start in range(parts))
 
 
 def _own_cells(metadata: Cells) -> Cells:

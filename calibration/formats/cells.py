@@ -96,7 +96,7 @@ def text(cell: object) -> str:
 
 
 def name(cell: object) -> str:
-    return visible(text(cell))
+    return visible(cell if isinstance(cell, str) else text(cell))
 
 
 def own_id(cell: object) -> str:
@@ -113,6 +113,8 @@ def value(cell: object) -> Value:
     """A rating, which may be wrapped as in `["Yes"]` or `[{"rating": 5}]`."""
     if isinstance(cell, str) and not cell.startswith(("[", "{")):
         return _value(visible(cell))
+    if type(cell) in (int, float):
+        return _value(text(cell))
     return as_written(_unwrapped(cell))
 
 
@@ -161,7 +163,13 @@ def mapping(cell: object) -> Mapping[str, object]:
 
 def moment(cell: object) -> str:
     """A date and time, taken as UTC unless it says otherwise."""
-    written = "".join(str(unicodedata.decimal(letter, letter)) for letter in name(cell))
+    return _moment(name(cell))
+
+
+# All the verdicts of one import have the same `stored_at`.
+@lru_cache(maxsize=1024)
+def _moment(typed: str) -> str:
+    written = "".join(str(unicodedata.decimal(letter, letter)) for letter in typed)
     try:
         parsed = _parse_moment(written)
         if parsed.year >= 1970:

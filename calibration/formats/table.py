@@ -1,10 +1,13 @@
 """A file as rows of named cells, whatever its format."""
 
+import json
 import math
 import textwrap
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from datetime import date, time, timedelta
 from decimal import Decimal
+from itertools import chain
 from typing import NamedTuple
 
 from calibration.core.errors import MiyarError
@@ -24,13 +27,23 @@ class Place(NamedTuple):
         return MiyarError(f"{self}: {cause}")
 
 
+@dataclass(eq=False, slots=True)
+class EncodedList:
+    """A cell that holds a list as JSON in UTF-8, which JSON Lines can take as it is."""
+
+    utf8: bytes
+
+    def decoded(self) -> tuple[object, ...]:
+        return tuple(json.loads(self.utf8))
+
+
 Cells = dict[str, object]
 Rows = Iterator[tuple[Place, Cells]]
 
 
 def columns_of(rows: Iterable[Cells], first: Iterable[str]) -> list[str]:
     """Every column that a row has: those in `first` in that order, then the others."""
-    used = dict.fromkeys(column for row in rows for column in row)
+    used = dict.fromkeys(chain.from_iterable(rows))
     return list(dict.fromkeys([*(column for column in first if column in used), *used]))
 
 

@@ -1,6 +1,6 @@
 """Writing an import: in short transactions, so reviewers can save meanwhile, and visible all at once."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
 from operator import attrgetter
@@ -8,23 +8,32 @@ from operator import attrgetter
 from calibration.core.errors import MiyarError
 from calibration.core.judges import Judge
 from calibration.core.progress import OnProgress
-from calibration.core.records import Batch
+from calibration.core.records import Batch, Item
 from calibration.core.refusals import refusal_of
 from calibration.importing.undoing import replaced_by
 from calibration.labelling import reveals
-from calibration.labelling.sampling.storing import save_members
 from calibration.store import items, judges
 from calibration.store.batches import ImportContents, hand_over, on_conflict
 from calibration.store.database import Database, Store
 from calibration.store.labels import label_row, retract_rows
 from calibration.store.project import remember_criteria
-from calibration.store.rows import Row, column, insert_one, json_or_null, one, texts_as_json, to_json
-from calibration.store.runs import add_deliveries
+from calibration.store.rows import Row, bulk_insert, column, insert_one, json_or_null, one, texts_as_json, to_json
 from calibration.store.verdicts import AS_GIVEN, mark_after_label
 
 _ROWS_A_TRANSACTION, _TEXTS_A_TRANSACTION = 10_000, 1500
 # Each table comes after those that it refers to.
-_TABLES = ("items", "texts", "runs", "origins", "aliases", "verdicts", "labels", "brought_labels", "notices")
+_TABLES = (
+    "deliveries",
+    "items",
+    "texts",
+    "runs",
+    "origins",
+    "aliases",
+    "verdicts",
+    "labels",
+    "brought_labels",
+    "notices",
+)
 
 
 def write_batch(
@@ -34,7 +43,7 @@ def write_batch(
     at_commit: Callable[[Database, int], None],
     on_progress: OnProgress,
 ) -> int:
-    """Store the batch whole or not at all, and give the import's number.
+    """Store the batch whole or not at all, and give the import's number. Its items lose their text.
 
     The caller holds `store.job_lock()`, so any other pending batch belongs to an import that died.
     """
@@ -48,12 +57,11 @@ def write_batch(
             judge_ids = {each.judge: judges.add_judge(db, each.judge) for each in batch.scorings}
         done, total = 0, 4 * len(batch.items) + len(batch.verdicts) + 2 * len(batch.labels)
         for table, (columns, rows) in zip(_TABLES, _rows(batch, judge_ids), strict=True):
-            sql = f"""INSERT INTO {table} (batch, {columns}) VALUES ({batch_id}{", ?" * len(columns.split())})
-                      ON CONFLICT {on_conflict(table)}"""
             while chunk := list(islice(rows, _TEXTS_A_TRANSACTION if table == "texts" else _ROWS_A_TRANSACTION)):
                 on_progress("Storing", min(done / total, 1))
+                sql, parameters = bulk_insert(table, batch_id, columns.split(", "), chunk, on_conflict(table))
                 with store.writing() as db:
-                    db.executemany(sql, chunk)
+                    db.executemany(sql, parameters)
                 done += len(chunk)
         with store.writing() as db:
             replaced = replaced_by(db, batch)
@@ -61,7 +69,6 @@ def write_batch(
             # The rows that are handed over next are old ones.
             mark_after_label(db, batch_id)
             hand_over(db)
-            add_deliveries(db, batch_id, batch.deliveries)
             at_commit(db, batch_id)
             _commit_settings(db, batch)
     except BaseException:
@@ -95,7 +102,10 @@ def _commit_settings(db: Database, batch: Batch) -> None:
     remember_criteria(db, batch.criteria.values())
     for scoring in batch.scorings:
         judges.save_scoring(db, scoring)
-    save_members(db, batch.members)
+    if batch.members:
+        from calibration.labelling.sampling.storing import save_members
+
+        save_members(db, batch.members)
 
 
 def _discard_pending(store: Store) -> None:
@@ -118,6 +128,7 @@ def _rows(batch: Batch, judge_ids: Mapping[Judge, int | None]) -> Iterator[tuple
             written[id(cells)] = json_or_null(cells)
         return written[id(cells)]
 
+    yield "run, file, times", ((run, file, to_json(times)) for (run, file), times in batch.deliveries.items())
     # A row that only points to a stored item does not keep it from being withdrawn.
     placed = [batch.items[item_id] for item_id in dict.fromkeys(item_id for _, item_id in batch.origins)]
     yield (
@@ -127,22 +138,7 @@ def _rows(batch: Batch, judge_ids: Mapping[Judge, int | None]) -> Iterator[tuple
             for each in placed
         ),
     )
-    yield (
-        "item, question, contexts, answer, answer_b, reference, history",
-        (
-            (
-                each.id,
-                text.question,
-                texts_as_json(text.contexts),
-                text.answer,
-                text.answer_b,
-                text.reference,
-                json_or_null(text.history),
-            )
-            for each in placed
-            if (text := each.content) is not None
-        ),
-    )
+    yield "item, question, contexts, answer, answer_b, reference, history", _texts(placed)
     yield "name", ((run,) for run in dict.fromkeys(run for run, _ in batch.origins))
     yield (
         "item, run, case_id, details, metadata",
@@ -152,15 +148,26 @@ def _rows(batch: Batch, judge_ids: Mapping[Judge, int | None]) -> Iterator[tuple
         ),
     )
     yield "run, own_id, item, swapped", ((each.run, each.own_id, each.item, each.swapped) for each in batch.aliases)
-    as_given = attrgetter(*AS_GIVEN)
+    as_given, verdicts = attrgetter(*AS_GIVEN), batch.verdicts.copy()
+    # One sort by all three would make a tuple for each verdict, and tuples are slow to compare.
+    for name in ("content_key", "judge.name", "criterion"):
+        verdicts.sort(key=attrgetter(name))
     yield (
         f"{', '.join(AS_GIVEN)}, judge, claims, metadata",
         (
             (*as_given(each), judge_ids[each.judge], json_or_null(each.claims), shared_json(each.metadata))
-            for each in sorted(batch.verdicts, key=attrgetter("criterion", "judge.name", "content_key"))
+            for each in verdicts
         ),
     )
     labels = [label_row(label) for label in batch.labels]
     yield ", ".join(labels[0] if labels else ()), (tuple(row.values()) for row in labels)
     yield "key", ((key,) for key in batch.label_keys)
     yield "text", ((notice,) for notice in batch.notices)
+
+
+def _texts(placed: Iterable[Item]) -> Iterator[tuple[object, ...]]:
+    """Each item gives up its text. sqlite3 leaves a copy in UTF-8 on every string that it is given."""
+    for item in placed:
+        if (text := item.content) is not None:
+            item.content, contexts, history = None, texts_as_json(text.contexts), json_or_null(text.history)
+            yield item.id, text.question, contexts, text.answer, text.answer_b, text.reference, history

@@ -103,8 +103,9 @@ class VerdictImporter:
             elif twin.judge.model is None:
                 self.redeclared.append(Redeclared(twin.judge, stated.model, set(verdicts)))
                 earlier = earlier or replace(twin, model_came_later=True)
-        self.new += 0 if twin and twin.judge.model is None else len(verdicts.keys() - stored_keys.get(judge, set()))
-        replaces_all = stored_keys.get(judge, set()) <= verdicts.keys()
+        repeated = sum(key in verdicts for key in stored_keys.get(judge, ()))
+        self.new += 0 if twin and twin.judge.model is None else len(verdicts) - repeated
+        replaces_all = repeated == len(stored_keys.get(judge, ()))
         if len(stated_lower) > 1 or (earlier and is_lower != earlier.lower_is_better and not replaces_all):
             raise rows[0].rating.place.error(
                 f"lower is better in some of {judge.name}'s verdicts, and worse in others. Import the two kinds under "
@@ -158,7 +159,8 @@ class VerdictImporter:
         exported = rows[0].rating.design
         scoring.untuned_at = max(filter(None, (scoring.untuned_at, exported.untuned_at)), default=None)
         scoring.prompt_since = exported.prompt_since if scoring.prompt_since is None else scoring.prompt_since
-        scoring.fit = widest(scoring.fit, exported.fit and Fit(*exported.fit))
+        seen = (Fit("", 0, hashes) for hashes in {row.rating.design.fitted_to for row in rows} if hashes)
+        scoring.fit = widest(scoring.fit, exported.fit and Fit(*exported.fit), *seen)
         is_lower = scoring.lower_is_better
         strictest = min if (is_lower if declared.lower_is_better is None else declared.lower_is_better) else max
         on_scale = scoring.scale or declared.scale or self.batch.criteria[scoring.criterion].scale

@@ -1,13 +1,13 @@
 """Items, their text, and their places in runs."""
 
 import json
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 
 from calibration.core.identity import Content, Turn
 from calibration.core.languages import UNKNOWN
 from calibration.core.records import Alias, Item, Origin
 from calibration.store.database import Database
-from calibration.store.rows import column, from_json_or_null, insert, one, to_json
+from calibration.store.rows import column, from_json_or_null, insert, one, sharing_reader, to_json
 
 _CHOSEN = "IN (SELECT value FROM json_each(?))"
 
@@ -20,7 +20,9 @@ def item_languages(db: Database, ids: Iterable[str]) -> dict[str, str]:
 
 def active_languages(db: Database, ids: Iterable[str]) -> dict[str, tuple[str, bool]]:
     """The language of each of these items that the project has, and whether it was detected."""
-    sql = f"SELECT id, language, detected FROM items WHERE id {_CHOSEN} AND batch IN committed"
+    # `IN` would first build an index of all the ids.
+    sql = """SELECT items.id, language, detected FROM json_each(?) CROSS JOIN items ON items.id = value
+             WHERE batch IN committed ORDER BY items.id"""
     return {item: (language, bool(detected)) for item, language, detected in db.execute(sql, [to_json(list(ids))])}
 
 
@@ -105,6 +107,16 @@ def items(db: Database, ids: Iterable[str] | None = None) -> dict[str, Item]:
     }
 
 
+def apart_from_passages(db: Database) -> Iterator[tuple[Item, bytes | None]]:
+    """Every item without its passages, and beside it any passages as they are stored: as JSON, in UTF-8."""
+    sql = """SELECT id, language, detected, question, history, answer, answer_b, reference,
+                    CAST(nullif(contexts, '[]') AS BLOB)
+             FROM items LEFT JOIN texts ON texts.item = items.id WHERE items.batch IN written"""
+    for item_id, language, detected, question, history, answer, answer_b, reference, passages in db.execute(sql):
+        content = None if question is None else Content(question, (), answer, answer_b, reference, _turns(history))
+        yield Item(item_id, content, language, bool(detected)), passages
+
+
 def _turns(stored: str | None) -> tuple[Turn, ...]:
     return tuple(Turn(*each) for each in json.loads(stored)) if stored else ()
 
@@ -114,10 +126,12 @@ def runs(db: Database) -> list[str]:
 
 
 def origins(db: Database, *, withdrawn: bool = False) -> list[Origin]:
+    """Those with the same details or metadata share one dictionary."""
     sql = """SELECT run, item, case_id, details, metadata FROM origins
              WHERE batch IN written AND (batch IN committed) != ? ORDER BY batch, run, item"""
+    cells_of = sharing_reader()
     return [
-        Origin(run, item, case, from_json_or_null(details), from_json_or_null(metadata))
+        Origin(run, item, case, cells_of(details), cells_of(metadata))
         for run, item, case, details, metadata in db.execute(sql, [withdrawn])
     ]
 

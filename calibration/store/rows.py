@@ -1,7 +1,8 @@
 """Moving rows between SQLite and records."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from json.encoder import encode_basestring
 from typing import Any
 
@@ -29,6 +30,11 @@ def from_json_or_null(text: str | None) -> dict[str, object]:
     return dict(json.loads(text)) if text else {}
 
 
+def sharing_reader() -> Callable[[str | None], dict[str, object]]:
+    """`from_json_or_null` for the rows of one query, most of which have the same few texts."""
+    return lru_cache(maxsize=1024)(from_json_or_null)
+
+
 def insert(db: Database, table: str, rows: Sequence[Row], *, on_conflict: str = "DO NOTHING") -> int:
     """Add rows that share their keys, and say how many were written.
 
@@ -39,6 +45,25 @@ def insert(db: Database, table: str, rows: Sequence[Row], *, on_conflict: str = 
     columns, values = ", ".join(rows[0]), ", ".join(f":{name}" for name in rows[0])
     sql = f"INSERT INTO {table} ({columns}) VALUES ({values}) ON CONFLICT {on_conflict}"
     return db.executemany(sql, rows).rowcount
+
+
+def bulk_insert(
+    table: str, batch: int, names: Sequence[str], rows: Sequence[Sequence[object]], on_conflict: str
+) -> tuple[str, Iterable[Sequence[object]]]:
+    """The arguments of `executemany` that add these rows of a batch.
+
+    sqlite3 is slow to bind None, True and False, so a column that has one of them throughout is written into the SQL.
+    """
+    values, bound = [], []
+    for cells in zip(*rows, strict=True):
+        if isinstance(cells[0], bool | None) and cells.count(cells[0]) == len(cells):
+            values.append("NULL" if cells[0] is None else str(int(cells[0])))
+        else:
+            values.append("?")
+            bound.append(cells)
+    sql = f"""INSERT INTO {table} (batch, {", ".join(names)}) VALUES ({batch}, {", ".join(values)})
+              ON CONFLICT {on_conflict}"""
+    return sql, zip(*bound, strict=True)
 
 
 def insert_one(db: Database, table: str, row: Row) -> int:

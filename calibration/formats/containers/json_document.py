@@ -1,6 +1,5 @@
 """JSON: a list of rows, a table as pandas writes one, another tool's results, or a row on each line."""
 
-import json
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import BinaryIO, TextIO
@@ -13,7 +12,6 @@ from calibration.formats.reading import Reading
 from calibration.formats.table import Cells, Place, Rows
 from calibration.formats.text_files import text_rows
 
-ENCODING = "utf-8"
 _CHUNK = 1 << 20
 
 
@@ -43,8 +41,10 @@ def _lines(stream: TextIO, source: str) -> Rows:
             row = parse_json(line.strip().removeprefix("\ufeff"))
         except CellError as error:
             raise place.error(f"{error} Each line must be one whole JSON object.") from None
-        table = _table(row) if number == 1 else None
-        yield from [(place, _cells(row, place))] if table is None else _listed(table, source)
+        if number == 1 and (table := _table(row)) is not None:
+            yield from _listed(table, source)
+        else:
+            yield place, _cells(row, place)
 
 
 def _document(stream: TextIO, source: str) -> Rows:
@@ -103,12 +103,6 @@ def _cells(row: object, place: Place) -> Cells:
     if not isinstance(row, dict):
         raise place.error('this is not a JSON object. Write each rating as {"question": ..., "value": ...}.')
     return row
-
-
-def write(stream: TextIO, columns: list[str], rows: Iterable[Cells]) -> None:
-    for row in rows:
-        ordered = {column: row[column] for column in columns if column in row}
-        stream.write(json.dumps(ordered, ensure_ascii=False) + "\n")
 
 
 def _tables(stream: BinaryIO, reading: Reading) -> Iterator[Rows]:
