@@ -15,6 +15,7 @@ from calibration.cli.options import FILE, json_option, project_folder, project_o
 from calibration.cli.output import progress_bar, say, show
 from calibration.cli.suggesting import as_typed, suggest
 from calibration.formats.options import ReadOptions
+from calibration.gating.phrases import purpose_of
 from calibration.gating.terminal import gate_lines
 from calibration.reports.next_step import after_audit, after_decide
 from calibration.store.workspace import project_config
@@ -91,10 +92,12 @@ def gate(
     steps = result.next.split(" && ") if result.next else []
     for word, text in typed.items():
         steps = [each.replace(f"miyar import {word} ", f"miyar import {text} ") for each in steps]
+    purpose = purpose_of(result.next or "")
     if steps and not has_verdicts_of(project_folder(), options["judge"] or result.rows[0].judge):
-        say(f"Next, in the project that holds this judge's labels: {' && '.join(steps)}", err=as_json)
+        what_for = purpose and f", to {purpose}"
+        say(f"Next, in the project that holds this judge's labels{what_for}: {' && '.join(steps)}", err=as_json)
     elif steps:
-        suggest(steps[0], then=steps[1:], as_json=as_json)
+        suggest(steps[0], purpose, then=steps[1:], as_json=as_json)
     click.get_current_context().exit(result.exit_code)
 
 

@@ -15,7 +15,7 @@ from calibration.core.wording import counted, listed, percent_apart_from
 from calibration.gating import rates
 from calibration.gating.answers import NONE, count, effective_size
 from calibration.gating.baseline import BaselineChange
-from calibration.gating.results import Ruling
+from calibration.gating.results import Ruling, retire_command
 from calibration.panels.formula import Member
 from calibration.routing import routes
 from calibration.stats.correction import ErrorRates
@@ -28,12 +28,16 @@ _MORE_UNSCORED = 0.15
 
 
 class Fault(NamedTuple):
-    """One reason why a language of the run does not pass. `wants_labels` says that labels could settle it."""
+    """One reason why a language of the run does not pass.
+
+    `wants_labels` says that labels could settle it, and `lacks_questions` that retiring questions would.
+    """
 
     ruling: Ruling
     code: str
     reason: str
     wants_labels: bool = False
+    lacks_questions: bool = False
 
 
 def of_status(status: JudgeStatus | None) -> Iterator[Fault]:
@@ -164,7 +168,7 @@ def of_size(answers: pd.DataFrame, bounds: Bounds) -> Iterator[Fault]:
         )
 
 
-def of_missing_cases(answers: pd.DataFrame, sets: Sequence[set[int]], bounds: Bounds) -> Iterator[Fault]:
+def of_missing_cases(answers: pd.DataFrame, sets: Sequence[set[int]], bounds: Bounds, judge: str) -> Iterator[Fault]:
     """The cases that drop out of a run may be the hard ones."""
     questions = set(answers["question_key"].tolist()) if sets else set()
     for labelled in (each for each in sets if leans_on(questions, sets) and is_same_set(each, questions)):
@@ -172,8 +176,11 @@ def of_missing_cases(answers: pd.DataFrame, sets: Sequence[set[int]], bounds: Bo
             f"The run lacks {len(labelled - questions)} of the {len(labelled)} questions that people labelled, or {{}}"
         )
         for fault in over("no_evidence", said, len(labelled - questions) / len(labelled), bounds, "max_missing"):
-            step = "Put them back, or import this run and retire them with `miyar decide --retire`."
-            yield fault._replace(reason=f"{fault.reason} {step}")
+            step = (
+                "They may be the hard ones, so put them back. If you dropped them on purpose, run "
+                f"`{retire_command(judge)}` while this run is the last that you imported."
+            )
+            yield fault._replace(reason=f"{fault.reason} {step}", lacks_questions=True)
 
 
 def _step(labels: int, dropped: int) -> str:

@@ -97,3 +97,8 @@ def remarks_by_language(rows: Sequence[GateRow]) -> Iterator[tuple[str, str]]:
 
 def flip(each: Flipped) -> str:
     return f"{each.before} to {each.after}".replace(NO_CLAIMS, "refusal")
+
+
+def purpose_of(command: str) -> str:
+    """Retiring lowers what the gate asks of a run, so nobody should do it unawares."""
+    return "give up the missing questions, if you dropped them on purpose" if "--retire" in command.split() else ""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from calibration.core.results import Estimate, Record, Result
+from calibration.core.shell import shell_command
 
 Ruling = Literal["passed", "not_trusted", "no_evidence", "under_bound"]
 # The first that applies is the gate's.
@@ -75,3 +76,7 @@ class GateResult(Result):
     def __bool__(self) -> bool:
         """A bare `assert gate(...)` must fail with the run."""
         return self.passed
+
+
+def retire_command(judge: str) -> str:
+    return shell_command(["miyar", "decide", "--judge", judge, "--retire"])

@@ -45,6 +45,7 @@ class CheckedRow:
     parts: list[run_rate.RatePart] = field(default_factory=list)
     needs: list[LabelRequest] = field(default_factory=list)
     change: baseline.BaselineChange | None = None
+    lacks_questions: bool = False
 
 
 class GatedJudge:
@@ -124,6 +125,7 @@ class GatedJudge:
         every = [*of_run, *of_rate, *(against_judge if leans_on_judge else ())]
         rests_on: RestsOn | None = found.rests_on if found and (bound is not None or checked.change) else "judge"
         is_unsettled = bool(of_run) or any(each.ruling != "under_bound" for each in every)
+        checked.lacks_questions = any(each.lacks_questions for each in every)
         rate, change = found and found.rate, checked.change
         checked.row = checked.row.model_copy(
             update={
@@ -245,7 +247,7 @@ class GatedJudge:
     def _missing_cases(self, language: str, answers: pd.DataFrame, bounds: Bounds) -> Iterator[Fault]:
         if (answers["label"] != NONE).any():
             yield from faults.of_missing_cases(
-                answers, self._evidence.sets(self.criterion.name).get(language, []), bounds
+                answers, self._evidence.sets(self.criterion.name).get(language, []), bounds, self.judge.name
             )
 
     def _figures(self, language: str, answers: pd.DataFrame, rate: run_rate.RunRate | None) -> GateRow:

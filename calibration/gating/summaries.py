@@ -40,7 +40,7 @@ def as_markdown(result: GateResult) -> str:
         ]
     blocks += [
         "\n".join(f"- Note: {text(each)}" for each in result.warnings),
-        f"**Next:** {code(result.next)}" if result.next else "",
+        _next_line(result.next) if result.next else "",
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
@@ -70,3 +70,8 @@ def as_junit(result: GateResult) -> str:
         suite.set(name, str(len(suite.findall(path))))
     ElementTree.indent(root)
     return _NOT_IN_XML.sub("?", ElementTree.tostring(root, "utf-8", xml_declaration=True).decode()) + "\n"
+
+
+def _next_line(command: str) -> str:
+    purpose = phrases.purpose_of(command)
+    return f"**Next{purpose and ', to ' + purpose}:** {code(command)}"

@@ -16,13 +16,13 @@ from calibration.core.judges import exact_name
 from calibration.core.languages import ALL, language_name
 from calibration.core.shell import shell_command, shell_word
 from calibration.core.wording import counted
-from calibration.gating.results import EXIT_CODES, GateResult
+from calibration.gating.results import EXIT_CODES, GateResult, retire_command
 from calibration.importing.results import ImportResult
 from calibration.judges.results import JudgeResult
 from calibration.labelling.results import QueueProgress, SampleResult
 from calibration.reports.results import Report, Status
 from calibration.routing.results import SplitState
-from calibration.store import items, verdicts
+from calibration.store import items, runs, verdicts
 from calibration.store.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -281,8 +281,9 @@ def _for_blocked_run(result: GateResult, gate: "Gate") -> str | None:
     status = evidence.statuses.get(key)
     if status and status.outcome == "trusted" and not status.recorded:
         return f"miyar decide --judge {judge}"
-    if any(each.labels_needed for each in blocking):
-        return _to_label_for(gate)
+    labelling = _to_label_for(gate) if any(each.labels_needed for each in blocking) else []
+    if steps := [*_to_retire_for(gate), *labelling]:
+        return " && ".join([*_to_import_for(gate), *steps])
     if (
         row.trusted_until
         or row.fail_under is not None
@@ -299,15 +300,28 @@ def _for_blocked_run(result: GateResult, gate: "Gate") -> str | None:
     return f"miyar {command} --judge {judge}"
 
 
-def _to_label_for(gate: "Gate") -> str:
-    """Files are imported first. FILES and BASELINE stand for them, with their reading flags."""
-    evidence, flags, fail_under = gate.context, gate.flags, gate.fail_under
-    run, *earlier = evidence.runs
+def _to_import_for(gate: "Gate") -> list[str]:
+    """FILES and BASELINE stand for the gate's files, with their reading flags."""
     steps = []
-    for word, each in reversed(list(zip(("FILES", "BASELINE"), evidence.runs, strict=False))):
+    for word, each in reversed(list(zip(("FILES", "BASELINE"), gate.context.runs, strict=False))):
         # A file's own `run` column wins over the flag.
         name = next((new for old, new in zip(each.names, each.stored_names, strict=True) if old != new), each.names[0])
         steps += [] if each.is_stored else [f"miyar import {word} --run {shell_word(name)}"]
+    return steps
+
+
+def _to_retire_for(gate: "Gate") -> list[str]:
+    """Retiring goes by the last import, so it cannot help an older run."""
+    run, lacking = gate.run, [each.row for _, each in gate.checked if each.row.blocks and each.lacks_questions]
+    if lacking and run.is_stored:
+        with run.workspace.store.reading() as db:
+            lacking = lacking if runs.last_filled(db) in run.names else []
+    return [retire_command(row.judge) for row in lacking[:1]]
+
+
+def _to_label_for(gate: "Gate") -> list[str]:
+    flags, fail_under, (run, *earlier) = gate.flags, gate.fail_under, gate.context.runs
+    steps = []
     for name in run.stored_names:
         given = {
             "--judge": flags.judge,
@@ -318,7 +332,7 @@ def _to_label_for(gate: "Gate") -> str:
         }
         words = (f"{flag} {shell_word(value)}" for flag, value in given.items() if value)
         steps.append(" ".join(["miyar sample --for-gate", *words]))
-    return " && ".join(steps)
+    return steps
 
 
 def after_import(result: ImportResult, status: Callable[[], Status]) -> NextCommand:

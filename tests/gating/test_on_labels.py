@@ -257,3 +257,24 @@ def test_flags_that_do_not_go_together_queue_nothing(team, options, said):
     with pytest.raises(MiyarError, match=said):
         team.project.sample(**options)
     assert team.todo() == []
+
+
+@pytest.mark.parametrize("is_stored", [True, False])
+def test_the_next_step_retires_dropped_questions_and_says_so(team, miyar, is_stored):
+    rows, where = verdicts(team.golden_set()[8:]), ("--project", team.project.folder)
+    if is_stored:
+        team.add(rows, run="smaller")
+    gate = ("gate", *(() if is_stored else (team.file(rows), "--model", "m")), "--judge", "j", "--fail-under", 0.95)
+    purpose, _, commands = miyar(*gate, *where, exits=4).stdout.splitlines()[-1].partition(": ")
+    assert "if you dropped them on purpose" in purpose
+    for command in commands.split(" && "):
+        miyar(*shlex.split(command)[1:])
+    miyar(*gate, *where)
+
+
+def test_retiring_is_not_advised_for_an_older_run_which_it_cannot_help(team):
+    made = team.golden_set()
+    team.add(verdicts(made[8:]), run="smaller")
+    team.add(verdicts(made), run="whole")
+    result = team.gate(bound=0.95, run="smaller")
+    assert (result.reason_codes, result.next) == (["max_missing"], None)
