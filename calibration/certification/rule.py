@@ -29,6 +29,10 @@ _MISSED = {
     "missed_failures": "The judge passes too many bad answers.",
     "false_alarms": "The judge fails too many good answers.",
 }
+_AS_A_NEW_JUDGE = (
+    "and import it as a new judge, with a new value in the column judge_config. Retrying the failed calls does not "
+    "count, since daily runs would fail in the same way."
+)
 
 
 class Objection(NamedTuple):
@@ -167,7 +171,8 @@ def _missed_failures_objections(cell: Cell, policy: Policy) -> Iterator[Objectio
         )
 
 
-def to_unscored(cell: Cell, policy: Policy) -> Iterator[Objection]:
+def to_unscored(cell: Cell, policy: Policy, members: Sequence[str] = ()) -> Iterator[Objection]:
+    """`members` are those of a panel that never rated some of the labelled items."""
     unscored, bound = cell.unscored, policy.max_unscored
     if unscored.estimate is not None and unscored.low is not None and unscored.estimate > bound:
         no_row = (
@@ -178,10 +183,24 @@ def to_unscored(cell: Cell, policy: Policy) -> Iterator[Objection]:
             "too_many_unscored",
             f"The judge left {percent_apart_from(unscored.estimate, bound)} of items unscored, with no usable verdict; "
             f"the policy allows {bound:.0%}.{no_row}",
-            "Mend what makes its calls fail, and import it as a new judge, with a new value in the column "
-            "judge_config. Retrying the failed calls does not count, since daily runs would fail in the same way.",
+            _remedy_for_unscored(cell, members),
             "faulty_verdicts",
         )
+
+
+def _remedy_for_unscored(cell: Cell, members: Sequence[str]) -> str:
+    if not cell.unrated:
+        return f"Mend what makes its calls fail, {_AS_A_NEW_JUDGE}"
+    if members:
+        return (
+            f"A panel rates only what all its members have rated, and {listed(members)} did not rate those items. "
+            "Import the missing verdicts."
+        )
+    # Some tools leave out the rows whose call failed.
+    return (
+        "If it was never given those items, run it on them and import its verdicts. If its calls failed, mend the "
+        f"cause, {_AS_A_NEW_JUDGE}"
+    )
 
 
 def to_skips(passed_share: float, policy: Policy) -> Iterator[Objection]:

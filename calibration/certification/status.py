@@ -21,6 +21,7 @@ from calibration.certification.rule import Objection
 from calibration.core.languages import UNKNOWN
 from calibration.core.results import Outcome, Reason, reason_fields, reasons_of
 from calibration.core.wording import counted
+from calibration.ratings.keys import as_keys
 
 # An audit's figures are shown with the usual interval. Its own test is of the change in them.
 _USUAL_TAIL = 0.025
@@ -141,7 +142,7 @@ class Certification:
         granted = rounds.history.granted_on(key, running.log.trial.id)
         if not granted:
             running.whole.unrated = self._unrated(running, running.log.trial.since)
-            held += rule.to_unscored(running.whole, policy)
+            held += rule.to_unscored(running.whole, policy, self._absent_members(judged, language))
         if granted or running.log.trusting_look:
             return self._with_other_labels(self._since_trusted(running, granted, held), running)
         return self._after_lost_trust(self._still_tested(running, held), rounds.history.latest.get(key))
@@ -150,12 +151,17 @@ class Certification:
         cell = self.cells(judged)[language]
         no_candidate = _CONTROL if is_control(self.study, judged) else _MEMBER
         objections = [_UNKNOWN_LANGUAGE if language == UNKNOWN else no_candidate, *held]
-        objections += rule.to_unscored(cell, self.study.config.policy)
+        objections += rule.to_unscored(cell, self.study.config.policy, self._absent_members(judged, language))
         basis: Basis = "withheld" if language == UNKNOWN else "control"
         ruling = rule.ruling_of(objections)
         return self._refused_by(cell, held) or StatusEvidence(
             ruling.outcome, basis, ruling.reasons, cell, None, objections
         )
+
+    def _absent_members(self, judged: JudgeVerdicts, language: str) -> list[str]:
+        """The members of a panel that have no verdict on some labelled item which it has none on."""
+        unrated = as_keys(each.content_key for each in judged.unrated if each.language == language)
+        return [each.judge.name for each in self.study.members_of(judged) if (each.keys.rows_of(unrated) < 0).any()]
 
     def _refused_by(self, cell: Cell, held: Sequence[Objection]) -> StatusEvidence | None:
         objections, checkpoint = development_labels.refusal(cell, self.study, "all")

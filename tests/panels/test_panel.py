@@ -174,3 +174,16 @@ def test_what_cannot_be_a_panel_says_the_way_on_and_stores_nothing(tmp_path):
         with pytest.raises(MiyarError, match=message):
             team.project.panel(name, judges)
     assert len(team.project.imports().imports) == 2
+
+
+def test_a_panel_that_lacks_verdicts_names_the_member_to_import_and_that_mends_it(tmp_path):
+    team, made = Team(tmp_path / "project"), answers(0, 300, good=0.5)
+    rows = of_members(made, skill=1.3)
+    team.add(rows[:-90], labels(made), run="first")
+    team.project.panel("p")
+    row = team.row("p")
+    assert "too_many_unscored" in row.reason_codes
+    assert "and c did not rate" in row.advice[0]
+    assert "calls fail" not in " ".join(row.advice)
+    team.add(rows[-90:], run="first")
+    assert "too_many_unscored" not in team.row("p").reason_codes
