@@ -64,8 +64,8 @@ class JudgeStatus(Record):
 class CandidateRow(Record):
     """One judge in a round. It was `named` if it was chosen before the labels.
 
-    `outcome` is that of its looks alone. Audits and bias checks can take trust away later, and `miyar status` has that.
-    `closed` says why it left the round, if it has.
+    `outcome` is the judge's status, until it leaves the round. Then `closed` says why, and `outcome` is that of its
+    looks.
     """
 
     judge: str

@@ -1,5 +1,6 @@
 """Decisions and rounds in a terminal."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from rich.console import RenderableType
@@ -10,7 +11,7 @@ from calibration.bias.phrases import not_run
 from calibration.certification.audits.results import AuditRow
 from calibration.certification.decisions.records import DecideResult, Decision
 from calibration.certification.phrases import outcome_words
-from calibration.certification.results import Rounds
+from calibration.certification.results import CandidateRow, RoundRow, Rounds
 from calibration.core.judges import exact_name
 from calibration.core.languages import language_name
 from calibration.core.results import Outcome
@@ -18,6 +19,7 @@ from calibration.core.terminal import language_cell, paragraph, plain, table, un
 from calibration.core.wording import listed
 
 STYLES: dict[Outcome, str] = {"trusted": "green", "not_trusted": "red", "insufficient_evidence": "yellow"}
+_PAST: dict[Outcome, str] = {"trusted": "had passed", "not_trusted": "had failed", "insufficient_evidence": "no result"}
 
 
 def titled(row: Decision | AuditRow) -> str:
@@ -42,12 +44,13 @@ def round_lines(result: Rounds) -> Iterator[RenderableType]:
             each.criterion,
             language_cell(each.language),
             each.number,
-            ", ".join(each.judges),
-            each.labels,
-            each.state,
-            outcome_text(each.outcome),
+            ", ".join(dict.fromkeys(candidate.judge for candidate in alike)),
+            max(candidate.labels for candidate in alike),
+            "closed" if is_closed else each.state,
+            plain(_PAST[outcome], "dim") if is_closed else outcome_text(outcome),
         ]
         for each in result.rounds
+        for (outcome, is_closed), alike in _by_outcome(each).items()
     ]
     if not rows:
         yield plain(
@@ -55,16 +58,23 @@ def round_lines(result: Rounds) -> Iterator[RenderableType]:
             "import labels."
         )
         return
-    yield table(["Criterion", "Language", "Round", "Judges", "Labels", "State", "Outcome"], rows)
+    yield table(["Criterion", "Language", "Round", "Judges", "Labels", "State", "Outcome"], rows, gap=1)
     yield plain(
-        "A round is one test of the judges in one language, and its outcome is that test's alone. `miyar status` "
-        "says where each judge stands today.",
+        "A round is one test of the judges in one language. `miyar report` gives the reasons for each outcome.",
         "dim",
     )
     for each in result.rounds:
         for reason in dict.fromkeys(candidate.closed for candidate in each.candidates if candidate.closed):
             judges = listed([candidate.judge for candidate in each.candidates if candidate.closed == reason])
             yield paragraph(f"Round {each.number} in {language_name(each.language)} closed for {judges}", reason)
+
+
+def _by_outcome(row: RoundRow) -> dict[tuple[Outcome, bool], list[CandidateRow]]:
+    """A round's judges, by their outcome and whether they have left it."""
+    found = defaultdict(list)
+    for each in row.candidates:
+        found[each.outcome, each.closed is not None].append(each)
+    return found
 
 
 def outcome_text(outcome: Outcome) -> Text:

@@ -138,3 +138,14 @@ def test_a_decision_that_a_merge_brings_is_seen_though_it_is_not_the_newest(team
     before = revision(team.project.workspace)
     path.write_text(json.dumps({"schema": 1, "decisions": own}))
     assert revision(team.project.workspace) != before
+
+
+def test_the_rounds_give_each_judge_the_outcome_that_the_status_gives(demo_folder, tmp_path, miyar):
+    project = Project(shutil.copytree(demo_folder, tmp_path / "demo"))
+    listed = {(each.judge, row.language): each.outcome for row in project.rounds().rounds for each in row.candidates}
+    assert listed == {(each.judge, each.language): each.outcome for each in project.status().trust}
+    english = [line for line in miyar("rounds", "--project", project.folder).stdout.splitlines() if "English" in line]
+    assert {("daily" in line, "budget" in line, "not trusted" in line) for line in english} == {
+        (True, False, False),
+        (False, True, True),
+    }

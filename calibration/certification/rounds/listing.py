@@ -46,6 +46,10 @@ def _candidate(certification: Certification, log: TrialLog) -> CandidateRow:
         decision := next((each for each in history.every if trial_of(each) == trial.id), None)
     ):
         outcome, labels = decision.outcome, decision.n
+    for (judged, language), running in certification.rounds.running.items():
+        # A bias, an audit or labels outside the round may have overruled its looks.
+        if running.log is log:
+            outcome = certification.status_of(judged, language).outcome
     return CandidateRow(
         judge=trial.judge,
         fingerprint=trial.fingerprint,
