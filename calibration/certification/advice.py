@@ -80,7 +80,20 @@ def _on_labels(row: AgreementRow, grounds: StatusEvidence, need: LabelsNeeded) -
     if grounds.cell.only_class == "pass":
         yield "Add questions that the system gets wrong: a judge can be tested only on failures."
     if row.command:
-        yield f"Queue {'the answers that you have' if need.new_questions else 'them'} with `{row.command}`."
+        which = "the answers that you have" if need.new_questions else "them"
+        why = about_queueing(row, need.to_queue, grounds.cell.evidence.cases.open)
+        yield f"Queue {which} with `{row.command}`.{why}"
+
+
+def about_queueing(row: AgreementRow, more: int, queued: int) -> str:
+    """Why a command that queues `more` items differs from the labels needed. `queued` questions are waiting already."""
+    at_hand = (row.labels_needed or 0) - (row.new_questions_needed or 0)
+    if more > at_hand:
+        return (
+            f" It takes {counted(more, 'answer')} to reach the questions that have no label, since many answers are "
+            "to the same question, and a question counts once."
+        )
+    return f" The queue has {counted(queued, 'question')} already." if queued and more < at_hand else ""
 
 
 def _caveats(row: AgreementRow, around: AdviceContext, bar: float) -> Iterator[str]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from calibration.agreement.results import FAIR_CHANCE, AgreementRow, ReviewersRow, ThresholdRow
 from calibration.agreement.study import JudgeVerdicts
-from calibration.certification.advice import LEAST_TO_COMPARE
+from calibration.certification.advice import LEAST_TO_COMPARE, about_queueing
 from calibration.certification.assessment import Assessment
 from calibration.certification.decisions.splits import Split
 from calibration.certification.needs import need_of
@@ -87,12 +87,14 @@ class Ways:
 
     def _more_labels(self, row: AgreementRow) -> Iterator[Option]:
         if row.labels_needed and (row.chance_of_trust is None or row.chance_of_trust >= FAIR_CHANCE):
-            is_queued = (row.new_questions_needed or 0) < row.labels_needed
+            is_queued, more = (row.new_questions_needed or 0) < row.labels_needed, row.outstanding.to_queue
+            waiting = self._certification.grounds(self._judged, row.language).cell.evidence.cases.open
+            why = about_queueing(row, more, waiting) if more else ""
             yield self._option(
                 row,
                 "labels",
                 "Label more for this judge",
-                "It is too early to tell, and more labels may earn the judge trust." + _about_queueing(row),
+                f"It is too early to tell, and more labels may earn the judge trust.{why}",
                 row.command or ("miyar serve" if is_queued else "miyar import FILE --run NAME"),
                 kappa=row.kappa.estimate,
                 labels_needed=row.labels_needed,
@@ -284,12 +286,6 @@ class Ways:
                 why,
                 f"miyar errors --judge {name} --language {row.language} --out errors.xlsx{self._flag}",
             )
-
-
-def _about_queueing(row: AgreementRow) -> str:
-    more, needed = row.outstanding.to_queue, row.labels_needed or 0
-    why = ", since labels on one question count as one" if more > needed else ""
-    return f" This queues {counted(more, 'item')}{why}." if row.command and more else ""
 
 
 def _split(settled: float) -> str:

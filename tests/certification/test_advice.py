@@ -132,3 +132,19 @@ def test_a_required_language_and_a_caveat_reach_the_headline_and_the_decision(pr
     configure(project, "[policy]\nkappa = 0.7")
     assert project.status().decisions[0].settings_changed
     assert (cell(project.report()).outcome, cell(project.report()).recorded) == ("trusted", False)
+
+
+def test_a_command_that_queues_more_than_the_labels_needed_says_why(project, jsonl):
+    project.import_(jsonl(verdict(n, n % 2, answer=f"{n} {again}") for n in range(40) for again in range(5)))
+    project.import_(jsonl(label(n, bool(n % 2), answer=f"{n} 0") for n in range(12)), blind=True)
+    row = cell(project.report())
+    assert row.outstanding.to_queue > row.labels_needed
+    assert f"It takes {row.outstanding.to_queue} answers to reach the questions that have no label" in row.advice[-1]
+
+
+def test_a_command_that_queues_fewer_than_the_labels_needed_says_why(project, jsonl):
+    project.import_(jsonl(verdict(n, n % 2) for n in range(100)))
+    project.sample(0.1)
+    row = cell(project.report())
+    assert row.outstanding.to_queue == row.labels_needed - 10
+    assert row.advice[-1].endswith("The queue has 10 questions already.")
