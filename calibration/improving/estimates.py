@@ -26,11 +26,14 @@ _REPEATS = 2
 
 
 class Expected(NamedTuple):
-    """A panel in one language: its people × panel table, the labels left to vouch for it, and what it would settle."""
+    """A panel in one language: its people × panel table, the labels left to vouch for it, and what it would settle.
+
+    `settled` has a share for each choice of the labels to fit it to. One error can move a threshold, so they vary.
+    """
 
     table: Floats
     labels: int
-    settled: float
+    settled: list[float]
 
 
 def panel_estimates(
@@ -55,12 +58,12 @@ def panel_estimates(
                 leads = numbers.leads(labelled.votes[rows], labelled.languages[rows]).round(6)
                 scored = Scored(leads, leads >= 0, labelled.passes[rows], labelled.weights[rows], questions[rows])
                 table = tables_of(scored.people_pass, scored.judge_passes, scored.weights)
-                found[language].append(Expected(table / table.sum(), len(rows), _settled(scored, splits, language)))
+                found[language].append(Expected(table / table.sum(), len(rows), [_settled(scored, splits, language)]))
     return {
         language: Expected(
             np.mean([each.table for each in own], axis=0),
             round(float(np.mean([each.labels for each in own]))),
-            float(np.mean([each.settled for each in own])),
+            [share for each in own for share in each.settled],
         )
         for language, own in found.items()
     }

@@ -1,6 +1,6 @@
 """The ways to a usable judge in one language."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import count
 from typing import Any
@@ -220,11 +220,11 @@ class Ways:
                 why = "A panel combines several judges' verdicts, and does better where they err on different answers."
                 way: Way = "majority" if is_majority else "panel"
                 yield self._option(row, way, f"Use {what}", why, make, labels_needed=needed, **shared)
-            if expected.settled >= _LEAST_SETTLED:
+            if (settled := float(np.mean(expected.settled))) >= _LEAST_SETTLED:
                 command = f"{make} && {self._routing(name, row)}"
-                shared |= {"settled": expected.settled, "labels_needed": 0}
+                shared |= {"settled": settled, "labels_needed": 0}
                 yield self._option(
-                    row, "route", f"Split the work with {what}", _split(expected.settled), command, **shared
+                    row, "route", f"Split the work with {what}", _split(settled, expected.settled), command, **shared
                 )
 
     def _splits_of_stored(self, row: AgreementRow) -> Iterator[Option]:
@@ -288,10 +288,12 @@ class Ways:
             )
 
 
-def _split(settled: float) -> str:
+def _split(settled: float, tries: Sequence[float] = ()) -> str:
+    least, most = percent(min(tries, default=settled)), percent(max(tries, default=settled))
+    spread = f" That is an average: it settled {least} to {most}, depending on which labels it learnt from."
     return (
-        f"The judge would settle about {percent(settled)} of answers, and people check the rest. At most "
-        f"{DEFAULT_BOUND:.0%} of the bad answers would get past it."
+        f"The judge would settle about {percent(settled)} of answers like the labelled ones, and people check the "
+        f"rest.{spread * (least != most)} At most {DEFAULT_BOUND:.0%} of the bad answers would get past it."
     )
 
 

@@ -1,6 +1,7 @@
 """`miyar errors`, `improve` and `set`."""
 
 import json
+import re
 import shlex
 
 import pytest
@@ -118,3 +119,10 @@ def test_a_setting_that_would_end_trust_says_so_first(tmp_path):
     assert team.row().recorded
     team.project.set("policy.kappa", 0.7, force=True)
     assert not team.row().recorded
+
+
+def test_the_forecast_of_a_panel_s_split_gives_the_range_that_it_is_the_average_of(tmp_path):
+    team, _ = labelled_team(tmp_path / "project", of_members, labelled=300)
+    [option] = [each for each in team.project.improve().options if (each.way, each.judge) == ("route", "panel")]
+    least, most = map(int, re.search(r"it settled (\d+)% to (\d+)%", option.why).groups())
+    assert least < 100 * option.settled < most
