@@ -125,6 +125,7 @@ def _detail(judge: JudgeRows, *, with_counts: bool) -> Iterator[RenderableType]:
         yield from _on_all_labels(rows)
         yield ""
         yield _counts(rows)
+        yield from (plain(each, "dim") for each in _about_counts(rows[-1]))
     if reasons := list(_reasons(judge, with_plain_trust=with_counts)):
         yield ""
         yield from reasons
@@ -195,6 +196,18 @@ def _counts(rows: Sequence[AgreementRow]) -> Table:
         counts,
         gap=1 + (PASS in classes),
     )
+
+
+def _about_counts(row: AgreementRow) -> Iterator[str]:
+    """Of the columns that are no part of the figures."""
+    if row.unscored:
+        excused = " Answers that claim nothing are not held against the judge." if row.no_claims else ""
+        yield (
+            "Unscored counts every answer, labelled or not, with no usable verdict: the judge failed, skipped it, or "
+            f"found nothing to score. Kappa leaves them out.{excused}"
+        )
+    if row.no_claims:
+        yield "No claims: people found nothing to check in the answer, as in a refusal."
 
 
 def _scores(report: Report, judge: JudgeRows, *, is_alone: bool) -> Iterator[RenderableType]:

@@ -148,3 +148,11 @@ def test_a_command_that_queues_fewer_than_the_labels_needed_says_why(project, js
     row = cell(project.report())
     assert row.outstanding.to_queue == row.labels_needed - 10
     assert row.advice[-1].endswith("The queue has 10 questions already.")
+
+
+@pytest.mark.parametrize("unscored", [0, 3])
+def test_the_report_explains_unscored_answers_where_there_are_any(project, jsonl, miyar, unscored):
+    rows = [verdict(n, None if n >= 40 else n % 2) for n in range(40 + unscored)]
+    project.import_(jsonl([*rows, *(label(n, bool(n % 2)) for n in range(20))]))
+    printed = miyar("report", "--project", project.folder).stdout
+    assert ("Unscored counts every answer, labelled or not" in printed) == bool(unscored)
