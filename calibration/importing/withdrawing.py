@@ -36,6 +36,8 @@ def withdraw(workspace: Workspace, number: int, *, with_labels: bool) -> Withdra
     if chosen.labels and not with_labels and not chosen.labels_withdrawn:
         still = f"The import's {counted(chosen.labels, 'label')} still count."
         warnings.insert(0, f"{still} If they are wrong: miyar withdraw {number} --labels")
+    if gone["labels"] > 0:
+        warnings.insert(1, "If only a flag was wrong, import the same file again, and its labels count as before.")
     if chosen.items and not chosen.withdrawn and gone["items"] < chosen.items:
         kept = counted(chosen.items - gone["items"], "item")
         warnings.append(f"The project keeps {kept} that another import, or a judge's run, also brought in.")
@@ -74,9 +76,8 @@ def _changing(workspace: Workspace, change: Callable[[Database], None]) -> tuple
     warnings = []
     if gone["labels"] > 0:
         warnings.append(
-            "Any test of a judge that used those labels is worked out again without them. Have someone else label "
-            "those items: the same reviewer's new labels count towards trust only if their sheet comes back almost "
-            "unchanged."
+            "Each judge is now tested without those labels. Have a different reviewer label those items: a person's "
+            "second label on an item cannot earn a judge trust."
         )
     if any(each.decision and each.decision.outcome == "trusted" for each in behind) and any(gone.values()):
         warnings.append(

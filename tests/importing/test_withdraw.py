@@ -217,3 +217,13 @@ def test_a_judge_that_is_withdrawn_in_the_middle_of_a_report(project, jsonl, mon
 
     monkeypatch.setattr(reports, "certify", and_withdraw)
     assert {row.judge for row in project.report().scores} == {"j"}
+
+
+def test_withdrawing_labels_speaks_of_a_file_only_where_one_was_withdrawn(project, jsonl):
+    project.import_(jsonl(verdicts(range(6))))
+    project.import_(jsonl(label(n, True) for n in range(3)))
+    sheet = project.import_(jsonl(label(n, True, reviewer="r2") for n in range(3, 6)))
+    of_person, of_file = project.withdraw(reviewer="r1").warnings, project.withdraw(sheet.id, labels=True).warnings
+    [said] = of_person
+    assert "a different reviewer" in said
+    assert (of_file[0], "import the same file again" in of_file[1]) == (said, True)
