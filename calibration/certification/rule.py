@@ -155,7 +155,8 @@ def _bar_objections(cell: Cell, checkpoint: Checkpoint, bar: Bar, opening: str) 
         yield Objection(
             "waits",
             f"{bar.name}_unclear",
-            f"It is too early to tell. {opening}, {title} could be anywhere from {span}, against {_bound(bar)}.",
+            f"The labels neither earn trust nor rule it out. {opening}, {title} could be anywhere from {span}, "
+            f"against {_bound(bar)}.",
         )
 
 

@@ -17,13 +17,17 @@ DEFAULT_FRACTION = 0.2
 
 
 class SampleResult(Result):
-    """The criterion's whole queue after the draw. `open` counts the items that still need a label."""
+    """The criterion's whole queue after the draw. `open` counts the items that still need a label.
+
+    `is_everything` says that the queue has all the items that there were to draw from.
+    """
 
     criterion: str
     judge: str
     size: int
     added: int
     open: int
+    is_everything: bool = False
     by_language: dict[str, int]
     by_quota: dict[str, int]
     for_two_reviewers: int

@@ -16,10 +16,7 @@ def sample_lines(result: SampleResult, *, for_gate: bool) -> Iterator[Renderable
         f"{result.added:,} just drawn, {result.open:,} still to label."
     )
     if result.added:
-        yield plain(
-            f"They were drawn at random in each language, with extra answers that {result.judge} failed. Reports "
-            "correct for the extra failures in the sample."
-        )
+        yield plain(how_drawn(result, for_gate=for_gate))
     if result.by_quota:
         yield plain(f"In quota groups: {tallies(result.by_quota)}.")
     if result.added and result.for_two_reviewers:
@@ -29,6 +26,17 @@ def sample_lines(result: SampleResult, *, for_gate: bool) -> Iterator[Renderable
         )
     if not result.open and not for_gate:
         yield plain("Every item in the queue has a label. To add items, run `miyar sample --more N`.")
+
+
+def how_drawn(result: SampleResult, *, for_gate: bool = False) -> str:
+    if for_gate:
+        return "The gate needs their labels to tell whether the run passes."
+    if result.is_everything:
+        return "The queue now has every item that there was to draw."
+    return (
+        f"They were drawn at random in each language, with extra answers that {result.judge} failed. Reports "
+        "correct for the extra failures in the sample."
+    )
 
 
 def team_lines(team: Team) -> Iterator[RenderableType]:

@@ -62,6 +62,7 @@ def test_a_judge_nearer_the_bar_needs_more_and_one_under_it_is_out_of_reach():
     assert {row.outcome for row in rows} == {"insufficient_evidence"}
     assert 0 < rows[0].labels_needed < rows[1].labels_needed
     assert (rows[2].labels_needed, rows[2].advice[0]) == (None, "More labels are very unlikely to bring trust.")
+    assert "too early" not in " ".join(rows[2].reasons)
 
 
 def test_with_no_failures_seen_the_advice_is_harder_questions():

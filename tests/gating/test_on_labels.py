@@ -278,3 +278,11 @@ def test_retiring_is_not_advised_for_an_older_run_which_it_cannot_help(team):
     team.add(verdicts(made), run="whole")
     result = team.gate(bound=0.95, run="smaller")
     assert (result.reason_codes, result.next) == (["max_missing"], None)
+
+
+@pytest.mark.parametrize(
+    ("flags", "is_a_sample"), [((), True), (("--more", 100), False), (("--for-gate", "--fail-under", 0.8), False)]
+)
+def test_only_a_sample_is_said_to_be_drawn_at_random(team, miyar, flags, is_a_sample):
+    team.add(verdicts(answers(0, 80)))
+    assert ("drawn at random" in miyar("sample", *flags, "--project", team.project.folder).stdout) == is_a_sample

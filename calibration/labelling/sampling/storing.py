@@ -23,7 +23,7 @@ from calibration.store.batches import has_withdrawn
 from calibration.store.database import Database
 from calibration.store.pools import active_members
 from calibration.store.project import remember_criteria
-from calibration.store.rows import insert, to_json
+from calibration.store.rows import insert, one, to_json
 from calibration.store.workspace import Workspace
 
 _ROWS_AT_ONCE, _ROWS_A_STATEMENT = 50_000, 125
@@ -70,6 +70,8 @@ def queue_summary(
 ) -> SampleResult:
     with workspace.store.reading() as db:
         progress, kinds = queue.progress(db, queue_of(criterion, workspace.config)), queued_kinds(db, criterion.name)
+        sql = f"SELECT EXISTS (SELECT 1 FROM {active_members(db)} WHERE criterion = ? AND position ISNULL)"
+        has_left_any = bool(one(db, sql, [criterion.name]))
     by_quota: Counter[str] = Counter()
     for groups, _, count in kinds:
         by_quota.update({name: count for name in json.loads(groups) if not name.startswith(f"{GATE_GROUP}=")})
@@ -79,6 +81,7 @@ def queue_summary(
         size=sum(each.size for each in progress),
         added=added,
         open=sum(each.open for each in progress),
+        is_everything=not has_left_any,
         by_language={each.language: each.size for each in progress},
         by_quota=dict(sorted(by_quota.items())),
         for_two_reviewers=sum(count for _, reviewers, count in kinds if reviewers > 1),
