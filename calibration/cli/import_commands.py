@@ -16,7 +16,7 @@ from calibration.cli.options import (
     untuned_option,
 )
 from calibration.cli.output import progress_bar, show
-from calibration.cli.suggesting import as_typed, import_command, suggest
+from calibration.cli.suggesting import as_typed, suggest, to_import
 from calibration.formats.options import ReadOptions
 from calibration.importing.terminal import import_lines, list_lines, withdrawal_lines
 from calibration.project import preview
@@ -52,11 +52,8 @@ def import_(
             )
     show(result, import_lines(result), as_json=as_json)
     if dry_run:
-        suggest(
-            import_command(as_typed(files, {"run": run, "untuned": untuned, "as_is": as_is, **options})),
-            "store it",
-            as_json=as_json,
-        )
+        typed = as_typed(files, {"run": run, "untuned": untuned, "as_is": as_is, **options})
+        suggest(*to_import(typed, "store it", (each.model for each in result.judges)), as_json=as_json)
     else:
         suggest(*after_import(result, project.status), as_json=as_json)
 

@@ -18,7 +18,7 @@ from calibration.cli.options import (
     refuse_read_options,
 )
 from calibration.cli.output import progress_bar, say, show
-from calibration.cli.suggesting import as_typed, import_command, suggest
+from calibration.cli.suggesting import as_typed, suggest, to_import
 from calibration.core.wording import listed
 from calibration.formats.options import ReadOptions
 from calibration.reports.next_step import after_report
@@ -62,7 +62,7 @@ def report(
                 **options,
             )
         typed = as_typed(files, options)
-        command, purpose = import_command(typed), "label more and see the items"
+        command, purpose = to_import(typed, "label more and see the items", (row.model for row in result.agreement))
         if not result.agreement:
             command, purpose = f"miyar report {typed} --judge-column NAME", "name the column of verdicts"
     else:

@@ -1,6 +1,6 @@
 """The next useful command, with which every command ends."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from calibration.cli.options import flag_of, has_project, named_project
@@ -18,8 +18,12 @@ def suggest(
     say(f"Next{', to ' + purpose if purpose else ''}: {command}", err=as_json)
 
 
-def import_command(typed: str) -> str:
-    return f"{'' if has_project() else 'miyar init && '}miyar import {typed}"
+def to_import(typed: str, purpose: str, models: Iterable[str | None]) -> tuple[str, str]:
+    """The command that stores files, and its purpose. No trust is recorded in a judge whose model is unknown."""
+    command = f"{'' if has_project() else 'miyar init && '}miyar import {typed}"
+    if all(models):
+        return command, purpose
+    return f"{command} --model NAME", f"{purpose} (NAME is the judge's model, which `miyar decide` needs)"
 
 
 def as_typed(files: Sequence[Path], options: Mapping[str, object]) -> str:

@@ -118,3 +118,10 @@ def test_items_with_no_verdicts_lead_to_a_judge_that_can_run(project, jsonl):
     assert project.status().next == "miyar import FILE"
     project.import_(jsonl([item(1)]))
     assert project.status().next == "miyar judge local"
+
+
+@pytest.mark.parametrize("command", [("import", "--dry-run"), ("report",)])
+@pytest.mark.parametrize(("said", "flag"), [({}, " --model NAME"), ({"judge_model": "m"}, "")])
+def test_the_suggested_import_asks_for_a_model_that_the_file_does_not_name(miyar, command, said, flag):
+    write_jsonl(Path("verdicts.jsonl"), [verdict(n, n % 2, **said) for n in range(4)])
+    assert suggested(miyar(*command, "verdicts.jsonl")) == f"miyar init && miyar import verdicts.jsonl{flag}"
