@@ -21,7 +21,12 @@ _PROBABLE = 0.5
 
 
 def outlook_of(
-    verdicts: Mapping[str, int], language: str, criterion: Criterion, config: Config, seen: int = 0
+    verdicts: Mapping[str, int],
+    language: str,
+    criterion: Criterion,
+    config: Config,
+    seen: int = 0,
+    judge: str = "one judge",
 ) -> Outlook:
     """Whether these questions are enough to certify a good judge.
 
@@ -33,8 +38,8 @@ def outlook_of(
     larger = (count for count in CHECKPOINTS if count > questions and chance < _PROBABLE)
     needed = next((count for count in larger if _chance(verdicts, count, criterion, config) >= _PROBABLE), None)
     is_pair = criterion.kind == "preference"
-    held = counted(questions, "question") + ("" if is_pair else f", of which the judge fails {failures:,}")
-    opening = f"{language_name(language)} has {held}."
+    held = counted(questions, "question") + ("" if is_pair else f", and failed {failures:,}")
+    opening = f"In {language_name(language)}, {judge} gave a usable verdict on {held}."
     if seen:
         opening = (
             f"{opening[:-1]}. Another {seen:,} cannot earn this judge trust, since they were labelled before it "

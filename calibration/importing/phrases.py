@@ -1,5 +1,8 @@
 """Imports in words and table cells, for the terminal and the app alike."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+
 from calibration.core.criteria import FAITHFULNESS
 from calibration.core.shell import shell_word
 from calibration.core.wording import counted, listed, tallies
@@ -57,6 +60,16 @@ def judge_cells(judge: JudgeSummary) -> list[str | int]:
     passes += "" if judge.scale == "0..1" or judge.threshold is None else f" of {judge.scale}"
     mean = "-" if judge.mean is None else f"{judge.mean:.2f}"
     return [judge.judge, judge.criterion, judge.model or "unknown", passes, judge.scored, judge.unscored, mean]
+
+
+def models(judges: Sequence[JudgeSummary]) -> str:
+    """Each model once, with its judges where they are not all of one."""
+    names: dict[str, dict[str, None]] = defaultdict(dict)
+    for each in judges:
+        names["the judge's own name" if each.model == each.judge else each.model or "unknown"][each.judge] = None
+    if len(names) == 1:
+        return f"{next(iter(names))}{', for each' * (len(judges) > 1)}."
+    return "; ".join(f"{model}, for {listed(list(own))}" for model, own in names.items()) + "."
 
 
 def list_cells(past: PastImport) -> list[str | int]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from rich.console import RenderableType
 
-from calibration.core.terminal import plain, table, unbroken
+from calibration.core.terminal import paragraph, plain, table, unbroken
 from calibration.importing import phrases
 from calibration.importing.phrases import JUDGE_COLUMNS, LIST_COLUMNS, file_facts, judge_cells, list_cells
 from calibration.importing.results import ImportResult, Imports, JudgeSummary, Withdrawal
@@ -23,7 +23,7 @@ def import_lines(result: ImportResult) -> Iterator[RenderableType]:
 
 
 def _judges(judges: list[JudgeSummary]) -> Iterator[RenderableType]:
-    """Names are for copying, so a narrow terminal gets each model and criterion on a line of its own."""
+    """Names are for copying, so a narrow terminal gets the criteria and models outside the table."""
     headers, rows = JUDGE_COLUMNS, list(map(judge_cells, judges))
     if (
         sum(max(len(str(cell)) + 2 for cell in column) for column in zip(headers, *rows, strict=True))
@@ -31,10 +31,10 @@ def _judges(judges: list[JudgeSummary]) -> Iterator[RenderableType]:
     ):
         yield table(headers, rows)
         return
-    yield table(
-        [headers[0], *headers[3:]],
-        [[f"{name}\n  {criterion}, model {model}", *rest] for name, criterion, model, *rest in rows],
-    )
+    for criterion in dict.fromkeys(each.criterion for each in judges):
+        own = [[name, *rest] for name, rated, _, *rest in rows if rated == criterion]
+        yield table([f"Judge of {criterion}", *headers[3:]], own)
+    yield paragraph("Models", phrases.models(judges))
 
 
 def list_lines(result: Imports) -> Iterator[RenderableType]:

@@ -125,3 +125,13 @@ def test_items_with_no_verdicts_lead_to_a_judge_that_can_run(project, jsonl):
 def test_the_suggested_import_asks_for_a_model_that_the_file_does_not_name(miyar, command, said, flag):
     write_jsonl(Path("verdicts.jsonl"), [verdict(n, n % 2, **said) for n in range(4)])
     assert suggested(miyar(*command, "verdicts.jsonl")) == f"miyar init && miyar import verdicts.jsonl{flag}"
+
+
+def test_judges_with_long_names_get_one_line_each_and_the_outlook_says_what_it_counts(miyar):
+    names = ["Mistral-7B-Instruct-v0.2", "Mixtral-8x7B-Instruct-v0.1"]
+    rows = [verdict(n, n % 2 if n < 6 else None, judge=name, judge_model=name) for name in names for n in range(8)]
+    printed = miyar("import", "--dry-run", write_jsonl(Path("verdicts.jsonl"), rows)).stdout
+    assert [line.split() for line in printed.splitlines() if "Instruct" in line and "gave" not in line] == [
+        [name, ">=1", "6", "2", "0.50"] for name in names
+    ]
+    assert "gave a usable verdict on 6 questions, and failed 3" in " ".join(printed.split())
