@@ -33,9 +33,9 @@ def run_names(workspace: Workspace) -> list[str]:
 
 
 def newest_run(workspace: Workspace) -> str:
-    """The one that last gained items. A team may give each night's run the same name."""
+    """Of a project that has a run."""
     with workspace.store.reading() as db:
-        return runs.last_filled(db) or items.runs(db)[-1]
+        return runs.newest(db) or ""
 
 
 def known_run(workspace: Workspace, name: str) -> str:

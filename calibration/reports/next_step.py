@@ -22,7 +22,7 @@ from calibration.judges.results import JudgeResult
 from calibration.labelling.results import QueueProgress, SampleResult
 from calibration.reports.results import Report, Status
 from calibration.routing.results import SplitState
-from calibration.store import items, runs, verdicts
+from calibration.store import runs, verdicts
 from calibration.store.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -221,7 +221,7 @@ def for_unjudged_run(workspace: Workspace) -> str | None:
     """If no judge has rated the newest run, and one that miyar runs has rated earlier ones."""
     runnable = [each.judge.name for each in workspace.scorings() if workspace.config.judge(each.judge.name).can_run]
     with workspace.store.reading() as db:
-        run = next(iter(items.runs(db)[-1:]), None) if runnable else None
+        run = runs.newest(db) if runnable else None
         if run is None or verdicts.has_any_in(db, run):
             return None
     return shell_command(["miyar", "judge", runnable[-1], "--run", run])
@@ -315,7 +315,7 @@ def _to_retire_for(gate: "Gate") -> list[str]:
     run, lacking = gate.run, [each.row for _, each in gate.checked if each.row.blocks and each.lacks_questions]
     if lacking and run.is_stored:
         with run.workspace.store.reading() as db:
-            lacking = lacking if runs.last_filled(db) in run.names else []
+            lacking = lacking if runs.newest(db) in run.names else []
     return [retire_command(row.judge) for row in lacking[:1]]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from calibration.core.languages import ALL
 from calibration.routing.results import SplitState
-from calibration.store import items, project
+from calibration.store import items, project, runs
 from calibration.store.database import Database
 from calibration.store.rows import column, one
 
@@ -17,14 +17,14 @@ def due_splits(db: Database, splits: Sequence[SplitState]) -> list[SplitState]:
     """Those whose language the newest run has, and that have not been applied to all that is stored now."""
     if not (holding := [each for each in splits if each.state == "holds"]):
         return []
-    state, newest = _state(db), items.runs(db)[-1:]
+    state, newest = _state(db), runs.newest(db)
     routed = "SELECT state FROM routings WHERE criterion = ? AND judge = ? AND language IN (?, ?)"
     in_run = "SELECT 1 FROM origins CROSS JOIN items ON items.id = item WHERE run = ? AND language = ? LIMIT 1"
     return [
         each
         for each in holding
         if state not in column(db, routed, [each.criterion, each.judge, each.language, ALL])
-        and any(one(db, in_run, [run, each.language]) for run in newest)
+        and one(db, in_run, [newest, each.language])
     ]
 
 

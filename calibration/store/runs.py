@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from calibration.core.judges import Judge
 from calibration.core.records import Scoring
+from calibration.store import items
 from calibration.store.batches import FIRST_STORED
 from calibration.store.database import Database
 from calibration.store.judges import judge_id
@@ -36,9 +37,10 @@ def answers(db: Database, runs: Collection[str] | None) -> Iterator[tuple[str, s
     return db.execute(sql, [named])
 
 
-def last_filled(db: Database) -> str | None:
+def newest(db: Database) -> str | None:
+    """The run that last gained items. A team may give each night's run the same name."""
     sql = "SELECT run FROM origins WHERE batch IN committed ORDER BY batch DESC, run DESC LIMIT 1"
-    return next(iter(column(db, sql)), None)
+    return next(iter(column(db, sql) or items.runs(db)[-1:]), None)
 
 
 def was_run_here(db: Database, scoring: Scoring) -> bool:

@@ -9,7 +9,7 @@ from calibration.certification import phrases as certification_phrases
 from calibration.certification.decisions.history import decision_history
 from calibration.certification.results import DecisionState
 from calibration.reports.briefing import briefings
-from tests.helpers import configure, label, table_rows, verdict
+from tests.helpers import configure, item, label, table_rows, verdict
 
 DECLARED = {"blind": True, "model": "m"}
 GOOD, BAD = [[30, 0], [0, 30]], [[15, 15], [15, 15]]
@@ -137,3 +137,12 @@ def test_expired_trust_asks_for_a_new_run_until_there_is_one_to_audit(project, j
     assert (briefing(project).step.action, project.status().decisions[0].audit) == ("import", None)
     project.import_(jsonl([row for row in table_rows(GOOD, start=500) if "judge" in row]), run="new", **DECLARED)
     assert project.status().decisions[0].audit == "due"
+
+
+def test_status_does_not_ask_to_judge_an_older_run_than_the_one_that_last_gained_items(project, jsonl):
+    project.import_(jsonl([verdict(1, 1)]), run="nightly", model="m")
+    project.import_(jsonl([item(2)]), run="experiment")
+    configure(project, '[judges.j]\nbase_url = "http://127.0.0.1:1/v1"\nmodel = "m"')
+    assert project.status().next == "miyar judge j --run experiment"
+    project.import_(jsonl([verdict(3, 1)]), run="nightly", model="m")
+    assert "experiment" not in project.status().next

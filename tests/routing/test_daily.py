@@ -134,3 +134,11 @@ def test_the_next_step_leads_through_a_night_and_then_stops(team):
         take()
     assert steps == ["miyar route --judge j", "miyar serve", "miyar route --judge j"]
     assert for_lead(team.project.status(), team.project.report()) is None
+
+
+def test_status_asks_to_route_a_run_whose_name_is_used_again(team):
+    night(team)
+    team.add(scores(answers(0, 5, language="en")), run="experiment")
+    assert not team.project.status().next.startswith("miyar route")
+    night(team, start=2000)
+    assert team.project.status().next == "miyar route --judge j"
