@@ -58,6 +58,13 @@ def about_the_file(statuses: Sequence[JudgeStatus], *, is_stale: bool) -> Iterat
         )
 
 
+def only_tried(pass_at: float) -> str:
+    return (
+        f"This report only tries a pass mark of {pass_at:g}. It changes no setting and no recorded decision, and the "
+        "gate does not use it."
+    )
+
+
 def outcome_words(decision: Decision) -> str:
     until = f" until {decision.expires_at[:10]}" if decision.outcome == "trusted" else ""
     return OUTCOME_WORDS[decision.outcome] + until

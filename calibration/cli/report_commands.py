@@ -21,7 +21,7 @@ from calibration.cli.output import progress_bar, say, show
 from calibration.cli.suggesting import as_typed, suggest, to_import
 from calibration.core.wording import listed
 from calibration.formats.options import ReadOptions
-from calibration.reports.next_step import after_report
+from calibration.reports.next_step import after_report, to_improve
 from calibration.reports.terminal import report_lines
 
 
@@ -78,11 +78,17 @@ def report(
             html=html,
             markdown=markdown,
         )
-        command, purpose = after_report(result, project.status, judge=options["judge"], criterion=options["criterion"])
+        command, purpose = (
+            after_report(result, project.status, judge=options["judge"], criterion=options["criterion"])
+            if options["pass_at"] is None
+            else to_improve(options["judge"], options["criterion"])
+        )
     lines = (
         check_lines(result.checks(), every_judge(result.agreement))
         if with_checks
-        else report_lines(result, with_slices=bool(by), is_of_project=not files)
+        else report_lines(
+            result, with_slices=bool(by), is_of_project=not files, pass_at=None if files else options["pass_at"]
+        )
     )
     show(result, lines, as_json=as_json, lines_hold_warnings=not with_checks)
     if written := [str(path) for path in (html, markdown) if path]:

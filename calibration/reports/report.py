@@ -14,13 +14,16 @@ from calibration.bias.checks import all_checks, trust_checks
 from calibration.bias.phrases import about_shared_family
 from calibration.causes.catalogue import causes_for
 from calibration.certification.assessment import Assessment
-from calibration.certification.current import certify, certify_and_remember
+from calibration.certification.current import certify, certify_and_remember, statuses
 from calibration.certification.decisions.history import recorded_splits
 from calibration.certification.decisions.splits import Split, latest_splits
+from calibration.certification.phrases import key_of_cell, only_tried
+from calibration.certification.results import JudgeStatus
 from calibration.certification.status import Certification
 from calibration.core.errors import MiyarError, quoted
 from calibration.core.languages import ALL
 from calibration.core.names import key_of
+from calibration.core.results import reason_fields, reasons_of
 from calibration.ratings.attributes import REVIEWER, Attributes
 from calibration.ratings.runs import questions, run_names, run_verdicts
 from calibration.reports.results import Report
@@ -57,8 +60,21 @@ def report(
     for certification in certified:
         shown = [each for each in certification.study.judges if not judge or each.judge.is_selected_by(judge)]
         _add_criterion(result, workspace, certification, shown, by)
+    if pass_at is not None:
+        _keep_decisions(result, statuses(workspace, list(names)))
+        result.warnings.insert(0, only_tried(pass_at))
     result.warnings[:] = dict.fromkeys(result.warnings)
     return result if language is None else _in_language(result, language)
+
+
+def _keep_decisions(result: Report, actual: Sequence[JudgeStatus]) -> None:
+    """A threshold that is only tried voids no decision, so each stands as the project's own status has it."""
+    by_cell = {each.key: each for each in actual}
+    result.decisions[:] = [by_cell[key_of_cell(each)].decision or each for each in result.decisions]
+    for index, row in enumerate(result.agreement):
+        if row.basis == "void" and by_cell[key_of_cell(row)].basis != "void":
+            reasons = (each for each in reasons_of(row) if each.code != "decision_void")
+            result.agreement[index] = row.model_copy(update={"basis": "round", **reason_fields(reasons)})
 
 
 def _add_criterion(

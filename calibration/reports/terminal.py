@@ -14,7 +14,7 @@ from calibration.agreement.results import AgreementRow, ScoreRow
 from calibration.bias import phrases as bias_phrases
 from calibration.bias.phrases import shared_family_warning
 from calibration.certification.audits.phrases import audit_words
-from calibration.certification.phrases import NOT_RECORDED
+from calibration.certification.phrases import NOT_RECORDED, only_tried
 from calibration.certification.results import JudgeStatus
 from calibration.certification.terminal import STYLES, outcome_text
 from calibration.core.criteria import FAIL, PASS, UNSCORED
@@ -31,15 +31,20 @@ _RUNS_SHOWN = 2
 _KAPPA = "agreement with people, from 0 (luck) to 1 (perfect)"
 
 
-def report_lines(report: Report, *, with_slices: bool = False, is_of_project: bool = False) -> Iterator[RenderableType]:
-    """The outcome first. With several judges, a grid, and the detail of the best."""
+def report_lines(
+    report: Report, *, with_slices: bool = False, is_of_project: bool = False, pass_at: float | None = None
+) -> Iterator[RenderableType]:
+    """The outcome first. With several judges, a grid, and the detail of the best. `pass_at` is only being tried."""
+    if pass_at is not None:
+        yield plain(caveat := only_tried(pass_at), "bold")
+        report = report.model_copy(update={"warnings": [each for each in report.warnings if each != caveat]})
     by_criterion = phrases.judges_by_criterion(report.agreement)
     if not by_criterion:
         yield plain("There are no verdicts to report on.")
     under_way = [name for name, judges in by_criterion.items() if phrases.has_labels(judges)] or list(by_criterion)
     for criterion, judges in by_criterion.items():
         yield plain(phrases.headline(judges), f"bold {STYLES[judges[0].overall.outcome]}")
-        yield from map(plain, _unrecorded(judges) if is_of_project else ())
+        yield from map(plain, _unrecorded(judges) if is_of_project and pass_at is None else ())
         yield from state_lines([each for each in report.splits if each.criterion == criterion])
         is_alone = len(by_criterion) == len(judges) == 1
         if not is_alone:

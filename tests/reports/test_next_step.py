@@ -146,3 +146,17 @@ def test_status_does_not_ask_to_judge_an_older_run_than_the_one_that_last_gained
     assert project.status().next == "miyar judge j --run experiment"
     project.import_(jsonl([verdict(3, 1)]), run="nightly", model="m")
     assert "experiment" not in project.status().next
+
+
+def test_trying_a_threshold_voids_no_decision_and_changing_it_does(project, jsonl, miyar):
+    rows = [row for n in range(60) for row in (verdict(n, 0.5 + n % 2 / 2), label(n, bool(n % 2)))]
+    project.import_(jsonl(rows), **DECLARED)
+    assert project.decide("j").decisions[0].outcome == "trusted"
+    tried = project.report(pass_at=0.4)
+    assert tried.decisions == project.report().decisions
+    assert [row for row in tried.agreement if row.basis == "void" or row.outcome == "trusted"] == []
+    printed = " ".join(miyar("report", "--pass-at", 0.4, "--project", project.folder).stdout.split())
+    assert printed.startswith("This report only tries a pass mark of 0.4")
+    assert [words for words in ("no longer holds", "not recorded", "miyar decide") if words in printed] == []
+    configure(project, "[policy]\nkappa = 0.99")
+    assert project.report(pass_at=0.4).decisions[0].settings_changed
