@@ -5,7 +5,7 @@ import streamlit as st
 from annotator.views.import_state import ImportState
 from calibration import Project
 from calibration.core.criteria import FAITHFULNESS
-from calibration.core.languages import language_name
+from calibration.core.languages import by_name
 from calibration.core.wording import counted, tallies
 from calibration.labelling.results import DEFAULT_FRACTION, SampleResult
 from calibration.reports.results import Status
@@ -52,7 +52,7 @@ def _chosen_judge(judges: list[str]) -> str | None:
 
 
 def drawn_lines(result: SampleResult) -> list[str]:
-    languages = tallies({language_name(tag): size for tag, size in result.by_language.items()})
+    languages = tallies(by_name(result.by_language))
     return [
         f"The {result.criterion} queue has {counted(result.size, 'item')} ({languages}), "
         f"with {result.open:,} still to label."

@@ -1,6 +1,7 @@
 """Language tags, and the slices that figures are given for. langcodes is slow to load, so it waits until it is used."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
 
@@ -73,6 +74,11 @@ def language_name(language_slice: str) -> str:
     language, context_language = split_slice(language_slice)
     name: str = babel.Locale("en").languages.get(language) or _rare_name(language)
     return name if context_language == language else f"{name} on {language_name(context_language)} passages"
+
+
+def by_name(counts: Mapping[str, int]) -> dict[str, int]:
+    """Counts by language, under the names that a sentence gives them."""
+    return {language_name(tag): count for tag, count in counts.items()}
 
 
 def _rare_name(language: str) -> str:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from calibration.core.criteria import FAITHFULNESS
+from calibration.core.languages import by_name
 from calibration.core.shell import shell_word
 from calibration.core.wording import counted, listed, tallies
 from calibration.formats.reading import FileSummary
@@ -32,7 +33,7 @@ def counts(result: ImportResult) -> list[str]:
     detected = f" miyar detected the language of {counted(result.detected, 'item')}." if result.detected else ""
     return [
         f"Read {listed([f'{counted(total, noun)} ({new:,} new)' for noun, (total, new) in kinds.items()])}.",
-        f"Languages: {tallies(result.languages)}.{detected}",
+        f"Languages: {tallies(by_name(result.languages))}.{detected}",
         *([f"Criteria: {', '.join(result.criteria)}."] if result.labels else []),
     ]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from rich.console import RenderableType
 
-from calibration.core.languages import ALL
+from calibration.core.languages import ALL, by_name
 from calibration.core.terminal import plain, table
 from calibration.core.wording import counted, tallies
 from calibration.labelling.results import SampleResult, Team
@@ -12,7 +12,7 @@ from calibration.labelling.results import SampleResult, Team
 
 def sample_lines(result: SampleResult, *, for_gate: bool) -> Iterator[RenderableType]:
     yield plain(
-        f"The {result.criterion} queue has {counted(result.size, 'item')} ({tallies(result.by_language)}): "
+        f"The {result.criterion} queue has {counted(result.size, 'item')} ({tallies(by_name(result.by_language))}): "
         f"{result.added:,} just drawn, {result.open:,} still to label."
     )
     if result.added:

@@ -135,3 +135,10 @@ def test_judges_with_long_names_get_one_line_each_and_the_outlook_says_what_it_c
         [name, ">=1", "6", "2", "0.50"] for name in names
     ]
     assert "gave a usable verdict on 6 questions, and failed 3" in " ".join(printed.split())
+
+
+def test_counts_by_language_name_the_language(miyar):
+    miyar("init")
+    path = write_jsonl(Path("verdicts.jsonl"), [verdict(n, n % 2, tag) for tag in ("ar", "he") for n in range(4)])
+    assert "Languages: Arabic 4, Hebrew 4." in miyar("import", path).stdout
+    assert "(Arabic 4, Hebrew 4)" in miyar("sample", "--more", 8).stdout

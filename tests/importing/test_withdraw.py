@@ -31,6 +31,7 @@ def test_a_dry_run_says_what_an_import_does_and_stores_nothing(project):
 
 def test_a_dry_run_needs_no_project(miyar, tmp_path):
     output = miyar("import", "--dry-run", EXPORTS / "ragas-0.4.3_evaluate_to_csv_with-index.csv", "--model", "m").stdout
+    output = " ".join(output.split())
     expected = ("Ragas (CSV)", "Ignored: cells under no header", "the language of 8 items", "ragas/faithfulness")
     assert [
         words for words in (*expected, "context_sufficiency", "miyar init && ", "--model m") if words not in output
