@@ -24,6 +24,8 @@ from calibration.reports.next_step import after_judging
 from calibration.tuning.terminal import change_lines, outcome_lines
 
 _TRIAL = 3
+# By project, viewer, judge and the prompt that was edited. A reload starts a new session, which has none of its own.
+_DRAFTS: dict[tuple[Path, str | None, str, str], str] = {}
 # By the command that leads there.
 _TABS = {"judge": "Run it", "errors": "Its errors", "tune": "Its prompt"}
 _NO_ADDRESS = (
@@ -105,15 +107,27 @@ def _offer_run(site: Site, name: str, table: JudgeTable) -> None:
 def _offer_prompt(site: Site, name: str, table: JudgeTable) -> None:
     project = site.project
     st.write("A changed prompt makes a new judge. It is tried on a part of your labels, and this one stays as it is.")
-    with st.form(f"prompt-{name}", border=False):
-        prompt = st.text_area("The prompt", prompt_of(project.workspace, project.folder, name), height="content")
-        new = st.text_input("The new judge's name", free_name(project.workspace, name))
-        budget = _budget(table, "Spend at most")
-        with st.container(horizontal=True):
-            is_own = st.form_submit_button("Try my prompt", type="primary")
-            is_rewritten = st.form_submit_button("Have a model rewrite it")
+    prompt = _edited_prompt(site, name)
+    new = st.text_input("The new judge's name", free_name(project.workspace, name))
+    budget = _budget(table, "Spend at most")
+    with st.container(horizontal=True):
+        is_own = st.button("Try my prompt", type="primary")
+        is_rewritten = st.button("Have a model rewrite it")
     if is_own or is_rewritten:
         judge_jobs.start(site, name, lambda told: _tune(project, new, name, prompt if is_own else None, budget, told))
+
+
+def _edited_prompt(site: Site, name: str) -> str:
+    """The box is in no form, so that the server gets the draft whenever the box loses focus."""
+    project = site.project
+    stored, key = prompt_of(project.workspace, project.folder, name), f"draft-{name}"
+    whose = project.folder, site.viewer, name, stored
+    st.session_state.setdefault(key, _DRAFTS.get(whose, stored))
+    # It is always there, or it would move the other buttons from under the click that takes the focus.
+    if st.button("Discard my changes", disabled=st.session_state[key] == stored):
+        st.session_state[key] = stored
+    _DRAFTS[whose] = st.text_area("The prompt", key=key, height="content") or ""
+    return _DRAFTS[whose]
 
 
 def _tune(project: Project, name: str, source: str, prompt: str | None, budget: float | None, told: OnProgress) -> Done:
