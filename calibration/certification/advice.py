@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from calibration.agreement.results import FAIR_CHANCE, AgreementRow, Outstanding, ReviewersRow, SliceRow, ThresholdRow
 from calibration.certification.needs import LabelsNeeded
+from calibration.certification.phrases import about_queueing
 from calibration.certification.status import StatusEvidence
 from calibration.core.config import Policy
 from calibration.core.languages import language_name
@@ -83,17 +84,6 @@ def _on_labels(row: AgreementRow, grounds: StatusEvidence, need: LabelsNeeded) -
         which = "the answers that you have" if need.new_questions else "them"
         why = about_queueing(row, need.to_queue, grounds.cell.evidence.cases.open)
         yield f"Queue {which} with `{row.command}`.{why}"
-
-
-def about_queueing(row: AgreementRow, more: int, queued: int) -> str:
-    """Why a command that queues `more` items differs from the labels needed. `queued` questions are waiting already."""
-    at_hand = (row.labels_needed or 0) - (row.new_questions_needed or 0)
-    if more > at_hand:
-        return (
-            f" It takes {counted(more, 'answer')} to reach the questions that have no label, since many answers are "
-            "to the same question, and a question counts once."
-        )
-    return f" The queue has {counted(queued, 'question')} already." if queued and more < at_hand else ""
 
 
 def _caveats(row: AgreementRow, around: AdviceContext, bar: float) -> Iterator[str]:

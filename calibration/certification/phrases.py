@@ -12,7 +12,7 @@ from calibration.certification.results import DecisionState, JudgeStatus
 from calibration.core.config import DECISIONS_FILE
 from calibration.core.languages import language_name
 from calibration.core.shell import shell_word
-from calibration.core.wording import listed
+from calibration.core.wording import counted, listed
 
 NOT_RECORDED = "Not recorded yet"
 
@@ -40,6 +40,17 @@ def recorded_words(row: AgreementRow | JudgeStatus, state: DecisionState | None)
     if row.outcome == "trusted":
         return f"Trusted until {state.expires_at[:10]}"
     return f"Recorded {state.decided_at[:10]}"
+
+
+def about_queueing(row: AgreementRow, more: int, queued: int = 0) -> str:
+    """Why a command that queues `more` items differs from the labels needed. `queued` questions are waiting already."""
+    at_hand = (row.labels_needed or 0) - (row.new_questions_needed or 0)
+    if more > at_hand:
+        return (
+            f" It takes {counted(more, 'answer')} to reach the questions that have no label, since many answers are "
+            "to the same question, and a question counts once."
+        )
+    return f" The queue has {counted(queued, 'question')} already." if queued and more < at_hand else ""
 
 
 def about_the_file(statuses: Sequence[JudgeStatus], *, is_stale: bool) -> Iterator[str]:

@@ -9,10 +9,11 @@ import numpy as np
 
 from calibration.agreement.results import FAIR_CHANCE, AgreementRow, ReviewersRow, ThresholdRow
 from calibration.agreement.study import JudgeVerdicts
-from calibration.certification.advice import LEAST_TO_COMPARE, about_queueing
+from calibration.certification.advice import LEAST_TO_COMPARE
 from calibration.certification.assessment import Assessment
 from calibration.certification.decisions.splits import Split
 from calibration.certification.needs import need_of
+from calibration.certification.phrases import about_queueing
 from calibration.core.languages import language_name
 from calibration.core.names import toml_key
 from calibration.core.shell import shell_command, shell_word

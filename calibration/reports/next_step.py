@@ -9,6 +9,7 @@ from calibration.agreement.results import FAIR_CHANCE, AgreementRow
 from calibration.causes.results import Causes
 from calibration.certification.audits.results import AuditResult
 from calibration.certification.decisions.records import DecideResult
+from calibration.certification.phrases import about_queueing
 from calibration.certification.results import IMPORT_A_RUN, DecisionState, JudgeStatus
 from calibration.core.clock import timestamp
 from calibration.core.criteria import FAITHFULNESS
@@ -115,7 +116,8 @@ def _towards_labels(row: AgreementRow, needed: int) -> Step:
     where = language_name(row.language)
     if row.command and (more := row.outstanding.to_queue):
         title = f"Queue {counted(more, 'more item')} in {where}"
-        return Step("queue", title, "People then label them on the Review page.", row.command, more)
+        why = f"People then label them on the Review page.{about_queueing(row, more)}"
+        return Step("queue", title, why, row.command, more)
     if (row.new_questions_needed or 0) < needed:
         return Step("review", f"Label the queued items in {where}", "They wait on the Review page.", "miyar serve")
     why = "All your questions are labelled, and asking the same ones again adds little."
