@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from calibration.agreement.results import FAIR_CHANCE, AgreementRow, Outstanding, ReviewersRow, SliceRow, ThresholdRow
 from calibration.certification.needs import LabelsNeeded
+from calibration.certification.phrases import about_queueing
 from calibration.certification.status import StatusEvidence
 from calibration.core.config import Policy
 from calibration.core.languages import language_name
@@ -80,7 +81,9 @@ def _on_labels(row: AgreementRow, grounds: StatusEvidence, need: LabelsNeeded) -
     if grounds.cell.only_class == "pass":
         yield "Add questions that the system gets wrong: a judge can be tested only on failures."
     if row.command:
-        yield f"Queue {'the answers that you have' if need.new_questions else 'them'} with `{row.command}`."
+        which = "the answers that you have" if need.new_questions else "them"
+        why = about_queueing(row, need.to_queue, grounds.cell.evidence.cases.open)
+        yield f"Queue {which} with `{row.command}`.{why}"
 
 
 def _caveats(row: AgreementRow, around: AdviceContext, bar: float) -> Iterator[str]:

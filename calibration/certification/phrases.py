@@ -12,7 +12,7 @@ from calibration.certification.results import DecisionState, JudgeStatus
 from calibration.core.config import DECISIONS_FILE
 from calibration.core.languages import language_name
 from calibration.core.shell import shell_word
-from calibration.core.wording import listed
+from calibration.core.wording import counted, listed
 
 NOT_RECORDED = "Not recorded yet"
 
@@ -42,6 +42,17 @@ def recorded_words(row: AgreementRow | JudgeStatus, state: DecisionState | None)
     return f"Recorded {state.decided_at[:10]}"
 
 
+def about_queueing(row: AgreementRow, more: int, queued: int = 0) -> str:
+    """Why a command that queues `more` items differs from the labels needed. `queued` questions are waiting already."""
+    at_hand = (row.labels_needed or 0) - (row.new_questions_needed or 0)
+    if more > at_hand:
+        return (
+            f" It takes {counted(more, 'answer')} to reach the questions that have no label, since many answers are "
+            "to the same question, and a question counts once."
+        )
+    return f" The queue has {counted(queued, 'question')} already." if queued and more < at_hand else ""
+
+
 def about_the_file(statuses: Sequence[JudgeStatus], *, is_stale: bool) -> Iterator[str]:
     """A clone works out by itself that trust has expired."""
     behind = [each for each in statuses if each.decision and not each.recorded and each.basis != "expired"]
@@ -56,6 +67,13 @@ def about_the_file(statuses: Sequence[JudgeStatus], *, is_stale: bool) -> Iterat
             f"{DECISIONS_FILE} is out of date: it lacks this project's last decisions. Run `miyar decide` to "
             "write it again."
         )
+
+
+def only_tried(pass_at: float) -> str:
+    return (
+        f"This report only tries a pass mark of {pass_at:g}. It changes no setting and no recorded decision, and the "
+        "gate does not use it."
+    )
 
 
 def outcome_words(decision: Decision) -> str:

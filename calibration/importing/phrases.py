@@ -1,6 +1,10 @@
 """Imports in words and table cells, for the terminal and the app alike."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+
 from calibration.core.criteria import FAITHFULNESS
+from calibration.core.languages import by_name
 from calibration.core.shell import shell_word
 from calibration.core.wording import counted, listed, tallies
 from calibration.formats.reading import FileSummary
@@ -29,7 +33,7 @@ def counts(result: ImportResult) -> list[str]:
     detected = f" miyar detected the language of {counted(result.detected, 'item')}." if result.detected else ""
     return [
         f"Read {listed([f'{counted(total, noun)} ({new:,} new)' for noun, (total, new) in kinds.items()])}.",
-        f"Languages: {tallies(result.languages)}.{detected}",
+        f"Languages: {tallies(by_name(result.languages))}.{detected}",
         *([f"Criteria: {', '.join(result.criteria)}."] if result.labels else []),
     ]
 
@@ -57,6 +61,16 @@ def judge_cells(judge: JudgeSummary) -> list[str | int]:
     passes += "" if judge.scale == "0..1" or judge.threshold is None else f" of {judge.scale}"
     mean = "-" if judge.mean is None else f"{judge.mean:.2f}"
     return [judge.judge, judge.criterion, judge.model or "unknown", passes, judge.scored, judge.unscored, mean]
+
+
+def models(judges: Sequence[JudgeSummary]) -> str:
+    """Each model once, with its judges where they are not all of one."""
+    names: dict[str, dict[str, None]] = defaultdict(dict)
+    for each in judges:
+        names["the judge's own name" if each.model == each.judge else each.model or "unknown"][each.judge] = None
+    if len(names) == 1:
+        return f"{next(iter(names))}{', for each' * (len(judges) > 1)}."
+    return "; ".join(f"{model}, for {listed(list(own))}" for model, own in names.items()) + "."
 
 
 def list_cells(past: PastImport) -> list[str | int]:

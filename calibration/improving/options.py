@@ -1,6 +1,6 @@
 """The ways to a usable judge in one language."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import count
 from typing import Any
@@ -13,6 +13,7 @@ from calibration.certification.advice import LEAST_TO_COMPARE
 from calibration.certification.assessment import Assessment
 from calibration.certification.decisions.splits import Split
 from calibration.certification.needs import need_of
+from calibration.certification.phrases import about_queueing
 from calibration.core.languages import language_name
 from calibration.core.names import toml_key
 from calibration.core.shell import shell_command, shell_word
@@ -87,12 +88,14 @@ class Ways:
 
     def _more_labels(self, row: AgreementRow) -> Iterator[Option]:
         if row.labels_needed and (row.chance_of_trust is None or row.chance_of_trust >= FAIR_CHANCE):
-            is_queued = (row.new_questions_needed or 0) < row.labels_needed
+            is_queued, more = (row.new_questions_needed or 0) < row.labels_needed, row.outstanding.to_queue
+            waiting = self._certification.grounds(self._judged, row.language).cell.evidence.cases.open
+            why = about_queueing(row, more, waiting) if more else ""
             yield self._option(
                 row,
                 "labels",
                 "Label more for this judge",
-                "It is too early to tell, and more labels may earn the judge trust." + _about_queueing(row),
+                f"It is too early to tell, and more labels may earn the judge trust.{why}",
                 row.command or ("miyar serve" if is_queued else "miyar import FILE --run NAME"),
                 kappa=row.kappa.estimate,
                 labels_needed=row.labels_needed,
@@ -218,11 +221,11 @@ class Ways:
                 why = "A panel combines several judges' verdicts, and does better where they err on different answers."
                 way: Way = "majority" if is_majority else "panel"
                 yield self._option(row, way, f"Use {what}", why, make, labels_needed=needed, **shared)
-            if expected.settled >= _LEAST_SETTLED:
+            if (settled := float(np.mean(expected.settled))) >= _LEAST_SETTLED:
                 command = f"{make} && {self._routing(name, row)}"
-                shared |= {"settled": expected.settled, "labels_needed": 0}
+                shared |= {"settled": settled, "labels_needed": 0}
                 yield self._option(
-                    row, "route", f"Split the work with {what}", _split(expected.settled), command, **shared
+                    row, "route", f"Split the work with {what}", _split(settled, expected.settled), command, **shared
                 )
 
     def _splits_of_stored(self, row: AgreementRow) -> Iterator[Option]:
@@ -286,16 +289,12 @@ class Ways:
             )
 
 
-def _about_queueing(row: AgreementRow) -> str:
-    more, needed = row.outstanding.to_queue, row.labels_needed or 0
-    why = ", since labels on one question count as one" if more > needed else ""
-    return f" This queues {counted(more, 'item')}{why}." if row.command and more else ""
-
-
-def _split(settled: float) -> str:
+def _split(settled: float, tries: Sequence[float] = ()) -> str:
+    least, most = percent(min(tries, default=settled)), percent(max(tries, default=settled))
+    spread = f" That is an average: it settled {least} to {most}, depending on which labels it learnt from."
     return (
-        f"The judge would settle about {percent(settled)} of answers, and people check the rest. At most "
-        f"{DEFAULT_BOUND:.0%} of the bad answers would get past it."
+        f"The judge would settle about {percent(settled)} of answers like the labelled ones, and people check the "
+        f"rest.{spread * (least != most)} At most {DEFAULT_BOUND:.0%} of the bad answers would get past it."
     )
 
 

@@ -9,6 +9,7 @@ from calibration.agreement.results import FAIR_CHANCE, AgreementRow
 from calibration.causes.results import Causes
 from calibration.certification.audits.results import AuditResult
 from calibration.certification.decisions.records import DecideResult
+from calibration.certification.phrases import about_queueing
 from calibration.certification.results import IMPORT_A_RUN, DecisionState, JudgeStatus
 from calibration.core.clock import timestamp
 from calibration.core.criteria import FAITHFULNESS
@@ -16,13 +17,13 @@ from calibration.core.judges import exact_name
 from calibration.core.languages import ALL, language_name
 from calibration.core.shell import shell_command, shell_word
 from calibration.core.wording import counted
-from calibration.gating.results import EXIT_CODES, GateResult
+from calibration.gating.results import EXIT_CODES, GateResult, retire_command
 from calibration.importing.results import ImportResult
 from calibration.judges.results import JudgeResult
 from calibration.labelling.results import QueueProgress, SampleResult
 from calibration.reports.results import Report, Status
 from calibration.routing.results import SplitState
-from calibration.store import items, verdicts
+from calibration.store import runs, verdicts
 from calibration.store.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -115,7 +116,8 @@ def _towards_labels(row: AgreementRow, needed: int) -> Step:
     where = language_name(row.language)
     if row.command and (more := row.outstanding.to_queue):
         title = f"Queue {counted(more, 'more item')} in {where}"
-        return Step("queue", title, "People then label them on the Review page.", row.command, more)
+        why = f"People then label them on the Review page.{about_queueing(row, more)}"
+        return Step("queue", title, why, row.command, more)
     if (row.new_questions_needed or 0) < needed:
         return Step("review", f"Label the queued items in {where}", "They wait on the Review page.", "miyar serve")
     why = "All your questions are labelled, and asking the same ones again adds little."
@@ -221,7 +223,7 @@ def for_unjudged_run(workspace: Workspace) -> str | None:
     """If no judge has rated the newest run, and one that miyar runs has rated earlier ones."""
     runnable = [each.judge.name for each in workspace.scorings() if workspace.config.judge(each.judge.name).can_run]
     with workspace.store.reading() as db:
-        run = next(iter(items.runs(db)[-1:]), None) if runnable else None
+        run = runs.newest(db) if runnable else None
         if run is None or verdicts.has_any_in(db, run):
             return None
     return shell_command(["miyar", "judge", runnable[-1], "--run", run])
@@ -281,8 +283,9 @@ def _for_blocked_run(result: GateResult, gate: "Gate") -> str | None:
     status = evidence.statuses.get(key)
     if status and status.outcome == "trusted" and not status.recorded:
         return f"miyar decide --judge {judge}"
-    if any(each.labels_needed for each in blocking):
-        return _to_label_for(gate)
+    labelling = _to_label_for(gate) if any(each.labels_needed for each in blocking) else []
+    if steps := [*_to_retire_for(gate), *labelling]:
+        return " && ".join([*_to_import_for(gate), *steps])
     if (
         row.trusted_until
         or row.fail_under is not None
@@ -299,15 +302,28 @@ def _for_blocked_run(result: GateResult, gate: "Gate") -> str | None:
     return f"miyar {command} --judge {judge}"
 
 
-def _to_label_for(gate: "Gate") -> str:
-    """Files are imported first. FILES and BASELINE stand for them, with their reading flags."""
-    evidence, flags, fail_under = gate.context, gate.flags, gate.fail_under
-    run, *earlier = evidence.runs
+def _to_import_for(gate: "Gate") -> list[str]:
+    """FILES and BASELINE stand for the gate's files, with their reading flags."""
     steps = []
-    for word, each in reversed(list(zip(("FILES", "BASELINE"), evidence.runs, strict=False))):
+    for word, each in reversed(list(zip(("FILES", "BASELINE"), gate.context.runs, strict=False))):
         # A file's own `run` column wins over the flag.
         name = next((new for old, new in zip(each.names, each.stored_names, strict=True) if old != new), each.names[0])
         steps += [] if each.is_stored else [f"miyar import {word} --run {shell_word(name)}"]
+    return steps
+
+
+def _to_retire_for(gate: "Gate") -> list[str]:
+    """Retiring goes by the last import, so it cannot help an older run."""
+    run, lacking = gate.run, [each.row for _, each in gate.checked if each.row.blocks and each.lacks_questions]
+    if lacking and run.is_stored:
+        with run.workspace.store.reading() as db:
+            lacking = lacking if runs.newest(db) in run.names else []
+    return [retire_command(row.judge) for row in lacking[:1]]
+
+
+def _to_label_for(gate: "Gate") -> list[str]:
+    flags, fail_under, (run, *earlier) = gate.flags, gate.fail_under, gate.context.runs
+    steps = []
     for name in run.stored_names:
         given = {
             "--judge": flags.judge,
@@ -318,7 +334,7 @@ def _to_label_for(gate: "Gate") -> str:
         }
         words = (f"{flag} {shell_word(value)}" for flag, value in given.items() if value)
         steps.append(" ".join(["miyar sample --for-gate", *words]))
-    return " && ".join(steps)
+    return steps
 
 
 def after_import(result: ImportResult, status: Callable[[], Status]) -> NextCommand:

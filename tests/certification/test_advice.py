@@ -62,6 +62,7 @@ def test_a_judge_nearer_the_bar_needs_more_and_one_under_it_is_out_of_reach():
     assert {row.outcome for row in rows} == {"insufficient_evidence"}
     assert 0 < rows[0].labels_needed < rows[1].labels_needed
     assert (rows[2].labels_needed, rows[2].advice[0]) == (None, "More labels are very unlikely to bring trust.")
+    assert "too early" not in " ".join(rows[2].reasons)
 
 
 def test_with_no_failures_seen_the_advice_is_harder_questions():
@@ -132,3 +133,27 @@ def test_a_required_language_and_a_caveat_reach_the_headline_and_the_decision(pr
     configure(project, "[policy]\nkappa = 0.7")
     assert project.status().decisions[0].settings_changed
     assert (cell(project.report()).outcome, cell(project.report()).recorded) == ("trusted", False)
+
+
+def test_a_command_that_queues_more_than_the_labels_needed_says_why(project, jsonl):
+    project.import_(jsonl(verdict(n, n % 2, answer=f"{n} {again}") for n in range(40) for again in range(5)))
+    project.import_(jsonl(label(n, bool(n % 2), answer=f"{n} 0") for n in range(12)), blind=True)
+    row = cell(project.report())
+    assert row.outstanding.to_queue > row.labels_needed
+    assert f"It takes {row.outstanding.to_queue} answers to reach the questions that have no label" in row.advice[-1]
+
+
+def test_a_command_that_queues_fewer_than_the_labels_needed_says_why(project, jsonl):
+    project.import_(jsonl(verdict(n, n % 2) for n in range(100)))
+    project.sample(0.1)
+    row = cell(project.report())
+    assert row.outstanding.to_queue == row.labels_needed - 10
+    assert row.advice[-1].endswith("The queue has 10 questions already.")
+
+
+@pytest.mark.parametrize("unscored", [0, 3])
+def test_the_report_explains_unscored_answers_where_there_are_any(project, jsonl, miyar, unscored):
+    rows = [verdict(n, None if n >= 40 else n % 2) for n in range(40 + unscored)]
+    project.import_(jsonl([*rows, *(label(n, bool(n % 2)) for n in range(20))]))
+    printed = miyar("report", "--project", project.folder).stdout
+    assert ("Unscored counts every answer, labelled or not" in printed) == bool(unscored)

@@ -31,6 +31,7 @@ def test_a_dry_run_says_what_an_import_does_and_stores_nothing(project):
 
 def test_a_dry_run_needs_no_project(miyar, tmp_path):
     output = miyar("import", "--dry-run", EXPORTS / "ragas-0.4.3_evaluate_to_csv_with-index.csv", "--model", "m").stdout
+    output = " ".join(output.split())
     expected = ("Ragas (CSV)", "Ignored: cells under no header", "the language of 8 items", "ragas/faithfulness")
     assert [
         words for words in (*expected, "context_sufficiency", "miyar init && ", "--model m") if words not in output
@@ -217,3 +218,13 @@ def test_a_judge_that_is_withdrawn_in_the_middle_of_a_report(project, jsonl, mon
 
     monkeypatch.setattr(reports, "certify_and_remember", and_withdraw)
     assert {row.judge for row in project.report().scores} == {"j"}
+
+
+def test_withdrawing_labels_speaks_of_a_file_only_where_one_was_withdrawn(project, jsonl):
+    project.import_(jsonl(verdicts(range(6))))
+    project.import_(jsonl(label(n, True) for n in range(3)))
+    sheet = project.import_(jsonl(label(n, True, reviewer="r2") for n in range(3, 6)))
+    of_person, of_file = project.withdraw(reviewer="r1").warnings, project.withdraw(sheet.id, labels=True).warnings
+    [said] = of_person
+    assert "a different reviewer" in said
+    assert (of_file[0], "import the same file again" in of_file[1]) == (said, True)
