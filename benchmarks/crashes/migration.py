@@ -21,8 +21,8 @@ SELECT 'mi_' || n AS id, n FROM numbers;
 INSERT INTO items SELECT id, 2, NULL, 'en', 0, 1, '' FROM more;
 INSERT INTO texts SELECT id, 2, 'Question ' || n, '[]', 'Answer ' || n, NULL, '' FROM more;
 INSERT INTO origins SELECT id, 'first', 2, NULL, id, NULL, NULL FROM more;
-INSERT INTO labels (batch, criterion, version, item, subject, reviewer, value, causes, claims, note, drawn, swapped, flags,
-                    adjudicated, created_at)
+INSERT INTO labels (batch, criterion, version, item, subject, reviewer, value, causes, claims, note, drawn, swapped,
+                    flags, adjudicated, created_at)
 SELECT 2, criterion, version, more.id, n, reviewer, value, causes, claims, note, drawn, swapped, flags, adjudicated,
        created_at
 FROM more, labels WHERE labels.id = 1;

@@ -72,7 +72,7 @@ class _Answers(NamedTuple):
 class RunPart(NamedTuple):
     """One language of one run: its `rows` among the verdicts, and the judge's `items` that its pass rate is of.
 
-    `by_age` has the item of each of those answers: first those that are new in this run, then those of an older one too.
+    `by_age` has the item of each of those answers: first those that are new in this run, then the repeated ones.
     """
 
     tally: VerdictCounts

@@ -75,5 +75,6 @@ def outlooks(questions: Sequence[Questions], config: Config) -> list[Outlook]:
         verdict_rule, classes = VerdictRule(judge, criterion, mapping, config.seed), Counter[str]()
         for call, count in calls.items():
             classes[class_of_call(*call, language, verdict_rule)] += count
-        found.append(outlook_of({each: classes[each] for each in criterion.classes}, language, criterion, config, seen))
+        counts = {each: classes[each] for each in criterion.classes}
+        found.append(outlook_of(counts, language, criterion, config, seen, judge=judge.name))
     return found

@@ -108,8 +108,8 @@ def run_verdicts(
 ) -> pd.DataFrame:
     """The judge's verdict on each of `run_items` that it has rated, as in daily use: of those `placed`, or of all.
 
-    The columns are those of `RatingFrames.verdicts`, with the class in `verdict`, the number of `calls`, and `is_refusal`. An
-    answer that the judge failed is no refusal, however it is worded: the judge has found a claim in it.
+    The columns are those of `RatingFrames.verdicts`, with the class in `verdict`, the number of `calls`, and
+    `is_refusal`. An answer that the judge failed is no refusal, however it is worded: the judge found a claim in it.
     """
     names, scoring = None if placed is None else values_in(placed["run"]), Scoring(judge, criterion.name)
     with workspace.store.reading() as db:

@@ -27,8 +27,8 @@ def queued_in_order(items: ItemSet) -> Codes:
 class QueueCoverage:
     """Follows labels down each pool's queue. An item is passed over once a later one of its lane has a label.
 
-    It follows only the items at the `labelled` places. Those that were `drawn_elsewhere` are in no lane. Items that were
-    `reopened` are a lane of their own: their old place says nothing of who is labelling now.
+    It follows only the items at the `labelled` places. Those that were `drawn_elsewhere` are in no lane. Items that
+    were `reopened` are a lane of their own: their old place says nothing of who is labelling now.
     """
 
     def __init__(self, items: ItemSet, labelled: Codes, drawn_elsewhere: set[int], reopened: set[int]) -> None:

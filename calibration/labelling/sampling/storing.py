@@ -159,8 +159,8 @@ def _save_rows(db: Database, rows: Sequence[Sequence[object]]) -> None:
 
 def queued_kinds(db: Database, criterion: str) -> list[tuple[str, int, int]]:
     """How many queued items there are with each JSON list of groups, and for each number of reviewers."""
-    sql = f"""SELECT quota_groups, reviewers, count(*) FROM {active_members(db)} WHERE criterion = ? AND position NOTNULL
-              GROUP BY quota_groups, reviewers"""
+    sql = f"""SELECT quota_groups, reviewers, count(*) FROM {active_members(db)}
+              WHERE criterion = ? AND position NOTNULL GROUP BY quota_groups, reviewers"""
     return db.execute(sql, [criterion]).fetchall()
 
 
