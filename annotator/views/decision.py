@@ -13,7 +13,7 @@ from annotator.views.decision_acts import Acts
 from annotator.views.decision_cell import cell_id
 from annotator.views.keeping import kept
 from annotator.views.links import keep_in_address, link_to
-from annotator.views.reports import current_report, exact_name_of, offer_report, show_no_verdicts
+from annotator.views.reports import current_report, exact_name_of, offer_report, show_no_verdicts, whole_report
 from annotator.views.site import Site
 from annotator.views.watching import watching
 from calibration import Project, Report
@@ -78,6 +78,8 @@ def _draw(site: Site, choice: Mapping[str, Any], turn: int) -> None:
             pages["bias"], "Check the chosen judge for bias", criterion=criterion, judge=exact_name_of(chosen.judge)
         )
         offer_report(project, viewer)
+    if chosen.is_pooled:
+        chosen = _cells(whole_report(project), history).get(cell_id(chosen.row), chosen)
     row, limit = chosen.row, _PAGE * choice.get("pages", 0)
     items = kept(project, (key_of_cell(row), limit, viewer), lambda: cell_detail(project.workspace, row, limit, viewer))
     components.decision()(

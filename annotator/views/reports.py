@@ -8,10 +8,16 @@ from calibration import Project, Report
 from calibration.agreement.phrases import JudgeRows
 from calibration.core.judges import exact_name
 from calibration.reports.publishing import html_for_viewer
+from calibration.reports.report import report
 
 
 def current_report(project: Project) -> Report:
-    return kept(project, "report", project.report)
+    """Without the details of all languages together, which each new label changes and few pages show."""
+    return kept(project, "report", lambda: report(project.workspace, pooled_details=False))
+
+
+def whole_report(project: Project) -> Report:
+    return kept(project, "whole report", project.report)
 
 
 def report_against(project: Project, judge: JudgeRows, control: JudgeRows) -> Report:
@@ -31,7 +37,7 @@ def exact_name_of(judge: JudgeRows) -> str:
 def offer_report(project: Project, viewer: str | None) -> None:
     st.download_button(
         "Download a report to send",
-        lambda: html_for_viewer(project.workspace, current_report(project), viewer),
+        lambda: html_for_viewer(project.workspace, whole_report(project), viewer),
         file_name="miyar-report.html",
         mime="text/html",
         on_click="ignore",

@@ -1,7 +1,7 @@
 """The agreement figures of a report's row: kappa, error rates, other rules and grades."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cache, partial
 from typing import Any
 
@@ -23,12 +23,12 @@ _OF_A_RULE = (measures.agreement, measures.kappa)
 
 
 def agreement_figures(
-    study: Study, judged: JudgeVerdicts, cells: Mapping[str, Cell], items: ItemSet, *, with_other_rules: bool
+    study: Study, judged: JudgeVerdicts, cells: Mapping[str, Cell], items: ItemSet, other_rules_in: Collection[str] = ()
 ) -> dict[str, dict[str, Any]]:
     """For each of `cells`, which were measured on `items`, the fields of an `AgreementRow` that no status bears on."""
     criterion, mapping = study.criterion, judged.mapping
-    rules = [rule for rule in criterion.rules if with_other_rules and rule != criterion.rule]
-    other_rules = {rule: _under_rule(study, judged, items, rule) for rule in rules}
+    rules = [rule for rule in criterion.rules if other_rules_in and rule != criterion.rule]
+    other_rules = {rule: _under_rule(study, judged, items, rule, other_rules_in) for rule in rules}
     grades = grades_by_language(study, judged, items)
     gives_numbers = items.memo.get("has scores", lambda: not np.isnan(items.column("score")).all())
     of_rules = [(each, _OF_A_RULE) for by_language in other_rules.values() for each in by_language.values()]
@@ -55,7 +55,9 @@ def agreement_figures(
             **main_figures(cell, criterion.classes),
             "balanced_accuracy": cell.estimator.estimate(_balanced_accuracy(cell)),
             "raw_kappa": None if math.isnan(raw_kappa) else raw_kappa,
-            "other_rules": {rule: _rule_agreement(by_language[language]) for rule, by_language in other_rules.items()},
+            "other_rules": {
+                rule: _rule_agreement(own[language]) for rule, own in other_rules.items() if language in own
+            },
             "grades": grades.get(language),
         }
     return figures
@@ -88,12 +90,15 @@ def main_figures(cell: Cell, classes: tuple[str, ...]) -> dict[str, Any]:
     }
 
 
-def _under_rule(study: Study, judged: JudgeVerdicts, items: ItemSet, rule: str) -> dict[str, Estimator]:
+def _under_rule(
+    study: Study, judged: JudgeVerdicts, items: ItemSet, rule: str, languages: Collection[str]
+) -> dict[str, Estimator]:
     reread = items.read_under(study.criterion, judged.mapping, rule)
     builder = study.builder(judged).with_classes(study.classes_under(rule))
     return {
         language: Estimator(evidence.pool, evidence.labels, study.criterion.classes, study.config.seed)
         for language, evidence in builder.by_language(reread).items()
+        if language in languages
     }
 
 

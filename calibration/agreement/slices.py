@@ -10,6 +10,7 @@ from calibration.agreement.figures import agreement_figures
 from calibration.agreement.item_sets import ItemSet
 from calibration.agreement.study import JudgeVerdicts, Study
 from calibration.core.errors import MiyarError, quoted
+from calibration.core.languages import ALL
 from calibration.core.names import key_of
 from calibration.ratings.attributes import REVIEWER, Attributes
 
@@ -28,7 +29,7 @@ class Slice(NamedTuple):
     figures: dict[str, dict[str, Any]]
 
 
-def slices_of(study: Study, judged: JudgeVerdicts, by: Sequence[str]) -> Iterator[Slice]:
+def slices_of(study: Study, judged: JudgeVerdicts, by: Sequence[str], *, pooled: bool) -> Iterator[Slice]:
     """Measure the judge on each value of the columns `by`, or else of the first few metadata columns."""
     items = study.item_set(judged)
     attributes = items.memo.get("attributes", lambda: Attributes(study.items(judged)))
@@ -43,8 +44,10 @@ def slices_of(study: Study, judged: JudgeVerdicts, by: Sequence[str]) -> Iterato
         for key, (value, *_) in attributes.spellings(name).items():
             if (is_quota := (name, key) in quotas) or name in whole:
                 own = items.memo.get(("slice", name, key), partial(_having, items, attributes, name, key))
-                cells = cells_by_language(study, judged, own)
-                figures = agreement_figures(study, judged, cells, own, with_other_rules=False)
+                cells = {
+                    tag: cell for tag, cell in cells_by_language(study, judged, own).items() if pooled or tag != ALL
+                }
+                figures = agreement_figures(study, judged, cells, own)
                 yield Slice(name, value, is_quota, study, cells, figures)
 
 
@@ -57,6 +60,6 @@ def _by_reviewer(study: Study, judged: JudgeVerdicts) -> Iterator[Slice]:
     for reviewer in sorted({label.reviewer for label in study.stored.active}):
         own = study.of_reviewer(reviewer)
         cells = cells_by_language(own, judged)
-        figures = agreement_figures(own, judged, cells, own.item_set(judged), with_other_rules=False)
+        figures = agreement_figures(own, judged, cells, own.item_set(judged))
         if labelled := {language: cell for language, cell in cells.items() if cell.evidence.labels}:
             yield Slice(REVIEWER, reviewer, False, own, labelled, figures)

@@ -51,12 +51,15 @@ class Assessment:
     def reviewers(self) -> list[ReviewersRow]:
         return reviewers_rows(self.study)
 
-    def of(self, judged: JudgeVerdicts, by: Sequence[str] = ()) -> JudgeResults:
+    def of(self, judged: JudgeVerdicts, by: Sequence[str] = (), *, pooled_details: bool = True) -> JudgeResults:
+        """Without `pooled_details`, the languages together have no slices and no other rules. No outcome needs them."""
         study, cells = self.study, self.certification.cells(judged)
-        figures = agreement_figures(study, judged, cells, study.item_set(judged), with_other_rules=True)
+        figures = agreement_figures(
+            study, judged, cells, study.item_set(judged), [tag for tag in cells if pooled_details or tag != ALL]
+        )
         figures = _with_findings(study, judged, cells, figures)
         tuned = {tag: threshold_row(study, judged, tag, cell) for tag, cell in cells.items() if tag != ALL}
-        slices, rows = list(self._slice_rows(judged, by)), []
+        slices, rows = list(self._slice_rows(judged, by, pooled_details)), []
         for language in tuned:
             around = AdviceContext(
                 self._rivals(judged, language),
@@ -152,9 +155,9 @@ class Assessment:
             "new_questions_needed": sum(row.new_questions_needed or 0 for row in waiting) if is_known else None,
         }
 
-    def _slice_rows(self, judged: JudgeVerdicts, by: Sequence[str]) -> Iterator[SliceRow]:
+    def _slice_rows(self, judged: JudgeVerdicts, by: Sequence[str], pooled: bool) -> Iterator[SliceRow]:
         """A slice can refuse a judge. It is trusted only inside a language that is."""
-        for part in slices_of(self.study, judged, by):
+        for part in slices_of(self.study, judged, by, pooled=pooled):
             rows: dict[str, AgreementRow] = {}
             figures = _with_findings(part.study, judged, part.cells, part.figures)
             about: dict[str, Any] = {"by": part.by, "value": part.value, "is_quota": part.is_quota}
@@ -182,7 +185,8 @@ class Assessment:
                     new_questions_needed=needed,
                 )
                 yield row
-            yield SliceRow(**self._pooled(part.cells[ALL], figures[ALL], rows), **about)
+            if pooled:
+                yield SliceRow(**self._pooled(part.cells[ALL], figures[ALL], rows), **about)
 
 
 def _with_findings(

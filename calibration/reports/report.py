@@ -44,7 +44,9 @@ def report(
     pass_at: float | None = None,
     by: Sequence[str] = (),
     control: str | None = None,
+    pooled_details: bool = True,
 ) -> Report:
+    """See `Project.report`, and for `pooled_details`, `Assessment.of`."""
     criteria = workspace.criteria()
     chosen = workspace.scorings(workspace.criterion(criterion).name if criterion else None, judge)
     result = empty_report(workspace)
@@ -59,7 +61,7 @@ def report(
     _check_columns([each.study for each in certified], by)
     for certification in certified:
         shown = [each for each in certification.study.judges if not judge or each.judge.is_selected_by(judge)]
-        _add_criterion(result, workspace, certification, shown, by)
+        _add_criterion(result, workspace, certification, shown, by, pooled_details)
     if pass_at is not None:
         _keep_decisions(result, statuses(workspace, list(names)))
         result.warnings.insert(0, only_tried(pass_at))
@@ -83,12 +85,13 @@ def _add_criterion(
     certification: Certification,
     shown: Sequence[JudgeVerdicts],
     by: Sequence[str],
+    pooled_details: bool,
 ) -> None:
     study, assessment = certification.study, Assessment(certification, name_criterion=len(workspace.criteria()) > 1)
     result.reviewers.extend(assessment.reviewers)
     result.warnings.extend([*about_labels(study), *about_judges(study)])
     for judged in shown:
-        found = assessment.of(judged, by)
+        found = assessment.of(judged, by, pooled_details=pooled_details)
         result.agreement.extend(found.rows)
         result.slices.extend(found.slices)
         result.thresholds.extend(found.thresholds)

@@ -9,6 +9,7 @@ import pytest
 from calibration import Project
 from calibration.agreement import estimates
 from calibration.labelling.session import ReviewSession
+from calibration.reports.report import report
 from calibration.stats import posterior
 from calibration.store import column_files, rating_frames
 from tests.certification.worlds import Team, answers, labels, rejudged, verdicts
@@ -125,3 +126,13 @@ def test_a_draw_that_only_opens_a_round_reaches_it_too(tmp_path):
     before = team.project.report(), team.project.status()
     assert team.project.sample(1, judge="k").added == 0
     assert Project(tmp_path).status() == team.project.status() != before[1]
+
+
+def test_the_app_s_shorter_report_lacks_only_the_details_of_all_languages_together(lead):
+    whole, shorter = lead.watching.report(), report(lead.watching.workspace, pooled_details=False)
+    assert "all" in {row.language for row in whole.slices}
+    whole.slices[:] = [row for row in whole.slices if row.language != "all"]
+    whole.agreement[:] = [
+        row.model_copy(update={"other_rules": {}}) if row.language == "all" else row for row in whole.agreement
+    ]
+    assert shorter == whole
