@@ -8,8 +8,11 @@ from playwright.sync_api import expect, sync_playwright
 from calibration import Project
 from tests.annotator.browser.card import wait_until_saved
 from tests.annotator.browser.servers import App, installed
+from tests.annotator.browser.tabs import Tab
 
 OWN_ADDRESSES = ("http://127.0.0.1:", "https://127.0.0.1:", "blob:", "data:")
+# A page lives for seconds, which is too short for optimised code to pay for its compiling.
+CHROMIUM_FLAGS = ["--disable-gpu", "--js-flags=--no-opt --no-maglev --no-flush-bytecode --min-semi-space-size=64"]
 expect.set_options(timeout=20_000)
 
 
@@ -24,10 +27,16 @@ def app(project):
 # Playwright keeps an event loop running in this thread, and later tests start their own.
 @pytest.fixture(scope="package")
 def browser():
-    names = (os.environ.get("MIYAR_CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    # The headless shell is Chromium without its own windows, which take as long to open as a page of the app.
+    names = (
+        os.environ.get("MIYAR_CHROMIUM", "chromium-headless-shell"),
+        "chromium",
+        "chromium-browser",
+        "google-chrome",
+    )
     path = installed(names, "install Chromium, or name its program in MIYAR_CHROMIUM")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path)
+        browser = playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)
         yield browser
         browser.close()
 
@@ -45,22 +54,29 @@ def shared_project(shared_app):
     return Project(shared_app.folder)
 
 
+@pytest.fixture(scope="package")
+def idle_tabs():
+    return []
+
+
 @pytest.fixture
-def new_page(browser):
-    """Opens one person's browser. It fails the test if its page throws, or tries to reach anything but the app."""
-    contexts, faults = [], []
+def new_page(browser, idle_tabs):
+    """Opens one person's browser. It fails the test if its page throws, or tries to reach anything but the app.
+
+    With no options, it may have the app's static files from an earlier visit.
+    """
+    tabs, faults = [], []
 
     def open_browser(**options):
-        contexts.append(browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | options))
-        page = contexts[-1].new_page()
+        tabs.append(idle_tabs.pop() if idle_tabs and not options else Tab(browser, **options))
+        page = tabs[-1].page
         page.on("pageerror", faults.append)
         page.on("request", lambda sent: sent.url.startswith(OWN_ADDRESSES) or faults.append(sent))
         page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
         return page
 
     yield open_browser
-    for context in contexts:
-        context.close()
+    idle_tabs.extend(tab for tab in reversed(tabs) if tab.reset())
     assert faults == []
 
 

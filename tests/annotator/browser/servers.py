@@ -3,9 +3,7 @@
 import http.client
 import multiprocessing
 import os
-import pkgutil
 import re
-import runpy
 import shutil
 import subprocess
 import sys
@@ -15,16 +13,12 @@ from pathlib import Path
 
 import pytest
 
-import calibration
+from calibration import MiyarError
 from calibration.core.addresses import LOOPBACK, app_command, app_url
+from tests.annotator.browser.forking import run_module
 
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(
-    [
-        *(each.name for each in pkgutil.walk_packages(calibration.__path__, "calibration.") if ".nli" not in each.name),
-        *("annotator.server", "sklearn.model_selection", "sklearn.linear_model"),
-    ]
-)
+_FORKS.set_forkserver_preload(["tests.annotator.browser.warm_server"])
 
 
 def installed(names, advice):
@@ -35,21 +29,23 @@ def installed(names, advice):
     return path
 
 
-def _run_module(module, *arguments):
-    sys.argv[1:] = arguments
-    runpy.run_module(module, run_name="__main__", alter_sys=True)
-
-
 class App:
+    # A browser caches by address, so a server takes the port of the one before it where it can.
+    _last_port = 0
+
     def __init__(self, folder):
         self.folder, self.port, self._stop = folder, 0, None
 
     def start(self, *, sign_in=False):
-        command = app_command(self.folder, LOOPBACK, self.port, sign_in=sign_in)
-        process = _FORKS.Process(target=_run_module, args=command[command.index("-m") + 1 :])
+        try:
+            command = app_command(self.folder, LOOPBACK, self.port or App._last_port, sign_in=sign_in)
+        except MiyarError:
+            command = app_command(self.folder, LOOPBACK, self.port, sign_in=sign_in)
+        App._last_port = int(command[-2])
+        process = _FORKS.Process(target=run_module, args=command[command.index("-m") + 1 :])
         process.start()
         self._stop = (process.kill, process.join)
-        return self._answering(int(command[-2]))
+        return self._answering(App._last_port)
 
     def start_by_command(self, *flags, program=None):
         program = program or shutil.which("miyar", path=Path(sys.executable).parent)
@@ -66,10 +62,10 @@ class App:
 
     def _answering(self, port):
         self.url, self.port = app_url(LOOPBACK, port), port
-        for _ in range(1200):
+        for _ in range(3000):
             with suppress(ConnectionError), closing(http.client.HTTPConnection(LOOPBACK, port, timeout=30)) as asking:
                 asking.request("GET", "/_stcore/health")
                 if asking.getresponse().status == 200:
                     return self
-            time.sleep(0.05)
+            time.sleep(0.02)
         raise TimeoutError("The app did not start.")

@@ -28,9 +28,9 @@ def who_has_seen(project):
         return list(reveals.shown_to(db, "faithfulness").values())
 
 
-def test_from_agreement_to_a_finding_its_control_and_its_items(project, jsonl, app, new_page):
+def test_from_agreement_to_a_finding_its_control_and_its_items(project, jsonl, app, page):
     project.import_(jsonl(ratings()))
-    page = new_page(permissions=["clipboard-read", "clipboard-write"])
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     page.goto(app.start().url + "decision")
     page.get_by_role("button", name=f"{JUDGE}, Hebrew").click()
     expect(page.get_by_role("heading", name=f"{JUDGE} in Hebrew")).to_be_visible()
