@@ -11,7 +11,7 @@ demo: install
 	$(BIN)/miyar demo
 
 test: .venv/.installed-dev
-	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal
+	sh tests/run $(BIN)/python -m pytest --numprocesses 2 --dist worksteal
 
 test-install: .venv/.installed-dev
 	MIYAR_FRESH_INSTALL=1 $(BIN)/python -m pytest tests/annotator/browser/test_installed.py
@@ -22,7 +22,7 @@ test-lowest:
 	$(LOWEST)/bin/python -m pip install --quiet --disable-pip-version-check uv
 	$(LOWEST)/bin/uv pip compile --quiet --python $(LOWEST) --resolution lowest-direct --no-deps pyproject.toml --output-file $(LOWEST)/bounds.txt
 	$(LOWEST)/bin/uv pip install --quiet --python $(LOWEST) --constraint $(LOWEST)/bounds.txt --editable '.[dev]'
-	$(LOWEST)/bin/python -m pytest
+	sh tests/run $(LOWEST)/bin/python -m pytest
 
 bench: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.speed
