@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import shutil
 from typing import NamedTuple
 
 from calibration import Project
@@ -48,6 +49,12 @@ def labels(made, reviewer="r1", **more):
 class Team:
     def __init__(self, folder):
         self.project, self._names = Project.init(folder), itertools.count()
+
+    def copied_to(self, folder):
+        """For a test to change, where the same work would otherwise be done again for each."""
+        copy = type(self)(shutil.copytree(self.project.folder, folder))
+        copy._names = itertools.count(next(self._names))
+        return copy
 
     def file(self, rows):
         return write_jsonl(self.project.folder / f"rows-{next(self._names)}.jsonl", rows)

@@ -1,3 +1,5 @@
+import itertools
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -27,9 +29,15 @@ from tests.helpers import (
 ENDINGS = ["csv", "jsonl", "xlsx", "parquet"]
 
 
-@pytest.fixture
-def varied(project, jsonl, exported):
+@pytest.fixture(scope="module")
+def varied_folder(tmp_path_factory):
     """A project with some of everything that a report depends on."""
+    folder, numbers = tmp_path_factory.mktemp("varied"), itertools.count()
+    project = Project.init(folder / "project")
+
+    def jsonl(rows):
+        return write_jsonl(folder / f"varied-{next(numbers)}.jsonl", rows)
+
     rows = [verdict(n, int(n % 7 > 0), ("he", "fa")[n % 2], judge_model="m", topic="billing") for n in range(300)]
     rows += [verdict(n, 1 + n % 5, judge="graded", value_scale="1..5", threshold=3) for n in range(0, 300, 2)]
     rows += [verdict(0, 1, repeat=2), verdict(2, 0, error="timeout"), verdict(4, "unclear"), item(999)]
@@ -42,7 +50,8 @@ def varied(project, jsonl, exported):
     project.import_(jsonl(rows))
     project.import_(CASES / "unused-grades.csv", scale="1..5", pass_at=2, criterion="tone", run="grades")
     project.sample(0.3, judge="j", quotas=["topic=billing:40%"])
-    todo = exported(project, todo=True)
+    project.export(folder / "todo.jsonl", todo=True)
+    todo = read_jsonl(folder / "todo.jsonl")
     values = ["supported" if number_of(row) % 7 else "contradicted" for row in todo[:60]]
     project.import_(jsonl([row | {"value": value} for row, value in zip(todo, values, strict=False)]), reviewer="r2")
     skip = Submission(event="e", criterion="faithfulness", version="original", item=todo[60]["item"], value=None)
@@ -50,7 +59,12 @@ def varied(project, jsonl, exported):
     project.import_(jsonl([verdict(n, 1, judge_model=None, run="unknown model") for n in range(400, 410)]))
     project.import_(jsonl([verdict(410, None, run="unknown model")]))
     project.import_(jsonl([verdict(0, 1, judge="graded", value_scale="1..5")]), pass_at=5)
-    return project
+    return project.folder
+
+
+@pytest.fixture
+def varied(varied_folder, tmp_path):
+    return Project(shutil.copytree(varied_folder, tmp_path / "varied"))
 
 
 @pytest.mark.parametrize("ending", ENDINGS)

@@ -8,12 +8,6 @@ from tests.certification.worlds import answers, labels, rejudged, verdicts
 from tests.helpers import configure, item, verdict
 
 
-@pytest.fixture
-def trusting(team):
-    team.earn_trust()
-    return team
-
-
 def tonight(count, good, start=1000, **more):
     return verdicts(answers(start, count, good=good, **more))
 
