@@ -229,10 +229,10 @@ class Evidence:
         return self.labels.where(self.labels.is_compared)
 
     @cached_property
-    def disagreements(self) -> list[LabelledVerdict]:
+    def disagreements(self) -> Labels:
         """Missed failures first: they do the most harm."""
         apart = self.compared.where(self.compared.of_pair(str.__ne__).astype(bool))
-        return sorted(apart, key=lambda each: each.place.verdict != PASS)
+        return apart.where(np.argsort(apart.of_place(lambda place: place.verdict != PASS), kind="stable"))
 
     @cached_property
     def questions(self) -> int:

@@ -12,10 +12,10 @@ from pandas.api.extensions import ExtensionArray
 
 from calibration.agreement.evidence import Flags, StratumKey, StratumSize
 from calibration.core.criteria import UNSCORED, Criterion
-from calibration.core.memo import Memo
+from calibration.core.memo import Memo, Same
 from calibration.core.score_mapping import ScoreMapping
 from calibration.ratings.categories import Codes, categorical, coded, combinations
-from calibration.ratings.keys import KeyIndex, as_keys
+from calibration.ratings.keys import KeyIndex, Keys, as_keys
 from calibration.ratings.verdicts import verdict_classes
 
 _KIND = (
@@ -34,13 +34,22 @@ class ItemIndex:
     """A frame like that of `Study.items`, with each item's kind: all that sets its stratum, but for its verdict."""
 
     def __init__(self, frame: pd.DataFrame) -> None:
-        self.frame, self.keys = frame, KeyIndex(frame["content_key"])
+        self.frame, self.keys, self._memo = frame, KeyIndex(frame["content_key"]), Memo()
         kinds, self.kind_values = combinations([frame[name] for name in _KIND])
         self.kinds = kinds.astype(np.min_scalar_type(len(self.kind_values)))
         self.pools = sorted({values[_KIND.index("pool")] for values in self.kind_values})
         self.pool_of_kind = np.array([self.pools.index(each[_KIND.index("pool")]) for each in self.kind_values], int)
         self.cells = cache(partial(_cells, frame))
         self.column: Callable[[str], NDArray[Any]] = cache(lambda name: frame[name].to_numpy())
+
+    def rows_with(self, content_keys: Iterable[int]) -> Codes:
+        """The ascending rows that have these content keys."""
+        rows = np.sort(self.keys.matches(np.sort(as_keys(content_keys)))[1])
+        return rows[np.diff(rows, prepend=-1) > 0]
+
+    def kept_rows_with(self, name: str, content_keys: Keys) -> Codes:
+        """The same, for keys that every language asks about."""
+        return self._memo.get(name, lambda: self.rows_with(content_keys), Same(content_keys))
 
     @cached_property
     def is_all_rated(self) -> bool:
@@ -118,8 +127,7 @@ class ItemSet:
 
     def places_of(self, content_keys: Iterable[int]) -> Codes:
         """The ascending places of its items that have these content keys."""
-        rows = np.sort(self.index.keys.matches(np.sort(as_keys(content_keys)))[1])
-        return self.locate(rows[np.diff(rows, prepend=-1) > 0])
+        return self.locate(self.index.rows_with(content_keys))
 
     def among(self, content_keys: Iterable[int]) -> Flags:
         """Whether each of its items has one of these content keys."""

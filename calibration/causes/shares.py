@@ -279,5 +279,5 @@ def _error_rows(study: Study, judged: JudgeVerdicts, language: str, errors: list
 
 def disagreement_causes(study: Study, judged: JudgeVerdicts, evidence: Evidence) -> dict[str, int]:
     """How many of the labels that disagree with the judge name each cause."""
-    named = (causes_for(each.label, judged.names, study.config) for each in evidence.disagreements)
+    named = (causes_for(label, judged.names, study.config) for label in evidence.disagreements.given)
     return ranked_causes(cause for causes in named for cause in causes)

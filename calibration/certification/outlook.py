@@ -38,7 +38,7 @@ def outlook_of(
     larger = (count for count in CHECKPOINTS if count > questions and chance < _PROBABLE)
     needed = next((count for count in larger if _chance(verdicts, count, criterion, config) >= _PROBABLE), None)
     is_pair = criterion.kind == "preference"
-    held = counted(questions, "question") + ("" if is_pair else f", and failed {failures:,}")
+    held = counted(questions, "question") + ("" if is_pair else f", and marked {failures:,} of the answers as failing")
     opening = f"In {language_name(language)}, {judge} gave a usable verdict on {held}."
     if seen:
         opening = (

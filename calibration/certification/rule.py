@@ -30,8 +30,8 @@ _MISSED = {
     "false_alarms": "The judge fails too many good answers.",
 }
 _AS_A_NEW_JUDGE = (
-    "and import it as a new judge, with a new value in the column judge_config. Retrying the failed calls does not "
-    "count, since daily runs would fail in the same way."
+    "and test it as a new judge: under a new name in miyar.toml if miyar runs it, or else imported with a new value in "
+    "the column judge_config. Retrying the failed calls does not count, since daily runs would fail in the same way."
 )
 
 

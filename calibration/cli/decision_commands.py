@@ -117,4 +117,5 @@ def gate(
 def audit(judge: str | None, criterion: str | None, size: int, author: str | None, as_json: bool) -> None:
     result = Project(project_folder()).audit(judge, criterion=criterion, size=size, author=author)
     show(result, audit_lines(result), as_json=as_json)
-    suggest(*after_audit(result), as_json=as_json)
+    is_waiting = result.has_recorded and any(each.to_label and each.outcome == "open" for each in result.audits)
+    suggest(*after_audit(result), then=["miyar serve"] * is_waiting, as_json=as_json)

@@ -84,4 +84,8 @@ def withdraw(number: int | None, labels: bool, reviewer: str | None, restore: bo
     project = Project(project_folder())
     result = project.withdraw(number, labels=labels, reviewer=reviewer, restore=restore)
     show(result, withdrawal_lines(result), as_json=as_json)
-    suggest(project.status().next, as_json=as_json)
+    sheets = (each for each in project.imports().imports if not each.verdicts and not each.labels_withdrawn)
+    if any(each.id == number and each.labels for each in sheets):
+        suggest(f"miyar withdraw {number} --labels", "take back its labels, which still count", as_json=as_json)
+    else:
+        suggest(project.status().next, as_json=as_json)

@@ -213,7 +213,8 @@ def of_change(change: BaselineChange, bounds: Bounds) -> Iterator[Fault]:
         yield Fault(
             "no_evidence",
             "few_shared_cases",
-            f"The run shares only {shared} with the baseline; min_answers asks for {bounds.min_answers}.",
+            f"The run shares only {shared} with the baseline; min_answers asks for {bounds.min_answers}. "
+            "Compare two runs of the same questions, or use --fail-under instead.",
         )
         return
     lacking = change.missing / (change.missing + change.cases)

@@ -67,7 +67,7 @@ class JudgeOnRun:
         changed = self._changed(decision.terms, language, self._config.policy) if decision else []
         found = [each for each in faults.of_status(status) if each.ruling == "not_trusted" or not changed]
         if not self.decided and not self._splits and not status and (why := self._why_undecided()):
-            found = [Fault("no_evidence", "another_judge", why)]
+            found = [why]
         if (found := found or list(faults.of_decision(decision, language, changed, timestamp()))) or decision is None:
             yield from found
             return
@@ -115,26 +115,32 @@ class JudgeOnRun:
     def _status(self, language: str) -> JudgeStatus | None:
         return self._evidence.statuses.get((self.judge.name, self.criterion.name, self.judge.fingerprint, language))
 
-    def _why_undecided(self) -> str | None:
+    def _why_undecided(self) -> Fault | None:
         judge, own = self.judge, (self.judge.name, self.criterion.name)
         for panel in (each.judge for each in self._evidence.panels if (each.judge.name, each.criterion) == own):
             if changed := [name for name, _ in sorted({*judge.members} - {*panel.members})]:
-                return (
+                return Fault(
+                    "no_evidence",
+                    "another_judge",
                     f"The panel is a new judge, since the model or settings of its member {listed(changed)} have "
-                    "changed. If they have not, give each verdict its judge_model."
+                    "changed. If they have not, give each verdict its judge_model.",
                 )
         others = [each for each in self._evidence.decisions.values() if (each.judge, each.criterion) == own]
         if not others:
             return None
         last = max(others, key=lambda each: each.decided_at)
         if judge.model is None:
-            return (
-                f"These verdicts do not name their model. If it has not changed, add --model {shell_word(last.model)}."
+            return Fault(
+                "no_evidence",
+                "model_not_named",
+                f"These verdicts do not name their model. If it has not changed, add --model {shell_word(last.model)}.",
             )
         what = "prompt or settings" if judge.model == last.model else f"model ({last.model} to {judge.model})"
-        return (
+        return Fault(
+            "no_evidence",
+            "another_judge",
             f"The judge has changed its {what}. The decision is on {exact_name(last.judge, last.fingerprint)}, "
-            f"and this is {judge.exact_name}."
+            f"and this is {judge.exact_name}.",
         )
 
 

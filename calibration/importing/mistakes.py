@@ -14,6 +14,7 @@ from calibration.core.errors import MiyarError, quoted
 from calibration.core.judges import Judge
 from calibration.core.records import Batch, Label, Scoring, Verdict
 from calibration.core.score_mapping import score_mapping
+from calibration.core.shell import shell_word
 from calibration.core.wording import counted
 from calibration.importing.labels import UnnamedLabels
 from calibration.importing.results import LabelAgreement
@@ -86,7 +87,7 @@ class ImportChecks:
             raise MiyarError(f"{found} {_AS_IS}")
 
     def _likely_mistakes(self, unnamed: UnnamedLabels) -> Iterator[str]:
-        yield from self._misspelt_models()
+        yield from self._doubtful_models()
         for name, met in self._met.items():
             yield from self._inverted(name, [each for each in met if each.is_first])
             yield from self._copied(name, unnamed.get(name, {}))
@@ -171,9 +172,15 @@ class ImportChecks:
                     "row. A judge cannot be checked against itself. Import the file that people filled in."
                 )
 
-    def _misspelt_models(self) -> Iterator[str]:
+    def _doubtful_models(self) -> Iterator[str]:
         for new in dict.fromkeys(each.judge for each in self._batch.scorings):
-            known = {each.judge.model for each in self._stored if each.judge.name == new.name and each.judge.model}
+            known = [each.judge.model for each in self._stored if each.judge.name == new.name and each.judge.model]
+            if known and not new.model and not new.is_panel and all(each.judge != new for each in self._stored):
+                yield (
+                    f"These verdicts name no model, and {new.name} is stored with {quoted(known[-1])}. Without it "
+                    "they count as a new judge, which must earn trust again. If the model is the same, add "
+                    f"--model {shell_word(known[-1])}."
+                )
             if new.model and new.model not in known:
                 for model in sorted(each for each in known if _is_near_miss(new.model, each)):
                     yield (

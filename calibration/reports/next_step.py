@@ -279,6 +279,9 @@ def _for_blocked_run(result: GateResult, gate: "Gate") -> str | None:
     ruling = row.ruling
     if ruling == "under_bound":
         return "miyar causes"
+    if "model_not_named" in row.reason_codes and not gate.run.is_stored:
+        # Its reason names the flag. Importing the file as it is would make a new judge.
+        return None
     key, judge = (row.judge, row.criterion, row.fingerprint, row.language), shell_word(row.judge)
     status = evidence.statuses.get(key)
     if status and status.outcome == "trusted" and not status.recorded:

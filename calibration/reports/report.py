@@ -130,7 +130,7 @@ def _disagreements(
         each
         for language, cell in cells.items()
         if language != ALL
-        for each in cell.evidence.disagreements[:_DISAGREEMENTS_SHOWN]
+        for each in cell.evidence.disagreements.where(slice(_DISAGREEMENTS_SHOWN))
     ]
     asked = questions(workspace, (each.label.item for each in apart))
     return [

@@ -120,7 +120,7 @@ def _drawn_tables(strata: Sequence[Stratum], table_prior: Floats, seed: int) -> 
     return np.moveaxis(tables, -1, 0)
 
 
-_remembered_tables = remembered(24)(_drawn_tables)
+_remembered_tables = remembered(12)(_drawn_tables)
 
 
 def draw_share(count: float, total: float, *, seed: int) -> Floats:

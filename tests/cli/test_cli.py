@@ -134,7 +134,7 @@ def test_judges_with_long_names_get_one_line_each_and_the_outlook_says_what_it_c
     assert [line.split() for line in printed.splitlines() if "Instruct" in line and "gave" not in line] == [
         [name, ">=1", "6", "2", "0.50"] for name in names
     ]
-    assert "gave a usable verdict on 6 questions, and failed 3" in " ".join(printed.split())
+    assert "gave a usable verdict on 6 questions, and marked 3 of the answers as failing" in " ".join(printed.split())
 
 
 def test_counts_by_language_name_the_language(miyar):

@@ -42,7 +42,7 @@ export class PassagesView {
     fill(
       this.hints,
       length > 1 && named.length > 0 && [el("span", { class: "quiet" }, t("Most words in common:")), named, kbd("P")],
-      length > 0 && lostNumbers.length > 0 && el("span", { class: "lost" }, t("Digits in no passage: {numbers}", { numbers: lostNumbers.join(" · ") })),
+      length > 0 && lostNumbers.length > 0 && el("span", { class: "lost" }, t("Digits in no passage: {numbers}", { numbers: lostNumbers.join(" | ") })),
       listsWords && el("span", { class: "unmatched" }, t("Words not found: {words}", { words: lostWords.join(" · ") })),
     );
     this.draw();

@@ -93,7 +93,7 @@ def _audit_judge(
         elif _is_settled(grounds, earlier):
             decision = decision_on(certification, judged, figures[language], signature)
             made.append(decision.model_copy(update={"made_by": "audit"}) if decision.outcome == "trusted" else decision)
-            rows[language], sizes[language] = _settled_row(decision), size * (decision.outcome == "trusted")
+            rows[language], sizes[language] = _settled_row(decision, earlier), size * (decision.outcome == "trusted")
         else:
             rows[language], factor = _open_row(grounds, earlier)
             sizes[language] = factor * size
@@ -115,7 +115,14 @@ def _is_settled(grounds: StatusEvidence, earlier: Decision) -> bool:
     return grounds.outcome == "not_trusted" or (earlier.outcome == "trusted" and grounds.granted is not None)
 
 
-def _settled_row(made: Decision) -> AuditRow:
+def _settled_row(made: Decision, earlier: Decision) -> AuditRow:
+    if made.outcome == "trusted" and made.expires_at == earlier.expires_at:
+        again = Reason(
+            "recorded_again",
+            f"Trust is recorded again on the labels that earned it, so it still ends on {made.expires_at[:10]}. "
+            "Renewing it takes fresh labels.",
+        )
+        return _row(made, "open", [again], 0)
     if made.outcome == "trusted":
         return _row(
             made,

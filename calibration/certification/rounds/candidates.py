@@ -123,7 +123,7 @@ class Candidates:
 
         spent = trial.since and self._spent(judged, language, trial.since)
         items = unlearnt.memo.get(("trial", language), vouchable, self.languages, trial.since, trial.twin_of, spent)
-        if missing := set(held).difference(items.column_at("content_key", items.places_of(held)).tolist()):
+        if missing := items.memo.get("missing", lambda: _not_among(items, held), list(held)):
             others = self._study.items(judged)[judged.keys.among(missing)]
             items = ItemSet.of(pd.concat([items.frame(), others], ignore_index=True), language)
         mapping, terms = judged.mapping, trial.terms
@@ -142,8 +142,7 @@ class Candidates:
 
     def learnt(self, judged: JudgeVerdicts, content_keys: set[int]) -> set[int]:
         """The content keys, among these, whose labels the judge could have been fitted to."""
-        unlearnt = self._unlearnt(judged)
-        return content_keys.difference(unlearnt.column_at("content_key", unlearnt.places_of(content_keys)).tolist())
+        return _not_among(self._unlearnt(judged), content_keys)
 
     def _spent(self, judged: JudgeVerdicts, language: str, since: str) -> set[str]:
         """A clone may import old verdicts as new. The decision remembers those whose labels earned trust."""
@@ -187,6 +186,10 @@ class Candidates:
             if self._verdicts.is_same_as(judged, language, each.judge, each.fingerprint, floor.moment):
                 floors.append(floor)
         return max(floors, key=lambda floor: floor.moment)
+
+
+def _not_among(items: ItemSet, content_keys: Collection[int]) -> set[int]:
+    return set(content_keys).difference(items.column_at("content_key", items.places_of(content_keys)).tolist())
 
 
 def could_have_learnt(judged: JudgeVerdicts, items: pd.DataFrame, labels: Sequence[Label]) -> "pd.Series[bool]":

@@ -49,9 +49,9 @@ class RunningTrial:
     ) -> None:
         self.log, self.judged, self.criterion, self.items, self.entries = log, judged, criterion, items, dict(entries)
         self._study, self._first, self._policy = study, first, log.trial.terms.policy
-        places = items.places_of(
-            np.concatenate([first.content_keys, as_keys(entries.keys() - first.by_content.keys())])
-        )
+        places = items.locate(items.index.kept_rows_with("first labels", first.content_keys))
+        if others := [content_key for content_key in entries if content_key not in first.by_content]:
+            places = np.union1d(places, items.places_of(others))
         self._of = items.memo.get("labelled", lambda: _columns_by_key(items, places), places.tobytes())
         content_keys = self._of("key")
         self._labels = {
@@ -108,7 +108,8 @@ class RunningTrial:
     @cached_property
     def _memo(self) -> Memo:
         study = self._study
-        labelled = [self.items.places_of(each).tobytes() for each in (study.counted_keys, study.people.skipped)]
+        counted = self.items.locate(self.items.index.kept_rows_with("counted labels", study.counted_keys))
+        labelled = counted.tobytes(), self.items.places_of(study.people.skipped).tobytes()
         return self.items.memo.get(
             "trial", Memo, list(self.entries.values()), labelled, self.criterion, study.config.seed
         )
