@@ -379,6 +379,8 @@ def after_decide(result: DecideResult, judge: str) -> NextCommand:
 def after_audit(result: AuditResult) -> NextCommand:
     if result.has_recorded:
         return NextCommand(f"git add {shell_word(result.path)}")
+    if void := next((each for each in result.audits if "decide_first" in each.reason_codes), None):
+        return NextCommand("miyar decide" + flags_for(void.judge, None))
     if any(each.to_label for each in result.audits):
         return NextCommand("miyar serve", "label them before you audit again")
     return NextCommand(IMPORT_A_RUN if result.audits else "miyar status")

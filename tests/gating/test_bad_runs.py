@@ -149,7 +149,7 @@ def test_a_criterion_that_was_decided_on_cannot_drop_out(trusting):
     assert trusting.gate(tonight(300, 0.9), criterion="faithfulness").passed
 
 
-@pytest.mark.parametrize("command", ["gate --judge j --model m --fail-under 0.5", "import", "report"])
+@pytest.mark.parametrize("command", ["gate --judge j --model m --fail-under 0.5", "import --model m", "report"])
 def test_the_language_flag_puts_no_other_script_under_a_language(trusting, miyar, command):
     path = trusting.file([row | {"language": None} for row in tonight(200, 0.9, language="fa")])
     ran = miyar(

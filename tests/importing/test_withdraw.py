@@ -177,7 +177,7 @@ def test_declaring_a_model_loses_no_verdict_to_its_withdrawn_twin(project, jsonl
     path = jsonl(verdicts(range(10)))
     project.withdraw(project.import_(path).id)
     project.import_(path, model="m")
-    project.import_(jsonl(verdicts(range(10, 15))))
+    project.import_(jsonl(verdicts(range(10, 15))), as_is=True)
     configure(project, '[judges.j]\nmodel = "m"')
     assert cell(project.report()).verdicts == 15
 

@@ -24,7 +24,7 @@ def stored(project, jsonl, exported):
 
 @pytest.fixture
 def large(jsonl):
-    return jsonl([verdict(n, 1, contexts=[f"Passage {n}. " * 40]) for n in range(3, 6000)])
+    return jsonl([verdict(n, 1, contexts=[f"Passage {n}. " * 40], judge_model="m") for n in range(3, 6000)])
 
 
 def run(project, *arguments, under=()):

@@ -116,7 +116,7 @@ def _is_settled(grounds: StatusEvidence, earlier: Decision) -> bool:
 
 
 def _settled_row(made: Decision, earlier: Decision) -> AuditRow:
-    if made.outcome == "trusted" and made.expires_at == earlier.expires_at:
+    if made.outcome == "trusted" and earlier.last_grant and made.expires_at == earlier.last_grant.until:
         again = Reason(
             "recorded_again",
             f"Trust is recorded again on the labels that earned it, so it still ends on {made.expires_at[:10]}. "

@@ -62,7 +62,7 @@ class RoundKeeper:
         self._follow_languages()
         for language in sorted(self.tested_in.union(*self.languages.values()) - {UNKNOWN}):
             self._adopt_decisions(language)
-            for log in reversed(ledger.in_language(language)):
+            for log in sorted(reversed(ledger.in_language(language)), key=self._had_no_model):
                 if not log.closing:
                     self._continue(log)
             self._open_round(language)
@@ -73,6 +73,11 @@ class RoundKeeper:
         exact = (each for each in namesakes if each.judge.fingerprint == fingerprint)
         declared = (each for each in namesakes if Judge(name, None, each.judge.config).fingerprint == fingerprint)
         return next(exact, None) or next(declared, None)
+
+    def _had_no_model(self, log: TrialLog) -> bool:
+        """Such a trial gives way to one that the judge has with its model."""
+        judged = self.judged_of(log.trial.judge, log.trial.fingerprint)
+        return judged is not None and judged.judge.fingerprint != log.trial.fingerprint
 
     def closing_of(self, decision: Decision) -> Closing | None:
         log = self.ledger.trials.get(trial_of(decision))
@@ -173,6 +178,8 @@ class RoundKeeper:
         judged = self.judged_of(trial.judge, trial.fingerprint)
         if judged is None or language not in self.languages[judged]:
             return self._close(log, "withdrawn", _WITHDRAWN)
+        if (judged, language) in self.running and self._had_no_model(log):
+            return self._close(log, "decided", "Its verdicts were given their model, and joined that judge's round.")
         if (judged, language) in self.running:
             return self._close(log, "decided", "A decision from another project has taken its place.")
         key = candidates.key_of(self.study, judged, language)
