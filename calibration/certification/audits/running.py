@@ -111,7 +111,8 @@ def _audit_judge(
 def _is_settled(grounds: StatusEvidence, earlier: Decision) -> bool:
     """Whether there is more to record than the last decision says."""
     if grounds.outcome == "trusted":
-        return grounds.granted is None or (grounds.audit is not None and grounds.audit.finding == "renews")
+        is_recorded = grounds.granted is not None and earlier.outcome == "trusted"
+        return not is_recorded or (grounds.audit is not None and grounds.audit.finding == "renews")
     return grounds.outcome == "not_trusted" or (earlier.outcome == "trusted" and grounds.granted is not None)
 
 
