@@ -368,13 +368,12 @@ class Project:
         from calibration.reports.publishing import publish
         from calibration.reports.report import report
 
-        flags = Flags.checked(judge=judge, criterion=criterion, language=language, pass_at=pass_at)
         workspace = self.workspace
         result = report(
             workspace,
-            judge=flags.judge,
-            criterion=flags.criterion,
-            language=flags.language,
+            judge=judge,
+            criterion=criterion,
+            language=language,
             pass_at=pass_at,
             by=as_names(by),
             control=control,

@@ -102,15 +102,18 @@ def score_rows(
     runs: Sequence[str],
     moved_in: Collection[str] = (),
     by_split: Mapping[str, Callable[[pd.DataFrame, VerdictCounts], PassRate | None]] = MappingProxyType({}),
+    newest: int | None = None,
 ) -> Iterator[ScoreRow]:
-    """A row for each language of each run that the judge has rated, and one for all. `runs` gives their order.
+    """A row for each language of each run that the judge has rated, and one for all.
 
+    `runs` gives their order, and `newest` keeps only that many.
     `moved_in` are the languages in which an audit has found that the judge's error rates have moved. `by_split`
     has the languages with a split, and gives the rate where it and people's labels cover the run.
     """
     scorer = _Scorer(study, judged, cells, moved_in)
     items = study.item_set(judged)
     by_run = items.memo.get("runs", lambda: run_parts(verdicts, items, study.criterion, runs), Same(verdicts), runs)
+    by_run = dict([*by_run.items()][-newest:]) if newest else by_run
     scored = side_by_side(
         lambda parts: {tag: scorer.score(tag, part) for tag, part in parts.items()}, [*by_run.values()]
     )

@@ -30,7 +30,10 @@ class Slice(NamedTuple):
 
 
 def slices_of(study: Study, judged: JudgeVerdicts, by: Sequence[str], *, pooled: bool) -> Iterator[Slice]:
-    """Measure the judge on each value of the columns `by`, or else of the first few metadata columns."""
+    """Measure the judge on each value of the columns `by`, or else of the first few metadata columns.
+
+    Without `pooled`, the languages are measured together only for a quota or a column that was asked for.
+    """
     items = study.item_set(judged)
     attributes = items.memo.get("attributes", lambda: Attributes(study.items(judged)))
     quotas = {tuple(group.split("=", 1)) for stored in study.quota_groups for group in json.loads(stored)}
@@ -44,9 +47,8 @@ def slices_of(study: Study, judged: JudgeVerdicts, by: Sequence[str], *, pooled:
         for key, (value, *_) in attributes.spellings(name).items():
             if (is_quota := (name, key) in quotas) or name in whole:
                 own = items.memo.get(("slice", name, key), partial(_having, items, attributes, name, key))
-                cells = {
-                    tag: cell for tag, cell in cells_by_language(study, judged, own).items() if pooled or tag != ALL
-                }
+                cells = cells_by_language(study, judged, own)
+                cells = {tag: cell for tag, cell in cells.items() if tag != ALL or pooled or is_quota or by}
                 figures = agreement_figures(study, judged, cells, own)
                 yield Slice(name, value, is_quota, study, cells, figures)
 

@@ -52,7 +52,7 @@ class Assessment:
         return reviewers_rows(self.study)
 
     def of(self, judged: JudgeVerdicts, by: Sequence[str] = (), *, pooled_details: bool = True) -> JudgeResults:
-        """Without `pooled_details`, the languages together have no slices and no other rules. No outcome needs them."""
+        """Without `pooled_details`, the languages together have no other rules, and no slice that nobody asked for."""
         study, cells = self.study, self.certification.cells(judged)
         figures = agreement_figures(
             study, judged, cells, study.item_set(judged), [tag for tag in cells if pooled_details or tag != ALL]
@@ -185,7 +185,7 @@ class Assessment:
                     new_questions_needed=needed,
                 )
                 yield row
-            if pooled:
+            if ALL in part.cells:
                 yield SliceRow(**self._pooled(part.cells[ALL], figures[ALL], rows), **about)
 
 

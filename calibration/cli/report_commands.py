@@ -1,7 +1,7 @@
 """The command that measures judges."""
 
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
 import click
 
@@ -22,7 +22,9 @@ from calibration.cli.suggesting import as_typed, suggest, to_import
 from calibration.core.wording import listed
 from calibration.formats.options import ReadOptions
 from calibration.reports.next_step import after_report, to_improve
-from calibration.reports.terminal import report_lines
+from calibration.reports.terminal import RUNS_NEEDED, report_lines
+
+_NARROWING = ("judge", "criterion", "language", "pass_at")
 
 
 @click.command()
@@ -66,18 +68,15 @@ def report(
         if not result.agreement:
             command, purpose = f"miyar report {typed} --judge-column NAME", "name the column of verdicts"
     else:
-        refuse_read_options(options, but=("judge", "criterion", "language", "pass_at"))
+        refuse_read_options(options, but=_NARROWING)
+        from calibration.reports.report import report as build_report
+
         project = calibration.Project(project_folder())
-        result = project.report(
-            judge=options["judge"],
-            criterion=options["criterion"],
-            language=options["language"],
-            pass_at=options["pass_at"],
-            by=by,
-            control=control,
-            html=html,
-            markdown=markdown,
-        )
+        asked: dict[str, Any] = {name: options.get(name) for name in _NARROWING} | {"by": by, "control": control}
+        if as_json or html or markdown:
+            result = project.report(**asked, html=html, markdown=markdown)
+        else:
+            result = build_report(project.workspace, **asked, pooled_details=False, newest_runs=RUNS_NEEDED)
         command, purpose = (
             after_report(result, project.status, judge=options["judge"], criterion=options["criterion"])
             if options["pass_at"] is None

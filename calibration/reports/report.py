@@ -24,6 +24,7 @@ from calibration.core.errors import MiyarError, quoted
 from calibration.core.languages import ALL
 from calibration.core.names import key_of
 from calibration.core.results import reason_fields, reasons_of
+from calibration.formats.options import Flags
 from calibration.ratings.attributes import REVIEWER, Attributes
 from calibration.ratings.runs import questions, run_names, run_verdicts
 from calibration.reports.results import Report
@@ -45,8 +46,16 @@ def report(
     by: Sequence[str] = (),
     control: str | None = None,
     pooled_details: bool = True,
+    newest_runs: int | None = None,
 ) -> Report:
-    """See `Project.report`, and for `pooled_details`, `Assessment.of`."""
+    """See `Project.report`. A view that shows less may ask for less, which changes no outcome.
+
+    `pooled_details` is that of `Assessment.of`. With `newest_runs`, only that many of a judge's runs get pass rates.
+    """
+    flags = Flags.checked(judge=judge, criterion=criterion, language=language, pass_at=pass_at)
+    judge, criterion, language = flags.judge, flags.criterion, flags.language
+    # The newest runs may have nothing in the one language.
+    newest_runs = newest_runs if language is None else None
     criteria = workspace.criteria()
     chosen = workspace.scorings(workspace.criterion(criterion).name if criterion else None, judge)
     result = empty_report(workspace)
@@ -61,7 +70,7 @@ def report(
     _check_columns([each.study for each in certified], by)
     for certification in certified:
         shown = [each for each in certification.study.judges if not judge or each.judge.is_selected_by(judge)]
-        _add_criterion(result, workspace, certification, shown, by, pooled_details)
+        _add_criterion(result, workspace, certification, shown, by, pooled_details, newest_runs)
     if pass_at is not None:
         _keep_decisions(result, statuses(workspace, list(names)))
         result.warnings.insert(0, only_tried(pass_at))
@@ -86,6 +95,7 @@ def _add_criterion(
     shown: Sequence[JudgeVerdicts],
     by: Sequence[str],
     pooled_details: bool,
+    newest_runs: int | None,
 ) -> None:
     study, assessment = certification.study, Assessment(certification, name_criterion=len(workspace.criteria()) > 1)
     result.reviewers.extend(assessment.reviewers)
@@ -101,7 +111,7 @@ def _add_criterion(
             splits = _add_splits(result, workspace, certification, judged)
             routed = {language: partial(by_split, study, judged, split) for language, split in splits.items()}
             runs = run_names(workspace)
-            result.scores.extend(score_rows(study, judged, found.cells, verdicts, runs, moved_in, routed))
+            result.scores.extend(score_rows(study, judged, found.cells, verdicts, runs, moved_in, routed, newest_runs))
         for name, rows in all_checks(workspace, study, judged).items():
             result.checks()[name].extend(rows)
         result.warnings.extend(about_shared_family(trust_checks(study, judged).family))

@@ -28,6 +28,8 @@ from calibration.routing.terminal import state_lines
 _SHORT_WORDS: dict[Outcome, str] = {"trusted": "yes", "not_trusted": "no", "insufficient_evidence": "not yet"}
 _ITEMS_SHOWN = 4
 _RUNS_SHOWN = 2
+# One more tells whether there are older ones.
+RUNS_NEEDED = _RUNS_SHOWN + 1
 _KAPPA = "agreement with people, from 0 (luck) to 1 (perfect)"
 
 
@@ -229,7 +231,7 @@ def _scores(report: Report, judge: JudgeRows, *, is_alone: bool) -> Iterator[Ren
         shown += rows
     yield from (plain(each, "dim") for each in _score_notes(shown))
     if is_alone and len(by_run) > _RUNS_SHOWN:
-        yield plain(f"--json has {counted(len(by_run) - _RUNS_SHOWN, 'older run')}.", "dim")
+        yield plain("--json has the older runs.", "dim")
 
 
 def _score_notes(rows: Sequence[ScoreRow]) -> list[str]:

@@ -12,6 +12,7 @@ from calibration.core.score_mapping import ScoreMapping
 from calibration.routing.results import PEOPLE
 from calibration.routing.thresholds import settled_as
 from calibration.stats import posterior, run_rate
+from calibration.stats.beta import beta_cdf
 from calibration.stats.measures import Floats
 
 # How unlikely a run must be, for the judge that earned the split, to count as a sign that it has changed.
@@ -63,8 +64,6 @@ def can_miss_so_many(missed: int, found: int, checked: float, split: Split) -> b
 
     People have labelled the share `checked` of its settled passes, so only that share of its misses can be seen.
     """
-    from scipy.special import betainc
-
     bound = split.missed_failures.bound
     seen_as_missed = bound * checked / (bound * checked + 1 - bound)
-    return not missed or float(betainc(missed, found + 1, seen_as_missed)) >= _LEAST_CHANCE
+    return not missed or beta_cdf(missed, found + 1, seen_as_missed) >= _LEAST_CHANCE

@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import betaincinv
 
+from calibration.stats.beta import beta_quantile
 from calibration.stats.measures import Floats
 from calibration.stats.thresholds import Flags, area_under_curve
 
@@ -95,10 +95,10 @@ class Side(NamedTuple):
 
     def at_most(self, errors: float, tail: float) -> float:
         """The upper confidence bound on the error rate (Clopper-Pearson)."""
-        return float(betaincinv(errors + 1, self.size - errors, 1 - tail)) if errors < self.size else 1.0
+        return beta_quantile(errors + 1, self.size - errors, 1 - tail) if errors < self.size else 1.0
 
     def at_least(self, errors: float, tail: float) -> float:
-        return float(betaincinv(errors, max(self.size - errors, 0) + 1, tail)) if errors else 0.0
+        return beta_quantile(errors, max(self.size - errors, 0) + 1, tail) if errors else 0.0
 
     def threshold(self, bound: float, tail: float) -> float | None:
         """The lowest that keeps the bound. Thresholds are tried from the top, so trying many costs nothing."""

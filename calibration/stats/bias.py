@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from calibration.stats.beta import beta_cdf
 from calibration.stats.measures import Floats
 from calibration.stats.posterior import DRAWS
 
@@ -37,9 +38,7 @@ def sign_test(one_way: float, other_way: float) -> float:
     """The two-sided p-value of a fair coin falling this unevenly. It is exact for whole counts."""
     if one_way == other_way:
         return 1.0
-    from scipy.special import betainc
-
-    return min(2 * float(betainc(max(one_way, other_way), min(one_way, other_way) + 1, 0.5)), 1.0)
+    return min(2 * beta_cdf(max(one_way, other_way), min(one_way, other_way) + 1, 0.5), 1.0)
 
 
 def imbalance(one_way: float, other_way: float, total: float, *, seed: int) -> Effect:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from calibration.stats.beta import beta_quantile
 from calibration.stats.measures import Floats
 from calibration.stats.posterior import Stratum
 
@@ -24,10 +25,7 @@ class Bounded(NamedTuple):
 def _beta_interval(point: float, mean: float, variance: float) -> Bounded:
     """That of the Beta with this mean and variance, widened to hold the point estimate."""
     size = mean * (1 - mean) / variance - 1
-    # Loading scipy takes a fifth of a second, and a report never needs it here.
-    from scipy.special import betaincinv
-
-    low, high = betaincinv(mean * size, (1 - mean) * size, [0.025, 0.975]).tolist()
+    low, high = (beta_quantile(mean * size, (1 - mean) * size, chance) for chance in (0.025, 0.975))
     return Bounded(point, min(low, point), max(high, point))
 
 

@@ -2,6 +2,8 @@
 
 import random
 import shutil
+import subprocess
+import sys
 from collections import Counter
 
 import pytest
@@ -136,3 +138,21 @@ def test_the_app_s_shorter_report_lacks_only_the_details_of_all_languages_togeth
         row.model_copy(update={"other_rules": {}}) if row.language == "all" else row for row in whole.agreement
     ]
     assert shorter == whole
+
+
+@pytest.mark.parametrize("flags", [(), ("--judge", "j"), ("--by", "channel"), ("--language", "ar"), ("--checks",)])
+def test_a_terminal_is_shown_all_that_the_whole_report_would_show(lead, miyar, flags):
+    lead.team.project.sample(quotas=["channel=a:50"], judge="j")
+    for run in range(3):
+        lead.team.add(verdicts(answers(1000 + 20 * run, 20, language="he")), run=f"later-{run}")
+    asked = ("report", "--project", lead.team.project.folder, *flags)
+    whole = miyar(*asked, "--markdown", "whole.md").output.replace("Wrote whole.md.\n", "")
+    assert miyar(*asked).output == whole
+    assert ("--json has the older runs." in whole) == ("--judge" in flags)
+    assert ("channel=a" in whole) == ("--checks" not in flags)
+
+
+def test_a_report_loads_neither_scipy_nor_scikit_learn(lead):
+    program = "import sys, calibration; calibration.Project('.').report(); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], cwd=lead.team.project.folder, text=True).split()
+    assert {"pandas", "scipy", "sklearn"}.intersection(loaded) == {"pandas"}
