@@ -39,7 +39,8 @@ def show_form(number: int, *, disabled: bool) -> Form:
     """Under a new `number` the form starts empty, so that one file's options do not fall on the next."""
     # With no `type`, a wrong file gets miyar's own message, which says what to do.
     uploads = st.file_uploader(
-        f"Results of Ragas, DeepEval, promptfoo or Inspect, or a sheet of ratings: {listed(read_endings())} files.",
+        "A sheet of ratings, or the results of a tool such as Ragas, DeepEval, promptfoo or Langfuse: "
+        f"{listed(read_endings())} files.",
         accept_multiple_files=True,
         key=f"uploads-{number}",
         disabled=disabled,

@@ -41,7 +41,7 @@ def import_(
     as_json: bool,
     **options: Unpack[ReadOptions],
 ) -> None:
-    """FILES are ratings or sheets, or the results of Ragas, DeepEval, promptfoo or Inspect."""
+    """FILES are ratings or sheets, or the results of a tool such as Ragas, DeepEval, promptfoo or Langfuse."""
     with progress_bar() as on_progress:
         if dry_run and not has_project():
             result = preview(*files, run=run, as_is=as_is, on_progress=on_progress, **options)
