@@ -62,7 +62,8 @@ class RoundKeeper:
         self._follow_languages()
         for language in sorted(self.tested_in.union(*self.languages.values()) - {UNKNOWN}):
             self._adopt_decisions(language)
-            for log in sorted(reversed(ledger.in_language(language)), key=self._had_no_model):
+            newest_first = reversed(ledger.in_language(language))
+            for log in sorted(newest_first, key=self._had_no_model):
                 if not log.closing:
                     self._continue(log)
             self._open_round(language)
