@@ -10,8 +10,9 @@ install: .venv/.installed
 demo: install
 	$(BIN)/miyar demo
 
+# One worker more than two cores, since a browser's tests spend much of their time waiting.
 test: .venv/.installed-dev
-	sh tests/run $(BIN)/python -m pytest --numprocesses 2 --dist worksteal
+	sh tests/run $(BIN)/python -m pytest --numprocesses 3 --dist worksteal
 
 test-install: .venv/.installed-dev
 	MIYAR_FRESH_INSTALL=1 $(BIN)/python -m pytest tests/annotator/browser/test_installed.py
