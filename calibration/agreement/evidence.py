@@ -18,9 +18,7 @@ from calibration.core.criteria import NO_CLAIMS, PASS, UNSCORED
 from calibration.core.records import Label
 from calibration.ratings.categories import Codes
 from calibration.ratings.keys import Keys
-from calibration.stats.measures import Floats
-
-Flags = NDArray[np.bool_]
+from calibration.stats.measures import Flags, Floats
 
 
 class StratumKey(NamedTuple):

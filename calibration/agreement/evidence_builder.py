@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from calibration.agreement.evidence import Cases, Evidence, Flags, LabelledItems, Labels, StratumKey
+from calibration.agreement.evidence import Cases, Evidence, LabelledItems, Labels, StratumKey
 from calibration.agreement.item_sets import ItemIndex, ItemSet
 from calibration.core.criteria import mirrored
 from calibration.core.identity import seeded_hashes
@@ -17,6 +17,7 @@ from calibration.core.languages import ALL
 from calibration.core.records import Label
 from calibration.ratings.categories import Codes
 from calibration.ratings.keys import as_keys
+from calibration.stats.measures import Flags
 
 _QUEUE, _RANDOM, _PICKED = range(3)
 _DRAWS = {"queue": _QUEUE, "random": _RANDOM, "picked": _PICKED}

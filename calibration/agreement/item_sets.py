@@ -10,13 +10,14 @@ import pandas as pd
 from numpy.typing import NDArray
 from pandas.api.extensions import ExtensionArray
 
-from calibration.agreement.evidence import Flags, StratumKey, StratumSize
+from calibration.agreement.evidence import StratumKey, StratumSize
 from calibration.core.criteria import UNSCORED, Criterion
 from calibration.core.memo import Memo, Same
 from calibration.core.score_mapping import ScoreMapping
 from calibration.ratings.categories import Codes, categorical, coded, combinations
-from calibration.ratings.keys import KeyIndex, Keys, as_keys
+from calibration.ratings.keys import KeyIndex, Keys, as_keys, ascending
 from calibration.ratings.verdicts import verdict_classes
+from calibration.stats.measures import Flags
 
 _KIND = (
     "language",
@@ -44,8 +45,7 @@ class ItemIndex:
 
     def rows_with(self, content_keys: Iterable[int]) -> Codes:
         """The ascending rows that have these content keys."""
-        rows = np.sort(self.keys.matches(np.sort(as_keys(content_keys)))[1])
-        return rows[np.diff(rows, prepend=-1) > 0]
+        return ascending(self.keys.matches(np.sort(as_keys(content_keys)))[1])
 
     def kept_rows_with(self, name: str, content_keys: Keys) -> Codes:
         """The same, for keys that every language asks about."""

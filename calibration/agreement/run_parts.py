@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from calibration.agreement.evidence import Flags
 from calibration.agreement.item_sets import ItemSet
 from calibration.core.criteria import FAIL, NO_CLAIMS, PASS, UNSCORED, Criterion
 from calibration.ratings.categories import coded, is_one_of
-from calibration.ratings.keys import is_repeated
+from calibration.ratings.keys import ascending, is_repeated
+from calibration.stats.measures import Flags
 
 _Rows = NDArray[np.integer]
 
@@ -100,8 +100,7 @@ def run_parts(
         if len(rows) and age < len(runs):
             kept = rows[~answers.is_left_out[rows] & (item_rows[rows] >= 0)]
             own, old = item_rows[kept], is_old[kept]
-            ordered = np.sort(own)
-            chosen = items.where(ordered[np.diff(ordered, prepend=-1) > 0])
+            chosen = items.where(ascending(own))
             found.setdefault(runs[age], {})[tags[language]] = RunPart(
                 answers.counts(rows), rows, chosen, (own[~old], own[old])
             )

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from calibration.agreement.evidence import Evidence, Flags, LabelledVerdict, Labels
+from calibration.agreement.evidence import Evidence, LabelledVerdict, Labels
 from calibration.agreement.study import JudgeVerdicts
 from calibration.agreement.weighting import weighed
 from calibration.bias import findings
@@ -17,7 +17,7 @@ from calibration.core.results import Finding
 from calibration.ratings.categories import Codes
 from calibration.ratings.keys import Keys
 from calibration.stats.bias import Effect, gap_within
-from calibration.stats.measures import Floats
+from calibration.stats.measures import Flags, Floats
 
 _SLOTS = ("a", "b")
 

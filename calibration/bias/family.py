@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from calibration.agreement.evidence import Flags
 from calibration.agreement.joint import joint_evidence
 from calibration.agreement.study import JudgeVerdicts, Study
 from calibration.bias import contrasts, controls, findings, remedies
@@ -15,6 +14,7 @@ from calibration.bias.results import FamilyRow
 from calibration.core.families import family_key, suggested_family
 from calibration.core.languages import ALL
 from calibration.ratings.categories import coded, derived, is_one_of, values_in
+from calibration.stats.measures import Flags
 
 _REMEDY = (
     "Use a judge from another model family than the one that writes the answers. Until then, do not use this "

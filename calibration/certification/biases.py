@@ -17,8 +17,8 @@ from calibration.stats.checkpoints import FIRST_TRUSTING
 
 
 def record_biases(rounds: RoundKeeper) -> None:
-    for judged, languages in rounds.languages.items():
-        for language in languages:
+    for judged in rounds.study.judges:
+        for language in judged.languages:
             bound = {each.check for each in binding_biases(rounds, judged, language)}
             for check, row in _checks(rounds, judged, language).items():
                 if row.finding == "bias" and check not in bound:

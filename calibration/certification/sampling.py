@@ -81,7 +81,7 @@ def _draw(workspace: Workspace, request: SampleRequest) -> tuple[SampleResult, J
 
 
 def _waiting_trials(certification: Certification, lead: JudgeVerdicts) -> Iterator[tuple[str, RunningTrial]]:
-    for language in certification.rounds.languages[lead]:
+    for language in lead.languages:
         grounds = certification.grounds(lead, language)
         if grounds.running and grounds.waits_for_labels:
             yield language, grounds.running

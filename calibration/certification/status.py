@@ -97,7 +97,7 @@ class Certification:
     def statuses(self) -> list[JudgeStatus]:
         """Also of the judges that were decided on here, and whose verdicts are gone."""
         rounds = self.rounds
-        found = [self.status_of(judged, tag) for judged, languages in rounds.languages.items() for tag in languages]
+        found = [self.status_of(judged, tag) for judged in self.study.judges for tag in judged.languages]
         keys = {each.key for each in found}
         gone = [each for key, each in rounds.history.latest.items() if key not in keys and rounds.history.is_own(each)]
         return sorted([*found, *map(self._without_verdicts, gone)], key=lambda each: each.key)

@@ -11,7 +11,7 @@ from rich.text import Text
 from calibration.core.languages import ALL, language_name
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-# Looking a name up loads langcodes, which would slow `miyar status` by a third.
+# Looking a name up loads Babel's names, which would slow `miyar status` by a tenth.
 _USUAL_NAMES = {ALL: "All", "he": "Hebrew", "ar": "Arabic", "fa": "Persian", "en": "English", "und": "Unknown"}
 
 

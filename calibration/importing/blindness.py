@@ -23,9 +23,9 @@ def undeclared(workspace: Workspace, criterion: str) -> Undeclared:
         stored = [each for each in workspace.rated(db).labels(db, criterion) if each.value]
     silent = [each for each in stored if each.blind is None]
     doubtful = {each.content_key for each in silent}
-    said = {(each.content_key, each.key) for each in stored if each.blind is not None and each.content_key in doubtful}
-    spoken_of = {content_key for content_key, _ in said}
-    found = [each for each in silent if each.content_key not in spoken_of or (each.content_key, each.key) not in said]
+    # A label's key is slow to work out, so most labels are spared it.
+    said = {each.key for each in stored if each.blind is not None and each.content_key in doubtful}
+    found = [each for each in silent if each.key not in said] if said else silent
     return Undeclared(found, not any(each.blind for each in stored))
 
 

@@ -8,7 +8,7 @@ from calibration.core.criteria import Criterion
 from calibration.core.records import HANDED_OVER
 from calibration.labelling.results import QueueProgress, Teammate
 from calibration.labelling.reveals import SEEN
-from calibration.store.batches import has_hidden_rows
+from calibration.store.batches import is_committed
 from calibration.store.database import Database
 from calibration.store.rows import column, insert, named_rows, one, to_json
 
@@ -125,7 +125,7 @@ def unsampled(db: Database, queue: Queue) -> int:
     """Judged items that could be queued, have no label, and are in no pool."""
     # Mostly every verdict counts. Its index then has all that is needed, and SQLite merges the judges' sorted content
     # keys.
-    is_usable = "batch IN committed" if has_hidden_rows(db) else "true"
+    is_usable = is_committed(db)
     if one(db, "SELECT 1 FROM items WHERE NOT has_text"):
         is_usable += " AND (SELECT has_text FROM items WHERE id = item)"
     judges = [f"= {each}" for each in column(db, "SELECT id FROM judges")]

@@ -16,7 +16,7 @@ def sample_lines(result: SampleResult, *, for_gate: bool) -> Iterator[Renderable
         f"{result.added:,} just drawn, {result.open:,} still to label."
     )
     if result.added:
-        yield plain(how_drawn(result, for_gate=for_gate))
+        yield plain(_how_drawn(result, for_gate=for_gate))
     if result.by_quota:
         yield plain(f"In quota groups: {tallies(result.by_quota)}.")
     if result.added and result.for_two_reviewers:
@@ -28,7 +28,7 @@ def sample_lines(result: SampleResult, *, for_gate: bool) -> Iterator[Renderable
         yield plain("Every item in the queue has a label. To add items, run `miyar sample --more N`.")
 
 
-def how_drawn(result: SampleResult, *, for_gate: bool = False) -> str:
+def _how_drawn(result: SampleResult, *, for_gate: bool) -> str:
     if for_gate:
         return "The gate needs their labels to tell whether the run passes."
     if result.is_everything:

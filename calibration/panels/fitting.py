@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from calibration.core.languages import ALL
 from calibration.stats import measures
-from calibration.stats.measures import Floats
-from calibration.stats.thresholds import Flags, tables_of
+from calibration.stats.measures import Flags, Floats
+from calibration.stats.thresholds import tables_of
 
 MAJORITY_OF = 3
 # Of each class. With fewer, the weights would be noise.

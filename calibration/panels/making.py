@@ -150,7 +150,7 @@ def _held_out(
     certification: Certification, panel: JudgeVerdicts, members: Sequence[JudgeVerdicts]
 ) -> Iterator[PanelRow]:
     study = certification.study
-    for language in certification.rounds.languages[panel]:
+    for language in panel.languages:
         if running := certification.rounds.running.get((panel, language)):
             cells = {
                 each.judge.name: Cell(

@@ -24,13 +24,13 @@ class KeyIndex:
         keys = as_keys(content_keys)
         self._order = None if (keys[:-1] <= keys[1:]).all() else np.argsort(keys, kind="stable")
         self._ordered = keys if self._order is None else keys[self._order]
-        self.is_unique = not (self._ordered[:-1] == self._ordered[1:]).any()
+        self._is_unique = not (self._ordered[:-1] == self._ordered[1:]).any()
 
     def matches(self, content_keys: Iterable[int]) -> tuple[Codes, Codes]:
         """For each row that has one of these keys: the key's place among them, and the row."""
         wanted = as_keys(content_keys)
         starts = np.searchsorted(self._ordered, wanted)
-        if self.is_unique and len(self._ordered):
+        if self._is_unique and len(self._ordered):
             places = np.flatnonzero(self._ordered.take(starts, mode="clip") == wanted)
             found = starts[places]
         else:
@@ -58,3 +58,9 @@ def is_repeated(content_keys: Iterable[int]) -> NDArray[np.bool_]:
     keys = as_keys(content_keys)
     ordered = np.sort(keys)
     return pd.Series(keys).isin(ordered[1:][ordered[1:] == ordered[:-1]]).to_numpy()
+
+
+def ascending(rows: NDArray[np.integer]) -> Codes:
+    """These rows in order, each once. `np.unique` would hash them first."""
+    ordered = np.sort(rows)
+    return np.asarray(ordered[np.diff(ordered, prepend=-1) > 0], dtype=np.intp)

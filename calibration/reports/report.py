@@ -59,9 +59,7 @@ def report(
     criteria = workspace.criteria()
     chosen = workspace.scorings(workspace.criterion(criterion).name if criterion else None, judge)
     result = empty_report(workspace)
-    names = (
-        [key_of(criterion)] if criterion else dict.fromkeys(each.criterion for each in chosen) if judge else criteria
-    )
+    names = [criterion] if criterion else dict.fromkeys(each.criterion for each in chosen) if judge else criteria
     as_asked = partial(certify, pass_at=pass_at, judge=judge, control=control)
     is_plain = (pass_at, judge, control) == (None, None, None)
     certified = [(certify_and_remember if is_plain else as_asked)(workspace, criteria[name]) for name in names]

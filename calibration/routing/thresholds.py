@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from calibration.stats.beta import beta_quantile
-from calibration.stats.measures import Floats
-from calibration.stats.thresholds import Flags, area_under_curve
+from calibration.stats.measures import Flags, Floats
+from calibration.stats.thresholds import area_under_curve
 
 SideName = Literal["missed_failures", "false_alarms"]
 SIDES: tuple[SideName, ...] = ("missed_failures", "false_alarms")

@@ -8,10 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from calibration.stats.beta import beta_cdf
-from calibration.stats.measures import Floats
+from calibration.stats.measures import Flags, Floats
 from calibration.stats.posterior import DRAWS
 
-Flags = NDArray[np.bool_]
 _Z = NormalDist().inv_cdf(0.975)
 # With none seen among n, two imagined differences leave room for about 3/n, as an exact bound does.
 _IMAGINED = 2

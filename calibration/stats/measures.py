@@ -7,6 +7,7 @@ call measures one table or 20,000 draws. An undefined measure is NaN. In a pass/
 import numpy as np
 from numpy.typing import NDArray
 
+Flags = NDArray[np.bool_]
 Floats = NDArray[np.float64]
 # 20,000 draws of a larger table would take too much memory.
 MOST_CLASSES = 21

@@ -8,10 +8,9 @@ from numpy.typing import NDArray
 
 from calibration.core.scale import Scale
 from calibration.stats import measures
-from calibration.stats.measures import Floats
+from calibration.stats.measures import Flags, Floats
 from calibration.stats.remembering import remembered
 
-Flags = NDArray[np.bool_]
 _STEPS = 20
 _FOLDS = 5
 _CURVE_BINS = 5

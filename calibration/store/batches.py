@@ -70,6 +70,11 @@ def has_hidden_rows(db: Database) -> bool:
     return bool(one(db, "SELECT 1 FROM batches WHERE state != 'committed'"))
 
 
+def is_committed(db: Database, batch: str = "batch") -> str:
+    """The SQL condition that a row's `batch` is committed."""
+    return f"{batch} IN committed" if has_hidden_rows(db) else "true"
+
+
 def hand_over(db: Database) -> None:
     """Give each row of a withdrawn import to the oldest active one that also brought it."""
     if not has_withdrawn(db):

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from calibration.core.memo import Memo
 from calibration.core.records import Label, Scoring
-from calibration.store.batches import FIRST_STORED, has_hidden_rows
+from calibration.store.batches import FIRST_STORED, is_committed
 from calibration.store.column_files import ColumnFiles
 from calibration.store.database import Database
 from calibration.store.frames import ColumnKind, as_frame, read_columns
@@ -118,15 +118,11 @@ class RatingFrames:
             return self.memo.get(name, lambda: self._files.frame(name, read, version), version)
 
 
-def _is_committed(db: Database, table: str) -> str:
-    return f"{table}.batch IN committed" if has_hidden_rows(db) else "true"
-
-
 def _item_table(db: Database, runs: Collection[str] | None) -> pa.Table:
     chosen, named = in_runs(runs)
     table = read_columns(
         db,
-        f"origins JOIN items ON items.id = item WHERE {_is_committed(db, 'origins')} AND {chosen}",
+        f"origins JOIN items ON items.id = item WHERE {is_committed(db, 'origins.batch')} AND {chosen}",
         [named],
         {
             **{name: (name, "category") for name in ("run", "language", "metadata", "refusal")},
@@ -176,7 +172,7 @@ def _verdict_table(db: Database, scoring: Scoring, runs: Collection[str] | None)
     chosen, named = in_runs(runs)
     table = read_columns(
         db,
-        f"verdicts WHERE judge = ?2 AND criterion = ?3 AND {_is_committed(db, 'verdicts')} AND {chosen}",
+        f"verdicts WHERE judge = ?2 AND criterion = ?3 AND {is_committed(db)} AND {chosen}",
         [named, judge_id(db, scoring.judge), scoring.criterion],
         {
             "item_in_run": ("item || run", "text"),

@@ -51,7 +51,6 @@ class RoundKeeper:
         self.verdicts = VerdictHistory(workspace, study)
         self.candidates = Candidates(study, history, self.verdicts, self.clock, self.first.ever_given)
         self.running: dict[tuple[JudgeVerdicts, str], RunningTrial] = {}
-        self.languages = {judged: judged.languages for judged in study.judges}
         # Elsewhere there is nothing to test a judge on, and nothing is stored.
         self.tested_in = {
             *(label.language for label in self.first.ever_given),
@@ -60,7 +59,7 @@ class RoundKeeper:
             *(each.language for each in history.latest.values() if history.is_own(each)),
         }
         self._follow_languages()
-        for language in sorted(self.tested_in.union(*self.languages.values()) - {UNKNOWN}):
+        for language in sorted(self.tested_in.union(*(judged.languages for judged in study.judges)) - {UNKNOWN}):
             self._adopt_decisions(language)
             newest_first = reversed(ledger.in_language(language))
             for log in sorted(newest_first, key=self._had_no_model):
@@ -177,7 +176,7 @@ class RoundKeeper:
     def _continue(self, log: TrialLog) -> None:
         trial, language = log.trial, log.language
         judged = self.judged_of(trial.judge, trial.fingerprint)
-        if judged is None or language not in self.languages[judged]:
+        if judged is None or language not in judged.languages:
             return self._close(log, "withdrawn", _WITHDRAWN)
         if (judged, language) in self.running and self._had_no_model(log):
             return self._close(log, "decided", "Its verdicts were given their model, and joined that judge's round.")
@@ -253,7 +252,7 @@ class RoundKeeper:
         return is_over and self.study.people.disputed.keys().isdisjoint(log.entries)
 
     def _open_round(self, language: str) -> None:
-        rated = [judged for judged, own in self.languages.items() if language in own]
+        rated = [judged for judged in self.study.judges if language in judged.languages]
         waiting = [each for each in rated if (each, language) not in self.running]
         waiting = [each for each in waiting if self._is_candidate(each, language)]
         # A round with no label has risked nothing, so its candidates join the new one.
